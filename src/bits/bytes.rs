@@ -1,0 +1,98 @@
+//! Slices and little-endian numbers, with no way to panic.
+//!
+//! A range that must exist is a debug assertion, so tests and fuzzers see a broken invariant. A
+//! release build does nothing instead.
+
+/// The `len` elements from `at`, which must exist.
+#[inline]
+pub(crate) fn part<T>(all: &[T], at: usize, len: usize) -> &[T] {
+    let part = all.get(at..at.wrapping_add(len));
+    debug_assert!(part.is_some());
+    part.unwrap_or_default()
+}
+
+/// The `len` elements from `at`, which must exist.
+#[inline]
+pub(crate) fn part_mut<T>(all: &mut [T], at: usize, len: usize) -> &mut [T] {
+    let part = all.get_mut(at..at.wrapping_add(len));
+    debug_assert!(part.is_some());
+    part.unwrap_or_default()
+}
+
+/// Everything from `at`; empty past the end.
+#[inline]
+pub(crate) fn tail<T>(all: &[T], at: usize) -> &[T] {
+    all.get(at..).unwrap_or_default()
+}
+
+/// Everything from `at`; empty past the end.
+#[inline]
+pub(crate) fn tail_mut<T>(all: &mut [T], at: usize) -> &mut [T] {
+    all.get_mut(at..).unwrap_or_default()
+}
+
+/// Copies `from` to `to[at..]`.
+#[inline]
+pub(crate) fn copy<T: Copy>(to: &mut [T], at: usize, from: &[T]) {
+    for (to, from) in part_mut(to, at, from.len()).iter_mut().zip(from) {
+        *to = *from;
+    }
+}
+
+/// Moves `len` elements inside one slice. The ranges may overlap.
+#[inline(never)]
+pub(crate) fn shift<T: Copy>(all: &mut [T], from: usize, to: usize, len: usize) {
+    let end = from.wrapping_add(len);
+    let fits = from <= end && end <= all.len() && to <= all.len() - len;
+    debug_assert!(fits);
+    if fits && from != to {
+        all.copy_within(from..end, to);
+    }
+}
+
+/// The little-endian number in `N` bytes, for `N` up to 8.
+#[inline(always)]
+pub(crate) fn load<const N: usize>(bytes: &[u8], at: usize) -> u64 {
+    match bytes.get(at..at.wrapping_add(N)).and_then(<[u8]>::first_chunk::<N>) {
+        Some(field) => number(field),
+        None => load_cut(bytes, at, N),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn number<const N: usize>(field: &[u8; N]) -> u64 {
+    let mut word = [0; 8];
+    if let Some(low) = word.first_chunk_mut() {
+        *low = *field;
+    }
+    u64::from_le_bytes(word)
+}
+
+#[cold]
+#[inline(never)]
+fn load_cut(bytes: &[u8], at: usize, len: usize) -> u64 {
+    tail(bytes, at).iter().take(len).rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+#[inline(always)]
+pub(crate) fn u8_at(bytes: &[u8], at: usize) -> u8 {
+    bytes.get(at).copied().unwrap_or(0)
+}
+
+#[inline]
+pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
+    load::<2>(bytes, at) as u16
+}
+
+#[inline]
+pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    load::<4>(bytes, at) as u32
+}
+
+/// Stores the low `len` bytes of `value`, little-endian.
+#[inline]
+pub(crate) fn store(bytes: &mut [u8], at: usize, len: usize, value: u32) {
+    for (to, from) in part_mut(bytes, at, len).iter_mut().zip(&value.to_le_bytes()) {
+        *to = *from;
+    }
+}

@@ -1,0 +1,44 @@
+//! Kernels over bytes and bit streams. None of them can panic.
+//!
+//! A stream holds fields of one width, lowest bit first, with no gaps:
+//!
+//! ```text
+//! byte      0               1
+//! bit       0 1 2 3 4 5 6 7 0 1 2 3 4 5 6 7
+//! 3 bits    [ 0 ] [ 1 ] [ 2 ] [ 3 ] [ 4 ] [ 5 …
+//! ```
+//!
+//! Bytes past the end of a slice read as zero.
+
+pub(crate) mod bytes;
+mod crc;
+mod find;
+mod gather;
+mod set;
+mod stream;
+mod validate;
+
+pub(crate) use crc::Crc32;
+pub(crate) use find::find;
+pub(crate) use gather::gather;
+pub(crate) use set::SlotSet;
+pub(crate) use stream::{get, get_narrow, pack, put, put_narrow, unpack};
+pub(crate) use validate::first_at_least;
+
+/// The bits that tell `count` things apart: 0 for one, 1 for two, 2 for three or four.
+#[inline]
+pub(crate) const fn width_for(count: usize) -> u32 {
+    usize::BITS - count.saturating_sub(1).leading_zeros()
+}
+
+/// The bytes that `fields` fields of `width` bits take.
+#[inline]
+pub(crate) const fn packed_len(fields: usize, width: u32) -> usize {
+    (fields * width as usize).div_ceil(8)
+}
+
+/// The lowest `width` bits, for a width below 32.
+#[inline(always)]
+pub(crate) const fn mask(width: u32) -> u32 {
+    (1 << width) - 1
+}

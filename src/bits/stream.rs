@@ -1,0 +1,169 @@
+//! Reading and writing the fields of a bit stream.
+
+use super::bytes::{load, tail_mut};
+use super::mask;
+
+/// The bytes in a native word.
+pub(super) const WORD: usize = size_of::<usize>();
+
+/// The bits of a word that are left after the worst misalignment.
+pub(super) const USABLE_BITS: u32 = usize::BITS - 7;
+
+/// At least [`USABLE_BITS`] bits from this bit on.
+#[inline(always)]
+pub(super) fn word_at(stream: &[u8], bit: usize) -> usize {
+    load::<WORD>(stream, bit >> 3) as usize >> (bit & 7)
+}
+
+/// Field `index`, for widths up to 25.
+#[inline(always)]
+pub(crate) fn get(stream: &[u8], index: usize, width: u32) -> usize {
+    let bit = index * width as usize;
+    ((load::<4>(stream, bit >> 3) as u32 >> (bit & 7)) & mask(width)) as usize
+}
+
+/// [`get`] for widths up to 8, which needs half the loads where they cannot be unaligned.
+/// A byte must follow the field.
+#[inline(always)]
+pub(crate) fn get_narrow(stream: &[u8], index: usize, width: u32) -> Option<usize> {
+    let bit = index * width as usize;
+    let pair = u16::from_le_bytes(*stream.get(bit >> 3..(bit >> 3) + 2)?.first_chunk()?);
+    Some(((u32::from(pair) >> (bit & 7)) & mask(width)) as usize)
+}
+
+/// Overwrites field `index`, for widths up to 25.
+#[inline]
+pub(crate) fn put(stream: &mut [u8], index: usize, width: u32, value: usize) {
+    let bit = index * width as usize;
+    let (mut field, mut value) = (mask(width) << (bit & 7), (value as u32) << (bit & 7));
+    for byte in tail_mut(stream, bit >> 3) {
+        *byte = *byte & !field as u8 | value as u8;
+        (field, value) = (field >> 8, value >> 8);
+        if field == 0 {
+            break;
+        }
+    }
+}
+
+/// [`put`] with no loop, for widths up to 8. A byte must follow the field.
+#[inline(always)]
+pub(crate) fn put_narrow(stream: &mut [u8], index: usize, width: u32, value: usize) {
+    let bit = index * width as usize;
+    let pair = stream.get_mut(bit >> 3..(bit >> 3) + 2).and_then(<[u8]>::first_chunk_mut);
+    debug_assert!(pair.is_some());
+    if let Some(pair) = pair {
+        let kept = u32::from(u16::from_le_bytes(*pair)) & !(mask(width) << (bit & 7));
+        *pair = ((kept | (value as u32) << (bit & 7)) as u16).to_le_bytes();
+    }
+}
+
+/// Fills `out` from the fields that start at `first`, for widths up to 16.
+#[inline]
+pub(crate) fn unpack<T>(
+    stream: &[u8],
+    first: usize,
+    width: u32,
+    out: &mut [T],
+    convert: impl Fn(usize) -> T,
+) {
+    let field = mask(width) as usize;
+    // The word runs out when `used` passes `last`; it starts out spent.
+    let last = USABLE_BITS - width;
+    let mut used = last + 1;
+    let mut bit = (first * width as usize).wrapping_sub(used as usize);
+    let mut word = 0;
+    for cell in out {
+        if used > last {
+            bit = bit.wrapping_add(used as usize);
+            (word, used) = (word_at(stream, bit), 0);
+        }
+        *cell = convert(word & field);
+        word >>= width;
+        used += width;
+    }
+}
+
+/// Overwrites the fields that start at `first`, and no other bit, for widths up to 16.
+pub(crate) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) {
+    const HALF: u32 = usize::BITS / 2;
+    let bit = first * width as usize;
+    let mut rest = tail_mut(stream, bit >> 3);
+    let mut filled = (bit & 7) as u32;
+    let mut word = rest.first().map_or(0, |&byte| usize::from(byte) & mask(filled) as usize);
+    for &field in fields {
+        debug_assert!(u32::from(field) <= mask(width));
+        word |= usize::from(field) << filled;
+        filled += width;
+        if filled >= HALF {
+            let Some((half, later)) = rest.split_first_chunk_mut::<{ WORD / 2 }>() else {
+                return debug_assert!(false, "the fields pass the end of the stream");
+            };
+            *half = *word.to_le_bytes().first_chunk().unwrap_or(half);
+            (rest, word, filled) = (later, word >> HALF, filled - HALF);
+        }
+    }
+    for byte in rest {
+        if filled < 8 {
+            *byte = *byte & !mask(filled) as u8 | word as u8;
+            break;
+        }
+        *byte = word as u8;
+        (word, filled) = (word >> 8, filled - 8);
+    }
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+
+    pub(in crate::bits) fn plain_get(stream: &[u8], index: usize, width: u32) -> usize {
+        let bit = |at: usize| usize::from(stream[at / 8] >> (at % 8) & 1);
+        (0..width as usize).map(|place| bit(index * width as usize + place) << place).sum()
+    }
+
+    pub(in crate::bits) fn noise(len: usize) -> Vec<u8> {
+        (1..=len as u32)
+            .map(|n| (n.wrapping_mul(n).wrapping_mul(0x9E37_79B9) >> 24) as u8)
+            .collect()
+    }
+
+    #[test]
+    fn reads_agree_with_a_bit_at_a_time_up_to_the_last_byte() {
+        for width in 0..=16 {
+            let stream = noise(crate::bits::packed_len(77, width));
+            let plain: Vec<_> = (0..77).map(|index| plain_get(&stream, index, width)).collect();
+            for first in 0..77 {
+                assert_eq!(get(&stream, first, width), plain[first]);
+                let mut out = std::vec![usize::MAX; 77 - first];
+                unpack(&stream, first, width, &mut out, |field| field);
+                assert_eq!(out, plain[first..]);
+            }
+        }
+    }
+
+    #[test]
+    fn writes_change_their_fields_and_no_other_bit() {
+        for (width, first, len) in
+            (0..=16).flat_map(|w| (0..9).flat_map(move |f| (0..20).map(move |l| (w, f, l))))
+        {
+            let before = noise(crate::bits::packed_len(first + len, width) + len % 2);
+            let fields: Vec<_> =
+                (0..len as u32).map(|n| ((n * 40_503 + 7) & mask(width)) as u16).collect();
+            let mut plain = before.clone();
+            let mut single = before.clone();
+            for (index, &field) in (first..).zip(&fields) {
+                put(&mut single, index, width, field.into());
+                for place in 0..width as usize {
+                    let at = index * width as usize + place;
+                    plain[at / 8] =
+                        plain[at / 8] & !(1 << (at % 8)) | ((field >> place & 1) as u8) << (at % 8);
+                }
+            }
+            let mut packed = before;
+            pack(&mut packed, first, width, &fields);
+            assert_eq!((&packed, &single), (&plain, &plain));
+        }
+    }
+}

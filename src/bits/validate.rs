@@ -1,0 +1,62 @@
+//! Checking every field of a stream against a limit, a word at a time.
+
+use super::stream::{USABLE_BITS, get, word_at};
+
+/// The first of `fields` fields whose value is `limit` or more. `limit` is at least 1.
+pub(crate) fn first_at_least(
+    stream: &[u8],
+    fields: usize,
+    width: u32,
+    limit: usize,
+) -> Option<usize> {
+    if limit >> width != 0 {
+        return None;
+    }
+    let (mut ones, mut per_word, mut step) = (0usize, 0, 0);
+    while step + width <= USABLE_BITS {
+        ones |= 1 << step;
+        per_word += 1;
+        step += width;
+    }
+    // A field is too large exactly when adding `2^width - limit` to it carries out. The top bits
+    // are left out of the sum, so that no carry reaches the next field.
+    let top = ones << (width - 1);
+    let low = top - ones;
+    let bias = ones * ((1 << width) - limit);
+    let (mut checked, mut bit) = (0, 0);
+    while fields - checked >= per_word {
+        let word = word_at(stream, bit);
+        let sum = (word & low) + (bias & low);
+        if (word & sum | bias & (word | sum)) & top != 0 {
+            break;
+        }
+        checked += per_word;
+        bit += step as usize;
+    }
+    (checked..fields).find(|&index| get(stream, index, width) >= limit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{mask, packed_len, put};
+    use super::*;
+
+    #[test]
+    fn one_bad_field_is_found_anywhere_and_padding_is_ignored() {
+        for (width, fields) in (1..=15).flat_map(|width| [27, 300].map(|fields| (width, fields))) {
+            let full = mask(width) as usize;
+            for limit in [1, full / 2 + 1, (full / 2 + 2).min(full), full] {
+                let mut stream = std::vec![0xFF; packed_len(fields, width) + 8];
+                (0..fields).for_each(|index| {
+                    put(&mut stream, index, width, limit - 1 - index * 7 % limit)
+                });
+                assert_eq!(first_at_least(&stream, fields, width, limit), None);
+                for (index, bad) in (0..fields).flat_map(|index| [(index, limit), (index, full)]) {
+                    let mut damaged = stream.clone();
+                    put(&mut damaged, index, width, bad);
+                    assert_eq!(first_at_least(&damaged, fields, width, limit), Some(index));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What everything costs, in bytes. `memory-budget.md` has the tables and the advice.
+//!
+//! The sizes are `const fn`s, so they can stand in a type, and they are the same on every target.
+//! Arguments out of range give `usize::MAX`, which no buffer has. Live values report their own bytes
+//! through `used_bytes` and `reserved_bytes`.
+//!
+//! ```
+//! use pocketvox::{Block, Fixed, PaletteChunk, budget};
+//!
+//! const CELLS: usize = budget::palette_chunk::<Block>(10, 16);
+//! assert_eq!(CELLS, 536);
+//! assert_eq!(size_of::<PaletteChunk<Block, 10, Fixed<CELLS>>>(), 556);
+//! ```
+
+use crate::cells::Cells;
+use crate::grid::{Crop, Edge, MAX_EDGE};
+use crate::palette::{Layout, Shape};
+use crate::voxel::Voxel;
+use crate::{metadata, save, sparse, world};
+
+pub use crate::palette::{MAX_VALUES, bits_per_cell};
+
+const fn checked(edge: usize) -> Option<Edge> {
+    if edge > MAX_EDGE { None } else { Edge::checked(edge as u8) }
+}
+
+/// The cell buffer of a [`PaletteChunk`](crate::PaletteChunk) that holds up to `values` different
+/// values, air included.
+pub const fn palette_chunk<V: Voxel>(edge: usize, values: usize) -> usize {
+    match checked(edge) {
+        Some(edge) if values <= MAX_VALUES => Shape::<V>::indexed(edge, values).len(),
+        _ => usize::MAX,
+    }
+}
+
+/// The record buffer of a chunk with `count` records and this many bytes of payload in all.
+pub const fn records(count: usize, payload_bytes: usize) -> usize {
+    count.saturating_mul(metadata::HEAD_LEN).saturating_add(payload_bytes)
+}
+
+/// A whole palette chunk of [`Fixed`](crate::Fixed) buffers of these sizes.
+pub const fn fixed_chunk<V: Voxel>(cell_bytes: usize, record_bytes: usize) -> usize {
+    let buffers = cell_bytes.div_ceil(4).saturating_add(record_bytes.div_ceil(4)).saturating_mul(4);
+    buffers.saturating_add(size_of::<Shape<V>>() + 3 * size_of::<u32>())
+}
+
+/// The slots that a [`VoxelStore`](sparse::VoxelStore) needs for this many voxels.
+pub const fn store_slots(voxels: usize) -> usize {
+    sparse::slots_for(voxels)
+}
+
+/// A whole [`Inline`](sparse::Inline) store for this many voxels.
+pub const fn store<V: Voxel, K: sparse::Key>(voxels: usize) -> usize {
+    store_slots(voxels)
+        .saturating_mul(size_of::<K>() + size_of::<V>())
+        .saturating_add(size_of::<u32>())
+}
+
+/// A whole [`SparseChunk`](sparse::SparseChunk) of inline slots for this many voxels.
+pub const fn sparse_chunk<V: Voxel, K: sparse::Key>(voxels: usize) -> usize {
+    // Its coordinates, its box and its dirty flag.
+    store::<V, K>(voxels).saturating_add(12 + 12 + 4)
+}
+
+/// The directory of a [`World`](crate::World) whose window has this many chunks: all that it needs
+/// before its first edit.
+pub const fn world_directory(chunks: usize) -> usize {
+    chunks.saturating_mul(world::ENTRY_LEN)
+}
+
+/// One changed chunk in a world: the `size` of the box around its solid cells, the different values
+/// in that box, and its [`records`].
+pub const fn world_chunk<V: Voxel>(size: [usize; 3], values: usize, record_bytes: usize) -> usize {
+    let [x, y, z] = size;
+    if x > MAX_EDGE || y > MAX_EDGE || z > MAX_EDGE || values > x * y * z {
+        return usize::MAX;
+    }
+    let crop = Crop { min: [0; 3], size: [x as u8, y as u8, z as u8] };
+    world::slot_len::<V>(Layout::cropped(crop, values), record_bytes)
+}
+
+/// A [`Scratch`](world::Scratch).
+pub const fn scratch<V: Voxel>(edge: usize) -> usize {
+    match checked(edge) {
+        Some(edge) => (edge.volume() + MAX_VALUES) * size_of::<V>(),
+        None => usize::MAX,
+    }
+}
+
+/// A [`Mesher`](crate::mesh::Mesher).
+pub const fn mesher<V: Voxel>(edge: usize) -> usize {
+    if checked(edge).is_none() {
+        return usize::MAX;
+    }
+    let (masks, cells) = ((3 * edge + 6) * edge, (edge + 1) * edge * edge);
+    masks * size_of::<u32>() + cells * size_of::<V>()
+}
+
+/// A save with no changes and this much of the game's own state.
+pub const fn empty_save(state_bytes: usize) -> usize {
+    state_bytes.saturating_add(save::EMPTY_LEN)
+}
+
+/// The address range that [`Banks`](save::Banks) need for a payload of this size.
+pub const fn banks(payload_bytes: usize, erase_size: usize) -> usize {
+    match payload_bytes
+        .saturating_add(save::BANK_OVERHEAD as usize)
+        .checked_next_multiple_of(erase_size)
+    {
+        Some(bank) => bank.saturating_mul(2),
+        None => usize::MAX,
+    }
+}
+
+/// The zero-order entropy of a box of cells, in bits a cell: the least that any code needs if it
+/// knows how common each value is but nothing of where. Cells outside the bounds are not counted.
+///
+/// It is a yardstick, and layouts that see shapes can beat it. It takes a pass over the box for
+/// every 32 different values.
+pub fn entropy<C: Cells>(cells: &C, region: crate::grid::Region) -> f32 {
+    let region = region.intersection(cells.bounds());
+    let (total, mut bits, mut floor) = (region.volume() as f32, 0.0, None);
+    loop {
+        // The smallest values above the floor, sorted, each with its count.
+        let mut batch = [None::<(C::Voxel, u32)>; 32];
+        let values = region.positions().filter_map(|pos| cells.get(pos));
+        values.filter(|&value| Some(value) > floor).for_each(|value| count(&mut batch, value));
+        for &(_, times) in batch.iter().flatten() {
+            bits += times as f32 / total * libm::log2f(total / times as f32);
+        }
+        let [.., Some((largest, _))] = batch else { return bits };
+        floor = Some(largest);
+    }
+}
+
+fn count<V: Voxel>(batch: &mut [Option<(V, u32)>], value: V) {
+    let mut carried = (value, 1);
+    for place in batch {
+        match place {
+            Some((held, times)) if *held == value => return *times = times.saturating_add(1),
+            Some(held) if held.0 > carried.0 => core::mem::swap(held, &mut carried),
+            Some(_) => {}
+            None => return *place = Some(carried),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The trait for reading cells, which queries and conversions are written against.
+
+mod flat;
+mod target;
+
+pub use flat::Flat;
+pub(crate) use target::Target;
+
+use crate::error::Error;
+use crate::grid::{Pos, Region};
+use crate::voxel::Voxel;
+
+/// Anything that holds cells: chunks, views, levels, worlds, or a type of your own.
+///
+/// A chunk answers in its own coordinates, from 0 to its edge; a level or world in world
+/// coordinates. Only [`bounds`](Self::bounds) and [`get`](Self::get) are required.
+///
+/// ```
+/// use pocketvox::{Block, Cells, Pos, Region};
+///
+/// struct Plain;
+///
+/// impl Cells for Plain {
+///     type Voxel = Block;
+///
+///     fn bounds(&self) -> Region {
+///         Region::ALL
+///     }
+///
+///     fn get(&self, [_, y, _]: Pos) -> Option<Block> {
+///         Some(if y < 0 { Block::of::<1>() } else { Block::AIR })
+///     }
+/// }
+///
+/// let mut column = [Block::AIR; 2];
+/// Plain.read_box(Region::new([7, -1, 7], [7, 0, 7]), &mut column)?;
+/// assert_eq!(column, [Block::of::<1>(), Block::AIR]);
+/// # Ok::<(), pocketvox::Error>(())
+/// ```
+pub trait Cells {
+    /// What a cell holds.
+    type Voxel: Voxel;
+
+    /// The cells that exist.
+    fn bounds(&self) -> Region;
+
+    /// The cell at `pos`, or `None` outside the bounds.
+    fn get(&self, pos: Pos) -> Option<Self::Voxel>;
+
+    /// Copies a box to the start of `out`: x fastest, then y, then z. Cells outside the bounds
+    /// are written as air.
+    ///
+    /// # Errors
+    /// [`Error::SliceTooShort`] if `out` is smaller than the box.
+    fn read_box(&self, region: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
+        let out = Target::check(region, out)?;
+        for (cell, pos) in out.iter_mut().zip(region.positions()) {
+            *cell = self.get(pos).unwrap_or(Self::Voxel::AIR);
+        }
+        Ok(())
+    }
+
+    /// A box around `pos` that holds nothing but air, if one is known at little cost. Rays and
+    /// worlds skip it whole.
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        let _ = pos;
+        None
+    }
+}
+
+impl<C: Cells + ?Sized> Cells for &C {
+    type Voxel = C::Voxel;
+
+    fn bounds(&self) -> Region {
+        C::bounds(self)
+    }
+
+    #[inline]
+    fn get(&self, pos: Pos) -> Option<C::Voxel> {
+        C::get(self, pos)
+    }
+
+    fn read_box(&self, region: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
+        C::read_box(self, region, out)
+    }
+
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        C::air_around(self, pos)
+    }
+}
+
+/// Fills `row` with the cells along x from `start`, which must stay within `i32`.
+pub(crate) fn read_row<C: Cells + ?Sized>(source: &C, start: Pos, row: &mut [C::Voxel]) {
+    let end = [start[0].wrapping_add(row.len() as i32 - 1), start[1], start[2]];
+    // The row has the box's size, so only a faulty implementation can refuse.
+    if source.read_box(Region::new(start, end), row).is_err() {
+        row.fill(C::Voxel::AIR);
+    }
+}

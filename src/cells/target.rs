@@ -1,0 +1,69 @@
+//! The caller's slice in `read_box`, addressed by position.
+
+use crate::bits::bytes::part_mut;
+use crate::error::Error;
+use crate::grid::{self, Pos, Region};
+use crate::voxel::Voxel;
+
+#[allow(unreachable_pub, reason = "a hidden method of `Base` names it")]
+#[derive(Debug)]
+pub struct Target<'a, V> {
+    pub(crate) region: Region,
+    width: usize,
+    height: usize,
+    cells: &'a mut [V],
+}
+
+impl<'a, V: Voxel> Target<'a, V> {
+    /// The part of `out` that `region` fills.
+    pub(crate) fn check(region: Region, out: &mut [V]) -> Result<&mut [V], Error> {
+        let needed = usize::try_from(region.volume()).unwrap_or(usize::MAX);
+        out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })
+    }
+
+    /// Starts with all air, so that a container writes only what it stores.
+    pub(crate) fn new(region: Region, out: &'a mut [V]) -> Result<Self, Error> {
+        Ok(Self::exact(region, Self::check(region, out)?))
+    }
+
+    /// [`Self::new`] for a slice that is known to have the box's size.
+    pub(crate) fn exact(region: Region, cells: &'a mut [V]) -> Self {
+        cells.fill(V::AIR);
+        let [width, height, _] = region.size();
+        Self { region, width: width as usize, height: height as usize, cells }
+    }
+
+    /// Lets `source` fill the whole target.
+    pub(crate) fn read_all(&mut self, source: &(impl super::Cells<Voxel = V> + ?Sized)) {
+        if source.read_box(self.region, self.cells).is_err() {
+            self.cells.fill(V::AIR);
+        }
+    }
+
+    /// Hands `write` each row of the target that lies in `stored`, with the row's first position
+    /// counted from `origin`.
+    #[inline]
+    pub(crate) fn write_rows(
+        &mut self,
+        stored: Region,
+        origin: Pos,
+        mut write: impl FnMut(Pos, &mut [V]),
+    ) {
+        let shared = stored.intersection(self.region);
+        if shared.is_empty() {
+            return;
+        }
+        let [x, y, z] = grid::sub(shared.min, self.region.min);
+        let mut layer_at = x as usize + (y as usize + z as usize * self.height) * self.width;
+        let (first, last) = (grid::sub(shared.min, origin), grid::sub(shared.max, origin));
+        let len = shared.width();
+        for z in first[2]..last[2] + 1 {
+            let mut at = layer_at;
+            for y in first[1]..last[1] + 1 {
+                write([first[0], y, z], part_mut(self.cells, at, len));
+                at += self.width;
+            }
+            layer_at += self.width * self.height;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The limits that a caller's argument can break.
+
+use core::fmt;
+
+/// The argument at fault in an [`Error::Invalid`](crate::Error::Invalid).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Argument {
+    /// A packed voxel's block id is 0 or above 8,388,607.
+    BlockId,
+    /// A block's kind is above 4,095.
+    Kind,
+    /// A block's variant is above 15.
+    Variant,
+    /// A record's payload is longer than 65,535 bytes, or a chunk's records pass 1 GiB.
+    Payload,
+    /// A store's key is the largest value of its type, which marks free slots.
+    Key,
+    /// Borrowed key and value slices differ in length, or it is not a power of two.
+    Slots,
+    /// A window passes 65,536 cells on an axis, 16,777,216 chunks, or the range of `i32`.
+    Window,
+    /// A VWR1 world would have no chunks, or more than 255 on an axis.
+    ChunksPerAxis,
+    /// A VWR1 spawn lies outside its world.
+    Spawn,
+    /// What was given to a writer differs from what was announced to it.
+    Sequence,
+    /// A level or save would pass 4 GiB.
+    FileSize,
+    /// A ray's direction is zero, NaN or infinite.
+    Direction,
+    /// A coordinate is NaN or lies outside the range of cells, or a box is inside out.
+    Coordinate,
+    /// A distance is NaN or passes 32,768 cells, or a ray's reach is negative.
+    Distance,
+    /// An address range does not suit the sizes of its storage.
+    Geometry,
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::BlockId => "a block id must lie in 1..=8388607",
+            Self::Kind => "a block's kind must be at most 4095",
+            Self::Variant => "a block's variant must be at most 15",
+            Self::Payload => "a payload holds at most 65535 bytes, and a chunk 1 GiB of records",
+            Self::Key => "the largest key is reserved for free slots",
+            Self::Slots => "keys and values must have one length, a power of two",
+            Self::Window => {
+                "a window spans at most 65536 cells an axis and 16777216 chunks, within i32"
+            }
+            Self::ChunksPerAxis => "VWR1 holds 1 to 255 chunks an axis",
+            Self::Spawn => "the spawn lies outside the world",
+            Self::Sequence => "the writer was given something other than what was announced",
+            Self::FileSize => "a file holds less than 4 GiB",
+            Self::Direction => "a direction must be finite and not zero",
+            Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",
+            Self::Distance => "a distance is at most 32768 cells, and a reach is not negative",
+            Self::Geometry => "the range does not suit the storage's read, write and erase sizes",
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! The part of a chunk that is stored, in six bytes.
+
+use super::{Edge, Pos, Region, per_axis};
+
+/// A box in a chunk's own coordinates. An empty one is all zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Crop {
+    pub(crate) min: [u8; 3],
+    pub(crate) size: [u8; 3],
+}
+
+impl Crop {
+    pub(crate) const EMPTY: Self = Self { min: [0; 3], size: [0; 3] };
+
+    #[inline]
+    pub(crate) const fn whole(edge: Edge) -> Self {
+        Self { min: [0; 3], size: [edge.len() as u8; 3] }
+    }
+
+    /// `local` must lie inside a chunk.
+    pub(crate) fn of(local: Region) -> Self {
+        if local.is_empty() {
+            return Self::EMPTY;
+        }
+        Self {
+            min: per_axis(|a| local.min[a] as u8),
+            size: per_axis(|a| (local.max[a] - local.min[a] + 1) as u8),
+        }
+    }
+
+    /// The 30-bit form in files, for a box that is not empty: five bits each for the lowest corner
+    /// and for the size less one.
+    pub(crate) fn to_bits(self) -> u32 {
+        let sizes = self.size.iter().rfold(0, |bits, &size| bits << 5 | u32::from(size - 1));
+        self.min.iter().rfold(sizes, |bits, &min| bits << 5 | u32::from(min))
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        let field = |place: u32| (bits >> (5 * place) & 31) as u8;
+        Self { min: per_axis(|a| field(a as u32)), size: per_axis(|a| field(3 + a as u32) + 1) }
+    }
+
+    pub(crate) fn fits(self, edge: Edge) -> bool {
+        per_axis(|a| usize::from(self.min[a] + self.size[a]) <= edge.len()) == [true; 3]
+    }
+
+    #[inline]
+    pub(crate) fn region(self) -> Region {
+        let min = per_axis(|a| i32::from(self.min[a]));
+        Region::new(min, per_axis(|a| min[a] + i32::from(self.size[a]) - 1))
+    }
+
+    #[inline]
+    pub(crate) const fn width(self) -> usize {
+        self.size[0] as usize
+    }
+
+    #[inline]
+    pub(crate) const fn volume(self) -> usize {
+        self.size[0] as usize * self.size[1] as usize * self.size[2] as usize
+    }
+
+    /// The place of a cell among those stored, or `None` outside the box.
+    #[inline(always)]
+    pub(crate) fn index(self, local: Pos) -> Option<usize> {
+        let [x, y, z] = per_axis(|a| (local[a] as u32).wrapping_sub(self.min[a].into()));
+        let [width, height, depth] = per_axis(|a| u32::from(self.size[a]));
+        (x < width && y < height && z < depth).then(|| (x + (y + z * height) * width) as usize)
+    }
+}

@@ -1,0 +1,102 @@
+//! A chunk's edge as a run-time value, with division by it as a multiplication.
+//!
+//! Small cores call a routine even for `/ 10`, and reading or writing a cell must not.
+
+use super::{MAX_EDGE, Pos, Region};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Edge {
+    len: u8,
+    shift: u8,
+    reciprocal: u16,
+    /// 1 if the reciprocal was rounded down, which adding 1 to the dividend makes up for.
+    bias: u8,
+}
+
+impl Edge {
+    #[inline(always)]
+    pub(crate) const fn of<const EDGE: usize>() -> Self {
+        const {
+            assert!(EDGE >= 1 && EDGE <= MAX_EDGE, "the edge must lie in 1..=32");
+            Self::new(EDGE as u32)
+        }
+    }
+
+    /// It divides, so reading and writing cells must not use it.
+    pub(crate) const fn checked(len: u8) -> Option<Self> {
+        if len >= 1 && len as usize <= MAX_EDGE { Some(Self::new(len as u32)) } else { None }
+    }
+
+    /// One of the two 16-bit roundings of 1 / len is exact for all 16-bit dividends.
+    #[inline(always)]
+    const fn new(len: u32) -> Self {
+        let log = len.ilog2();
+        if len.is_power_of_two() {
+            return Self { len: len as u8, shift: log as u8, reciprocal: 1, bias: 0 };
+        }
+        let shift = 16 + log;
+        let round_up = len - (1 << shift) % len <= 1 << log;
+        let reciprocal = ((1u32 << shift) / len) as u16 + round_up as u16;
+        Self { len: len as u8, shift: shift as u8, reciprocal, bias: !round_up as u8 }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn len(self) -> usize {
+        self.len as usize
+    }
+
+    #[inline]
+    pub(crate) const fn volume(self) -> usize {
+        self.len() * self.len() * self.len()
+    }
+
+    /// The cells of a chunk whose lowest corner is `origin`.
+    #[inline]
+    pub(crate) const fn cells_at(self, origin: Pos) -> Region {
+        Region::new(origin, super::add(origin, [self.len as i32 - 1; 3]))
+    }
+
+    /// The lowest corner of a chunk that is known to lie within `i32`.
+    #[inline]
+    pub(crate) const fn origin(self, chunk: Pos) -> Pos {
+        let len = self.len as i32;
+        [chunk[0].wrapping_mul(len), chunk[1].wrapping_mul(len), chunk[2].wrapping_mul(len)]
+    }
+
+    /// Quotient and remainder of a number below 65,536.
+    #[inline(always)]
+    pub(crate) const fn divide(self, dividend: u32) -> (u32, u32) {
+        debug_assert!(dividend < 1 << 16);
+        let quotient = ((dividend + self.bias as u32) * self.reciprocal as u32) >> self.shift;
+        (quotient, dividend - quotient * self.len as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn index(self, local: Pos) -> Option<usize> {
+        let (len, x, y, z) = (self.len as u32, local[0] as u32, local[1] as u32, local[2] as u32);
+        let inside =
+            if len.is_power_of_two() { x | y | z < len } else { x < len && y < len && z < len };
+        if inside { Some((x + (y + z * len) * len) as usize) } else { None }
+    }
+
+    pub(crate) const fn position(self, index: usize) -> Pos {
+        let (row, x) = self.divide(index as u32);
+        let (z, y) = self.divide(row);
+        [x as i32, y as i32, z as i32]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_edge_divides_every_16_bit_number_exactly() {
+        for len in 1..=MAX_EDGE as u32 {
+            let edge = Edge::new(len);
+            for dividend in 0..1 << 16 {
+                assert_eq!(edge.divide(dividend), (dividend / len, dividend % len));
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A level's records, kept apart from the cells so that equal chunks can share a blob.
+//!
+//! ```text
+//! | chunk count u32 | chunk index u32, end u32 | … | records, chunk by chunk |
+//! ```
+
+use super::sections::Section;
+use crate::bits::bytes::{tail, u32_at};
+use crate::error::{Field, FormatError};
+use crate::metadata;
+use crate::world::Window;
+
+#[derive(Clone, Copy)]
+pub(super) struct RecordTable<'a> {
+    /// In rising order of chunk index.
+    rows: &'a [[u8; 8]],
+    lists: &'a [u8],
+}
+
+impl<'a> RecordTable<'a> {
+    pub(super) const EMPTY: Self = Self { rows: &[], lists: &[] };
+
+    pub(super) fn open(section: Option<Section<'a>>, window: &Window) -> Result<Self, FormatError> {
+        let Some(section) = section else { return Ok(Self::EMPTY) };
+        let rows = section
+            .bytes
+            .get(4..)
+            .and_then(|rest| rest.as_chunks().0.get(..u32_at(section.bytes, 0) as usize));
+        let rows: &[[u8; 8]] = rows.ok_or_else(|| section.wrong_size())?;
+        let lists_at = 4 + size_of_val(rows);
+        let lists = tail(section.bytes, lists_at);
+        let (mut least_index, mut start) = (0, 0);
+        for (number, row) in rows.iter().enumerate() {
+            let (index, end) = (u32_at(row, 0) as usize, u32_at(row, 4) as usize);
+            if !(least_index..window.len()).contains(&index) {
+                return Err(section.error(Field::Directory, index, 4 + 8 * number));
+            }
+            let list = lists
+                .get(start..end)
+                .ok_or_else(|| section.error(Field::Directory, end, 8 + 8 * number))?;
+            metadata::validate(list, window.edge, section.at + lists_at + start)?;
+            (least_index, start) = (index + 1, end);
+        }
+        if start == lists.len() { Ok(Self { rows, lists }) } else { Err(section.wrong_size()) }
+    }
+
+    fn list(&self, number: usize) -> &'a [u8] {
+        let end = |number: usize| self.rows.get(number).map_or(0, |row| u32_at(row, 4) as usize);
+        self.lists.get(end(number.wrapping_sub(1))..end(number)).unwrap_or_default()
+    }
+
+    pub(super) fn of_chunk(&self, index: usize) -> &'a [u8] {
+        self.rows
+            .binary_search_by_key(&index, |row| u32_at(row, 0) as usize)
+            .map_or(&[], |number| self.list(number))
+    }
+
+    /// The index and the records of each chunk that has any.
+    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &'a [u8])> {
+        self.rows
+            .iter()
+            .enumerate()
+            .map(|(number, row)| (u32_at(row, 0) as usize, self.list(number)))
+    }
+}

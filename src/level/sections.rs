@@ -1,0 +1,102 @@
+//! The tagged sections of a level. Unknown tags are skipped.
+
+use super::HEADER_LEN;
+use crate::bits::bytes::{tail, u32_at};
+use crate::codec::VwrHeader;
+use crate::codec::stream::{Input, Progress};
+use crate::error::{Error, Field, FormatError};
+
+pub(super) type Tag = [u8; 4];
+
+pub(super) const DIRECTORY: Tag = *b"DIRY";
+pub(super) const CELLS: Tag = *b"CELL";
+pub(super) const RECORDS: Tag = *b"RECS";
+pub(super) const COLOURS: Tag = *b"RGBA";
+pub(super) const VWR_HEADER: Tag = *b"VWRH";
+
+const KNOWN: [Tag; 5] = [DIRECTORY, CELLS, RECORDS, COLOURS, VWR_HEADER];
+
+/// The bytes of a tag and a length.
+pub(super) const HEAD_LEN: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Section<'a> {
+    pub(super) bytes: &'a [u8],
+    /// Where they start in the file.
+    pub(super) at: usize,
+}
+
+impl Section<'_> {
+    #[cold]
+    pub(super) fn error(&self, field: Field, found: usize, at: usize) -> FormatError {
+        FormatError::new(field, found as u64, (self.at + at) as u64)
+    }
+
+    pub(super) fn wrong_size(&self) -> FormatError {
+        FormatError::new(Field::Section, self.bytes.len() as u64, self.at as u64 - 4)
+    }
+}
+
+/// A level's sections, once they are known to fill it with no known tag twice.
+pub(super) struct Sections<'a>(&'a [u8]);
+
+impl<'a> Sections<'a> {
+    pub(super) fn find(body: &'a [u8]) -> Result<Self, FormatError> {
+        let (sections, mut end, mut seen) = (Self(body), HEADER_LEN, 0u32);
+        for (tag, section) in sections.iter() {
+            let bit = KNOWN.iter().position(|&known| known == tag).map_or(0, |place| 1 << place);
+            if seen & bit != 0 {
+                return Err(FormatError::new(
+                    Field::Section,
+                    u32::from_le_bytes(tag).into(),
+                    end as u64,
+                ));
+            }
+            (seen, end) = (seen | bit, section.at + section.bytes.len());
+        }
+        if end != body.len() {
+            return Err(FormatError::new(Field::Section, u32_at(body, end + 4).into(), end as u64));
+        }
+        Ok(sections)
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Tag, Section<'a>)> + use<'a> {
+        let (body, mut at) = (self.0, HEADER_LEN);
+        core::iter::from_fn(move || {
+            let (head, rest) = tail(body, at).split_first_chunk::<HEAD_LEN>()?;
+            let section =
+                Section { bytes: rest.get(..u32_at(head, 4) as usize)?, at: at + HEAD_LEN };
+            at = section.at + section.bytes.len();
+            Some((*head.first_chunk()?, section))
+        })
+    }
+
+    pub(super) fn get(&self, wanted: Tag) -> Option<Section<'a>> {
+        self.iter().find(|(tag, _)| *tag == wanted).map(|(_, section)| section)
+    }
+
+    pub(super) fn required(&self, tag: Tag) -> Result<Section<'a>, FormatError> {
+        self.get(tag).ok_or(FormatError::new(
+            Field::Section,
+            u32::from_le_bytes(tag).into(),
+            self.0.len() as u64,
+        ))
+    }
+
+    pub(super) fn colours(&self) -> Result<Option<&'a [[u8; 4]]>, FormatError> {
+        let Some(section) = self.get(COLOURS) else { return Ok(None) };
+        match section.bytes.as_chunks() {
+            (colours, []) => Ok(Some(colours)),
+            _ => Err(section.wrong_size()),
+        }
+    }
+
+    pub(super) fn vwr_header(&self) -> Result<Option<&'a [u8]>, Error> {
+        let Some(section) = self.get(VWR_HEADER) else { return Ok(None) };
+        parse_vwr_header(section.bytes, section.at).map(|_| Some(section.bytes))
+    }
+}
+
+pub(super) fn parse_vwr_header(mut bytes: &[u8], at: usize) -> Result<VwrHeader, Error> {
+    Ok(Input::run(&mut bytes, Progress::at(at as u64), VwrHeader::read)?.0)
+}

@@ -1,0 +1,84 @@
+//! Voxel storage for consoles, handhelds and microcontrollers.
+//!
+//! The caller owns all memory, no call panics, an error changes nothing, and every size is known
+//! before the game ships.
+//!
+//! ```
+//! use pocketvox::{Block, Chunk10, Region};
+//!
+//! let mut chunk = Chunk10::new(); // 1,000 cells and 16 values in 556 bytes.
+//! chunk.fill_box(Region::sized([0, 0, 0], [10, 3, 10]), Block::of::<1>())?;
+//! chunk.set([4, 2, 4], Block::AIR)?;
+//! assert_eq!(chunk.solids().count(), 299);
+//! # Ok::<(), pocketvox::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Hold one dense chunk | [`PaletteChunk`], or the aliases [`Chunk10`] and [`Chunk16`] |
+//! | Hold scattered cells | [`sparse`] |
+//! | Edit a whole level, or endless terrain, in one buffer | [`World`] |
+//! | Read a level from ROM | [`level`] |
+//! | Save the player's changes | [`save`] |
+//! | Draw, aim and collide | [`mesh`], [`query`] |
+//! | Read and write VCH1 and VWR1 | [`codec`] |
+//! | Know what it costs | [`budget`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `alloc` (default) | Buffers that grow, and the level writer |
+//! | `std` | `std::io` adapters, and saves in a file |
+//! | `defmt` | `defmt::Format` on public values |
+//! | `arbitrary` | `arbitrary::Arbitrary` on public values |
+//! | `embedded-storage` | Saves in NOR flash |
+//! | `simd` | Vector kernels on x86-64 |
+//! | `cli` | The `pocketvox` tool |
+
+#![no_std]
+#![forbid(unsafe_code, unstable_features)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod bits;
+pub mod budget;
+mod buffer;
+mod cells;
+pub mod codec;
+mod error;
+pub mod grid;
+pub mod level;
+pub mod mesh;
+mod metadata;
+mod palette;
+pub mod query;
+pub mod save;
+pub mod sparse;
+mod voxel;
+pub mod world;
+
+pub use buffer::{Buffer, Fixed, OwnedBuffer};
+pub use cells::{Cells, Flat};
+pub use embedded_io;
+pub use error::{Argument, Error, Field, FormatError, StreamError};
+pub use grid::{Axis, Face, Pos, Region};
+pub use metadata::{Record, Records};
+pub use palette::PaletteChunk;
+pub use voxel::{Block, PackedVoxel, Transform, Voxel, VoxelEntry};
+pub use world::World;
+
+/// A 10³ chunk of up to 16 different blocks, with no records, in 556 bytes.
+pub type Chunk10 = PaletteChunk<Block, 10, Fixed<{ budget::palette_chunk::<Block>(10, 16) }>>;
+
+/// A 16³ chunk of up to 16 different blocks, with no records, in 2,100 bytes.
+pub type Chunk16 = PaletteChunk<Block, 16, Fixed<{ budget::palette_chunk::<Block>(16, 16) }>>;
+
+/// A chunk on the heap, which grows to 256 different values and any records.
+#[cfg(feature = "alloc")]
+pub type GrowingChunk<V, const EDGE: usize> =
+    PaletteChunk<V, EDGE, alloc::vec::Vec<u8>, alloc::vec::Vec<u8>>;

@@ -1,0 +1,167 @@
+//! Where indices and palette lie, and reading cells from them.
+
+use core::marker::PhantomData;
+
+use crate::bits::{self, bytes};
+use crate::cells::Target;
+use crate::grid::{Crop, MAX_EDGE, Pos};
+use crate::voxel::Voxel;
+
+/// The size of a whole chunk's indices, which VCH1 pads to 64-bit words.
+#[inline]
+pub(crate) const fn index_bytes(cells: usize, width: u32) -> usize {
+    (cells * width as usize).div_ceil(64) * 8
+}
+
+/// The stored value at byte `at`.
+#[inline(always)]
+pub(crate) fn value_at<V: Voxel>(bytes: &[u8], at: usize) -> Option<V> {
+    let field = bytes.get(at..at.wrapping_add(V::BYTES))?;
+    let stored = match V::BYTES {
+        2 => bytes::number::<2>(field.first_chunk()?),
+        _ => bytes::number::<4>(field.first_chunk()?),
+    };
+    Some(V::from_stored(stored as u32))
+}
+
+/// Stored values, one after another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Palette<'a, V>(&'a [u8], PhantomData<V>);
+
+impl<'a, V: Voxel> Palette<'a, V> {
+    #[inline]
+    pub(crate) const fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes, PhantomData)
+    }
+
+    #[inline]
+    pub(crate) const fn len(self) -> usize {
+        self.0.len() / V::BYTES
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, slot: usize) -> V {
+        value_at(self.0, slot * V::BYTES).unwrap_or(V::AIR)
+    }
+
+    /// The first slot that holds `value`.
+    #[inline]
+    pub(crate) fn find(self, value: V) -> Option<usize> {
+        bits::find(self.0, V::BYTES, value.to_stored())
+    }
+}
+
+/// The sizes of a palette and its indices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) crop: Crop,
+    pub(crate) width: u8,
+    pub(crate) count: u16,
+    /// At most 32³ cells × 15 bits, which fits.
+    pub(crate) palette_at: u16,
+}
+
+impl Layout {
+    pub(crate) const EMPTY: Self = Self::cropped(Crop::EMPTY, 0);
+
+    /// The tightest layout for `count` values over `crop`.
+    pub(crate) const fn cropped(crop: Crop, count: usize) -> Self {
+        Self::with_width(crop, count, bits::width_for(count))
+    }
+
+    pub(crate) const fn with_width(crop: Crop, count: usize, width: u32) -> Self {
+        let palette_at = bits::packed_len(crop.volume(), width) as u16;
+        Self { crop, width: width as u8, count: count as u16, palette_at }
+    }
+
+    #[inline]
+    pub(crate) const fn len<V: Voxel>(self) -> usize {
+        self.entry_at::<V>(self.count as usize)
+    }
+
+    #[inline]
+    pub(crate) const fn entry_at<V: Voxel>(self, slot: usize) -> usize {
+        self.palette_at as usize + slot * V::BYTES
+    }
+
+    pub(crate) fn store_entry<V: Voxel>(self, bytes: &mut [u8], slot: usize, value: V) {
+        bytes::store(bytes, self.entry_at::<V>(slot), V::BYTES, value.to_stored());
+    }
+
+    #[inline]
+    pub(crate) fn view<V: Voxel>(self, bytes: &[u8]) -> Packed<'_, V> {
+        let palette =
+            bytes::part(bytes, self.palette_at.into(), usize::from(self.count) * V::BYTES);
+        Packed {
+            crop: self.crop,
+            width: self.width.into(),
+            indices: bytes,
+            palette: Palette::new(palette),
+        }
+    }
+}
+
+/// Indices and a palette, wherever they lie. Cells outside the crop are air.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Packed<'a, V> {
+    pub(crate) crop: Crop,
+    pub(crate) width: u32,
+    pub(crate) indices: &'a [u8],
+    pub(crate) palette: Palette<'a, V>,
+}
+
+impl<V: Voxel> Packed<'_, V> {
+    #[inline]
+    pub(crate) fn get(&self, local: Pos) -> V {
+        let slot = |index| self.palette.get(bits::get(self.indices, index, self.width));
+        self.crop.index(local).map_or(V::AIR, slot)
+    }
+
+    /// Fills `out` with consecutive stored cells.
+    #[inline]
+    pub(crate) fn read_run(&self, first: usize, out: &mut [V]) {
+        let palette = self.palette;
+        if self.width == 0 {
+            out.fill(palette.get(0));
+        } else {
+            bits::unpack(self.indices, first, self.width, out, |slot| palette.get(slot));
+        }
+    }
+
+    /// Fills a row along x, which may reach outside the crop.
+    pub(crate) fn read_row(&self, [x, y, z]: Pos, row: &mut [V]) {
+        row.fill(V::AIR);
+        let first = x.max(self.crop.min[0].into());
+        let end = (x + row.len() as i32).min(i32::from(self.crop.min[0] + self.crop.size[0]));
+        if let Some(index) = self.crop.index([first, y, z]).filter(|_| first < end) {
+            self.read_run(
+                index,
+                bytes::part_mut(row, (first - x) as usize, (end - first) as usize),
+            );
+        }
+    }
+
+    /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
+    pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
+        target.write_rows(self.crop.region().shifted(origin), origin, |start, row| {
+            self.read_run(self.crop.index(start).unwrap_or(0), row);
+        });
+    }
+
+    /// Hands `visit` the slots of each stored row, with the row's first position.
+    pub(crate) fn visit_rows(&self, visit: &mut dyn FnMut(Pos, &[u16])) {
+        let mut row = [0; MAX_EDGE];
+        let row = bytes::part_mut(&mut row, 0, self.crop.width());
+        let mut first = 0;
+        for start in self.crop.region().row_starts() {
+            read_slots(self.indices, first, self.width, row);
+            visit(start, row);
+            first += row.len();
+        }
+    }
+}
+
+#[inline(never)]
+pub(super) fn read_slots(indices: &[u8], first: usize, width: u32, out: &mut [u16]) {
+    bits::unpack(indices, first, width, out, |slot| slot as u16);
+}

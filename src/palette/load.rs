@@ -1,0 +1,80 @@
+//! Filling a palette chunk from cells in their order, in one pass.
+
+use super::MAX_VALUES;
+use super::edit::{Editor, Shape};
+use super::layout::Palette;
+use crate::bits::{self, bytes};
+use crate::error::Error;
+use crate::voxel::Voxel;
+
+/// The most cells that [`Loader::push`] takes at once.
+pub(super) const RUN: usize = 64;
+
+/// Entries come in the order of their first appearance, and indices widen as they do.
+pub(super) struct Loader<'a, V> {
+    editor: Editor<'a, V>,
+    done: usize,
+    /// The slot last found for each hash of a value. It is checked, so a collision costs only time.
+    hints: [u8; 256],
+}
+
+impl<'a, V: Voxel> Loader<'a, V> {
+    pub(super) const fn new(editor: Editor<'a, V>) -> Self {
+        Self { editor, done: 0, hints: [0; 256] }
+    }
+
+    /// On failure the chunk is all air.
+    pub(super) fn push(&mut self, run: &[V]) -> Result<(), Error> {
+        if self.done == 0 {
+            *self.editor.shape = Shape::uniform(run.first().copied().unwrap_or(V::AIR));
+        }
+        let uniform = self.editor.shape.uniform;
+        if self.editor.shape.width != 0 || run.iter().any(|&value| value != uniform) {
+            self.pack(run).inspect_err(|_| *self.editor.shape = Shape::uniform(V::AIR))?;
+        }
+        self.done += run.len();
+        self.editor.shape.dirty = true;
+        Ok(())
+    }
+
+    fn pack(&mut self, run: &[V]) -> Result<(), Error> {
+        let mut slots = [0; RUN];
+        let slots = bytes::part_mut(&mut slots, 0, run.len());
+        let mut known = 0;
+        loop {
+            known += self.look_up(bytes::tail(run, known), bytes::tail_mut(slots, known));
+            let Some(&value) = run.get(known) else { break };
+            if usize::from(self.editor.shape.count) == MAX_VALUES {
+                return Err(Error::TooManyValues { chunk: None });
+            }
+            let layers = self.editor.edge.position(self.done)[2] as usize + 1;
+            self.editor.append(value, layers)?;
+        }
+        bits::pack(
+            self.editor.buffer.bytes_mut(),
+            self.done,
+            self.editor.shape.width.into(),
+            slots,
+        );
+        Ok(())
+    }
+
+    /// Finds slots until a value is new. Returns how many it found.
+    #[inline]
+    fn look_up(&mut self, run: &[V], slots: &mut [u16]) -> usize {
+        let Editor { edge, shape, buffer } = &self.editor;
+        let uniform = shape.uniform.to_stored().to_le_bytes();
+        let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
+        let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
+        for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
+            let hint =
+                &mut self.hints[(value.to_stored().wrapping_mul(0x9E37_79B9) >> 24) as usize];
+            if palette.get((*hint).into()) != value {
+                let Some(found) = palette.find(value) else { return known };
+                *hint = found as u8;
+            }
+            *slot = (*hint).into();
+        }
+        run.len()
+    }
+}

@@ -1,0 +1,161 @@
+//! Measuring cells and then packing them over their solid box, with no scratch space.
+//!
+//! The stack has no room for a whole palette, so values are found in rising order, a batch for each
+//! pass over the cells. Real chunks need one pass.
+
+use super::layout::{Layout, Palette};
+use crate::bits::{self, bytes};
+use crate::grid::{Crop, MAX_EDGE, Pos, Region};
+use crate::voxel::Voxel;
+
+/// Fills a row along x from a position in the chunk's own coordinates.
+pub(crate) type RowSource<'a, V> = &'a dyn Fn(Pos, &mut [V]);
+
+const BATCH: usize = 32;
+
+/// The smallest values above some floor, sorted.
+struct Batch<V> {
+    values: [V; BATCH],
+    len: usize,
+    /// Whether larger values were seen too.
+    overflowed: bool,
+}
+
+impl<V: Voxel> Batch<V> {
+    fn values(&self) -> &[V] {
+        bytes::part(&self.values, 0, self.len)
+    }
+
+    fn insert(&mut self, mut value: V) {
+        for held in bytes::part_mut(&mut self.values, 0, self.len) {
+            if *held == value {
+                return;
+            }
+            if *held > value {
+                core::mem::swap(held, &mut value);
+            }
+        }
+        match self.values.get_mut(self.len) {
+            Some(free) => (*free, self.len) = (value, self.len + 1),
+            None => self.overflowed = true,
+        }
+    }
+
+    fn next_floor(&self) -> Option<V> {
+        self.values().last().copied().filter(|_| self.overflowed)
+    }
+}
+
+pub(crate) struct Survey<V> {
+    /// The tightest layout of the cells.
+    pub(crate) layout: Layout,
+    /// Whether air lies inside the solid box.
+    pub(crate) has_air: bool,
+    batch: Batch<V>,
+    /// Whether `batch` holds every solid value.
+    complete: bool,
+}
+
+impl<V: Voxel> Survey<V> {
+    pub(crate) const fn new() -> Self {
+        let batch = Batch { values: [V::AIR; BATCH], len: 0, overflowed: false };
+        Self { layout: Layout::EMPTY, has_air: false, batch, complete: true }
+    }
+
+    /// Measures the cells in `extent`; all others are air.
+    pub(crate) fn measure(&mut self, extent: Region, source: RowSource<'_, V>) {
+        let (solid_box, solids) = self.scan(extent, V::AIR, source);
+        let crop = Crop::of(solid_box);
+        self.has_air = solids < crop.volume();
+        self.complete = !self.batch.overflowed;
+        let mut count = usize::from(self.has_air) + self.batch.len;
+        while let Some(floor) = self.batch.next_floor() {
+            self.scan(solid_box, floor, source);
+            count += self.batch.len;
+        }
+        self.layout = Layout::cropped(crop, count);
+    }
+
+    /// Gathers the batch above `floor`. Returns the box around the solid cells and their number.
+    #[inline(never)]
+    fn scan(&mut self, extent: Region, floor: V, source: RowSource<'_, V>) -> (Region, usize) {
+        (self.batch.len, self.batch.overflowed) = (0, false);
+        let mut row = [V::AIR; MAX_EDGE];
+        let row = bytes::part_mut(&mut row, 0, Crop::of(extent).width());
+        let (mut solid_box, mut solids, mut previous) = (Region::EMPTY, 0, V::AIR);
+        for [x, y, z] in extent.row_starts() {
+            source([x, y, z], row);
+            let (mut first, mut last) = (i32::MAX, i32::MIN);
+            for (x, &value) in (x..).zip(row.iter()).filter(|(_, value)| **value != V::AIR) {
+                (first, last, solids) = (first.min(x), x, solids + 1);
+                if value != previous && value > floor {
+                    self.batch.insert(value);
+                }
+                previous = value;
+            }
+            solid_box = solid_box.union(Region::new([first, y, z], [last, y, z]));
+        }
+        (solid_box, solids)
+    }
+
+    /// Writes the cells that were measured to the start of `bytes`.
+    pub(crate) fn pack(&mut self, source: RowSource<'_, V>, bytes: &mut [u8]) {
+        let layout = self.layout;
+        let (indices, palette) =
+            bytes.split_at_mut_checked(layout.palette_at.into()).unwrap_or_default();
+        let palette = bytes::part_mut(palette, 0, usize::from(layout.count) * V::BYTES);
+        // Air is stored as zero and sorts first.
+        palette.fill(0);
+        let mut slot = usize::from(self.has_air);
+        let mut floor = Some(V::AIR);
+        while let Some(above) = floor {
+            if !self.complete {
+                self.scan(layout.crop.region(), above, source);
+            }
+            for (value, slot) in self.batch.values().iter().zip(slot..layout.count.into()) {
+                bytes::store(palette, slot * V::BYTES, V::BYTES, value.to_stored());
+            }
+            (slot, floor) = (slot + self.batch.len, self.batch.next_floor());
+        }
+        if layout.width != 0 {
+            pack_rows(layout, Palette::new(palette), source, indices);
+        }
+    }
+}
+
+#[inline(never)]
+fn pack_rows<V: Voxel>(
+    layout: Layout,
+    sorted: Palette<'_, V>,
+    source: RowSource<'_, V>,
+    indices: &mut [u8],
+) {
+    let (mut row, mut slots) = ([V::AIR; MAX_EDGE], [0; MAX_EDGE]);
+    let row = bytes::part_mut(&mut row, 0, layout.crop.width());
+    let slots = bytes::part_mut(&mut slots, 0, row.len());
+    let (mut first, mut previous) = (0, (sorted.get(0), 0));
+    for start in layout.crop.region().row_starts() {
+        source(start, row);
+        for (slot, &value) in slots.iter_mut().zip(row.iter()) {
+            if value != previous.0 {
+                previous = (value, search(sorted, value) as u16);
+            }
+            *slot = previous.1;
+        }
+        bits::pack(indices, first, layout.width.into(), slots);
+        first += row.len();
+    }
+}
+
+/// The slot of `value`. It is a valid one even if an impure source changed its mind.
+fn search<V: Voxel>(sorted: Palette<'_, V>, value: V) -> usize {
+    let (mut low, mut len) = (0, sorted.len());
+    while len > 1 {
+        let half = len / 2;
+        if sorted.get(low + half) <= value {
+            low += half;
+        }
+        len -= half;
+    }
+    low
+}

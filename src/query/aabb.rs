@@ -1,0 +1,126 @@
+//! A box that must not pass through cells.
+
+use super::{FRACTION_BITS, MAX_DISTANCE, ONE, cell_of, point_from_f32};
+use crate::cells::Cells;
+use crate::error::{Argument, Error};
+use crate::grid::{Axis, Region, per_axis};
+
+/// An axis-aligned box in fixed point, such as a player's body.
+///
+/// It includes `min` and excludes `max`, so a box that rests on a cell does not touch it.
+///
+/// ```
+/// use pocketvox::query::{Aabb, ONE};
+/// use pocketvox::{Axis, Block, Chunk10, Region};
+///
+/// let mut chunk = Chunk10::new();
+/// chunk.fill_box(Region::sized([0; 3], [10, 1, 10]), Block::of::<1>())?;
+/// let solid = |block: Block| !block.is_air();
+///
+/// let player = Aabb::from_f32([4.2, 3.0, 4.2], [4.8, 4.8, 4.8])?;
+/// let fall = player.sweep(&chunk, Axis::Y, -5 * ONE, solid)?;
+/// assert_eq!(fall, -2 * ONE);
+/// assert!(!player.moved(Axis::Y, fall)?.touches(&chunk, solid));
+/// # Ok::<(), pocketvox::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Aabb {
+    min: [i64; 3],
+    max: [i64; 3],
+}
+
+impl Aabb {
+    /// The box between two corners.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless `min` is below `max` on every axis and both lie within `i32` cells.
+    pub fn new(min: [i64; 3], max: [i64; 3]) -> Result<Self, Error> {
+        if per_axis(|a| min[a] < max[a]) != [true; 3] {
+            return Err(Argument::Coordinate.into());
+        }
+        cell_of(min)?;
+        cell_of(per_axis(|a| max[a] - 1))?;
+        Ok(Self { min, max })
+    }
+
+    /// [`Self::new`] from lengths in cells.
+    ///
+    /// # Errors
+    /// As [`Self::new`], and for any NaN or infinity.
+    pub fn from_f32(min: [f32; 3], max: [f32; 3]) -> Result<Self, Error> {
+        Self::new(point_from_f32(min)?, point_from_f32(max)?)
+    }
+
+    /// The lowest corner.
+    pub const fn min(&self) -> [i64; 3] {
+        self.min
+    }
+
+    /// The highest corner.
+    pub const fn max(&self) -> [i64; 3] {
+        self.max
+    }
+
+    /// The cells that the box reaches into.
+    pub fn cells(&self) -> Region {
+        let cell = |length: i64| (length >> FRACTION_BITS) as i32;
+        Region::new(per_axis(|a| cell(self.min[a])), per_axis(|a| cell(self.max[a] - 1)))
+    }
+
+    /// The box moved along an axis.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it would leave `i32` cells.
+    pub fn moved(&self, axis: Axis, distance: i64) -> Result<Self, Error> {
+        let Self { mut min, mut max } = *self;
+        (min[axis], max[axis]) =
+            (min[axis].saturating_add(distance), max[axis].saturating_add(distance));
+        Self::new(min, max)
+    }
+
+    /// Whether the box reaches into a cell whose value `blocks` takes.
+    pub fn touches<C: Cells>(&self, cells: &C, blocks: impl Fn(C::Voxel) -> bool) -> bool {
+        any_in(cells, self.cells(), &blocks)
+    }
+
+    /// How much of `distance` the box can move along `axis` before it meets a cell that `blocks`
+    /// takes. Cells that it is in already do not stop it, so a buried player can get out.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a distance beyond [`MAX_DISTANCE`] or a move out of `i32` cells.
+    pub fn sweep<C: Cells>(
+        &self,
+        cells: &C,
+        axis: Axis,
+        distance: i64,
+        blocks: impl Fn(C::Voxel) -> bool,
+    ) -> Result<i64, Error> {
+        if distance.unsigned_abs() > MAX_DISTANCE as u64 {
+            return Err(Argument::Distance.into());
+        }
+        let (mut layer, goal) = (self.cells(), self.moved(axis, distance)?.cells());
+        let (mut front, last) = if distance > 0 {
+            (layer.max[axis], goal.max[axis])
+        } else {
+            (layer.min[axis], goal.min[axis])
+        };
+        while front != last {
+            front += distance.signum() as i32;
+            (layer.min[axis], layer.max[axis]) = (front, front);
+            if any_in(cells, layer, &blocks) {
+                let wall = i64::from(front) * ONE;
+                return Ok(if distance > 0 {
+                    wall - self.max[axis]
+                } else {
+                    wall + ONE - self.min[axis]
+                });
+            }
+        }
+        Ok(distance)
+    }
+}
+
+fn any_in<C: Cells>(cells: &C, region: Region, accepts: &impl Fn(C::Voxel) -> bool) -> bool {
+    region.intersection(cells.bounds()).positions().any(|pos| cells.get(pos).is_some_and(accepts))
+}

@@ -1,0 +1,209 @@
+//! Walking a ray through the grid.
+//!
+//! Crossings are ordered by comparing cross products of integers, so the walk is exact and no error
+//! builds up.
+
+use super::{FRACTION_BITS, MAX_DISTANCE, ONE, cell_of, from_f32, point_from_f32};
+use crate::cells::Cells;
+use crate::error::{Argument, Error};
+use crate::grid::{self, Axis, Face, Pos, Region, per_axis};
+use crate::voxel::Voxel;
+
+/// A ray of limited reach.
+///
+/// A ray that passes exactly through an edge or a corner crosses x first, then y, then z, so it
+/// never slips between two cells that touch.
+///
+/// ```
+/// use pocketvox::query::{ONE, Ray, centre};
+/// use pocketvox::{Block, Chunk10, Face};
+///
+/// let mut chunk = Chunk10::new();
+/// chunk.set([2, 0, 2], Block::of::<1>())?;
+///
+/// let down = Ray::new(centre([2, 5, 2]), [0, -1, 0], 8 * ONE)?;
+/// let hit = down.cast(&chunk, |block| !block.is_air()).expect("the block is in reach");
+/// assert_eq!((hit.pos, hit.face, hit.before), ([2, 0, 2], Some(Face::PosY), Some([2, 1, 2])));
+/// assert_eq!(hit.distance, 4 * ONE + ONE / 2);
+/// # Ok::<(), pocketvox::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Ray {
+    cell: Pos,
+    /// How far along each axis, from the origin, its next cell border lies.
+    next: [u32; 3],
+    /// How far along each axis the reach goes.
+    limit: [u32; 3],
+    /// The size of each component of the direction, scaled up for a precise length.
+    slope: [u32; 3],
+    length: u32,
+    forwards: [bool; 3],
+}
+
+/// Where a ray stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Hit<V> {
+    /// The cell.
+    pub pos: Pos,
+    /// Its value.
+    pub value: V,
+    /// The face that the ray entered by; `None` if it started inside the cell.
+    pub face: Option<Face>,
+    /// The cell that the ray came from, where a new block would go; `None` as for `face`.
+    pub before: Option<Pos>,
+    /// How far the ray went, in units of [`ONE`].
+    pub distance: i64,
+}
+
+impl Ray {
+    /// A ray from `origin`. The direction may have any length.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a zero direction, an origin beyond `i32` cells, or a reach outside
+    /// `0..=`[`MAX_DISTANCE`].
+    pub fn new(origin: [i64; 3], direction: [i32; 3], reach: i64) -> Result<Self, Error> {
+        let cell = cell_of(origin)?;
+        if !(0..=MAX_DISTANCE).contains(&reach) {
+            return Err(Argument::Distance.into());
+        }
+        let [x, y, z] = per_axis(|a| direction[a].unsigned_abs());
+        let scale = (x | y | z).leading_zeros().saturating_sub(1);
+        let slope = [x << scale, y << scale, z << scale];
+        let length = square_root(slope.iter().map(|&n| u64::from(n) * u64::from(n)).sum());
+        if length == 0 {
+            return Err(Argument::Direction.into());
+        }
+        let forwards = per_axis(|a| direction[a] > 0);
+        let next = per_axis(|a| {
+            let inside = origin[a] & (ONE - 1);
+            (if forwards[a] { ONE - inside } else { inside }) as u32
+        });
+        let limit = per_axis(|a| (reach as u64 * u64::from(slope[a]) / u64::from(length)) as u32);
+        Ok(Self { cell, next, limit, slope, length, forwards })
+    }
+
+    /// [`Self::new`] from lengths in cells.
+    ///
+    /// # Errors
+    /// As [`Self::new`], and for any NaN or infinity.
+    pub fn from_f32(origin: [f32; 3], direction: [f32; 3], reach: f32) -> Result<Self, Error> {
+        let [x, y, z] = per_axis(|a| libm::fabsf(direction[a]));
+        let largest = x.max(y).max(z);
+        if largest == 0.0 || !direction.iter().all(|component| component.is_finite()) {
+            return Err(Argument::Direction.into());
+        }
+        let direction =
+            per_axis(|a| libm::roundf(direction[a] / largest * (1 << 30) as f32) as i32);
+        Self::new(
+            point_from_f32(origin)?,
+            direction,
+            from_f32(reach).map_err(|_| Argument::Distance)?,
+        )
+    }
+
+    /// The first cell within reach whose value `accepts` takes, starting with the origin's own.
+    pub fn cast<C: Cells>(
+        &self,
+        cells: &C,
+        accepts: impl Fn(C::Voxel) -> bool,
+    ) -> Option<Hit<C::Voxel>> {
+        let (bounds, skips_air) = (cells.bounds(), !accepts(C::Voxel::AIR));
+        let (mut walk, mut crossed) = (*self, None);
+        loop {
+            let pos = walk.cell;
+            let passable = match cells.get(pos) {
+                Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
+                Some(value) if value == C::Voxel::AIR && skips_air => cells.air_around(pos),
+                Some(_) => None,
+                None if bounds.contains(pos) => None,
+                None => Some(walk.space_before(bounds)?),
+            };
+            crossed = Some(walk.leave(
+                passable.filter(|region| region.contains(pos)).unwrap_or(Region::at(pos)),
+            )?);
+        }
+    }
+
+    /// The half-space between the walk and `bounds`, or `None` if it will never get there.
+    fn space_before(&self, bounds: Region) -> Option<Region> {
+        let mut space = Region::ALL;
+        for axis in Axis::ALL {
+            let (below, above) =
+                (self.cell[axis] < bounds.min[axis], self.cell[axis] > bounds.max[axis]);
+            if (below || above) && (self.slope[axis] == 0 || self.forwards[axis] != below) {
+                return None;
+            } else if below {
+                space = Region::ALL;
+                space.max[axis] = bounds.min[axis] - 1;
+            } else if above {
+                space = Region::ALL;
+                space.min[axis] = bounds.max[axis] + 1;
+            }
+        }
+        Some(space)
+    }
+
+    /// Moves to the first cell beyond `region`, and returns the axis that was crossed last.
+    fn leave(&mut self, region: Region) -> Option<Axis> {
+        let inside = per_axis(|a| {
+            let end = if self.forwards[a] { region.max[a] } else { region.min[a] };
+            end.abs_diff(self.cell[a]).min((MAX_DISTANCE / ONE) as u32 + 1)
+        });
+        let exit = per_axis(|a| u64::from(self.next[a]) + (u64::from(inside[a]) << FRACTION_BITS));
+        let slope = per_axis(|a| u64::from(self.slope[a]));
+        let mut first = Axis::X;
+        for axis in [Axis::Y, Axis::Z] {
+            if slope[first] == 0 || exit[axis] * slope[first] < exit[first] * slope[axis] {
+                first = axis;
+            }
+        }
+        if exit[first] > self.limit[first].into() {
+            return None;
+        }
+        for axis in first.others() {
+            // An earlier axis also takes a crossing that falls on the exit itself.
+            let product = (exit[first] * slope[axis]).checked_sub((axis > first).into());
+            if inside[axis] != 0
+                && slope[axis] != 0
+                && let Some(past) = product
+                    .and_then(|n| n.checked_div(slope[first])?.checked_sub(self.next[axis].into()))
+            {
+                self.step(axis, (past >> FRACTION_BITS) as u32 + 1)?;
+            }
+        }
+        self.step(first, inside[first] + 1)?;
+        Some(first)
+    }
+
+    fn step(&mut self, axis: Axis, cells: u32) -> Option<()> {
+        let from = self.cell[axis];
+        self.cell[axis] = if self.forwards[axis] {
+            from.checked_add_unsigned(cells)
+        } else {
+            from.checked_sub_unsigned(cells)
+        }?;
+        self.next[axis] += cells << FRACTION_BITS;
+        Some(())
+    }
+
+    fn hit<V>(&self, value: V, crossed: Option<Axis>) -> Hit<V> {
+        let face = crossed.map(|axis| Face::new(axis, !self.forwards[axis]));
+        let distance = crossed.and_then(|axis| {
+            (u64::from(self.next[axis] - ONE as u32) * u64::from(self.length))
+                .checked_div(self.slope[axis].into())
+        });
+        let before = face.map(|face| grid::add(self.cell, face.normal()));
+        Hit { pos: self.cell, value, face, before, distance: distance.unwrap_or(0) as i64 }
+    }
+}
+
+/// Rounds down. `u64::isqrt` would bring a table and divisions into flash.
+fn square_root(square: u64) -> u32 {
+    (0..32).rfold(0u32, |root, bit| {
+        let trial = u64::from(root | 1 << bit);
+        if trial * trial <= square { trial as u32 } else { root }
+    })
+}

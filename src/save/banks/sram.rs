@@ -1,0 +1,73 @@
+//! Battery-backed RAM, a byte at a time.
+
+use super::{Geometry, Storage};
+use crate::error::Error;
+
+/// Single-byte access to a memory. A Game Boy Advance's SRAM allows no wider one, so firmware
+/// implements this with volatile accesses. A `&mut [u8]` serves where any access will do.
+pub trait ByteAccess {
+    /// The bytes in the memory.
+    fn capacity(&self) -> u32;
+
+    /// The byte at an address below the capacity.
+    fn load(&mut self, address: u32) -> u8;
+
+    /// Writes the byte at an address below the capacity.
+    fn store(&mut self, address: u32, byte: u8);
+}
+
+impl ByteAccess for &mut [u8] {
+    fn capacity(&self) -> u32 {
+        u32::try_from(self.len()).unwrap_or(u32::MAX)
+    }
+
+    fn load(&mut self, address: u32) -> u8 {
+        crate::bits::bytes::u8_at(self, address as usize)
+    }
+
+    fn store(&mut self, address: u32, byte: u8) {
+        crate::bits::bytes::store(self, address as usize, 1, byte.into());
+    }
+}
+
+/// [`Storage`] on a memory that needs no erasing and no sync. Its only error is
+/// [`Error::OutOfBounds`].
+#[derive(Debug)]
+pub struct Sram<M>(pub M);
+
+impl<M: ByteAccess> Sram<M> {
+    fn addresses(&self, first: u32, len: usize) -> Result<core::ops::Range<u32>, Error> {
+        let end = u32::try_from(len).ok().and_then(|len| first.checked_add(len));
+        Ok(first..end.filter(|&end| end <= self.0.capacity()).ok_or(Error::OutOfBounds)?)
+    }
+}
+
+impl<M: ByteAccess> Storage for Sram<M> {
+    type Error = Error;
+
+    fn geometry(&self) -> Geometry {
+        Geometry::bytewise(self.0.capacity())
+    }
+
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Error> {
+        self.addresses(address, buffer.len())?
+            .zip(buffer)
+            .for_each(|(address, byte)| *byte = self.0.load(address));
+        Ok(())
+    }
+
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
+        self.addresses(address, bytes.len())?
+            .zip(bytes)
+            .for_each(|(address, &byte)| self.0.store(address, byte));
+        Ok(())
+    }
+
+    fn erase(&mut self, _: u32, _: u32) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+}

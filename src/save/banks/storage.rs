@@ -1,0 +1,86 @@
+//! What banks need from a memory.
+
+use core::fmt::Debug;
+
+/// The sizes of a memory, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+pub struct Geometry {
+    /// The whole memory.
+    pub capacity: u32,
+    /// Every read's address and length is a multiple of this.
+    pub read_size: u32,
+    /// Every write's address and length is a multiple of this.
+    pub write_size: u32,
+    /// Every erase's address and length is a multiple of this. It must cover whatever a power cut
+    /// can damage at once, so that the two banks share none of it.
+    pub erase_size: u32,
+}
+
+impl Geometry {
+    /// A memory whose bytes are independent of each other.
+    pub const fn bytewise(capacity: u32) -> Self {
+        Self { capacity, read_size: 1, write_size: 1, erase_size: 1 }
+    }
+}
+
+/// A memory that keeps its contents with the power off: [`Sram`](super::Sram), `Nor` with the
+/// `embedded-storage` feature, `File` with `std`, or a type of your own.
+///
+/// [`Banks`](super::Banks) writes each unit at most once after erasing it.
+pub trait Storage {
+    /// What the driver reports.
+    type Error: Debug;
+
+    /// The sizes. They must not change.
+    fn geometry(&self) -> Geometry;
+
+    /// Fills `buffer` from `address`.
+    ///
+    /// # Errors
+    /// The driver's.
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Self::Error>;
+
+    /// Writes to erased addresses.
+    ///
+    /// # Errors
+    /// The driver's.
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Self::Error>;
+
+    /// Makes `len` bytes ready to be written. A memory that needs no erasing does nothing.
+    ///
+    /// # Errors
+    /// The driver's.
+    fn erase(&mut self, address: u32, len: u32) -> Result<(), Self::Error>;
+
+    /// Returns once all that was written would survive a power cut.
+    ///
+    /// # Errors
+    /// The driver's.
+    fn sync(&mut self) -> Result<(), Self::Error>;
+}
+
+impl<S: Storage + ?Sized> Storage for &mut S {
+    type Error = S::Error;
+
+    fn geometry(&self) -> Geometry {
+        S::geometry(self)
+    }
+
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), S::Error> {
+        S::read(self, address, buffer)
+    }
+
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), S::Error> {
+        S::write(self, address, bytes)
+    }
+
+    fn erase(&mut self, address: u32, len: u32) -> Result<(), S::Error> {
+        S::erase(self, address, len)
+    }
+
+    fn sync(&mut self) -> Result<(), S::Error> {
+        S::sync(self)
+    }
+}

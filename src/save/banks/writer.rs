@@ -1,0 +1,151 @@
+//! Writing a new copy over the older bank, erasing just ahead of it.
+
+use embedded_io::{ErrorType, Write};
+
+use super::scan::Stamp;
+use super::{Banks, MAGIC, OVERHEAD, Plan, Storage, round_up};
+use crate::bits::{Crc32, bytes};
+use crate::error::{Argument, Error, StreamError};
+
+/// A copy that is being written. It lives in [`Banks`], so that it can span frames.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Draft {
+    plan: Plan,
+    copy: Stamp,
+    /// Where the page's bytes will go.
+    address: u32,
+    erased_end: u32,
+    filled: u32,
+    payload_left: u32,
+    crc: Crc32,
+}
+
+/// Names one write, to go on with it later.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::save) struct Ticket(u32);
+
+/// A new copy on its way in, from [`Banks::writer`]. After an error every further call fails.
+#[derive(Debug)]
+#[must_use = "the copy counts only after `commit`"]
+pub struct BankWriter<'a, S, const PAGE: usize = 256>(&'a mut Banks<S, PAGE>);
+
+impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
+    /// Starts a new copy of exactly `len` bytes, scanning first if need be.
+    ///
+    /// # Errors
+    /// As [`Self::scan`], or [`Error::Full`] with the range's size that it would take. Nothing has
+    /// been erased then.
+    pub fn writer(&mut self, len: usize) -> Result<BankWriter<'_, S, PAGE>, StreamError<S::Error>> {
+        let plan = self.plan()?;
+        if len > (plan.bank_len - OVERHEAD) as usize {
+            return Err(Error::Full {
+                needed: len.saturating_add(OVERHEAD as usize).saturating_mul(2),
+            }
+            .into());
+        }
+        let (bank, sequence) = self
+            .newest()?
+            .map_or((0, 0), |newest| (1 - newest.bank, newest.sequence.wrapping_add(1)));
+        let (copy, address) = (Stamp { bank, sequence, len: len as u32 }, plan.bank_at(bank));
+        self.generation = self.generation.wrapping_add(1);
+        self.draft = Some(Draft {
+            plan,
+            copy,
+            address,
+            erased_end: address,
+            filled: 0,
+            payload_left: copy.len,
+            crc: Crc32::NEW,
+        });
+        [MAGIC, sequence, copy.len]
+            .into_iter()
+            .try_for_each(|word| self.put(&word.to_le_bytes()))?;
+        Ok(BankWriter(self))
+    }
+
+    pub(in crate::save) fn resume(
+        &mut self,
+        ticket: Ticket,
+    ) -> Result<BankWriter<'_, S, PAGE>, Argument> {
+        if ticket.0 == self.generation && self.draft.is_some() {
+            Ok(BankWriter(self))
+        } else {
+            Err(Argument::Sequence)
+        }
+    }
+
+    fn put(&mut self, mut rest: &[u8]) -> Result<(), StreamError<S::Error>> {
+        while !rest.is_empty() {
+            let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
+            let room = (draft.plan.page_len - draft.filled) as usize;
+            let (piece, later) = rest.split_at_checked(room).unwrap_or((rest, &[]));
+            bytes::copy(&mut self.page, draft.filled as usize, piece);
+            draft.crc.update(piece);
+            (draft.filled, rest) = (draft.filled + piece.len() as u32, later);
+            if piece.len() == room {
+                self.write_page()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_page(&mut self) -> Result<(), StreamError<S::Error>> {
+        // The draft is put back only if the storage succeeds.
+        let mut draft = self.draft.take().ok_or(Argument::Sequence)?;
+        let len = round_up(draft.filled, draft.plan.geometry.write_size);
+        let page = bytes::part_mut(&mut self.page, 0, len as usize);
+        bytes::tail_mut(page, draft.filled as usize).fill(0xFF);
+        let end = draft.address + len;
+        if end > draft.erased_end {
+            let erased = round_up(end - draft.erased_end, draft.plan.geometry.erase_size);
+            self.storage.erase(draft.erased_end, erased).map_err(StreamError::Io)?;
+            draft.erased_end += erased;
+        }
+        if len != 0 {
+            self.storage.write(draft.address, page).map_err(StreamError::Io)?;
+        }
+        self.draft = Some(Draft { address: end, filled: 0, ..draft });
+        Ok(())
+    }
+}
+
+impl<S: Storage, const PAGE: usize> BankWriter<'_, S, PAGE> {
+    pub(in crate::save) const fn ticket(&self) -> Ticket {
+        Ticket(self.0.generation)
+    }
+
+    /// Writes the checksum and syncs. Only then is this the newest copy.
+    ///
+    /// # Errors
+    /// The storage's error, or [`Error::Invalid`] if less was written than announced.
+    pub fn commit(self) -> Result<(), StreamError<S::Error>> {
+        let banks = self.0;
+        let Some(Draft { payload_left: 0, crc, copy, .. }) = banks.draft else {
+            return Err(Argument::Sequence.into());
+        };
+        banks.put(&crc.value().to_le_bytes())?;
+        banks.write_page()?;
+        banks.draft = None;
+        banks.storage.sync().map_err(StreamError::Io)?;
+        banks.newest = Some(Some(copy));
+        Ok(())
+    }
+}
+
+impl<S: Storage, const PAGE: usize> ErrorType for BankWriter<'_, S, PAGE> {
+    type Error = StreamError<S::Error>;
+}
+
+impl<S: Storage, const PAGE: usize> Write for BankWriter<'_, S, PAGE> {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize, Self::Error> {
+        let draft =
+            self.0.draft.as_mut().filter(|draft| bytes.len() <= draft.payload_left as usize);
+        draft.ok_or(Argument::Sequence)?.payload_left -= bytes.len() as u32;
+        self.0.put(bytes).map(|()| bytes.len())
+    }
+
+    /// Does nothing: half a copy is worth nothing, and [`BankWriter::commit`] syncs the whole.
+    fn flush(&mut self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+}

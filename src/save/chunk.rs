@@ -1,0 +1,172 @@
+//! One chunk's changes on their own.
+//!
+//! ```text
+//! | preamble | chunk x, y, z as i32 | entry | CRC-32 |
+//! ```
+
+use embedded_io::Write;
+
+use super::decode::{self, Listed};
+use super::encode::Changes;
+use super::entry::{Tag, read_varint};
+use super::read::check_base;
+use super::write::write_end;
+use crate::bits::bytes;
+use crate::buffer::Buffer;
+use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::error::{Error, Field, FormatError, StreamError};
+use crate::grid::{Edge, Pos};
+use crate::metadata::Record;
+use crate::voxel::Voxel;
+use crate::world::{
+    Base, Editor, Ground, Place, Preamble, Reader, Scratch, Workbench, World, visit_base_records,
+};
+
+const MAGIC: [u8; 4] = *b"PVXC";
+const HEADER_LEN: usize = Preamble::LEN + 12;
+
+/// Exactly how many bytes [`write_chunk`] writes.
+///
+/// # Errors
+/// [`Error::OutOfBounds`].
+pub fn chunk_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+    world: &World<A, B, EDGE>,
+    chunk: Pos,
+    scratch: &mut Scratch<A::Voxel, EDGE>,
+) -> Result<usize, Error> {
+    Ok(prepare(&world.reader(), &world.place(chunk)?, &mut scratch.erased()).1 as usize)
+}
+
+/// Writes what differs from the base in one chunk, with its coordinates and a checksum. See
+/// [`World::move_window`] for an example.
+///
+/// # Errors
+/// The stream's error, [`Error::WriteZero`] or [`Error::OutOfBounds`].
+pub fn write_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
+    world: &World<A, B, EDGE>,
+    chunk: Pos,
+    mut writer: W,
+    scratch: &mut Scratch<A::Voxel, EDGE>,
+) -> Result<(), StreamError<W::Error>> {
+    let (place, world, mut bench) = (world.place(chunk)?, world.reader(), scratch.erased());
+    let (changes, len) = prepare(&world, &place, &mut bench);
+    Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
+        Preamble::new::<A::Voxel>(bench.edge, len, world.base.identity()).write(output, MAGIC)?;
+        Preamble::write_position(output, chunk)?;
+        changes.write(output, 0, &world, &place, &bench)?;
+        write_end(output, len)
+    })
+}
+
+fn prepare<V: Voxel>(
+    world: &Reader<'_, V>,
+    place: &Place,
+    bench: &mut Workbench<'_, V>,
+) -> (Changes, u32) {
+    let changes = Changes::of(world, place, bench).unwrap_or(Changes::NONE);
+    let entry_len = Output::measure(&mut |output| changes.write(output, 0, world, place, bench));
+    (changes, entry_len as u32 + (HEADER_LEN + Preamble::CRC_LEN) as u32)
+}
+
+/// Makes a chunk its base plus the changes from [`write_chunk`], and returns its coordinates. It
+/// counts as an edit. Bytes after the changes are ignored.
+///
+/// It takes a slice, so that the checksum is verified before anything changes.
+///
+/// # Errors
+/// [`Error::Format`], [`Error::WrongBase`], [`Error::ChunkOutside`] or [`Error::Full`].
+pub fn apply_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+    world: &mut World<A, B, EDGE>,
+    changes: &[u8],
+    scratch: &mut Scratch<A::Voxel, EDGE>,
+) -> Result<Pos, Error> {
+    apply(&mut world.editor(), changes, &mut scratch.erased())
+}
+
+fn apply<V: Voxel>(
+    editor: &mut Editor<'_, V>,
+    changes: &[u8],
+    bench: &mut Workbench<'_, V>,
+) -> Result<Pos, Error> {
+    let (preamble, body) = Preamble::open(changes, MAGIC, HEADER_LEN + 1 + Preamble::CRC_LEN)?;
+    check_base(&preamble, editor)?;
+    let chunk = Preamble::position_at(body, Preamble::LEN);
+    let place = editor.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?;
+    bench.take_base(&editor.reader(), &place);
+    let (base, edge) = (editor.base, bench.edge);
+    let records_at = check_entry(body, base, &place, bench)?;
+    editor.put_cells(&place, bench, &|visit| match records_at {
+        None => visit_base_records(base, &place, visit),
+        Some(at) => {
+            let walked =
+                parse(body, at, |input| walk_records(input, body, base, edge, &place, visit));
+            debug_assert!(walked.is_ok());
+        }
+    })?;
+    editor.touch(place.index, place.cells);
+    Ok(chunk)
+}
+
+fn parse<T>(
+    body: &[u8],
+    at: usize,
+    read: impl FnOnce(&mut Input<'_>) -> Result<T, Halt>,
+) -> Result<T, Error> {
+    Ok(Input::run(&mut bytes::tail(body, at), Progress::at(at as u64), read)?)
+}
+
+/// Applies the entry's cells to the bench, checks its records, and returns where they start.
+#[inline(never)]
+fn check_entry<V: Voxel>(
+    body: &[u8],
+    base: &dyn Ground<V>,
+    place: &Place,
+    bench: &mut Workbench<'_, V>,
+) -> Result<Option<usize>, Error> {
+    parse(body, HEADER_LEN, |input| {
+        let tag = Tag::read(input)?;
+        if tag.skipped != 0 {
+            return Err(input.fail(FormatError::new(
+                Field::Position,
+                tag.skipped as u64,
+                HEADER_LEN as u64,
+            )));
+        }
+        decode::read_cells(input, tag.form, bench)?;
+        let records_at = tag.has_records.then_some(input.offset() as usize);
+        if tag.has_records {
+            walk_records(input, body, base, bench.edge, place, &mut |_| ())?;
+        }
+        if input.offset() != body.len() as u64 {
+            return Err(input.fail(FormatError::new(
+                Field::Length,
+                (body.len() + Preamble::CRC_LEN) as u64,
+                8,
+            )));
+        }
+        Ok(records_at)
+    })
+}
+
+fn walk_records<V>(
+    input: &mut Input<'_>,
+    body: &[u8],
+    base: &dyn Ground<V>,
+    edge: Edge,
+    place: &Place,
+    visit: &mut dyn FnMut(Record<'_>),
+) -> Result<(), Halt> {
+    for _ in 0..read_varint(input)? {
+        let (head, payload) = match decode::read_record(input, base, edge, place)? {
+            Listed::Own(head) => {
+                let at = input.offset() as usize;
+                input.skip(head.len.into())?;
+                (head, bytes::part(body, at, head.len.into()))
+            }
+            Listed::InBase(head, payload) => (head, payload),
+            Listed::Gone => continue,
+        };
+        visit(Record { pos: edge.position(head.cell as usize), kind: head.kind, payload });
+    }
+    Ok(())
+}

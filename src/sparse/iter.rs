@@ -1,0 +1,63 @@
+//! Sweeping a table through a bitmask of its occupied slots, which spares a branch for each slot.
+
+use core::iter::FusedIterator;
+
+use super::slots::Key;
+use crate::bits::bytes::tail;
+
+const BLOCK: usize = usize::BITS as usize;
+
+/// The keys and values of a [`VoxelStore`](super::VoxelStore), in the order of its slots.
+#[derive(Clone, Debug)]
+pub struct Iter<'a, K, V> {
+    /// The slots from the current block on.
+    keys: &'a [K],
+    values: &'a [V],
+    /// The occupied slots of the current block that are still to come.
+    pending: usize,
+    left: usize,
+}
+
+impl<'a, K: Key, V> Iter<'a, K, V> {
+    #[inline]
+    pub(super) fn new(keys: &'a [K], values: &'a [V], len: usize) -> Self {
+        Self { keys, values, pending: occupied(keys), left: len }
+    }
+}
+
+/// A bit for each of the first `BLOCK` slots that holds a key.
+#[inline]
+fn occupied<K: Key>(keys: &[K]) -> usize {
+    let taken = |key: &K| *key != K::FREE;
+    match keys.first_chunk::<BLOCK>() {
+        Some(block) if BLOCK == 64 => crate::bits::gather(block, taken) as usize,
+        _ => keys.iter().take(BLOCK).rfold(0, |mask, key| mask << 1 | usize::from(taken(key))),
+    }
+}
+
+impl<K: Key, V: Copy> Iterator for Iter<'_, K, V> {
+    type Item = (K, V);
+
+    #[inline]
+    fn next(&mut self) -> Option<(K, V)> {
+        while self.pending == 0 {
+            if self.keys.len() <= BLOCK {
+                return None;
+            }
+            (self.keys, self.values) = (tail(self.keys, BLOCK), tail(self.values, BLOCK));
+            self.pending = occupied(self.keys);
+        }
+        let slot = self.pending.trailing_zeros() as usize;
+        self.pending &= self.pending - 1;
+        self.left -= 1;
+        Some((*self.keys.get(slot)?, *self.values.get(slot)?))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl<K: Key, V: Copy> ExactSizeIterator for Iter<'_, K, V> {}
+
+impl<K: Key, V: Copy> FusedIterator for Iter<'_, K, V> {}

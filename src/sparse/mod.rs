@@ -1,0 +1,20 @@
+//! Scattered cells in a hash table: [`VoxelStore`], and [`SparseChunk`] on top of it.
+//!
+//! A voxel costs 8 bytes however many different values there are, and air costs nothing. That
+//! suits chunks that are mostly empty and change often; `memory-budget.md` shows where a
+//! [`PaletteChunk`](crate::PaletteChunk) takes over.
+
+mod chunk;
+mod group;
+mod iter;
+mod probe;
+mod slots;
+mod store;
+
+pub use chunk::SparseChunk;
+pub use iter::Iter;
+#[cfg(feature = "alloc")]
+pub use slots::Growing;
+pub(crate) use slots::slots_for;
+pub use slots::{Borrowed, Inline, Key, OwnedSlots, Slots};
+pub use store::VoxelStore;

@@ -1,0 +1,267 @@
+//! Edits of many cells: every chunk is measured before any is changed.
+
+use super::edit::{Edit, overlap};
+use super::editor::Editor;
+use super::reader::Reader;
+use super::recipe::Recipe;
+use super::window::{Place, mirror};
+use super::{Base, World};
+use crate::buffer::Buffer;
+use crate::cells::{self, Cells, Target};
+use crate::error::{Argument, Error, Full};
+use crate::grid::{self, Pos, Region, per_axis};
+use crate::metadata::Record;
+use crate::palette::PaletteChunk;
+use crate::voxel::Voxel;
+
+/// Bulk edits. Each succeeds whenever the free bytes cover what its chunks grow by and one chunk
+/// more, and otherwise changes nothing.
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
+    /// Writes every cell of a box. Records stay.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if the box leaves the window, or [`Error::Full`].
+    pub fn fill_box(&mut self, region: Region, value: A::Voxel) -> Result<(), Error> {
+        self.editor().bulk(region, [false; 3], &Edit::Fill(region, value))
+    }
+
+    /// Copies a box so that its lowest corner lands on `to`. The two may overlap. The records in
+    /// the box replace those where it lands.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if either box leaves the window, or [`Error::Full`].
+    pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
+        let copy = Transfer::new(self.bounds(), from, to, Origin::Itself)?;
+        // Like `memmove`: start at the end that the box moves towards.
+        self.editor().bulk(copy.target, per_axis(|a| to[a] > from.min[a]), &copy)
+    }
+
+    /// As [`Self::copy_within`], from another world of any edge.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if either box leaves its window, or [`Error::Full`].
+    pub fn copy_from<A2: Base<EDGE2, Voxel = A::Voxel>, B2: Buffer, const EDGE2: usize>(
+        &mut self,
+        source: &World<A2, B2, EDGE2>,
+        from: Region,
+        to: Pos,
+    ) -> Result<(), Error> {
+        let reader = source.reader();
+        let copy = Transfer::new(source.bounds(), from, to, Origin::World(&reader))?;
+        self.editor().bulk(copy.target, [false; 3], &copy)
+    }
+
+    /// Copies a box of any cells, air included, so that its lowest corner lands on `to`. Records
+    /// stay.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] if either box leaves its bounds, or [`Error::Full`].
+    pub fn paste(
+        &mut self,
+        source: &impl Cells<Voxel = A::Voxel>,
+        from: Region,
+        to: Pos,
+    ) -> Result<(), Error> {
+        let rows = |start, row: &mut [A::Voxel]| cells::read_row(source, start, row);
+        let copy = Transfer::new(source.bounds(), from, to, Origin::Cells(&rows))?;
+        self.editor().bulk(copy.target, [false; 3], &copy)
+    }
+
+    /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
+    ///
+    /// ```
+    /// use pocketvox::{Block, Chunk10, Region, World};
+    ///
+    /// let mut buffer = [0; 256];
+    /// let mut world = World::<_, _, 10>::over_air(&mut buffer[..], Region::sized([0; 3], [2; 3]))?;
+    /// let rock = Chunk10::uniform(Block::of::<1>());
+    /// world.put_chunk([1, 0, 0], &rock, rock.records())?;
+    /// assert_eq!(world.get([15, 5, 5]), Some(Block::of::<1>()));
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`] for a chunk outside the window or a record outside the chunk,
+    /// [`Error::Invalid`] for a payload over 65,535 bytes, or [`Error::Full`].
+    pub fn put_chunk<'r>(
+        &mut self,
+        chunk: Pos,
+        cells: &impl Cells<Voxel = A::Voxel>,
+        records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
+    ) -> Result<(), Error> {
+        let (place, records) = (self.place(chunk)?, records.into_iter());
+        for record in records.clone() {
+            grid::index::<EDGE>(record.pos).ok_or(Error::OutOfBounds)?;
+            u16::try_from(record.payload.len()).map_err(|_| Argument::Payload)?;
+        }
+        let whole = Whole {
+            rows: &|start, row| cells::read_row(cells, start, row),
+            records: &|visit| records.clone().for_each(visit),
+        };
+        let mut editor = self.editor();
+        editor.put(&place, &whole)?;
+        editor.touch(place.index, place.cells);
+        Ok(())
+    }
+
+    /// Copies a whole chunk out, records included. It stays in the world.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`]; or [`Error::Full`] or [`Error::TooManyValues`], which leave `out` as
+    /// if new.
+    pub fn read_chunk<C: Buffer, R: Buffer>(
+        &self,
+        chunk: Pos,
+        out: &mut PaletteChunk<A::Voxel, EDGE, C, R>,
+    ) -> Result<(), Error> {
+        let (place, reader) = (self.place(chunk)?, self.reader());
+        out.load_from(self, place.cells.min).map_err(|error| match error {
+            Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
+            other => other,
+        })?;
+        let copied = reader.records(&place).try_for_each(|record| {
+            let mut store = out.parts().1;
+            let payload = store.append(super::head_of(&reader, &place, record))?;
+            crate::bits::bytes::copy(payload, 0, record.payload);
+            Ok(())
+        });
+        copied.inspect_err(|_| out.reset())
+    }
+}
+
+impl<V: Voxel> Editor<'_, V> {
+    fn bulk(
+        &mut self,
+        region: Region,
+        backwards: [bool; 3],
+        recipe: &dyn Recipe<V>,
+    ) -> Result<(), Error> {
+        if !self.state.window.cells().encloses(region) {
+            return Err(Error::OutOfBounds);
+        }
+        let chunks = self.state.window.chunks_touching(region);
+        self.with_room(|editor| editor.reserve_peak(chunks, backwards, recipe))?;
+        for chunk in chunks.positions() {
+            if let Some(place) = self.state.window.place(mirror(chunks, backwards, chunk)) {
+                self.rebuild(&place, recipe, None)?;
+                self.touch(place.index, region.intersection(place.cells));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reserves the most that is in use at once while each chunk is built beside its old self.
+    #[inline(never)]
+    fn reserve_peak(
+        &mut self,
+        chunks: Region,
+        backwards: [bool; 3],
+        recipe: &dyn Recipe<V>,
+    ) -> Result<(), Full> {
+        let (world, before) = (self.reader(), self.state.used);
+        let (mut used, mut peak) = (before, before);
+        for chunk in chunks.positions() {
+            if let Some(place) = world.window.place(mirror(chunks, backwards, chunk)) {
+                used = used.saturating_add(world.measure(&place, recipe).len());
+                peak = peak.max(used);
+                used -= world.stored_len(place.index);
+            }
+        }
+        self.reserve(peak - before)
+    }
+}
+
+enum Origin<'a, V> {
+    Itself,
+    World(&'a Reader<'a, V>),
+    Cells(&'a dyn Fn(Pos, &mut [V])),
+}
+
+/// The world as it is, with a box from elsewhere laid over it.
+struct Transfer<'a, V> {
+    origin: Origin<'a, V>,
+    target: Region,
+    /// From a source position to its target. It may have wrapped.
+    offset: Pos,
+}
+
+impl<'a, V> Transfer<'a, V> {
+    fn new(
+        source_bounds: Region,
+        from: Region,
+        to: Pos,
+        origin: Origin<'a, V>,
+    ) -> Result<Self, Error> {
+        let target =
+            from.moved_to(to).filter(|_| source_bounds.encloses(from)).ok_or(Error::OutOfBounds)?;
+        Ok(Self { origin, target, offset: grid::sub(to, from.min) })
+    }
+}
+
+impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
+    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Region {
+        world.extent(place).union(self.target.intersection(place.cells))
+    }
+
+    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
+        world.read_row(place, start, row);
+        let Some((start, part)) = overlap(self.target, start, row) else { return };
+        let start = grid::sub(start, self.offset);
+        let source = match self.origin {
+            Origin::Cells(rows) => return rows(start, part),
+            Origin::World(other) => other,
+            Origin::Itself => world,
+        };
+        let cells = Region::new(start, grid::add(start, [part.len() as i32 - 1, 0, 0]));
+        source.write_to(&mut Target::exact(cells, part));
+    }
+
+    fn visit_records(
+        &self,
+        world: &Reader<'_, V>,
+        place: &Place,
+        visit: &mut dyn FnMut(Record<'_>),
+    ) {
+        let source = match self.origin {
+            Origin::Cells(_) => return world.records(place).for_each(visit),
+            Origin::World(other) => other,
+            Origin::Itself => world,
+        };
+        world
+            .records(place)
+            .filter(|record| !self.target.contains(record.pos))
+            .for_each(&mut *visit);
+        let from = self.target.intersection(place.cells).shifted(grid::sub([0; 3], self.offset));
+        for source_place in source.window.places(source.window.chunks_touching(from)) {
+            for record in source.records(&source_place).filter(|record| from.contains(record.pos)) {
+                visit(Record { pos: grid::add(record.pos, self.offset), ..record });
+            }
+        }
+    }
+
+    fn reads_world(&self) -> bool {
+        true
+    }
+}
+
+/// A chunk given whole, in its own coordinates.
+pub(crate) struct Whole<'a, V> {
+    pub(crate) rows: &'a dyn Fn(Pos, &mut [V]),
+    pub(crate) records: super::reader::RecordSource<'a>,
+}
+
+impl<V: Voxel> Recipe<V> for Whole<'_, V> {
+    fn read_row(&self, _: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
+        (self.rows)(grid::sub(start, place.cells.min), row);
+    }
+
+    fn visit_records(&self, _: &Reader<'_, V>, place: &Place, visit: &mut dyn FnMut(Record<'_>)) {
+        (self.records)(&mut |record| {
+            visit(Record { pos: grid::add(record.pos, place.cells.min), ..record })
+        });
+    }
+
+    fn reads_world(&self) -> bool {
+        false
+    }
+}

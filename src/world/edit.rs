@@ -1,0 +1,267 @@
+//! Single edits, made in place so that they need no room for a second copy of the chunk.
+
+use super::directory::{Entry, Home};
+use super::editor::Editor;
+use super::reader::Reader;
+use super::recipe::{Recipe, head_of};
+use super::slot::{self, HEADER_LEN, Slack, Slot, slot_len};
+use super::window::Place;
+use crate::bits::{self, bytes};
+use crate::error::{Error, Full};
+use crate::grid::{self, Crop, Pos, Region};
+use crate::metadata::{self, Head, Record, Splice};
+use crate::palette::{Layout, reshape};
+use crate::voxel::Voxel;
+
+/// A chunk as it is, with one thing changed.
+#[derive(Clone, Copy)]
+pub(super) enum Edit<'a, V> {
+    Nothing,
+    Fill(Region, V),
+    SetRecord(Record<'a>),
+    RemoveRecords(Pos, Option<u16>),
+}
+
+impl<V: Voxel> Recipe<V> for Edit<'_, V> {
+    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Region {
+        match *self {
+            Self::Fill(region, value) if value != V::AIR => {
+                world.extent(place).union(region.intersection(place.cells))
+            }
+            _ => world.extent(place),
+        }
+    }
+
+    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
+        world.read_row(place, start, row);
+        if let Self::Fill(region, value) = *self
+            && let Some((_, part)) = overlap(region, start, row)
+        {
+            part.fill(value);
+        }
+    }
+
+    fn visit_records(
+        &self,
+        world: &Reader<'_, V>,
+        place: &Place,
+        visit: &mut dyn FnMut(Record<'_>),
+    ) {
+        let mut pending = if let Self::SetRecord(new) = *self { Some(new) } else { None };
+        for old in world.records(place) {
+            match *self {
+                Self::RemoveRecords(pos, kind)
+                    if old.pos == pos && kind.is_none_or(|kind| kind == old.kind) => {}
+                _ => visit(
+                    pending
+                        .take_if(|new| (new.pos, new.kind) == (old.pos, old.kind))
+                        .unwrap_or(old),
+                ),
+            }
+        }
+        pending.into_iter().for_each(visit);
+    }
+
+    fn reads_world(&self) -> bool {
+        true
+    }
+}
+
+/// The part of a row that lies in `region`, and where it starts.
+pub(super) fn overlap<V>(region: Region, start: Pos, row: &mut [V]) -> Option<(Pos, &mut [V])> {
+    let shared = region
+        .intersection(Region::new(start, [start[0] + (row.len() as i32 - 1), start[1], start[2]]));
+    if shared.is_empty() {
+        return None;
+    }
+    Some((shared.min, bytes::part_mut(row, (shared.min[0] - start[0]) as usize, shared.width())))
+}
+
+impl<V: Voxel> Editor<'_, V> {
+    #[inline]
+    pub(super) fn set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Result<(), Full> {
+        let buffer = self.buffer.bytes_mut();
+        let changed = match Entry::read(buffer, index).home() {
+            Home::Slot(at) => slot::try_set(buffer, at, local, value),
+            Home::Air => (value == V::AIR).then_some(false),
+            Home::Base => {
+                let mut old = [V::AIR];
+                self.base.read_row(pos, &mut old);
+                (old == [value]).then_some(false)
+            }
+        };
+        match changed {
+            Some(false) => return Ok(()),
+            Some(true) => self.state.has_slack = true,
+            None => self.apply(pos, &Edit::Fill(Region::at(pos), value))?,
+        }
+        let buffer = self.buffer.bytes_mut();
+        self.state.mark_unsaved(buffer, index);
+        self.state.mark_around_cell(buffer, index, pos, local);
+        Ok(())
+    }
+
+    pub(super) fn edit_records(&mut self, place: &Place, edit: &Edit<'_, V>) -> Result<(), Error> {
+        self.apply(place.cells.min, edit)?;
+        self.touch(place.index, Region::EMPTY);
+        Ok(())
+    }
+
+    /// Makes an edit in the chunk of `pos`. It fails only if the contents after it do not fit.
+    #[inline(never)]
+    fn apply(&mut self, pos: Pos, edit: &Edit<'_, V>) -> Result<(), Full> {
+        let Some(place) = self.state.window.place_of_cell(pos) else { return Ok(()) };
+        self.with_room(|editor| match editor.slot(place.index) {
+            Some(mut slot) => editor
+                .in_place(&place, &mut slot, edit)
+                .or_else(|_| editor.exactly(&place, &mut slot, edit)),
+            None => editor.rebuild(&place, edit, None),
+        })
+    }
+
+    /// The way when room is short. The chunk first sheds all that the edit makes needless, so that
+    /// it is never larger than before or after.
+    #[cold]
+    fn exactly(&mut self, place: &Place, slot: &mut Slot, edit: &Edit<'_, V>) -> Result<(), Full> {
+        let plan = self.reader().measure(place, edit);
+        if let Some(home) = plan.home {
+            self.replace(place.index, home);
+            return Ok(());
+        }
+        self.reserve(plan.slot_len.saturating_sub(slot.len::<V>()))?;
+        self.tighten(
+            slot,
+            if let Edit::Fill(cell, _) = *edit { place.local(cell) } else { Region::EMPTY },
+        );
+        let made = self.in_place(place, slot, edit);
+        debug_assert!(made.is_ok() && slot.len::<V>() == plan.slot_len);
+        made
+    }
+
+    #[inline(never)]
+    fn in_place(&mut self, place: &Place, slot: &mut Slot, edit: &Edit<'_, V>) -> Result<(), Full> {
+        let head = |editor: &Self, pos, kind, payload| {
+            head_of(&editor.reader(), place, Record { pos, kind, payload })
+        };
+        match *edit {
+            Edit::Nothing => {}
+            Edit::Fill(cell, value) => {
+                self.grow_and_set(slot, grid::sub(cell.min, place.cells.min), value)?
+            }
+            Edit::SetRecord(Record { pos, kind, payload }) => {
+                let list = slot.records::<V>(bytes::tail(self.buffer.bytes(), slot.at));
+                let splice = Splice::new(list, head(self, pos, kind, payload), payload);
+                self.rewrite_records(slot, splice.new_len(), &mut |list| {
+                    splice.apply(list);
+                    splice.new_len()
+                })?;
+            }
+            Edit::RemoveRecords(pos, kind) => {
+                let cell = head(self, pos, 0, &[]).cell as usize;
+                self.rewrite_records(slot, 0, &mut |list| metadata::remove(list, cell, kind).0)?;
+            }
+        }
+        self.store_as_loose(slot);
+        Ok(())
+    }
+
+    pub(super) fn store_as_loose(&mut self, slot: &mut Slot) {
+        (slot.slack, self.state.has_slack) = (Slack::Loose, true);
+        slot.write::<V>(bytes::tail_mut(self.heap(), slot.at));
+    }
+
+    /// Gives `rewrite` the records with room for at least `room` bytes; it returns their new length.
+    fn rewrite_records(
+        &mut self,
+        slot: &mut Slot,
+        room: usize,
+        rewrite: &mut dyn FnMut(&mut [u8]) -> usize,
+    ) -> Result<(), Full> {
+        let room = room.max(slot.records_len);
+        let roomy_len = slot_len::<V>(slot.layout, room);
+        self.reserve(roomy_len - slot.len::<V>())?;
+        self.extend(slot, roomy_len - slot.len::<V>());
+        slot.records_len = rewrite(bytes::part_mut(
+            bytes::tail_mut(self.heap(), slot.at + slot.records_at::<V>()),
+            0,
+            room,
+        ));
+        self.release(slot.at + slot.len::<V>(), roomy_len - slot.len::<V>());
+        slot.write::<V>(bytes::tail_mut(self.heap(), slot.at));
+        Ok(())
+    }
+
+    /// Adds a record to a chunk that has a slot, and returns its payload to be filled.
+    pub(crate) fn append_record(&mut self, index: usize, head: Head) -> Result<&mut [u8], Full> {
+        let mut end = 0;
+        self.with_room(|editor| {
+            let Some(mut slot) = editor.slot(index) else { return Err(Full(usize::MAX)) };
+            let (old_len, new_len) = (slot.records_len, slot.records_len + head.stored_len());
+            editor.rewrite_records(&mut slot, new_len, &mut |list| {
+                metadata::write(list, old_len, head, &[]);
+                new_len
+            })?;
+            end = slot.at + slot.len::<V>();
+            Ok(())
+        })?;
+        Ok(bytes::part_mut(self.heap(), end - usize::from(head.len), head.len.into()))
+    }
+
+    /// Widens the box and the palette as far as one cell needs, and writes it.
+    fn grow_and_set(&mut self, slot: &mut Slot, local: Pos, value: V) -> Result<(), Full> {
+        let mut growth = Growth::of(slot, self.buffer.bytes(), local, value);
+        // Unused entries would otherwise pile up, and widen every cell.
+        if growth.layout.width > slot.layout.width && slot.slack == Slack::Loose {
+            self.tighten(slot, Region::EMPTY);
+            growth = Growth::of(slot, self.buffer.bytes(), local, value);
+        }
+        let (old, new) = (*slot, growth.layout);
+        let extra = new.len::<V>() - old.layout.len::<V>();
+        self.reserve(extra)?;
+        self.extend(slot, extra);
+        slot.layout = new;
+        let bytes = bytes::tail_mut(self.heap(), slot.at);
+        if old.records_len != 0 {
+            bytes::shift(bytes, old.records_at::<V>(), slot.records_at::<V>(), old.records_len);
+        }
+        let body = bytes::tail_mut(bytes, HEADER_LEN);
+        reshape::<V>(body, old.layout, new, growth.air_slot.unwrap_or(0) as u16);
+        if let Some(air_slot) = growth.air_slot {
+            new.store_entry(body, air_slot, V::AIR);
+        }
+        if let Some(cell) = new.crop.index(local) {
+            new.store_entry(body, growth.value_slot, value);
+            bits::put(body, cell, new.width.into(), growth.value_slot);
+        }
+        Ok(())
+    }
+}
+
+/// The layout that a slot needs to take one more cell.
+struct Growth {
+    layout: Layout,
+    value_slot: usize,
+    /// The slot for the other cells that a larger box brings in.
+    air_slot: Option<usize>,
+}
+
+impl Growth {
+    fn of<V: Voxel>(slot: &Slot, buffer: &[u8], local: Pos, value: V) -> Self {
+        let old = slot.layout;
+        if value == V::AIR && old.crop.index(local).is_none() {
+            return Self { layout: old, value_slot: 0, air_slot: None };
+        }
+        let palette = slot.packed::<V>(bytes::tail(buffer, slot.at)).palette;
+        let crop = Crop::of(old.crop.region().union(Region::at(local)));
+        let mut count = usize::from(old.count);
+        let mut slot_for = |value| {
+            palette.find(value).unwrap_or_else(|| {
+                count += 1;
+                count - 1
+            })
+        };
+        let air_slot = (crop.volume() > old.crop.volume() + 1).then(|| slot_for(V::AIR));
+        let value_slot = slot_for(value);
+        Self { layout: Layout::cropped(crop, count), value_slot, air_slot }
+    }
+}

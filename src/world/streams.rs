@@ -1,0 +1,223 @@
+//! A world of blocks to and from VCH1 and VWR1.
+
+use embedded_io::{Read, Seek, Write};
+
+use super::directory::Home;
+use super::editor::Editor;
+use super::reader::Reader;
+use super::scratch::Workbench;
+use super::window::Place;
+use super::{Base, Scratch, Step, World, head_of};
+use crate::bits::{self, bytes};
+use crate::buffer::Buffer;
+use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::codec::{Header, Section, VwrHeader, VwrReader, VwrWriter, vch1, write_section_head};
+use crate::error::{Argument, Error, StreamError};
+use crate::grid::{self, Pos};
+use crate::voxel::Block;
+
+impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
+    /// Writes one chunk as VCH1, records included. It does not flush.
+    ///
+    /// # Errors
+    /// The stream's error, [`Error::OutOfBounds`], or [`Error::TooManyValues`] before any byte is
+    /// written.
+    pub fn write_vch1<W: Write>(
+        &self,
+        chunk: Pos,
+        mut writer: W,
+        scratch: &mut Scratch<Block, EDGE>,
+    ) -> Result<(), StreamError<W::Error>> {
+        let (place, world, mut bench) = (self.place(chunk)?, self.reader(), scratch.erased());
+        let header = prepare(&world, &place, &mut bench)?;
+        Output::run(&mut writer, Progress::START, |output| {
+            write_chunk(output, &world, &place, &bench, &header)
+        })
+    }
+}
+
+/// VWR1, which holds only 10³ chunks of blocks.
+impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
+    /// Loads up to `chunks` more chunks of a file. The first call replaces the window with the
+    /// file's cube; call it again until it is [`Step::Done`]. Loaded chunks do not count as unsaved.
+    ///
+    /// ```
+    /// use pocketvox::codec::{Cursor, VwrReader};
+    /// use pocketvox::world::{Air, Scratch, Step};
+    /// use pocketvox::{Block, Error, Fixed, World};
+    ///
+    /// fn load(world: &mut World<Air<Block>, Fixed<73_728>, 10>, file: &[u8]) -> Result<(), Error> {
+    ///     let (mut seen, mut scratch) = ([0; 125], Scratch::new());
+    ///     let mut reader = VwrReader::open(Cursor::new(file), &mut seen)?;
+    ///     while world.load_vwr(&mut reader, 50, &mut scratch)? == Step::Pending {
+    ///         // Draw a frame of the loading screen.
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    /// The stream's error, [`Error::Format`] or [`Error::Full`]. Each leaves the world as its base,
+    /// and the reader at its start.
+    pub fn load_vwr<R: Read + Seek>(
+        &mut self,
+        reader: &mut VwrReader<'_, R>,
+        chunks: usize,
+        scratch: &mut Scratch<Block, 10>,
+    ) -> Result<Step, StreamError<R::Error>> {
+        let loaded = self.load_rows(reader, chunks, &mut scratch.erased());
+        if loaded.is_err() {
+            self.editor().clear();
+            reader.rewind();
+        }
+        loaded.map(|()| if reader.rows_left() == 0 { Step::Done } else { Step::Pending })
+    }
+
+    fn load_rows<R: Read + Seek>(
+        &mut self,
+        reader: &mut VwrReader<'_, R>,
+        chunks: usize,
+        bench: &mut Workbench<'_, Block>,
+    ) -> Result<(), StreamError<R::Error>> {
+        if reader.is_at_start() {
+            self.reset(reader.header().chunks())?;
+        }
+        let mut editor = self.editor();
+        for _ in 0..chunks {
+            let Some(row) = reader.next_row()? else { break };
+            let place = editor.window().place(row.chunk()).ok_or(Error::Edited)?;
+            if reader
+                .read_with(row, |input, header| {
+                    read_chunk(input, header, &mut editor, &place, bench)
+                })?
+                .is_none()
+            {
+                editor.erase(&place);
+            }
+            editor.state.mark_around(editor.buffer.bytes_mut(), place.cells);
+            editor.state.edits = editor.state.edits.wrapping_add(1);
+        }
+        Ok(())
+    }
+
+    /// The header of a new file just large enough for the window.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] above 255 chunks an axis.
+    pub fn vwr_header(&self) -> Result<VwrHeader, Error> {
+        let [x, y, z] = self.window().size();
+        let side = u8::try_from(x.max(y).max(z).max(1)).map_err(|_| Argument::ChunksPerAxis)?;
+        Ok(VwrHeader::new(side))
+    }
+
+    /// Writes the world as VWR1. The window's lowest corner becomes the file's origin, and air
+    /// fills the rest of the header's cube. It does not flush.
+    ///
+    /// # Errors
+    /// The stream's error, [`Error::OutOfBounds`] if the window does not fit the cube,
+    /// [`Error::Invalid`] for a bad header, or [`Error::TooManyValues`], which names the chunk.
+    pub fn write_vwr<W: Write>(
+        &self,
+        header: VwrHeader,
+        writer: W,
+        scratch: &mut Scratch<Block, 10>,
+    ) -> Result<(), StreamError<W::Error>> {
+        let (world, mut bench, window) = (self.reader(), scratch.erased(), self.window());
+        if window.size().iter().any(|&chunks| chunks > header.chunks_per_axis.into()) {
+            return Err(Error::OutOfBounds.into());
+        }
+        let mut writer = VwrWriter::new(writer, header)?;
+        for writing_chunks in [false, true] {
+            for chunk in header.chunks().positions() {
+                let place = world.window.place(grid::add(chunk, window.min));
+                let stored = place
+                    .map_or(Ok(None), |place| prepare_unless_blank(&world, &place, &mut bench))?;
+                if !writing_chunks {
+                    writer.write_row(stored.map(|header| header.chunk_len()))?;
+                } else if let (Some(place), Some(header)) = (place, stored) {
+                    writer.write_with(header.chunk_len(), |output| {
+                        write_chunk(output, &world, &place, &bench, &header)
+                    })?;
+                }
+            }
+        }
+        Ok(writer.finish()?)
+    }
+}
+
+impl Editor<'_, Block> {
+    fn erase(&mut self, place: &Place) {
+        let blank_base =
+            self.base.is_air(place.cells) && self.reader().base_records(place).next().is_none();
+        self.replace(place.index, if blank_base { Home::Base } else { Home::Air });
+    }
+}
+
+fn read_chunk(
+    input: &mut Input<'_>,
+    header: &Header,
+    editor: &mut Editor<'_, Block>,
+    place: &Place,
+    bench: &mut Workbench<'_, Block>,
+) -> Result<(), Halt> {
+    bench.read_palette(input, header.count)?;
+    vch1::read_in_pieces(input, header, &mut |first, cells, indices| {
+        let run = bytes::part_mut(bench.cells, first, cells);
+        bits::unpack(indices, 0, header.width, run, |slot| bench.palette[slot & 0xFF]);
+    })?;
+    let mut section = Section::open(input, header.edge, header.section_len)?;
+    if section.bytes_left == 0 {
+        return editor.put_cells(place, bench, &|_| ()).map_err(|full| input.fail(full));
+    }
+    editor.open_chunk(place, bench).map_err(|full| input.fail(full))?;
+    while let Some(head) = section.next(input)? {
+        let payload = editor.append_record(place.index, head).map_err(|full| input.fail(full))?;
+        input.fill(payload)?;
+    }
+    editor.close_chunk(place);
+    Ok(())
+}
+
+/// Reads a chunk onto the bench, and returns its header.
+fn prepare(
+    world: &Reader<'_, Block>,
+    place: &Place,
+    bench: &mut Workbench<'_, Block>,
+) -> Result<Header, Error> {
+    let count = bench
+        .take_box(world, place.cells)
+        .ok_or(Error::TooManyValues { chunk: Some(place.chunk) })?;
+    let record_bytes = world.records(place).map(|record| record.stored_len()).sum();
+    Ok(Header::new(bench.edge, count, vch1::section_len(record_bytes)))
+}
+
+fn prepare_unless_blank(
+    world: &Reader<'_, Block>,
+    place: &Place,
+    bench: &mut Workbench<'_, Block>,
+) -> Result<Option<Header>, Error> {
+    if world.extent(place).is_empty() && world.records(place).next().is_none() {
+        return Ok(None);
+    }
+    let header = prepare(world, place, bench)?;
+    Ok((header.count > 1 || header.section_len != 0 || !bench.palette[0].is_air())
+        .then_some(header))
+}
+
+fn write_chunk(
+    output: &mut Output<'_>,
+    world: &Reader<'_, Block>,
+    place: &Place,
+    bench: &Workbench<'_, Block>,
+    header: &Header,
+) -> Result<(), Halt> {
+    let cells = header.edge.volume();
+    header.write(output)?;
+    bench.write_indexed(output, cells, header.count, header.width)?;
+    output.zeros(header.index_len() - bits::packed_len(cells, header.width))?;
+    write_section_head(output, world.records(place).count() as u32)?;
+    world.records(place).try_for_each(|record| {
+        output.put(&head_of(world, place, record).to_bytes())?;
+        output.put(record.payload)
+    })
+}

@@ -1,0 +1,141 @@
+//! The box of chunks that a world or level covers, and finding a cell in it.
+
+use crate::error::Argument;
+use crate::grid::{self, Edge, Pos, Region, per_axis};
+
+/// Distances from the window's corner then fit 16 bits, which [`Edge::divide`] needs.
+const MAX_CELLS_PER_AXIS: u32 = 1 << 16;
+/// A chunk's index then fits the three bytes that a slot has for it.
+const MAX_CHUNKS: u64 = 1 << 24;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)] // Keeps what `locate` reads within the reach of one Thumb load.
+pub(crate) struct Window {
+    origin: Pos,
+    extent: [u32; 3],
+    size: [u32; 3],
+    min_chunk: Pos,
+    pub(crate) edge: Edge,
+}
+
+/// One chunk of a window.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub(crate) index: usize,
+    pub(crate) chunk: Pos,
+    pub(crate) cells: Region,
+}
+
+impl Place {
+    /// A box inside this chunk, in the chunk's own coordinates.
+    pub(crate) fn local(&self, region: Region) -> Region {
+        region.shifted(grid::sub([0; 3], self.cells.min))
+    }
+}
+
+impl Window {
+    pub(crate) const fn empty(edge: Edge) -> Self {
+        Self { origin: [0; 3], extent: [0; 3], size: [0; 3], min_chunk: [0; 3], edge }
+    }
+
+    pub(crate) fn new(edge: Edge, chunks: Region) -> Result<Self, Argument> {
+        if chunks.is_empty() {
+            return Ok(Self::empty(edge));
+        }
+        let cells = chunks.scaled(edge.len() as i32).ok_or(Argument::Window)?;
+        let extent = cells.size();
+        if extent.iter().any(|&cells| cells > MAX_CELLS_PER_AXIS) || chunks.volume() > MAX_CHUNKS {
+            return Err(Argument::Window);
+        }
+        Ok(Self { origin: cells.min, extent, size: chunks.size(), min_chunk: chunks.min, edge })
+    }
+
+    /// The number of chunks.
+    #[inline]
+    pub(crate) const fn len(&self) -> usize {
+        (self.size[0] * self.size[1] * self.size[2]) as usize
+    }
+
+    pub(crate) const fn chunks(&self) -> Region {
+        Region::new(self.min_chunk, Self::last(self.min_chunk, self.size))
+    }
+
+    pub(crate) const fn cells(&self) -> Region {
+        Region::new(self.origin, Self::last(self.origin, self.extent))
+    }
+
+    const fn last(first: Pos, [x, y, z]: [u32; 3]) -> Pos {
+        grid::add(first, [x as i32 - 1, y as i32 - 1, z as i32 - 1])
+    }
+
+    /// The index of a cell's chunk, and the cell's place inside it. A const `edge` makes it cheap.
+    #[inline(always)]
+    pub(crate) fn locate(&self, edge: Edge, pos: Pos) -> Option<(usize, Pos)> {
+        let offset = per_axis(|a| pos[a].wrapping_sub(self.origin[a]) as u32);
+        if offset[0] >= self.extent[0] || offset[1] >= self.extent[1] || offset[2] >= self.extent[2]
+        {
+            return None;
+        }
+        let split = per_axis(|a| edge.divide(offset[a]));
+        Some((self.index(per_axis(|a| split[a].0)), per_axis(|a| split[a].1 as i32)))
+    }
+
+    #[inline(always)]
+    const fn index(&self, [x, y, z]: [u32; 3]) -> usize {
+        (x + (y + z * self.size[1]) * self.size[0]) as usize
+    }
+
+    /// What a step along each axis adds to a chunk's index.
+    #[inline]
+    pub(super) const fn strides(&self) -> [usize; 3] {
+        [1, self.size[0] as usize, (self.size[0] * self.size[1]) as usize]
+    }
+
+    pub(crate) fn place(&self, chunk: Pos) -> Option<Place> {
+        let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
+        let inside =
+            offset[0] < self.size[0] && offset[1] < self.size[1] && offset[2] < self.size[2];
+        inside.then(|| Place {
+            index: self.index(offset),
+            chunk,
+            cells: self.edge.cells_at(self.edge.origin(chunk)),
+        })
+    }
+
+    pub(crate) fn place_of_cell(&self, pos: Pos) -> Option<Place> {
+        self.cells().contains(pos).then(|| self.chunk_of(pos)).and_then(|chunk| self.place(chunk))
+    }
+
+    /// The inverse of a place's index. It divides, so reading and writing cells must not use it.
+    pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
+        let row = (index as u32).checked_div(self.size[0])?;
+        let z = row.checked_div(self.size[1])?;
+        let offset = [index as u32 - row * self.size[0], row - z * self.size[1], z];
+        self.place(grid::add(self.min_chunk, per_axis(|a| offset[a] as i32)))
+    }
+
+    fn chunk_of(&self, pos: Pos) -> Pos {
+        let offset = grid::sub(pos, self.origin);
+        grid::add(self.min_chunk, per_axis(|a| self.edge.divide(offset[a] as u32).0 as i32))
+    }
+
+    /// The chunks that hold any of these cells.
+    pub(crate) fn chunks_touching(&self, cells: Region) -> Region {
+        let inside = cells.intersection(self.cells());
+        if inside.is_empty() {
+            inside
+        } else {
+            Region::new(self.chunk_of(inside.min), self.chunk_of(inside.max))
+        }
+    }
+
+    /// The places of these chunks, in the order of their indices.
+    pub(crate) fn places(&self, chunks: Region) -> impl Iterator<Item = Place> + Clone + use<'_> {
+        chunks.positions().filter_map(|chunk| self.place(chunk))
+    }
+}
+
+/// Mirrors a position of `region` on the chosen axes, to walk them from the far end.
+pub(super) fn mirror(region: Region, backwards: [bool; 3], pos: Pos) -> Pos {
+    per_axis(|a| if backwards[a] { region.max[a] - (pos[a] - region.min[a]) } else { pos[a] })
+}
