@@ -1,0 +1,262 @@
+//! `pocketvox budget`: where a level's bytes go.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use pocketvox::{Pos, Region, budget};
+use serde::Serialize;
+
+use crate::any_world::Edge;
+use crate::failure::{Failure, about};
+use crate::output;
+use crate::scene::Scene;
+use crate::units::{dimensions, grouped, parse_size, position};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Exit with 1 if a level, fully loaded, needs more RAM than this, such as 96KiB
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, requires = "files")]
+    limit: Option<u64>,
+    /// Show the RAM as a share of this machine's
+    #[arg(long, ignore_case = true)]
+    device: Option<Device>,
+    /// The chunk edge [default: the file's, or 16 for .vox and .json]
+    #[arg(long)]
+    edge: Option<Edge>,
+    /// Print one JSON object a line for each file
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Device {
+    Gba,
+    Ds,
+    N64,
+    Playdate,
+    Rp2040,
+}
+
+impl Device {
+    const fn name_and_kib(self) -> (&'static str, u64) {
+        match self {
+            Self::Gba => ("Game Boy Advance", 256 + 32),
+            Self::Ds => ("Nintendo DS", 4 * 1024),
+            Self::N64 => ("Nintendo 64", 4 * 1024),
+            Self::Playdate => ("Playdate", 16 * 1024),
+            Self::Rp2040 => ("RP2040", 264),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    #[serde(skip)]
+    extent: Region,
+    edge: usize,
+    cells: u64,
+    non_air: u64,
+    values: usize,
+    records: usize,
+    ram_bytes: u64,
+    directory_bytes: u64,
+    voxel_bytes: u64,
+    record_bytes: u64,
+    edit_bytes: u64,
+    rom_bytes: u64,
+    flat_bytes: u64,
+    entropy_bytes: u64,
+    stored_chunks: usize,
+    costliest_chunks: Vec<ChunkCost>,
+    edges: Vec<EdgeCost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device: Option<DeviceShare>,
+}
+
+#[derive(Serialize)]
+struct ChunkCost {
+    chunk: Pos,
+    bytes: u64,
+}
+
+#[derive(Serialize)]
+struct EdgeCost {
+    edge: usize,
+    ram_bytes: u64,
+    rom_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct DeviceShare {
+    name: &'static str,
+    ram_bytes: u64,
+    share: f64,
+}
+
+pub(crate) fn run(options: &Options) -> Result<(), Failure> {
+    let files: Vec<_> = options.files.iter().map(|file| Some(file.as_path())).collect();
+    let mut outcome = Ok(());
+    for &file in if files.is_empty() { &[None] } else { &files[..] } {
+        if let Err(failure) = check(file, options) {
+            failure.report();
+            outcome = Err(Failure::Reported);
+        }
+    }
+    outcome
+}
+
+fn check(file: Option<&Path>, options: &Options) -> Result<(), Failure> {
+    let scene = Scene::open(file, options.edge)?;
+    about(&scene.name, || {
+        let report = Report::of(&scene, options.device)?;
+        let text = if options.json {
+            serde_json::to_string(&report).map_err(Failure::new)?
+        } else {
+            report.text()
+        };
+        // The limit still decides the exit status when nobody reads on.
+        output::print(&text).or_else(|failure| {
+            if matches!(failure, Failure::PipeClosed) { Ok(()) } else { Err(failure) }
+        })?;
+        match options.limit {
+            Some(limit) if report.ram_bytes > limit => Err(Failure::new(format_args!(
+                "needs {} bytes of RAM, {} over the limit of {}",
+                grouped(report.ram_bytes),
+                grouped(report.ram_bytes - limit),
+                grouped(limit)
+            ))),
+            _ => Ok(()),
+        }
+    })
+}
+
+impl Report {
+    fn of(scene: &Scene, device: Option<Device>) -> Result<Self, Failure> {
+        let (world, extent) = (&*scene.world, scene.extent());
+        let mut counts = HashMap::<u32, u64>::new();
+        world.solids_in(extent, &mut |_, raw| *counts.entry(raw).or_default() += 1);
+        let (cells, non_air) = (extent.volume(), counts.values().sum::<u64>());
+        let shares = counts.values().copied().chain([cells - non_air]).filter(|&count| count != 0);
+        let entropy_bits: f64 =
+            shares.map(|count| count as f64 * (cells as f64 / count as f64).log2()).sum();
+
+        let records = world.records();
+        let record_bytes =
+            budget::records(records.len(), records.iter().map(|record| record.payload.len()).sum())
+                as u64;
+        let directory_bytes = budget::world_directory(world.window().volume() as usize) as u64;
+        let mut chunks = world.stored_chunks();
+        chunks.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
+
+        let (ram_bytes, rom_bytes) =
+            (world.used_bytes() as u64, world.to_pvx(&scene.extras())?.len() as u64);
+        let edge_cost = |edge: Edge| {
+            if edge as usize == world.edge() {
+                return Some(EdgeCost { edge: world.edge(), ram_bytes, rom_bytes });
+            }
+            // An edge too small for so large a level is not on offer.
+            let other = world.rechunk(edge, extent, [0; 3]).ok()?;
+            let rom_bytes = other.to_pvx(&scene.extras()).ok()?.len() as u64;
+            Some(EdgeCost { edge: other.edge(), ram_bytes: other.used_bytes() as u64, rom_bytes })
+        };
+        let share = |(name, kib): (&'static str, u64)| DeviceShare {
+            name,
+            ram_bytes: kib * 1024,
+            share: ram_bytes as f64 / (kib * 1024) as f64,
+        };
+        Ok(Self {
+            file: scene.name.to_string_lossy().into_owned(),
+            extent,
+            edge: world.edge(),
+            cells,
+            non_air,
+            values: counts.len(),
+            records: records.len(),
+            ram_bytes,
+            directory_bytes,
+            voxel_bytes: ram_bytes - directory_bytes - record_bytes,
+            record_bytes,
+            edit_bytes: world.worst_set_bytes() as u64,
+            rom_bytes,
+            flat_bytes: cells * world.cell_bytes() as u64,
+            entropy_bytes: (entropy_bits / 8.0).ceil() as u64,
+            stored_chunks: chunks.len(),
+            costliest_chunks: chunks
+                .iter()
+                .take(5)
+                .map(|&(chunk, bytes)| ChunkCost { chunk, bytes: bytes as u64 })
+                .collect(),
+            edges: Edge::ALL.into_iter().filter_map(edge_cost).collect(),
+            device: device.map(Device::name_and_kib).map(share),
+        })
+    }
+
+    fn text(&self) -> String {
+        let each = |bytes: u64, of: u64| {
+            if of == 0 { "-".to_owned() } else { format!("{:.3}", bytes as f64 / of as f64) }
+        };
+        let row = |name: &str, bytes: u64| {
+            format!(
+                "  {name:<30}{:>14}{:>10}{:>11}",
+                grouped(bytes),
+                each(bytes, self.cells),
+                each(bytes, self.non_air)
+            )
+        };
+        let (size, solids) = (dimensions(self.extent), grouped(self.non_air));
+        let mut lines = vec![
+            format!(
+                "{}: {size} cells, {solids} solid; values: {}; records: {}",
+                self.file, self.values, self.records
+            ),
+            String::new(),
+            format!(
+                "  {:<30}{:>14}{:>10}{:>11}",
+                format!("At edge {}", self.edge),
+                "bytes",
+                "per cell",
+                "per solid"
+            ),
+            row("RAM, fully loaded", self.ram_bytes),
+            row("  directory", self.directory_bytes),
+            row(&format!("  stored chunks ({})", self.stored_chunks), self.voxel_bytes),
+            row("  records", self.record_bytes),
+            row("ROM, as .pvx", self.rom_bytes),
+            row("A flat array", self.flat_bytes),
+            row("Zero-order entropy", self.entropy_bytes),
+            String::new(),
+            format!("  One more edit needs at most {} bytes more.", grouped(self.edit_bytes)),
+            "  Over a .pvx in ROM, RAM holds only the directory and the chunks that change."
+                .to_owned(),
+        ];
+        if let Some(DeviceShare { name, ram_bytes, share }) = self.device {
+            lines.push(format!(
+                "  Fully loaded, it takes {:.1}% of the {name}'s {} KiB.",
+                100.0 * share,
+                grouped(ram_bytes / 1024)
+            ));
+        }
+        lines.push(format!("\n  {:<6}{:>14}{:>14}", "Edge", "RAM", "ROM"));
+        lines.extend(self.edges.iter().map(|cost| {
+            format!(
+                "  {:<6}{:>14}{:>14}",
+                cost.edge,
+                grouped(cost.ram_bytes),
+                grouped(cost.rom_bytes)
+            )
+        }));
+        if !self.costliest_chunks.is_empty() {
+            lines.push(format!("\n  {:<20}{:>14}", "Costliest chunks", "RAM"));
+            lines.extend(
+                self.costliest_chunks.iter().map(|cost| {
+                    format!("  {:<20}{:>14}", position(cost.chunk), grouped(cost.bytes))
+                }),
+            );
+        }
+        lines.push("\n  This is pocketvox's RAM; another engine's will differ.\n".to_owned());
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,110 @@
+//! The host tool: inspects, converts, budgets and draws levels, on the library's public API alone.
+
+#![forbid(unsafe_code)]
+
+mod any_world;
+mod budget;
+mod convert;
+mod demo;
+mod digest;
+mod failure;
+mod import;
+mod info;
+mod input;
+mod output;
+mod progress;
+mod render;
+mod saves;
+mod scene;
+mod units;
+mod verbatim;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::any_world::Edge;
+use crate::convert::Target;
+use crate::failure::Failure;
+
+/// Voxel levels for small machines: what they cost, and the way from an art file to a cartridge.
+///
+/// Reads .vch, .vwr, .pvx, MagicaVoxel .vox and JollyPixel .json files, whatever they are named.
+/// Exits with 0 on success, 1 for a bad file or a broken limit, and 2 for a usage error.
+#[derive(Parser)]
+#[command(name = "pocketvox", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show what levels cost in RAM and ROM, or the demo level with no file
+    Budget(budget::Options),
+    /// Validate and describe a level, chunk or save
+    Info {
+        file: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a level in the format that OUT's extension names: .pvx, .vwr or .vch
+    Convert {
+        #[arg(value_name = "IN")]
+        input: PathBuf,
+        #[arg(value_name = "OUT", value_parser = Target::parse)]
+        output: Target,
+        /// The chunk edge [default: the input's, or 16 for .vox and .json]
+        #[arg(long)]
+        edge: Option<Edge>,
+        /// The .pvx level's identity in hex, so that saves outlive a mended level [default: a
+        /// checksum of its contents]
+        #[arg(long, value_name = "HEX", value_parser = units::parse_identity)]
+        identity: Option<u32>,
+    },
+    /// Draw a level, or the demo level with no file, as an isometric PNG
+    Render(render::Options),
+    /// Write the save that turns BASE into EDITED
+    Diff {
+        base: PathBuf,
+        edited: PathBuf,
+        /// Where to write the save
+        #[arg(short, long, value_name = "SAVE")]
+        output: PathBuf,
+    },
+    /// Apply a save to its base, and write the result as a level
+    Patch {
+        base: PathBuf,
+        /// A save, or a dump of both banks
+        save: PathBuf,
+        /// Where to write the level: .pvx, .vwr or .vch
+        #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
+        output: Target,
+    },
+    /// Write the demo level to a file
+    Demo {
+        /// Where to write it: .pvx or .vwr
+        #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
+        output: Target,
+    },
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Budget(options) => budget::run(&options),
+        Command::Info { file, json } => info::run(&file, json),
+        Command::Convert { input, output, edge, identity } => {
+            convert::run(&input, &output, edge, identity)
+        }
+        Command::Render(options) => render::run(&options),
+        Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
+        Command::Patch { base, save, output } => saves::patch(&base, &save, &output),
+        Command::Demo { output } => convert::write_scene(scene::Scene::demo()?, &output),
+    }
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
