@@ -92,7 +92,7 @@ pub const fn mesher<V: Voxel>(edge: usize) -> usize {
     if checked(edge).is_none() {
         return usize::MAX;
     }
-    let (masks, cells) = ((3 * edge + 6) * edge, (edge + 1) * edge * edge);
+    let (masks, cells) = ((3 * edge + 6) * edge + 1, (edge + 1) * edge * edge);
     masks * size_of::<u32>() + cells * size_of::<V>()
 }
 

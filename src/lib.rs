@@ -59,6 +59,7 @@ mod palette;
 pub mod query;
 pub mod save;
 pub mod sparse;
+mod stored;
 mod voxel;
 pub mod world;
 

@@ -1,33 +1,32 @@
-//! Searching a run of little-endian numbers, a word at a time.
+//! Searching a run of little-endian numbers.
 
 use super::bytes::number;
-use super::stream::WORD;
 
 /// The place of the first `wanted` among the `size`-byte numbers in `bytes`. `size` is 2 or 4.
 #[inline(always)]
 pub(crate) fn find(bytes: &[u8], size: usize, wanted: u32) -> Option<usize> {
-    let bits = 8 * size as u32;
-    let ones = usize::MAX / (usize::MAX >> (usize::BITS - bits));
-    let pattern = ones * wanted as usize;
-    // Subtracting 1 borrows into the top bit of the lowest field that is zero, and of none below.
-    let matches = |word: usize| {
-        let differences = word ^ pattern;
-        differences.wrapping_sub(ones) & !differences & ones << (bits - 1)
-    };
-    let (words, rest) = bytes.as_chunks::<WORD>();
-    let mut before = 0;
-    for word in words {
-        let found = matches(number(word) as usize);
-        if found != 0 {
-            return Some(before + (found.trailing_zeros() / bits) as usize);
-        }
-        before += WORD / size;
+    if usize::BITS == 64 {
+        return match size {
+            2 => find_without_branches(bytes.as_chunks::<2>().0, wanted),
+            _ => find_without_branches(bytes.as_chunks::<4>().0, wanted),
+        };
     }
-    let place = match size {
-        2 => rest.as_chunks::<2>().0.iter().position(|field| number(field) == wanted.into()),
-        _ => rest.as_chunks::<4>().0.iter().position(|field| number(field) == wanted.into()),
-    };
-    Some(before + place?)
+    match size {
+        2 => bytes.as_chunks::<2>().0.iter().position(|field| number(field) as u32 == wanted),
+        _ => bytes.as_chunks::<4>().0.iter().position(|field| number(field) as u32 == wanted),
+    }
+}
+
+/// On a deep pipeline, a wrong guess at where the search ends costs more than searching it all, and
+/// this loop becomes vector code. There are at most 2¹⁵ fields, so a place fits a signed lane.
+#[inline(always)]
+fn find_without_branches<const N: usize>(fields: &[[u8; N]], wanted: u32) -> Option<usize> {
+    let (mut first, mut place) = (0i16, i16::MIN);
+    for field in fields {
+        let equal = -i16::from(number(field) as u32 == wanted);
+        (first, place) = (first.min(place & equal), place.wrapping_add(1));
+    }
+    (first != 0).then(|| first.wrapping_sub(i16::MIN) as usize)
 }
 
 #[cfg(test)]

@@ -6,30 +6,30 @@ pub(crate) fn gather<T, const N: usize>(items: &[T; N], test: impl Fn(&T) -> boo
     if usize::BITS < 64 && N <= 32 {
         return items.iter().rfold(0u32, |mask, item| mask << 1 | u32::from(test(item))).into();
     }
-    // One byte for each element lets the compiler use vector comparisons.
-    let mut flags = [0; 64];
-    for (flag, item) in flags.iter_mut().zip(items) {
-        *flag = 0u8.wrapping_sub(test(item).into());
-    }
-    let groups = flags.as_chunks::<16>().0.iter().take(N.div_ceil(16));
-    groups.rfold(0, |mask, group| mask << 16 | u64::from(top_bits(group)))
+    items.chunks(16).rfold(0, |mask, group| mask << 16 | u64::from(sixteen(group, &test)))
 }
 
 #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
-fn top_bits(flags: &[u8; 16]) -> u16 {
-    safe_arch::move_mask_i8_m128i((*flags).into()) as u16
+fn sixteen<T>(items: &[T], test: &impl Fn(&T) -> bool) -> u16 {
+    let mut flags = [0; 16];
+    flags
+        .iter_mut()
+        .zip(items)
+        .for_each(|(flag, item)| *flag = 0u8.wrapping_sub(test(item).into()));
+    safe_arch::move_mask_i8_m128i(flags.into()) as u16
 }
 
+/// Masking a table of weights is a shape that the compiler turns into vector code.
 #[cfg(not(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2")))]
 #[inline(always)]
-fn top_bits(flags: &[u8; 16]) -> u16 {
-    // Byte n keeps only bit n, and the product sums all eight in its top byte.
-    let byte = |word: u64| {
-        ((word & 0x8040_2010_0804_0201).wrapping_mul(0x0101_0101_0101_0101) >> 56) as u16
-    };
-    let both = u128::from_le_bytes(*flags);
-    byte(both as u64) | byte((both >> 64) as u64) << 8
+fn sixteen<T>(items: &[T], test: &impl Fn(&T) -> bool) -> u16 {
+    const WEIGHTS: [u16; 16] =
+        [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16_384, 32_768];
+    items
+        .iter()
+        .zip(WEIGHTS)
+        .fold(0, |mask, (item, weight)| mask | weight & 0u16.wrapping_sub(test(item).into()))
 }
 
 #[cfg(test)]

@@ -14,13 +14,17 @@ pub(crate) mod bytes;
 mod crc;
 mod find;
 mod gather;
+mod groups;
 mod set;
+#[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "ssse3"))]
+mod shuffle;
 mod stream;
 mod validate;
 
 pub(crate) use crc::Crc32;
 pub(crate) use find::find;
 pub(crate) use gather::gather;
+pub(crate) use groups::expand;
 pub(crate) use set::SlotSet;
 pub(crate) use stream::{get, get_narrow, pack, put, put_narrow, unpack};
 pub(crate) use validate::first_at_least;

@@ -1,6 +1,6 @@
 //! Reading and writing the fields of a bit stream.
 
-use super::bytes::{load, tail_mut};
+use super::bytes::{load, tail, tail_mut};
 use super::mask;
 
 /// The bytes in a native word.
@@ -86,6 +86,8 @@ pub(crate) fn unpack<T>(
 /// Overwrites the fields that start at `first`, and no other bit, for widths up to 16.
 pub(crate) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) {
     const HALF: u32 = usize::BITS / 2;
+    let done = super::groups::pack(stream, first, width, fields);
+    let (first, fields) = (first + done, tail(fields, done));
     let bit = first * width as usize;
     let mut rest = tail_mut(stream, bit >> 3);
     let mut filled = (bit & 7) as u32;

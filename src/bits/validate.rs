@@ -23,7 +23,8 @@ pub(crate) fn first_at_least(
     let top = ones << (width - 1);
     let low = top - ones;
     let bias = ones * ((1 << width) - limit);
-    let (mut checked, mut bit) = (0, 0);
+    let mut checked = super::groups::all_below(stream, fields, width, limit);
+    let mut bit = checked * width as usize;
     while fields - checked >= per_word {
         let word = word_at(stream, bit);
         let sum = (word & low) + (bias & low);

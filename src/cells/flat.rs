@@ -36,6 +36,22 @@ impl<'a, V: Voxel> Flat<'a, V> {
         Ok(Self { bounds, width: width as usize, height: height as usize, cells })
     }
 
+    fn copy_inside(&self, region: Region, mut out: &mut [V]) {
+        let ([width, height, depth], mut layer) =
+            (region.size(), self.index(grid::sub(region.min, self.bounds.min)));
+        for _ in 0..depth {
+            for line in 0..height as usize {
+                let Some(row) = out.split_off_mut(..width as usize) else { return };
+                let from = layer + line * self.width;
+                match (row, self.cells.get(from..).unwrap_or_default()) {
+                    ([only], [cell, ..]) => *only = *cell,
+                    (row, cells) => copy_short(row, cells),
+                }
+            }
+            layer += self.width * self.height;
+        }
+    }
+
     #[inline]
     fn index(&self, [x, y, z]: Pos) -> usize {
         x as usize + (y as usize + z as usize * self.height) * self.width
@@ -59,9 +75,25 @@ impl<V: Voxel> Cells for Flat<'_, V> {
 
     #[inline]
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
+        if !region.is_empty() && self.bounds.encloses(region) {
+            self.copy_inside(region, Target::check(region, out)?);
+            return Ok(());
+        }
         Target::new(region, out)?.write_rows(self.bounds, self.bounds.min, |start, row| {
             copy(row, 0, part(self.cells, self.index(start), row.len()));
         });
         Ok(())
+    }
+}
+
+/// Rows are too short for a call to `memcpy` to pay.
+#[inline(always)]
+fn copy_short<V: Copy>(row: &mut [V], cells: &[V]) {
+    match (row.first_chunk_mut::<16>(), cells.first_chunk::<16>()) {
+        (Some(first), Some(cells)) => *first = *cells,
+        _ => return copy(row, 0, part(cells, 0, row.len())),
+    }
+    if row.len() > 16 {
+        copy(row, 16, part(cells, 16, row.len() - 16));
     }
 }

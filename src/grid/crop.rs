@@ -61,6 +61,17 @@ impl Crop {
         self.size[0] as usize * self.size[1] as usize * self.size[2] as usize
     }
 
+    /// [`Self::index`] without a branch: whether the cell is inside, and its place or else 0.
+    #[inline(always)]
+    pub(crate) fn index_or_zero(self, local: Pos) -> (bool, usize) {
+        let [x, y, z] = per_axis(|a| (local[a] as u8).wrapping_sub(self.min[a]));
+        let [width, height, depth] = self.size;
+        let inside = (x < width) & (y < height) & (z < depth);
+        let index = usize::from(x)
+            + (usize::from(y) + usize::from(z) * usize::from(height)) * usize::from(width);
+        (inside, core::hint::select_unpredictable(inside, index, 0))
+    }
+
     /// The place of a cell among those stored, or `None` outside the box.
     #[inline(always)]
     pub(crate) fn index(self, local: Pos) -> Option<usize> {

@@ -5,7 +5,9 @@ use core::ops::ControlFlow;
 
 use super::mesher::{place, set_bits};
 use super::{Mesher, Quad};
-use crate::grid::{Axis, Face};
+use crate::bits::bytes::{tail, tail_mut};
+use crate::bits::gather;
+use crate::grid::{Axis, Face, per_axis};
 use crate::voxel::Voxel;
 
 impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
@@ -33,60 +35,75 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
     ) -> ControlFlow<B> {
         for face in Face::ALL {
             self.cull(face);
-            let axis = face.axis();
-            if axis == Axis::X {
+            if face.axis() == Axis::X {
                 self.turn_rows_along_y();
             }
-            // Rows stay grouped by z, which is the layer for Z faces and v for the others.
-            let (layer_step, v_step) = if axis == Axis::Z { (EDGE, 1) } else { (1, EDGE) };
-            let strides = match axis {
-                Axis::X => [1, EDGE, EDGE * EDGE],
-                Axis::Y => [EDGE, 1, EDGE * EDGE],
-                Axis::Z => [EDGE * EDGE, 1, EDGE],
-            };
-            let (rows, cells) =
-                (self.planes.as_flattened_mut(), self.cells.as_flattened().as_flattened());
-            for layer in 0..EDGE {
-                let cell = |u, v| {
+            // A copy for each axis makes the strides constants, but small machines spare the flash.
+            match face.axis() {
+                axis if usize::BITS < 64 => self.merge(axis, face, &key, &mut emit),
+                Axis::X => self.merge(Axis::X, face, &key, &mut emit),
+                Axis::Y => self.merge(Axis::Y, face, &key, &mut emit),
+                Axis::Z => self.merge(Axis::Z, face, &key, &mut emit),
+            }?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Grows each rectangle along its row first, then over the rows that follow it.
+    #[inline(always)]
+    fn merge<K: PartialEq, B>(
+        &mut self,
+        axis: Axis,
+        face: Face,
+        key: &impl Fn([u8; 3], Face) -> K,
+        emit: &mut impl FnMut(Quad<V>, K) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        // Rows stay grouped by z, which is the layer for Z faces and v for the others.
+        let (row_step, u_step, v_step) = match axis {
+            Axis::X => (EDGE, EDGE, EDGE * EDGE),
+            Axis::Y => (EDGE, 1, EDGE * EDGE),
+            Axis::Z => (1, 1, EDGE),
+        };
+        let cells = self.cells.as_flattened().as_flattened();
+        for z in 0..EDGE {
+            for line in
+                set_bits(self.planes.get(z).map_or(0, |rows| gather(rows, |&row| row != 0) as u32))
+            {
+                let (layer, v) = if axis == Axis::Z { (z, line) } else { (line, z) };
+                let Some((row, later)) =
+                    tail_mut(self.planes.as_flattened_mut(), z * EDGE + line).split_first_mut()
+                else {
+                    break;
+                };
+                let cell = |u, v| per_axis(|a| place(axis, layer, u, v)[a] as u8);
+                while *row != 0 {
+                    let u = row.trailing_zeros() as usize;
                     let [x, y, z] = place(axis, layer, u, v);
-                    [x as u8, y as u8, z as u8]
-                };
-                let value_at = |u, v| {
-                    let index = layer * strides[0] + u * strides[1] + v * strides[2];
-                    cells.get(index).copied().unwrap_or(V::AIR)
-                };
-                for v in 0..EDGE {
-                    let row_index = layer * layer_step + v * v_step;
-                    let mut row = rows.get(row_index).copied().unwrap_or(0);
-                    while row != 0 {
-                        let u = row.trailing_zeros() as usize;
-                        let (value, own_key) = (value_at(u, v), key(cell(u, v), face));
-                        let alike =
-                            |u, v| value_at(u, v) == value && key(cell(u, v), face) == own_key;
-                        let (mut run, mut width) = (1u32 << u, 1);
-                        while row & !run & run << 1 != 0 && alike(u + width, v) {
-                            (run, width) = (run | run << 1, width + 1);
-                        }
-                        row &= !run;
-                        let mut height = 1;
-                        while v + height < EDGE
-                            && let Some(next) = rows.get_mut(row_index + height * v_step)
-                            && *next & run == run
-                            && (u..u + width).all(|u| alike(u, v + height))
-                        {
-                            *next &= !run;
-                            height += 1;
-                        }
-                        emit(
-                            Quad {
-                                cell: cell(u, v),
-                                size: [width as u8, height as u8],
-                                face,
-                                value,
-                            },
-                            own_key,
-                        )?;
+                    let from_corner @ &[value, ..] = tail(cells, x + (y + z * EDGE) * EDGE) else {
+                        break;
+                    };
+                    let own_key = key(cell(u, v), face);
+                    let alike = |du: usize, dv: usize| {
+                        from_corner.get(du * u_step + dv * v_step) == Some(&value)
+                            && key(cell(u + du, v + dv), face) == own_key
+                    };
+                    let (mut run, mut width, mut height) = (1u32 << u, 1, 1);
+                    while *row & !run & run << 1 != 0 && alike(width, 0) {
+                        (run, width) = (run | run << 1, width + 1);
                     }
+                    *row &= !run;
+                    while v + height < EDGE
+                        && let Some(next) = later.get_mut(height * row_step - 1)
+                        && *next & run == run
+                        && (0..width).all(|du| alike(du, height))
+                    {
+                        *next &= !run;
+                        height += 1;
+                    }
+                    emit(
+                        Quad { cell: cell(u, v), size: [width as u8, height as u8], face, value },
+                        own_key,
+                    )?;
                 }
             }
         }
@@ -96,11 +113,10 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
     /// Faces that look along x cannot merge along it, so each layer's bits are transposed.
     fn turn_rows_along_y(&mut self) {
         for layer in &mut self.planes {
-            for (y, &row) in core::mem::replace(layer, [0; EDGE]).iter().enumerate() {
-                for x in set_bits(row) {
-                    if let Some(column) = layer.get_mut(x) {
-                        *column |= 1 << y;
-                    }
+            let rows = core::mem::replace(layer, [0; EDGE]);
+            for x in set_bits(rows.iter().fold(0, |all, row| all | row)) {
+                if let Some(column) = layer.get_mut(x) {
+                    *column = gather(&rows, |row| row >> x & 1 == 1) as u32;
                 }
             }
         }

@@ -4,6 +4,7 @@ use core::fmt;
 use core::ops::ControlFlow;
 
 use super::{Class, Quad};
+use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::gather;
 use crate::cells::Cells;
 use crate::error::Error;
@@ -45,6 +46,8 @@ pub struct Mesher<V, const EDGE: usize> {
     hidden: [[u32; EDGE]; 6],
     pub(super) cells: [[[V; EDGE]; EDGE]; EDGE],
     border: [[V; EDGE]; EDGE],
+    /// All rows' see-through cells, joined. Most chunks have none, and skip a pass.
+    see_through: u32,
 }
 
 /// The place of each set bit, lowest first.
@@ -77,12 +80,8 @@ fn classify_row<V: Voxel, const EDGE: usize>(
             )
         });
     }
-    let mut classes = [Class::NotCube; EDGE];
-    for (class, &value) in classes.iter_mut().zip(row) {
-        *class = classify(value);
-    }
-    let cubes = gather(&classes, |&class| class != Class::NotCube);
-    (cubes as u32, gather(&classes, |&class| class == Class::Opaque) as u32)
+    let cubes = gather(row, |&value| classify(value) != Class::NotCube);
+    (cubes as u32, gather(row, |&value| classify(value) == Class::Opaque) as u32)
 }
 
 impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
@@ -96,6 +95,7 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
             hidden: [[0; EDGE]; 6],
             cells: [[[V::AIR; EDGE]; EDGE]; EDGE],
             border: [[V::AIR; EDGE]; EDGE],
+            see_through: 0,
         }
     }
 
@@ -119,10 +119,13 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
             return Ok(());
         }
         source.read_box(cube, self.cells.as_flattened_mut().as_flattened_mut())?;
+        let mut see_through = 0;
         let masks = self.cubes.as_flattened_mut().iter_mut().zip(self.opaque.as_flattened_mut());
         for ((cubes, opaque), row) in masks.zip(self.cells.as_flattened()) {
             (*cubes, *opaque) = classify_row(row, &classify);
+            see_through |= *cubes & !*opaque;
         }
+        self.see_through = see_through;
         for face in Face::ALL {
             if !self.touches(face) {
                 continue;
@@ -172,55 +175,61 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
         if face.is_positive() { EDGE - 1 } else { 0 }
     }
 
-    /// The visible faces of one direction in the row at `y` and `z`, which holds these cubes.
-    #[inline(always)]
-    fn visible(&self, face: Face, cubes: u32, y: usize, z: usize) -> u32 {
-        let hidden = |v: usize| self.hidden[face].get(v).copied().unwrap_or(0);
-        let step = |n: usize| if face.is_positive() { n + 1 } else { n.wrapping_sub(1) };
-        let (side, opaque) = (Self::side(face), row_at(&self.opaque, y, z));
-        let (covers, next_y, next_z) = match face.axis() {
-            Axis::X => {
-                let inner = if face.is_positive() { opaque >> 1 } else { opaque << 1 };
-                (inner | (hidden(z) >> y & 1) << side, y, z)
-            }
-            Axis::Y if y == side => return cubes & !hidden(z),
-            Axis::Z if z == side => return cubes & !hidden(y),
-            Axis::Y => (row_at(&self.opaque, step(y), z), step(y), z),
-            Axis::Z => (row_at(&self.opaque, y, step(z)), y, step(z)),
-        };
-        let mut visible = cubes & !covers;
-        for x in set_bits(visible & !opaque) {
-            let next_x = if face.axis() == Axis::X { step(x) } else { x };
-            if next_x < EDGE
-                && value_at(&self.cells, [x, y, z])
-                    == value_at(&self.cells, [next_x, next_y, next_z])
-            {
-                visible &= !(1 << x);
-            }
-        }
-        visible
-    }
-
     /// Writes the visible faces of one direction to `planes`, as rows along x.
     #[inline(never)]
     pub(super) fn cull(&mut self, face: Face) {
-        #[inline(always)]
-        fn cull<V: Voxel, const EDGE: usize>(mesher: &mut Mesher<V, EDGE>, face: Face) {
-            for z in 0..EDGE {
-                for y in 0..EDGE {
-                    let cubes = row_at(&mesher.cubes, y, z);
-                    let visible = if cubes == 0 { 0 } else { mesher.visible(face, cubes, y, z) };
-                    if let Some(row) = mesher.planes.get_mut(z).and_then(|layer| layer.get_mut(y)) {
-                        *row = visible;
-                    }
+        let (axis, side, hidden) = (face.axis(), Self::side(face), &self.hidden[face]);
+        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
+        let rows = self.planes.as_flattened_mut();
+        if axis == Axis::X {
+            let (up, down) = if face.is_positive() { (0, 1) } else { (1, 0) };
+            for ((row, cubes), opaque) in rows.iter_mut().zip(cubes).zip(opaque) {
+                *row = cubes & !(opaque << up >> down);
+            }
+            for (layer, &hidden) in
+                self.planes.iter_mut().zip(hidden).filter(|(_, hidden)| **hidden != 0)
+            {
+                layer
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(y, row)| *row &= !((hidden >> y & 1) << side));
+            }
+        } else {
+            // The neighbouring row is a fixed step away, except on the side, which is set afterwards.
+            let (step, across) = if axis == Axis::Y { (1, EDGE) } else { (EDGE, 1) };
+            let (own, next) = if face.is_positive() { (0, step) } else { (step, 0) };
+            for ((row, cubes), opaque) in
+                tail_mut(rows, own).iter_mut().zip(tail(cubes, own)).zip(tail(opaque, next))
+            {
+                *row = cubes & !opaque;
+            }
+            for (v, hidden) in hidden.iter().enumerate() {
+                let index = side * step + v * across;
+                if let (Some(row), Some(cubes)) = (rows.get_mut(index), cubes.get(index)) {
+                    *row = cubes & !hidden;
                 }
             }
         }
-        // A copy for each axis keeps the choice out of the loop.
-        match face.axis() {
-            Axis::X => cull(self, Face::new(Axis::X, face.is_positive())),
-            Axis::Y => cull(self, Face::new(Axis::Y, face.is_positive())),
-            Axis::Z => cull(self, Face::new(Axis::Z, face.is_positive())),
+        if self.see_through != 0 {
+            self.drop_faces_between_equals(face);
+        }
+    }
+
+    fn drop_faces_between_equals(&mut self, face: Face) {
+        let (axis, rows) = (face.axis(), self.planes.iter_mut().zip(&self.opaque));
+        for (z, (layer, opaque)) in rows.enumerate() {
+            for (y, (row, opaque)) in layer.iter_mut().zip(opaque).enumerate() {
+                for cell in set_bits(*row & !opaque)
+                    .map(|x| [x, y, z])
+                    .filter(|cell| cell[axis] != Self::side(face))
+                {
+                    let mut next = cell;
+                    next[axis] = if face.is_positive() { cell[axis] + 1 } else { cell[axis] - 1 };
+                    *row &=
+                        !(u32::from(value_at(&self.cells, cell) == value_at(&self.cells, next))
+                            << cell[0]);
+                }
+            }
         }
     }
 
@@ -243,16 +252,32 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
     pub fn faces<B>(&mut self, mut emit: impl FnMut(Quad<V>) -> ControlFlow<B>) -> ControlFlow<B> {
         for face in Face::ALL {
             self.cull(face);
+            // Each loop's end is a wrong guess for the processor, so a word takes as many rows as fit.
+            let (row_bits, per_word) = if EDGE <= 16 {
+                (16, usize::BITS as usize / 16)
+            } else {
+                (32, usize::BITS as usize / 32)
+            };
             for (z, (layer, cells)) in self.planes.iter().zip(&self.cells).enumerate() {
-                for (y, (&row, cells)) in layer.iter().zip(cells).enumerate() {
-                    for x in set_bits(row) {
-                        let value = cells.get(x).copied().unwrap_or(V::AIR);
+                for first in (0..EDGE.div_ceil(per_word)).map(|word| word * per_word) {
+                    let row = |step: usize| {
+                        layer
+                            .get(first + step)
+                            .map_or(0, |&row| (row as usize) << (step * row_bits))
+                    };
+                    let mut word = (0..per_word).fold(0, |word, step| word | row(step));
+                    while word != 0 {
+                        let bit = word.trailing_zeros() as usize;
+                        let (x, y) = (bit % row_bits, first + bit / row_bits);
+                        let value =
+                            cells.as_flattened().get(x + y * EDGE).copied().unwrap_or(V::AIR);
                         emit(Quad {
                             cell: [x as u8, y as u8, z as u8],
                             size: [1, 1],
                             face,
                             value,
                         })?;
+                        word &= word - 1;
                     }
                 }
             }

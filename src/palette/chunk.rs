@@ -175,7 +175,7 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
         let out =
             out.get_mut(..Self::VOLUME).ok_or(Error::SliceTooShort { needed: Self::VOLUME })?;
         match self.packed() {
-            Some(packed) => packed.read_run(0, out),
+            Some(packed) => packed.read_all(out),
             None => out.fill(self.shape.uniform),
         }
         Ok(())

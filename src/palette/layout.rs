@@ -41,7 +41,11 @@ impl<'a, V: Voxel> Palette<'a, V> {
 
     #[inline(always)]
     pub(crate) fn get(self, slot: usize) -> V {
-        value_at(self.0, slot * V::BYTES).unwrap_or(V::AIR)
+        let stored = match V::BYTES {
+            2 => self.0.as_chunks::<2>().0.get(slot).map(bytes::number),
+            _ => self.0.as_chunks::<4>().0.get(slot).map(bytes::number),
+        };
+        V::from_stored(stored.unwrap_or(0) as u32)
     }
 
     /// The first slot that holds `value`.
@@ -126,6 +130,18 @@ impl<V: Voxel> Packed<'_, V> {
         } else {
             bits::unpack(self.indices, first, self.width, out, |slot| palette.get(slot));
         }
+    }
+
+    /// Fills `out` with the stored cells from the first on.
+    pub(crate) fn read_all(&self, out: &mut [V]) {
+        let done = bits::expand(
+            self.indices,
+            self.width,
+            self.palette.len(),
+            |slot| self.palette.get(slot),
+            out,
+        );
+        self.read_run(done, bytes::tail_mut(out, done));
     }
 
     /// Fills a row along x, which may reach outside the crop.

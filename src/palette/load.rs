@@ -40,15 +40,23 @@ impl<'a, V: Voxel> Loader<'a, V> {
     fn pack(&mut self, run: &[V]) -> Result<(), Error> {
         let mut slots = [0; RUN];
         let slots = bytes::part_mut(&mut slots, 0, run.len());
+        // Sky and rock come in long runs, which need one look-up.
+        let is_uniform = run
+            .first()
+            .is_some_and(|&first| run.iter().fold(true, |same, &value| same & (value == first)));
+        let values = if is_uniform { bytes::part(run, 0, 1) } else { run };
         let mut known = 0;
         loop {
-            known += self.look_up(bytes::tail(run, known), bytes::tail_mut(slots, known));
-            let Some(&value) = run.get(known) else { break };
+            known += self.look_up(bytes::tail(values, known), bytes::tail_mut(slots, known));
+            let Some(&value) = values.get(known) else { break };
             if usize::from(self.editor.shape.count) == MAX_VALUES {
                 return Err(Error::TooManyValues { chunk: None });
             }
             let layers = self.editor.edge.position(self.done)[2] as usize + 1;
             self.editor.append(value, layers)?;
+        }
+        if let (true, [first, rest @ ..]) = (is_uniform, &mut *slots) {
+            rest.fill(*first);
         }
         bits::pack(
             self.editor.buffer.bytes_mut(),

@@ -53,6 +53,26 @@ impl<K: Key, V: Copy> Iterator for Iter<'_, K, V> {
         Some((*self.keys.get(slot)?, *self.values.get(slot)?))
     }
 
+    /// Two plain loops, which keep the block's bounds out of the inner one.
+    #[inline]
+    fn fold<B, F: FnMut(B, (K, V)) -> B>(mut self, mut total: B, mut add: F) -> B {
+        while let (Some(keys), Some(values)) =
+            (self.keys.first_chunk::<BLOCK>(), self.values.first_chunk::<BLOCK>())
+        {
+            while self.pending != 0 {
+                let slot = self.pending.trailing_zeros() as usize % BLOCK;
+                self.pending &= self.pending - 1;
+                total = add(total, (keys[slot], values[slot]));
+            }
+            (self.keys, self.values) = (tail(self.keys, BLOCK), tail(self.values, BLOCK));
+            self.pending = occupied(self.keys);
+        }
+        for pair in self {
+            total = add(total, pair);
+        }
+        total
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.left, Some(self.left))
     }

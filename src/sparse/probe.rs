@@ -107,10 +107,10 @@ pub(super) fn remove<K: Key, V: Voxel>(
         slot = (slot + 1) & mask;
         let Some(&key) = keys.get(slot).filter(|&&key| key != K::FREE) else { break };
         // Distances are taken round the end of the table.
-        if slot.wrapping_sub(hasher.home(key)) & mask >= slot.wrapping_sub(hole) & mask {
-            write(keys, values, hole, key, values.get(slot).copied().unwrap_or(V::AIR));
-            hole = slot;
-        }
+        let may_move = slot.wrapping_sub(hasher.home(key)) & mask >= slot.wrapping_sub(hole) & mask;
+        // Copying either way spares a branch: a hole that stays is overwritten again.
+        write(keys, values, hole, key, values.get(slot).copied().unwrap_or(V::AIR));
+        hole = core::hint::select_unpredictable(may_move, slot, hole);
     }
     write(keys, values, hole, K::FREE, V::AIR);
 }

@@ -248,9 +248,9 @@ impl<S: Slots> VoxelStore<S> {
         let mut slots = Self::allocate(capacity)?;
         let hasher = slots.hasher();
         let (keys, values) = slots.arrays_mut();
-        for (key, value) in self.iter() {
-            probe::write(keys, values, probe::first_free(keys, hasher, key), key, value);
-        }
+        self.iter().for_each(|(key, value)| {
+            probe::write(keys, values, probe::first_free(keys, hasher, key), key, value)
+        });
         self.slots = slots;
         Ok(())
     }

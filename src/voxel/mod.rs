@@ -5,36 +5,21 @@ mod packed;
 
 use core::fmt::Debug;
 
+use crate::stored::Stored;
 pub use block::Block;
 pub use packed::{PackedVoxel, Transform, VoxelEntry};
 
 /// What a cell holds: [`Block`] (2 bytes) or `Option<`[`PackedVoxel`]`>` (4 bytes). Sealed.
-pub trait Voxel: Copy + Ord + Debug + 'static + sealed::Stored {
+pub trait Voxel: Copy + Ord + Debug + 'static + Stored {
     /// The empty cell.
     const AIR: Self;
-}
-
-pub(crate) mod sealed {
-    /// A value as buffers and files hold it: little-endian, with air as zero.
-    pub trait Stored: Sized {
-        const BYTES: usize;
-
-        fn to_stored(self) -> u32;
-
-        /// Reads the first `BYTES` bytes of `stored`. What is no value reads as air.
-        fn from_stored(stored: u32) -> Self;
-
-        fn is_stored(stored: u32) -> bool {
-            Self::from_stored(stored).to_stored() == stored
-        }
-    }
 }
 
 impl Voxel for Block {
     const AIR: Self = Block::AIR;
 }
 
-impl sealed::Stored for Block {
+impl Stored for Block {
     const BYTES: usize = 2;
 
     #[inline]
@@ -52,7 +37,7 @@ impl Voxel for Option<PackedVoxel> {
     const AIR: Self = None;
 }
 
-impl sealed::Stored for Option<PackedVoxel> {
+impl Stored for Option<PackedVoxel> {
     const BYTES: usize = 4;
 
     #[inline]

@@ -68,8 +68,14 @@ fn parse_layout(header: &[u8; HEADER_LEN]) -> Layout {
 pub(super) fn get<V: Voxel>(buffer: &[u8], at: usize, local: Pos) -> Option<V> {
     let (header, body) = buffer.get(at..)?.split_first_chunk()?;
     let layout = parse_layout(header);
-    let slot = bits::get(body, layout.crop.index(local)?, layout.width.into());
-    value_at(body, layout.entry_at::<V>(slot))
+    let value =
+        |cell| value_at(body, layout.entry_at::<V>(bits::get(body, cell, layout.width.into())));
+    if usize::BITS < 64 {
+        return value(layout.crop.index(local)?);
+    }
+    // A deep pipeline cannot guess whether a cell is in the box, so it reads one either way.
+    let (inside, cell) = layout.crop.index_or_zero(local);
+    Some(core::hint::select_unpredictable(inside, value(cell)?, V::AIR))
 }
 
 /// Writes a cell of the slot at `at`, if its box and palette allow it as they are. Says whether

@@ -1,4 +1,22 @@
 //! Tests of the library through its public API.
 
+mod budget;
+mod codec;
+mod faults;
+mod frozen;
+#[cfg(feature = "alloc")]
+mod level;
 mod models;
+mod palette;
 mod properties;
+mod query;
+mod save;
+mod sparse;
+mod values;
+mod world;
+
+#[cfg(feature = "alloc")]
+mod corpus;
+#[cfg(feature = "alloc")]
+#[path = "../common/manifest.rs"]
+mod manifest;

@@ -1,0 +1,113 @@
+//! Status codes and their messages.
+
+use core::convert::Infallible;
+use core::ffi::c_char;
+
+use vox::{Error, Field, StreamError};
+
+use crate::io::CallbackFailed;
+
+/// What a call came to. It is no enum, because their size differs between compilers.
+pub type PvStatus = i32;
+
+pub const PV_OK: PvStatus = 0;
+pub const PV_NULL: PvStatus = 1;
+pub const PV_TOO_SMALL: PvStatus = 2;
+pub const PV_BAD_EDGE: PvStatus = 3;
+pub const PV_INVALID: PvStatus = 4;
+pub const PV_OUT_OF_BOUNDS: PvStatus = 5;
+pub const PV_FULL: PvStatus = 6;
+pub const PV_TOO_MANY_VALUES: PvStatus = 7;
+pub const PV_MALFORMED: PvStatus = 8;
+pub const PV_TRUNCATED: PvStatus = 9;
+pub const PV_DAMAGED: PvStatus = 10;
+pub const PV_IO: PvStatus = 11;
+pub const PV_WRONG_BASE: PvStatus = 12;
+pub const PV_CHUNK_OUTSIDE: PvStatus = 13;
+pub const PV_EDITED: PvStatus = 14;
+pub const PV_NO_SAVE: PvStatus = 15;
+pub const PV_NOT_FOUND: PvStatus = 16;
+pub const PV_STOPPED: PvStatus = 17;
+
+/// A static text for any status.
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
+    let message = match status {
+        PV_OK => c"success",
+        PV_NULL => c"a pointer or callback is null",
+        PV_TOO_SMALL => c"a buffer is too small",
+        PV_BAD_EDGE => c"the edge must be 10 or 16, match the file's, and be 10 for VWR1",
+        PV_INVALID => c"an argument breaks a stated limit",
+        PV_OUT_OF_BOUNDS => c"the position is outside the window",
+        PV_FULL => c"the world's memory or the save memory is full",
+        PV_TOO_MANY_VALUES => c"the chunk has more than 256 values",
+        PV_MALFORMED => c"the file is malformed or of another kind",
+        PV_TRUNCATED => c"the data ends early",
+        PV_DAMAGED => c"the checksum does not match, so the data is damaged",
+        PV_IO => c"an I/O callback failed",
+        PV_WRONG_BASE => c"the save belongs to another base",
+        PV_CHUNK_OUTSIDE => c"a saved chunk lies outside the window",
+        PV_EDITED => c"the world was edited between two steps",
+        PV_NO_SAVE => c"neither bank holds a good copy",
+        PV_NOT_FOUND => c"there is none",
+        PV_STOPPED => c"a callback asked to stop",
+        _ => c"unknown status",
+    };
+    message.as_ptr()
+}
+
+pub(crate) struct Refusal(pub(crate) PvStatus);
+
+#[inline(always)]
+pub(crate) fn status(call: impl FnOnce() -> Result<(), Refusal>) -> PvStatus {
+    call().map_or_else(|Refusal(status)| status, |()| PV_OK)
+}
+
+pub(crate) fn given<T>(pointer: Option<T>) -> Result<T, Refusal> {
+    pointer.ok_or(Refusal(PV_NULL))
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(match error {
+            Error::OutOfBounds => PV_OUT_OF_BOUNDS,
+            Error::Full { .. } => PV_FULL,
+            Error::TooManyValues { .. } => PV_TOO_MANY_VALUES,
+            Error::SliceTooShort { .. } => PV_TOO_SMALL,
+            Error::Format(format) => match format.field {
+                Field::Edge => PV_BAD_EDGE,
+                Field::Truncated => PV_TRUNCATED,
+                Field::Checksum => PV_DAMAGED,
+                _ => PV_MALFORMED,
+            },
+            Error::WriteZero => PV_IO,
+            Error::ChunkOutside { .. } => PV_CHUNK_OUTSIDE,
+            Error::WrongBase { .. } => PV_WRONG_BASE,
+            Error::Edited => PV_EDITED,
+            Error::NoSave => PV_NO_SAVE,
+            _ => PV_INVALID,
+        })
+    }
+}
+
+impl From<CallbackFailed> for Refusal {
+    fn from(_: CallbackFailed) -> Self {
+        Self(PV_IO)
+    }
+}
+
+impl From<Infallible> for Refusal {
+    fn from(never: Infallible) -> Self {
+        match never {}
+    }
+}
+
+impl<E: Into<Refusal>> From<StreamError<E>> for Refusal {
+    fn from(error: StreamError<E>) -> Self {
+        match error {
+            StreamError::Io(error) => error.into(),
+            StreamError::Refused(error) => error.into(),
+            _ => Self(PV_IO),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A game's loop: aim a ray, dig, and remesh the marked chunks into fixed vertex buffers.
+//!
+//! `cargo run --example game_loop`
+
+use std::ops::ControlFlow;
+
+use pocketvox::mesh::{Class, Mesher};
+use pocketvox::query::Ray;
+use pocketvox::world::Generator;
+use pocketvox::{Block, Error, Fixed, Pos, Region, World};
+
+const STONE: Block = Block::of::<1>();
+const WATER: Block = Block::of::<2>();
+const QUADS_PER_CHUNK: usize = 96;
+
+#[derive(Clone, Copy)]
+struct Mesh {
+    corners: [[[u8; 3]; 4]; QUADS_PER_CHUNK],
+    len: usize,
+}
+
+fn terrain([x, y, z]: Pos) -> Block {
+    match y - (2 + (x + z) / 8) {
+        ..=0 => STONE,
+        _ if y <= 3 => WATER,
+        _ => Block::AIR,
+    }
+}
+
+fn classify(block: Block) -> Class {
+    if block == WATER { Class::SeeThrough } else { Class::air_or_opaque(block) }
+}
+
+fn main() -> Result<(), Error> {
+    let window = Region::sized([0; 3], [2, 1, 2]);
+    let mut world =
+        World::<_, _, 8>::with_window(Generator::new(1, terrain), Fixed::<1024>::new(), window)?;
+    let mut mesher = Mesher::<Block, 8>::new();
+    let mut meshes = [Mesh { corners: [[[0; 3]; 4]; QUADS_PER_CHUNK], len: 0 }; 4];
+
+    for frame in 0..8 {
+        let turn = frame as f32 * 0.2;
+        let aim = Ray::from_f32([1.5, 9.5, 1.5], [turn.cos(), -0.6, turn.sin()], 20.0)?;
+        if let Some(hit) = aim.cast(&world, |block| block == STONE) {
+            world.set(hit.pos, Block::AIR)?;
+            println!("frame {frame}: dug {:?}", hit.pos);
+        }
+
+        while let Some(chunk @ [x, _, z]) = world.take_remesh() {
+            let mesh = &mut meshes[(x + 2 * z) as usize];
+            mesher.load(&world, chunk.map(|n| 8 * n), classify)?;
+            mesh.len = 0;
+            let outcome = mesher.quads(|quad| {
+                let Some(place) = mesh.corners.get_mut(mesh.len) else {
+                    return ControlFlow::Break(());
+                };
+                (*place, mesh.len) = (quad.corners(), mesh.len + 1);
+                ControlFlow::Continue(())
+            });
+            let remark = if outcome.is_break() { ", and more that do not fit" } else { "" };
+            println!("  chunk {chunk:?}: {} quads{remark}", mesh.len);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Walk the demo level with the pad, dig with A and build with B. L and R pick the block. Every
+//! edit is saved to SRAM, a chunk a frame.
+
+#![no_std]
+#![no_main]
+
+mod player;
+mod view;
+
+use core::mem::MaybeUninit;
+
+use gba_demo::{CartridgeRam, Frame, held_keys, key, log, show, wait_for_frame};
+use pocketvox::level::Level;
+use pocketvox::save::{self, Banks, Saving, Sram, Status};
+use pocketvox::world::{Scratch, Step};
+use pocketvox::{Block, Error, World};
+
+use crate::player::Player;
+
+type Game = World<Level<'static, Block, 10>, &'static mut [u8], 10>;
+
+/// The frames after a redraw before a held direction repeats.
+const REPEAT_AFTER: u32 = 3;
+
+struct Memory {
+    frame: Frame,
+    buffer: [u8; 96 * 1024],
+    cells: [Block; view::CELLS],
+}
+
+#[unsafe(link_section = ".ewram")]
+static mut MEMORY: MaybeUninit<Memory> = MaybeUninit::uninit();
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> ! {
+    // SAFETY: this is the only use of the static, and all zeros is a valid `Memory`.
+    let memory = unsafe {
+        let memory = (&raw mut MEMORY).cast::<Memory>();
+        memory.write_bytes(0, 1);
+        &mut *memory
+    };
+    let Err(error) = play(memory);
+    panic!("{error}")
+}
+
+fn play(Memory { frame, buffer, cells }: &'static mut Memory) -> Result<core::convert::Infallible, Error> {
+    let level = Level::open(demo_level::PVX)?;
+    view::set_colours(level.colours().unwrap_or_default());
+    let mut world: Game = World::over(level, &mut buffer[..])?;
+    let (mut banks, mut scratch) = (Banks::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
+
+    let (mut player, status) = (Player::START, banks.scan()?);
+    // A save from another level is refused, and the game starts afresh.
+    if matches!(status, Status::Good | Status::Recovered) && save::load(&mut world, banks.reader()?, &mut scratch).is_ok() {
+        player = Player::from_state(save::read_state(banks.reader()?, &mut [0; 4])?).unwrap_or(player);
+    }
+    log(format_args!("started {status:?}"));
+
+    loop {
+        view::draw(&world, &player, cells, frame)?;
+        show(frame);
+        log(format_args!("at {:?} seeing {:08x}", player.feet, view::digest(cells)));
+
+        let state = player.to_state();
+        let mut saving = world.has_unsaved().then(|| Saving::new(&world, &state));
+        let mut held = held_keys();
+        let pressed = (0..).find_map(|frames| {
+            wait_for_frame();
+            if let Some(steps) = &mut saving {
+                let step = steps.step(&mut world, &mut banks, 1, &mut scratch);
+                if step != Ok(Step::Pending) {
+                    log(format_args!("saved {step:?}"));
+                    saving = None;
+                }
+            }
+            let before = core::mem::replace(&mut held, held_keys());
+            let walks_on = frames >= REPEAT_AFTER && held & (key::UP | key::DOWN | key::LEFT | key::RIGHT) != 0;
+            Some(if walks_on { held } else { held & !before }).filter(|&keys| keys != 0)
+        });
+        match player.act(pressed.unwrap_or(0), &mut world) {
+            // At the level's edge or with the buffer full, nothing happens.
+            Ok(()) | Err(Error::OutOfBounds | Error::Full { .. }) => {}
+            Err(error) => return Err(error),
+        }
+    }
+}

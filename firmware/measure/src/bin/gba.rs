@@ -1,0 +1,92 @@
+//! Cycles on the Game Boy Advance: code in ROM, the world in the slow RAM, the mesher on the stack.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+use core::mem::MaybeUninit;
+use core::ops::ControlFlow;
+
+use gba_demo::{cycles, log};
+use measure::{Loaded, Random, load};
+use pocketvox::mesh::{Class, Mesher};
+use pocketvox::query::{ONE, Ray, centre};
+use pocketvox::world::Scratch;
+use pocketvox::{Block, Error, grid};
+
+const REAL_LEVEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/world031.vwr"));
+const SETS: usize = 500;
+
+type Buffer = [u8; 128 * 1024];
+
+#[unsafe(link_section = ".ewram")]
+static mut BUFFER: MaybeUninit<Buffer> = MaybeUninit::uninit();
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> ! {
+    // SAFETY: this is the only use of the static, and it is filled before it is read.
+    let buffer = unsafe {
+        let buffer = (&raw mut BUFFER).cast::<Buffer>();
+        buffer.write_bytes(0, 1);
+        &mut *buffer
+    };
+    for (name, file) in [("demo", demo_level::VWR), ("world031", REAL_LEVEL)] {
+        if !file.is_empty() {
+            measure(name, file, buffer).expect("the level is valid");
+        }
+    }
+    log(format_args!("finished"));
+    loop {
+        gba_demo::wait_for_frame();
+    }
+}
+
+fn percentile(samples: &mut [u32], percent: usize) -> u32 {
+    samples.sort_unstable();
+    samples[(samples.len() * percent).div_ceil(100) - 1]
+}
+
+fn measure(name: &str, file: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
+    let report = |what: &str, cycles: u32| log(format_args!("cycles\t{what}, {name}\t{cycles}"));
+    let mut samples = [0; 1000];
+
+    let mut world = load(file, buffer, 25, &mut Scratch::new())?;
+    let chunks = remesh_each_chunk(&mut world, &mut samples)?;
+    report("Change a cell and remesh greedily, median solid chunk", percentile(&mut samples[..chunks], 50));
+
+    let mut random = Random(1);
+    for sample in &mut samples[..100] {
+        let (from, direction) = (centre(random.pos(100)), random.pos(200).map(|n| 2 * n - 199));
+        *sample = cycles(&mut || _ = black_box(Ray::new(from, direction, 8 * ONE).map(|ray| ray.cast(&world, |block| !block.is_air()))));
+    }
+    report("Ray of 8 cells, median", percentile(&mut samples[..100], 50));
+
+    let mut world = load(file, buffer, 25, &mut Scratch::new())?;
+    for sample in &mut samples[..SETS] {
+        let (pos, block) = (random.pos(100), Block::new(random.below(15) as u16, 0)?);
+        *sample = cycles(&mut || _ = black_box(world.set(pos, block)));
+    }
+    for (what, percent) in [("Scattered set, median", 50), ("Scattered set, 99th percentile", 99), ("Scattered set, worst", 100)] {
+        report(what, percentile(&mut samples[..SETS], percent));
+    }
+    Ok(())
+}
+
+/// Digs out one cell of each solid chunk and remeshes it. Returns the number of chunks.
+fn remesh_each_chunk(world: &mut Loaded<'_>, samples: &mut [u32]) -> Result<usize, Error> {
+    let (mut mesher, mut count) = (Mesher::<Block, 10>::new(), 0);
+    for cells in world.window().positions().filter_map(grid::chunk_cells::<10>) {
+        let Some((pos, block)) = world.solids_in(cells).next() else { continue };
+        samples[count] = cycles(&mut || {
+            world.set(pos, Block::AIR).expect("there is room");
+            mesher.load(world, cells.min, Class::air_or_opaque).expect("it is in range");
+            let _ = mesher.quads(|quad| {
+                black_box(quad);
+                ControlFlow::<()>::Continue(())
+            });
+        });
+        world.set(pos, block)?;
+        count += 1;
+    }
+    Ok(count)
+}

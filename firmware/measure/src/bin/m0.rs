@@ -1,0 +1,168 @@
+//! Instructions and peak stack on a Cortex-M0, in QEMU with `-icount shift=6`.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+use core::ops::ControlFlow;
+
+use cortex_m::peripheral::{SYST, syst::SystClkSource};
+use measure::{Loaded, Random, load};
+use pocketvox::codec::{ChunkView, Cursor, VwrReader};
+use pocketvox::level::Level;
+use pocketvox::mesh::{Class, Mesher};
+use pocketvox::query::{Aabb, ONE, Ray, centre};
+use pocketvox::save::{self, Banks, Saving, Sram};
+use pocketvox::sparse::{Inline, SparseChunk};
+use pocketvox::world::{Air, Scratch};
+use pocketvox::{Axis, Block, Cells, Error, Fixed, PaletteChunk, Pos, Region, World, budget};
+use semihosting::println;
+
+const PAINT: u32 = 0xC0FF_EE11;
+const PAINTED_WORDS: usize = 2048;
+const CASTLE: Pos = [6, 1, 4];
+
+/// The instructions and the stack bytes that `work` takes.
+#[inline(never)]
+fn cost(work: &mut dyn FnMut()) -> (u32, usize) {
+    let top = cortex_m::register::msp::read() as *mut u32;
+    // SAFETY: the words below the stack pointer are free RAM, and no interrupt is enabled.
+    (1..=PAINTED_WORDS).for_each(|depth| unsafe { top.sub(depth).write_volatile(PAINT) });
+    let start = SYST::get_current();
+    black_box(work)();
+    let ticks = start.wrapping_sub(SYST::get_current()) & 0xFF_FFFF;
+    // SAFETY: as above.
+    let deepest = (1..=PAINTED_WORDS).rfind(|&depth| unsafe { top.sub(depth).read_volatile() } != PAINT);
+    // SysTick moves 1.024 times for each instruction.
+    ((u64::from(ticks) * 1000 / 1024) as u32, 4 * deepest.unwrap_or(0))
+}
+
+/// Reports the peak stack of a call that must succeed.
+fn stack<T, E>(name: &str, mut call: impl FnMut() -> Result<T, E>) {
+    let mut succeeded = false;
+    println!("stack\t{name}\t{}", cost(&mut || succeeded = black_box(&call()).is_ok()).1);
+    assert!(succeeded, "{name}");
+}
+
+fn both<T, E>(name: &str, mut call: impl FnMut() -> Result<T, E>) {
+    println!("instructions\t{name}\t{}", cost(&mut || _ = black_box(&call())).0);
+    stack(name, call);
+}
+
+/// Reports the mean instructions of a call at each position, less those of a loop of empty calls.
+fn mean(name: &str, positions: &[Pos], call: &mut dyn FnMut(&Pos) -> u32) {
+    let run = |call: &mut dyn FnMut(&Pos) -> u32| {
+        let call = black_box(call);
+        cost(&mut || positions.iter().for_each(|pos| _ = black_box(call(pos)))).0
+    };
+    println!("instructions\t{name}\t{}", (run(call) - run(&mut |_| 0)).div_ceil(positions.len() as u32));
+}
+
+fn raw(cell: Option<Block>) -> u32 {
+    cell.map_or(u32::MAX, |block| block.raw().into())
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    let mut timer = cortex_m::Peripherals::take().expect("this is the first use").SYST;
+    timer.set_clock_source(SystClkSource::Core);
+    timer.set_reload(0xFF_FFFF);
+    timer.enable_counter();
+    let (mut buffer, mut scratch) = ([0; 72 * 1024], Scratch::new());
+    let measured = load(demo_level::VWR, &mut buffer, 0, &mut scratch).and_then(|mut world| {
+        chunks(&world)?;
+        queries(&world)?;
+        loaded_world(&mut world, &mut scratch)
+    });
+    measured.and_then(|()| world_over_level(&mut buffer, &mut scratch)).expect("every call is valid");
+    semihosting::process::exit(0)
+}
+
+/// Positions in the chunks that hold anything.
+fn solid_positions(world: &Loaded<'_>) -> [Pos; 500] {
+    let mut random = Random(1);
+    let mut all = core::iter::repeat_with(|| random.pos(100)).filter(|&pos| world.air_around(pos).is_none());
+    core::array::from_fn(|_| all.next().unwrap_or_default())
+}
+
+#[inline(never)]
+fn chunks(world: &Loaded<'_>) -> Result<(), Error> {
+    let (mut chunk, mut random) = (PaletteChunk::<Block, 10, Fixed<1512>, Fixed<128>>::new(), Random(2));
+    let (mut cells, mut file) = ([Block::AIR; 1000], [0; 1024]);
+    let positions: [Pos; 500] = core::array::from_fn(|_| random.pos(10));
+    stack("World: read a chunk out", || world.read_chunk(CASTLE, &mut chunk));
+    mean("Palette chunk: get", &positions, &mut |&pos| raw(chunk.get(pos)));
+    both("Palette chunk: unpack", || chunk.unpack(&mut cells));
+    both("Palette chunk: write VCH1", || chunk.write_vch1(&mut file[..]));
+    both("Palette chunk: read VCH1", || chunk.read_vch1(&file[..]));
+    both("Palette chunk: load a slice", || chunk.load_slice(&cells));
+    stack("View: open", || ChunkView::<10>::open(&file));
+    mean("Palette chunk: set", &positions, &mut |&pos| chunk.set(pos, Block::of::<9>()).is_ok().into());
+    stack("Palette chunk: set new values", || (100..140).try_for_each(|raw| chunk.set([raw % 10, 0, 0], Block::from_raw(raw as u16))));
+    stack("Palette chunk: set a record", || chunk.set_record([1; 3], 1, b"chest"));
+    stack("Budget: entropy", || Ok::<_, Error>(budget::entropy(&chunk, chunk.bounds())));
+
+    let mut sparse = SparseChunk::<Inline<Block, 1024>>::new([0; 3]);
+    mean("Sparse chunk: set", &positions, &mut |&pos| sparse.set(pos, Block::of::<1>()).is_ok().into());
+    mean("Sparse chunk: get", &positions, &mut |&pos| raw(sparse.get(pos)));
+    mean("Sparse chunk: delete", &positions, &mut |&pos| sparse.delete(pos).is_ok().into());
+    stack("Sparse chunk: load", || sparse.load_from(world, [16, 24, 80]));
+    Ok(())
+}
+
+#[inline(never)]
+fn queries(world: &Loaded<'_>) -> Result<(), Error> {
+    let (mut mesher, solid) = (Mesher::<Block, 10>::new(), |block: Block| !block.is_air());
+    let (level, positions) = (Level::<Block, 10>::open(demo_level::PVX)?, solid_positions(world));
+    mean("World: get in a solid chunk", &positions, &mut |&pos| raw(world.get(pos)));
+    mean("Level: get in a solid chunk", &positions, &mut |&pos| raw(level.get(pos)));
+    both("Level: open", || Level::<Block, 10>::open(demo_level::PVX));
+    both("Mesh: load a chunk", || mesher.load(world, CASTLE.map(|n| 10 * n), Class::air_or_opaque));
+    both("Mesh: greedy quads", || mesher.quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad))).continue_value().ok_or(()));
+    both("Ray: cast over 60 cells", || Ray::new(centre([5, 60, 50]), [3, -4, 1], 100 * ONE)?.cast(world, solid).ok_or(Error::OutOfBounds));
+    both("Box: fall onto the ground", || Aabb::new(centre([62, 17, 61]), centre([63, 19, 62]))?.sweep(world, Axis::Y, -5 * ONE, solid));
+    Ok(())
+}
+
+/// The buffer has nothing to spare, so edits take their longest way.
+#[inline(never)]
+fn loaded_world(world: &mut Loaded<'_>, scratch: &mut Scratch<Block, 10>) -> Result<(), Error> {
+    let (positions, mut file, mut seen) = (solid_positions(world), [0; 128 * 1024], [0; 125]);
+    stack("World: write VWR1", || world.write_vwr(world.vwr_header()?, &mut file[..], scratch));
+    let mut reader = VwrReader::open(Cursor::new(demo_level::VWR), &mut seen)?;
+    stack("World: load VWR1", || world.load_vwr(&mut reader, usize::MAX, scratch));
+    let mut refused = 0;
+    let mut set = |(n, &pos): (usize, &Pos)| refused += usize::from(world.set(pos, Block::from_raw(n as u16 % 3 * 16)).is_err());
+    stack("World: set, in a full buffer", || Ok::<_, Error>(positions.iter().enumerate().take(100).for_each(&mut set)));
+    assert!(refused != 0);
+    Ok(())
+}
+
+#[inline(never)]
+fn world_over_level(buffer: &mut [u8], scratch: &mut Scratch<Block, 10>) -> Result<(), Error> {
+    let (mut sram, mut file, mut mesher) = ([0; 8192], [0; 2048], Mesher::<Block, 10>::new());
+    let mut world = World::over(Level::<Block, 10>::open(demo_level::PVX)?, &mut buffer[..6000])?;
+    let mut banks = Banks::new(Sram(&mut sram[..]), 0..8192);
+    let hall = Region::new([60, 13, 43], [65, 17, 48]);
+    stack("Over a level: mesh", || mesher.load(&world, [60, 10, 40], Class::air_or_opaque));
+    stack("Over a level: fill a box", || world.fill_box(hall, Block::of::<4>()));
+    stack("Over a level: copy a box", || world.copy_within(hall, [61, 14, 52]));
+    stack("Over a level: set a record", || world.set_record([62, 7, 84], 2, b"sign: the castle lies south"));
+    stack("Over a level: cache a chunk", || world.cache_chunk([2, 0, 8], scratch));
+    stack("Over a level: put a chunk", || world.put_chunk([6, 0, 9], &Air::new(), []));
+    stack("Over a level: write VCH1", || world.write_vch1(CASTLE, &mut file[..], scratch));
+    let mut random = Random(3);
+    stack("Over a level: set until full", || {
+        (0..200).try_for_each(|n| world.set([60 + random.below(20), random.below(20), 40 + random.below(20)], Block::from_raw(n % 40))).err().ok_or(())
+    });
+    stack("Over a level: worst set", || Ok::<_, Error>(world.worst_set_bytes()));
+    let mut saving = Saving::new(&world, b"state");
+    stack("Save: to banks", || saving.step(&mut world, &mut banks, usize::MAX, scratch));
+    stack("Save: scan the banks", || banks.scan());
+    let mut reader = banks.reader()?;
+    stack("Save: load", || save::load(&mut world, &mut reader, scratch));
+    stack("Save: write a chunk", || save::write_chunk(&world, [6, 0, 8], &mut file[..], scratch));
+    stack("Save: apply a chunk", || save::apply_chunk(&mut world, &file, scratch));
+    stack("Over a level: move the window", || world.move_window([7, 0, 0], |_, _| Ok::<_, Error>(())));
+    Ok(())
+}

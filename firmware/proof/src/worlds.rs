@@ -1,0 +1,68 @@
+//! Worlds, and all that stands on them.
+
+use core::ops::ControlFlow;
+
+use pocketvox::embedded_io::{Read, Write};
+use pocketvox::level::Level;
+use pocketvox::mesh::{Class, Mesher, Quad};
+use pocketvox::query::{Aabb, Ray};
+use pocketvox::save::{self, BankReader, BankWriter, Banks, Saving};
+use pocketvox::world::{Base, Scratch};
+use pocketvox::{Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Voxel, World};
+
+use crate::opaque::{self, Opaque};
+
+pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
+    methods!(World<A, B, EDGE>: new, with_window, over, reset, reset_over, base, window, bounds, get, set, read_box, air_around);
+    methods!(World<A, B, EDGE>: fill_box, copy_within, record, set_record, remove_record, remove_records);
+    methods!(World<A, B, EDGE>: take_remesh, remesh_len, has_unsaved, mark_saved, is_changed, edits);
+    methods!(World<A, B, EDGE>: used_bytes, free_bytes, reserved_bytes, chunk_bytes, worst_set_bytes, compact, cache_chunk, revert_chunk);
+    functions!(World::<A, B, EDGE>::copy_from::<A, B, EDGE>, World::<A, B, EDGE>::read_chunk::<Fixed<536>, Fixed<64>>);
+    call!(World::paste: world: &mut World<A, B, EDGE>, source: &Flat<A::Voxel>, from: Region, to: Pos);
+    call!(World::put_chunk: world: &mut World<A, B, EDGE>, chunk: Pos, cells: &Flat<A::Voxel>, records: Records);
+    call!(World::move_window: world: &mut World<A, B, EDGE>, min: Pos, store: fn(&World<A, B, EDGE>, Pos) -> Result<(), Error>);
+    call!(World::solids: world: &World<A, B, EDGE>; for_each);
+    call!(World::solids_in: world: &World<A, B, EDGE>, region: Region; for_each);
+    call!(World::records: world: &World<A, B, EDGE>; for_each);
+    call!(World::records_in: world: &World<A, B, EDGE>, region: Region; for_each);
+    call!(World::unsaved_chunks: world: &World<A, B, EDGE>; for_each);
+}
+
+pub fn streams<A: Base<10, Voxel = Block>, B: Buffer>() {
+    methods!(World<A, B, 10>: vwr_header);
+    functions!(World::<A, B, 10>::write_vch1::<Opaque>, World::<A, B, 10>::load_vwr::<Opaque>, World::<A, B, 10>::write_vwr::<Opaque>);
+}
+
+pub fn level<V: Voxel, const EDGE: usize>() {
+    methods!(Level<V, EDGE>: open, window, bounds, get, colours, vwr_header, identity, read_box, air_around, next_record);
+    call!(Level::records: level: &Level<V, EDGE>; for_each);
+}
+
+pub fn save<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
+    functions!(save::len::<A, B, EDGE>, save::write::<A, B, EDGE, Opaque>, save::load::<A, B, EDGE, Opaque>);
+    functions!(save::inspect::<Opaque>, save::read_state::<Opaque>);
+    functions!(save::chunk_len::<A, B, EDGE>, save::write_chunk::<A, B, EDGE, Opaque>, save::apply_chunk::<A, B, EDGE>);
+    functions!(Saving::new::<A, B, EDGE>, Saving::step::<A, B, EDGE, Opaque, 256>);
+    methods!(Banks<Opaque>: new, with_page, capacity, storage, into_storage, scan, reader, writer);
+    methods!(BankReader<Opaque>: remaining, read);
+    methods!(BankWriter<Opaque>: write, commit);
+    methods!(Scratch<A::Voxel, EDGE>: new);
+}
+
+pub fn mesh<C: Cells<Voxel = Block>, const EDGE: usize>() {
+    type Emit = fn(Quad<Block>) -> ControlFlow<()>;
+    methods!(Mesher<Block, EDGE>: new, face_count, quad_count);
+    methods!(Quad<Block>: corners);
+    call!(Mesher::load: mesher: &mut Mesher<Block, EDGE>, source: &C, origin: Pos, classify: fn(Block) -> Class);
+    call!(Mesher::faces: mesher: &mut Mesher<Block, EDGE>, emit: Emit);
+    call!(Mesher::quads: mesher: &mut Mesher<Block, EDGE>, emit: Emit);
+    call!(Mesher::quads_by_key: mesher: &mut Mesher<Block, EDGE>, key: fn([u8; 3], Face) -> u8, emit: fn(Quad<Block>, u8) -> ControlFlow<()>);
+}
+
+pub fn query<C: Cells<Voxel = Block>>() {
+    methods!(Ray: new);
+    methods!(Aabb: new, min, max, cells, moved);
+    call!(Ray::cast: ray: &Ray, cells: &C, accepts: fn(Block) -> bool);
+    call!(Aabb::touches: body: &Aabb, cells: &C, blocks: fn(Block) -> bool);
+    call!(Aabb::sweep: body: &Aabb, cells: &C, axis: Axis, distance: i64, blocks: fn(Block) -> bool);
+}

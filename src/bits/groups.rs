@@ -1,0 +1,142 @@
+//! Kernels for 64-bit machines, with a copy of each for every width up to 8. Eight fields fill a
+//! whole number of bytes, so every shift is a constant.
+//!
+//! Each does as much as it can from the start and returns how many fields that was; the general
+//! kernels finish the rest. On 32-bit machines, where flash is dear, they do nothing.
+
+use super::bytes::{number, tail_mut};
+use crate::stored::Stored;
+
+macro_rules! for_width {
+    ($width:expr, $kernel:ident $(::<$($generic:ty),*>)? ($($argument:expr),*)) => {
+        match if usize::BITS == 64 { $width } else { 0 } {
+            1 => $kernel::<1, $($($generic),*)?>($($argument),*),
+            2 => $kernel::<2, $($($generic),*)?>($($argument),*),
+            3 => $kernel::<3, $($($generic),*)?>($($argument),*),
+            4 => $kernel::<4, $($($generic),*)?>($($argument),*),
+            5 => $kernel::<5, $($($generic),*)?>($($argument),*),
+            6 => $kernel::<6, $($($generic),*)?>($($argument),*),
+            7 => $kernel::<7, $($($generic),*)?>($($argument),*),
+            8 => $kernel::<8, $($($generic),*)?>($($argument),*),
+            _ => 0,
+        }
+    };
+}
+
+/// Overwrites the fields from `first` on, if they start on a whole group.
+#[inline]
+pub(super) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) -> usize {
+    fn kernel<const WIDTH: usize>(stream: &mut [u8], fields: &[u16]) -> usize {
+        let groups = stream.as_chunks_mut::<WIDTH>().0.iter_mut().zip(fields.as_chunks::<8>().0);
+        let done = 8 * groups.len();
+        for (bytes, group) in groups {
+            let word = group
+                .iter()
+                .enumerate()
+                .fold(0u64, |word, (place, &field)| word | u64::from(field) << (place * WIDTH));
+            *bytes = *word.to_le_bytes().first_chunk().unwrap_or(bytes);
+        }
+        done
+    }
+    if !first.is_multiple_of(8) || fields.len() < 8 {
+        return 0;
+    }
+    for_width!(width, kernel(tail_mut(stream, first / 8 * width as usize), fields))
+}
+
+/// How many fields are certainly below `limit`: nearly all, or none.
+#[inline]
+pub(super) fn all_below(stream: &[u8], fields: usize, width: u32, limit: usize) -> usize {
+    fn kernel<const WIDTH: usize>(stream: &[u8], fields: usize, limit: usize) -> usize {
+        let step = 8 / WIDTH * WIDTH;
+        let per_word = 8 * step / WIDTH;
+        let ones = (0..per_word).fold(0u64, |ones, place| ones | 1 << (place * WIDTH));
+        let top = ones << (WIDTH - 1);
+        // With the limit in the upper half, a field is too large when its top bit is set and its
+        // other bits carry into that bit.
+        let (low, bias) = (top - ones, ones * ((1 << WIDTH) - limit as u64));
+        let excess = |word: u64| word & ((word & low) + bias);
+        let whole = stream.get(..fields / per_word * step).unwrap_or_default();
+        let (mut found, mut done) = (0, 0);
+        if step == 8 {
+            found =
+                whole.as_chunks::<8>().0.iter().fold(0, |found, word| found | excess(number(word)));
+            done = whole.len();
+        }
+        // Each word reaches into the next one's bytes, so eight are taken at a time.
+        while let Some(block) = whole.get(done..).and_then(<[u8]>::first_chunk::<64>) {
+            let word = |place: usize| {
+                block.get(place * step..).and_then(<[u8]>::first_chunk::<8>).map_or(0, number)
+            };
+            found |= (0..8).fold(0, |found, place| found | excess(word(place)));
+            done += 8 * step;
+        }
+        if found & top == 0 { done / step * per_word } else { 0 }
+    }
+    if 2 * limit <= 1 << width {
+        return 0;
+    }
+    for_width!(width, kernel(stream, fields, limit))
+}
+
+/// Writes `entry(field)` for the fields from the first on. Every field is below `entries`.
+#[inline]
+pub(crate) fn expand<T: Stored + Copy>(
+    stream: &[u8],
+    width: u32,
+    entries: usize,
+    entry: impl Fn(usize) -> T,
+    out: &mut [T],
+) -> usize {
+    fn kernel<const WIDTH: usize, T: Stored + Copy>(
+        stream: &[u8],
+        entries: usize,
+        entry: &impl Fn(usize) -> T,
+        out: &mut [T],
+    ) -> usize {
+        let groups = stream.as_chunks::<WIDTH>().0;
+        #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "ssse3"))]
+        if WIDTH <= 4 && size_of::<T>() == 2 {
+            return super::shuffle::expand(groups, entry, out);
+        }
+        // As many fields at once as keep the table within 512 bytes.
+        match (WIDTH, size_of::<T>()) {
+            (1, _) => by_table::<WIDTH, 4, 16, T>(groups, 16, entry, out),
+            (2, _) => by_table::<WIDTH, 2, 16, T>(groups, 16, entry, out),
+            (3, _) => by_table::<WIDTH, 2, 64, T>(groups, 64, entry, out),
+            (4..=7, _) => by_table::<WIDTH, 1, 128, T>(groups, entries, entry, out),
+            (_, 2) => by_table::<WIDTH, 1, 256, T>(groups, entries, entry, out),
+            _ => 0,
+        }
+    }
+    for_width!(width, kernel::<T>(stream, entries, &entry, out))
+}
+
+/// Looks up `RUN` fields at once, in a table of which `rows` rows are needed.
+#[inline(never)]
+fn by_table<const WIDTH: usize, const RUN: usize, const ROWS: usize, T: Copy>(
+    groups: &[[u8; WIDTH]],
+    rows: usize,
+    entry: &impl Fn(usize) -> T,
+    out: &mut [T],
+) -> usize {
+    let mut table = [[entry(0); RUN]; ROWS];
+    for (fields, row) in table.iter_mut().take(rows).enumerate() {
+        *row = core::array::from_fn(|place| entry(fields >> (place * WIDTH) & ((1 << WIDTH) - 1)));
+    }
+    let groups = out.as_chunks_mut::<8>().0.iter_mut().zip(groups);
+    let done = 8 * groups.len();
+    for (cells, bytes) in groups {
+        for (place, run) in cells.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+            let (bit, len) = (place * RUN * WIDTH, RUN * WIDTH);
+            let byte = |at: usize| bytes.get(at).map_or(0, |&byte| usize::from(byte));
+            let pair = if bit % 8 + len > 8 {
+                byte(bit / 8) | byte(bit / 8 + 1) << 8
+            } else {
+                byte(bit / 8)
+            };
+            *run = table[(pair >> (bit % 8) & ((1 << len) - 1)) % ROWS];
+        }
+    }
+    done
+}

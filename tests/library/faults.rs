@@ -1,0 +1,167 @@
+//! Every read, write and seek of every stream fails in turn.
+
+use pocketvox::codec::VwrReader;
+use pocketvox::embedded_io::{ErrorKind, ErrorType, Read, Write};
+use pocketvox::save::{self, Banks, Geometry, Saving, Storage};
+use pocketvox::world::{Air, Scratch, Step};
+use pocketvox::{Block, Chunk10, Error, Fixed, PaletteChunk, StreamError, World};
+
+use crate::codec::{GOLDEN, write_world};
+use crate::models::flash::{Flash, PowerCut};
+use crate::models::io::{FAULT, Pipe, written};
+use crate::models::save::{boot, new_game};
+use crate::models::world_model::Model;
+use crate::models::{Value, vwr};
+
+/// Runs `call` once for each of its stream's calls, with that one failing.
+fn fail_each_call<T>(
+    bytes: &[u8],
+    mut call: impl FnMut(&mut Pipe) -> Result<T, StreamError<ErrorKind>>,
+) {
+    for failing in 0.. {
+        let mut pipe = Pipe { failing_call: Some(failing), splits: vec![9], ..Pipe::new(bytes) };
+        let error = call(&mut pipe).err();
+        if pipe.calls <= failing {
+            return assert!(error.is_none() && failing > 3);
+        }
+        assert_eq!((error, pipe.calls), (Some(StreamError::Io(FAULT)), failing + 1));
+    }
+}
+
+#[test]
+fn a_chunk_is_as_if_new_after_a_failed_read() {
+    let mut chunk = PaletteChunk::<Block, 3, Fixed<64>, Fixed<64>>::uniform(Block::nth(1));
+    fail_each_call(GOLDEN, |pipe| {
+        let mut records = chunk.read_vch1_cells(pipe)?;
+        while records.next_record()?.is_some() {
+            records.read_payload(&mut [0])?;
+        }
+        Ok(())
+    });
+    fail_each_call(GOLDEN, |pipe| chunk.read_vch1(pipe).inspect_err(|_| assert!(chunk.is_blank())));
+    fail_each_call(&[], |pipe| chunk.write_vch1(pipe));
+}
+
+#[test]
+fn a_world_is_its_base_after_a_failed_load() {
+    let (file, scratch) = (written(write_world), &mut Scratch::new());
+    let mut world = World::new(Air::new(), Fixed::<512>::new());
+    fail_each_call(&[], write_world);
+    fail_each_call(&file, |pipe| {
+        let loaded = world.load_vwr(&mut VwrReader::open(pipe, &mut [0])?, 8, scratch);
+        loaded
+            .inspect_err(|_| assert_eq!((world.solids().count(), world.records().count()), (0, 0)))
+    });
+    let header = vwr::load(&mut world, &file).unwrap();
+    fail_each_call(&[], |pipe| world.write_vwr(header, pipe, scratch));
+    fail_each_call(&[], |pipe| world.write_vch1([1; 3], pipe, scratch));
+}
+
+#[test]
+fn a_save_passes_every_stream_error_through() {
+    let (mut world, scratch) = (crate::frozen::world::<Block>(), &mut Scratch::new());
+    let file = written(|pipe| save::write(&world, b"state", pipe, scratch));
+    fail_each_call(&[], |pipe| save::write(&world, b"state", pipe, scratch));
+    fail_each_call(&[], |pipe| save::write_chunk(&world, [0; 3], pipe, scratch));
+    fail_each_call(&file, |pipe| save::read_state(pipe, &mut [0; 5]).map(drop));
+    fail_each_call(&file, |pipe| {
+        save::load(&mut world, pipe, scratch)
+            .inspect_err(|_| assert_eq!(world.used_bytes(), 4 * 12))
+    });
+}
+
+#[test]
+fn banks_keep_a_good_copy_whichever_call_to_the_storage_fails() {
+    struct Flaky<'a>(&'a mut Flash, usize);
+
+    impl Flaky<'_> {
+        fn call(&mut self) -> Result<&mut Flash, PowerCut> {
+            self.1 = self.1.wrapping_sub(1);
+            if self.1 == usize::MAX { Err(PowerCut) } else { Ok(self.0) }
+        }
+    }
+
+    impl Storage for Flaky<'_> {
+        type Error = PowerCut;
+
+        fn geometry(&self) -> Geometry {
+            self.0.geometry
+        }
+
+        fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), PowerCut> {
+            self.call()?.read(address, buffer)
+        }
+
+        fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), PowerCut> {
+            self.call()?.write(address, bytes)
+        }
+
+        fn erase(&mut self, address: u32, len: u32) -> Result<(), PowerCut> {
+            self.call()?.erase(address, len)
+        }
+
+        fn sync(&mut self) -> Result<(), PowerCut> {
+            self.call()?.sync()
+        }
+    }
+
+    let (mut flash, mut world) = (
+        Flash::new(Geometry { capacity: 288, read_size: 2, write_size: 4, erase_size: 32 }),
+        new_game(),
+    );
+    let mut failures = 0;
+    for failing in 0..60 {
+        world.set([0; 3], Block::nth(10 + failing as u16)).unwrap();
+        let (mut banks, mut saving) = (
+            Banks::<_, 8>::with_page(Flaky(&mut flash, failing), 32..288),
+            Saving::new(&world, &[]),
+        );
+        while let Err(error) = saving
+            .step(&mut world, &mut banks, usize::MAX, &mut Scratch::new())
+            .map(|step| assert_eq!(step, Step::Done))
+        {
+            assert!(error == StreamError::Io(PowerCut) && world.has_unsaved());
+            failures += 1;
+        }
+        assert_eq!(boot(&mut flash).1.unwrap().0, Model::of_world(&world));
+    }
+    assert!((30..60).contains(&failures));
+}
+
+#[test]
+fn streams_that_break_their_contract_cause_no_panic() {
+    struct Lying(usize);
+
+    impl ErrorType for Lying {
+        type Error = ErrorKind;
+    }
+
+    impl Read for Lying {
+        fn read(&mut self, _: &mut [u8]) -> Result<usize, ErrorKind> {
+            Ok(self.0)
+        }
+    }
+
+    impl Write for Lying {
+        fn write(&mut self, _: &[u8]) -> Result<usize, ErrorKind> {
+            Ok(self.0)
+        }
+
+        fn flush(&mut self) -> Result<(), ErrorKind> {
+            Ok(())
+        }
+    }
+
+    assert_eq!(
+        [0, usize::MAX].map(|count| Chunk10::new().write_vch1(Lying(count))),
+        [Err(Error::WriteZero.into()), Ok(())]
+    );
+    assert!(matches!(
+        Chunk10::new().read_vch1(Lying(usize::MAX)),
+        Err(StreamError::Refused(Error::Format(_)))
+    ));
+    assert_eq!(
+        Chunk10::new().write_vch1(&mut [0; 9][..]).map_err(Error::from),
+        Err(Error::WriteZero)
+    );
+}
