@@ -103,13 +103,7 @@ pub const fn empty_save(state_bytes: usize) -> usize {
 
 /// The address range that [`Banks`](save::Banks) need for a payload of this size.
 pub const fn banks(payload_bytes: usize, erase_size: usize) -> usize {
-    match payload_bytes
-        .saturating_add(save::BANK_OVERHEAD as usize)
-        .checked_next_multiple_of(erase_size)
-    {
-        Some(bank) => bank.saturating_mul(2),
-        None => usize::MAX,
-    }
+    save::range_for(payload_bytes, erase_size)
 }
 
 /// The zero-order entropy of a box of cells, in bits a cell: the least that any code needs if it

@@ -38,7 +38,7 @@
 
 #![no_std]
 #![forbid(unsafe_code, unstable_features)]
-#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
+#![warn(missing_debug_implementations, unreachable_pub, clippy::missing_errors_doc)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

@@ -1,28 +1,33 @@
-//! CRC-32 as zlib computes it, four bits at a time: its table takes 64 bytes of flash, not 1,024.
+//! CRCs of 32 bits, four bits at a time: a table takes 64 bytes of flash, not 1,024.
 
-const POLYNOMIAL: u32 = 0xEDB8_8320;
+/// As zlib computes it.
+pub(crate) type Crc32 = Crc<0xEDB8_8320>;
 
-const TABLE: [u32; 16] = {
-    let mut table = [0; 16];
-    let mut nibble = 0;
-    while nibble < 16 {
-        let mut crc = nibble as u32;
-        let mut round = 0;
-        while round < 4 {
-            crc = (crc >> 1) ^ ((crc & 1) * POLYNOMIAL);
-            round += 1;
-        }
-        table[nibble] = crc;
-        nibble += 1;
-    }
-    table
-};
+/// Castagnoli's. A CRC is blind to the contents of a payload that ends in the same CRC of itself,
+/// so whatever wraps a checksummed file uses this one.
+pub(crate) type Crc32c = Crc<0x82F6_3B78>;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Crc32(u32);
+pub(crate) struct Crc<const POLYNOMIAL: u32>(u32);
 
-impl Crc32 {
+impl<const POLYNOMIAL: u32> Crc<POLYNOMIAL> {
     pub(crate) const NEW: Self = Self(!0);
+
+    const TABLE: [u32; 16] = {
+        let mut table = [0; 16];
+        let mut nibble = 0;
+        while nibble < 16 {
+            let mut crc = nibble as u32;
+            let mut round = 0;
+            while round < 4 {
+                crc = (crc >> 1) ^ ((crc & 1) * POLYNOMIAL);
+                round += 1;
+            }
+            table[nibble] = crc;
+            nibble += 1;
+        }
+        table
+    };
 
     pub(crate) fn of(bytes: &[u8]) -> u32 {
         let mut crc = Self::NEW;
@@ -30,11 +35,13 @@ impl Crc32 {
         crc.value()
     }
 
+    #[inline(never)]
     pub(crate) fn update(&mut self, bytes: &[u8]) {
+        let table = &Self::TABLE;
         for &byte in bytes {
             let crc = self.0 ^ u32::from(byte);
-            let crc = (crc >> 4) ^ TABLE[(crc & 15) as usize];
-            self.0 = (crc >> 4) ^ TABLE[(crc & 15) as usize];
+            let crc = (crc >> 4) ^ table[(crc & 15) as usize];
+            self.0 = (crc >> 4) ^ table[(crc & 15) as usize];
         }
     }
 
@@ -48,5 +55,6 @@ mod tests {
     #[test]
     fn gives_the_standard_check_value() {
         assert_eq!(super::Crc32::of(b"123456789"), 0xCBF4_3926);
+        assert_eq!(super::Crc32c::of(b"123456789"), 0xE306_9283);
     }
 }

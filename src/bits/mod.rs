@@ -21,7 +21,7 @@ mod shuffle;
 mod stream;
 mod validate;
 
-pub(crate) use crc::Crc32;
+pub(crate) use crc::{Crc32, Crc32c};
 pub(crate) use find::find;
 pub(crate) use gather::gather;
 pub(crate) use groups::expand;

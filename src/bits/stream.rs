@@ -84,6 +84,7 @@ pub(crate) fn unpack<T>(
 }
 
 /// Overwrites the fields that start at `first`, and no other bit, for widths up to 16.
+#[inline(never)]
 pub(crate) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) {
     const HALF: u32 = usize::BITS / 2;
     let done = super::groups::pack(stream, first, width, fields);

@@ -5,9 +5,7 @@ use crate::error::Error;
 use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
-#[allow(unreachable_pub, reason = "a hidden method of `Base` names it")]
-#[derive(Debug)]
-pub struct Target<'a, V> {
+pub(crate) struct Target<'a, V> {
     pub(crate) region: Region,
     width: usize,
     height: usize,
@@ -16,6 +14,7 @@ pub struct Target<'a, V> {
 
 impl<'a, V: Voxel> Target<'a, V> {
     /// The part of `out` that `region` fills.
+    #[inline(never)]
     pub(crate) fn check(region: Region, out: &mut [V]) -> Result<&mut [V], Error> {
         let needed = usize::try_from(region.volume()).unwrap_or(usize::MAX);
         out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })
@@ -27,6 +26,7 @@ impl<'a, V: Voxel> Target<'a, V> {
     }
 
     /// [`Self::new`] for a slice that is known to have the box's size.
+    #[inline(never)]
     pub(crate) fn exact(region: Region, cells: &'a mut [V]) -> Self {
         cells.fill(V::AIR);
         let [width, height, _] = region.size();

@@ -28,6 +28,7 @@ pub(crate) struct Section {
 
 impl Section {
     /// Reads the head of a section of `len` bytes; with 0 there is none.
+    #[inline(never)]
     pub(crate) fn open(input: &mut Input<'_>, edge: Edge, len: u32) -> Result<Self, Halt> {
         let mut section =
             Self { edge, count_at: input.offset() + 8, count: 0, records_left: 0, bytes_left: 0 };
@@ -61,6 +62,7 @@ impl Section {
     }
 
     /// The next record's head. The caller reads its payload before asking again.
+    #[inline(never)]
     pub(crate) fn next(&mut self, input: &mut Input<'_>) -> Result<Option<Head>, Halt> {
         self.check_count(input)?;
         if self.records_left == 0 {

@@ -85,6 +85,7 @@ impl Input<'_> {
         self.progress.offset
     }
 
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> Result<(), Halt> {
         if buffer.len() as u64 > self.limit - self.offset() {
             return Err(self.reject(Field::Length, buffer.len() as u32, 0));
@@ -109,6 +110,7 @@ impl Input<'_> {
         Ok(array)
     }
 
+    #[inline(never)]
     pub(crate) fn skip(&mut self, mut len: usize) -> Result<(), Halt> {
         let mut piece = [0; 32];
         while len != 0 {
@@ -203,7 +205,8 @@ impl Output<'_> {
         output.progress.offset
     }
 
-    #[inline]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn put(&mut self, bytes: &[u8]) -> Result<(), Halt> {
         if !(self.push)(bytes) {
             return Err(Halt);
@@ -212,6 +215,7 @@ impl Output<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) fn zeros(&mut self, mut len: usize) -> Result<(), Halt> {
         while len != 0 {
             let count = len.min(32);

@@ -223,6 +223,7 @@ pub(super) fn check_indices(
 
 /// Reads and checks the indices 64 cells at a time. `visit` gets the first cell, the number of
 /// cells and their indices.
+#[inline(never)]
 pub(crate) fn read_in_pieces(
     input: &mut Input<'_>,
     header: &Header,

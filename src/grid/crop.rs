@@ -51,6 +51,52 @@ impl Crop {
         Region::new(min, per_axis(|a| min[a] + i32::from(self.size[a]) - 1))
     }
 
+    /// The first cell of each row along x. The state is a few bytes, which keeps stack frames small.
+    #[inline]
+    pub(crate) fn rows(self) -> impl Iterator<Item = Pos> {
+        let (mut y, mut z) = (0, 0);
+        core::iter::from_fn(move || {
+            let start =
+                (z < self.size[2]).then(|| [self.min[0], self.min[1] + y, self.min[2] + z])?;
+            (y, z) = if y + 1 < self.size[1] { (y + 1, z) } else { (0, z + 1) };
+            Some(per_axis(|a| start[a].into()))
+        })
+    }
+
+    /// The smallest box around this one and a cell.
+    #[inline(never)]
+    pub(crate) fn including(self, local: Pos) -> Self {
+        let cell = per_axis(|a| local[a] as u8);
+        if self.size[0] == 0 {
+            return Self { min: cell, size: [1; 3] };
+        }
+        let min = per_axis(|a| self.min[a].min(cell[a]));
+        Self { min, size: per_axis(|a| (self.min[a] + self.size[a]).max(cell[a] + 1) - min[a]) }
+    }
+
+    /// The part of a row along x that lies in the box, and where it starts.
+    #[inline]
+    pub(crate) fn clip<V>(self, [x, y, z]: Pos, row: &mut [V]) -> Option<(Pos, &mut [V])> {
+        let first = x.max(self.min[0].into());
+        self.index([first, y, z])?;
+        let end = row.len().min((i32::from(self.min[0] + self.size[0]) - x) as usize);
+        Some(([first, y, z], row.get_mut((first - x) as usize..end)?))
+    }
+
+    /// The smallest box around both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let Region { min, max } = other.region();
+        if other.size[0] == 0 { self } else { self.including(min).including(max) }
+    }
+
+    /// A bit for each cell of the row from `start` that lies in the box.
+    pub(crate) fn bits_in_row(self, [x, y, z]: Pos) -> u32 {
+        if self.index([self.min[0].into(), y, z]).is_none() {
+            return 0;
+        }
+        u32::MAX >> (32 - self.size[0]) << self.min[0] >> x
+    }
+
     #[inline]
     pub(crate) const fn width(self) -> usize {
         self.size[0] as usize

@@ -129,12 +129,6 @@ impl Region {
         Positions { region: *self, next: if self.is_empty() { None } else { Some(self.min) } }
     }
 
-    /// The first position of each row along x.
-    pub(crate) const fn row_starts(&self) -> Positions {
-        let column = Self::new(self.min, [self.min[0], self.max[1], self.max[2]]);
-        if self.is_empty() { self.positions() } else { column.positions() }
-    }
-
     /// The length along x of a box that is not empty and is known to fit in memory.
     #[inline]
     pub(crate) const fn width(&self) -> usize {

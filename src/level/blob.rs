@@ -11,10 +11,9 @@
 use super::ranked::{self, Ranked};
 use super::sections::Section;
 use crate::bits::{self, bytes, packed_len, width_for};
-use crate::cells::Target;
 use crate::error::{Field, FormatError};
 use crate::grid::{Axis, Crop, Edge, Pos};
-use crate::palette::{Packed, Palette};
+use crate::palette::Palette;
 use crate::voxel::Voxel;
 
 pub(super) const HEAD_LEN: usize = 6;
@@ -39,7 +38,7 @@ impl Form {
 }
 
 pub(super) struct Blob<'a, V> {
-    crop: Crop,
+    pub(super) crop: Crop,
     form: Form,
     rows: usize,
     palette: Palette<'a, V>,
@@ -104,7 +103,7 @@ impl<'a, V: Voxel> Blob<'a, V> {
     /// The rows' indices, and the place of a cell among them.
     #[inline(always)]
     fn find_in_rows(&self, axis: Axis, local: Pos) -> (&'a [u8], usize) {
-        let cell = crate::grid::per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize);
+        let cell = self.inside(local);
         let number_width = width_for(self.rows);
         let row = bits::get(self.body, line_of(self.crop.size, axis, cell), number_width);
         let rows =
@@ -123,42 +122,61 @@ impl<'a, V: Voxel> Blob<'a, V> {
         1 + bits::get(indices, number, width_for(self.palette.len() - 1))
     }
 
-    /// Writes the blob to `target`, for a chunk whose lowest corner is `origin`.
-    pub(super) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
-        let packed = |indices| Packed {
-            crop: self.crop,
-            width: self.width(),
-            indices,
-            palette: self.palette,
-        };
-        target.write_rows(self.crop.region().shifted(origin), origin, |start @ [x, y, z], row| {
-            let first = self.crop.index(start).unwrap_or(0);
-            match self.form {
-                Form::Plain => packed(self.body).read_run(first, row),
-                Form::Rows(Axis::X) => {
-                    let (rows, place) = self.find_in_rows(Axis::X, start);
-                    packed(rows).read_run(place, row);
-                }
-                Form::Rows(axis) => {
-                    for (step, cell) in row.iter_mut().enumerate() {
-                        let (rows, place) = self.find_in_rows(axis, [x + step as i32, y, z]);
-                        *cell = self.palette.get(bits::get(rows, place, self.width()));
-                    }
-                }
-                Form::Exceptions => {
-                    let (bitmap, mut number) = (self.bitmap(), self.bitmap().rank(first));
-                    for (step, cell) in row.iter_mut().enumerate() {
-                        let is_exception = bitmap.contains(first + step);
-                        *cell =
-                            self.palette.get(if is_exception { self.exception(number) } else { 0 });
-                        number += usize::from(is_exception);
-                    }
-                }
-            }
-        });
+    /// Fills a run along x that lies inside the box.
+    #[inline(always)]
+    pub(super) fn read_run(&self, start: &Pos, run: &mut [V]) {
+        match self.form {
+            Form::Plain => self.read_indices(self.body, self.crop.index(*start).unwrap_or(0), run),
+            Form::Rows(axis) => self.read_from_rows(axis, start, run),
+            Form::Exceptions => self.read_exceptions(self.crop.index(*start).unwrap_or(0), run),
+        }
+    }
+
+    #[inline(never)]
+    fn read_indices(&self, indices: &[u8], first: usize, run: &mut [V]) {
+        bits::unpack(indices, first, self.width(), run, |slot| self.palette.get(slot));
+    }
+
+    #[inline(never)]
+    fn read_from_rows(&self, axis: Axis, start: &Pos, run: &mut [V]) {
+        let cell = self.inside(*start);
+        let (width, number_width, len) =
+            (self.width(), width_for(self.rows), usize::from(self.crop.size[axis]));
+        let rows =
+            bytes::tail(self.body, packed_len(line_count(self.crop.size, axis), number_width));
+        let (line, along) = (line_of(self.crop.size, axis, cell), cell[axis]);
+        // A run is either part of one line, or one cell from each of several in a row.
+        let (line_step, along_step) = if axis == Axis::X { (0, 1) } else { (1, 0) };
+        for (step, out) in run.iter_mut().enumerate() {
+            let row = bits::get(self.body, line + step * line_step, number_width);
+            *out = self.palette.get(bits::get(rows, row * len + along + step * along_step, width));
+        }
+    }
+
+    #[inline(never)]
+    fn read_exceptions(&self, first: usize, run: &mut [V]) {
+        let (bitmap, width) = (self.bitmap(), width_for(self.palette.len() - 1));
+        let (indices, mut number) =
+            (bytes::tail(self.body, ranked::stored_len(self.crop.volume())), bitmap.rank(first));
+        for (step, cell) in run.iter_mut().enumerate() {
+            let is_exception = bitmap.contains(first + step);
+            *cell = self.palette.get(if is_exception {
+                1 + bits::get(indices, number, width)
+            } else {
+                0
+            });
+            number += usize::from(is_exception);
+        }
+    }
+
+    /// A cell's place counted from the box's corner.
+    #[inline(always)]
+    fn inside(&self, local: Pos) -> [usize; 3] {
+        crate::grid::per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize)
     }
 
     /// Checks the blob at `at` in its section, and returns where it ends.
+    #[inline(never)]
     pub(super) fn check(
         section: &Section<'a>,
         at: usize,

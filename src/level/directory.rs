@@ -14,7 +14,7 @@ use super::sections::Section;
 use crate::bits::{self, bytes, packed_len, width_for};
 use crate::cells::Target;
 use crate::error::{Field, FormatError};
-use crate::grid::{Pos, Region};
+use crate::grid::Pos;
 use crate::voxel::Voxel;
 use crate::world::Window;
 
@@ -40,6 +40,7 @@ impl<'a, V: Voxel> Directory<'a, V> {
         cell: PhantomData,
     };
 
+    #[inline(never)]
     pub(super) fn open(
         section: Section<'a>,
         cells: Section<'a>,
@@ -117,12 +118,32 @@ impl<'a, V: Voxel> Directory<'a, V> {
         self.blob(index)?.get(local)
     }
 
-    /// Writes every chunk that touches `part` to a target that is air there.
-    pub(super) fn write_to(&self, window: &Window, part: Region, target: &mut Target<'_, V>) {
-        for place in window.places(window.chunks_touching(part)) {
-            if let Some(blob) = self.blob(place.index) {
-                blob.write_to(place.cells.min, target);
-            }
+    /// [`Self::blob`] out of line, for callers that read many cells.
+    #[inline(never)]
+    fn shared_blob(&self, index: usize) -> Option<Blob<'a, V>> {
+        self.blob(index)
+    }
+
+    /// Writes the stored part of a row that is all air.
+    pub(super) fn read_row(&self, index: usize, local: &Pos, row: &mut [V]) {
+        if let Some(blob) = &self.shared_blob(index)
+            && let Some((start, part)) = &mut blob.crop.clip(*local, row)
+        {
+            blob.read_run(start, part);
         }
+    }
+
+    /// Writes every chunk to a target that is all air.
+    #[inline(never)]
+    pub(super) fn write_to(&self, window: &Window, target: &mut Target<'_, V>) {
+        window.visit(window.chunks_touching(target.region), &mut |place| {
+            if let Some(blob) = &self.shared_blob(place.index) {
+                target.write_rows(
+                    blob.crop.region().shifted(place.cells.min),
+                    place.cells.min,
+                    |start, row| blob.read_run(&start, row),
+                );
+            }
+        });
     }
 }

@@ -54,8 +54,7 @@ pub struct Level<'a, V, const EDGE: usize> {
     window: Window,
     directory: Directory<'a, V>,
     records: RecordTable<'a>,
-    colours: Option<&'a [[u8; 4]]>,
-    vwr_header: Option<&'a [u8]>,
+    sections: Sections<'a>,
     identity: u32,
 }
 
@@ -65,8 +64,7 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
         window: Window::empty(Edge::of::<EDGE>()),
         directory: Directory::EMPTY,
         records: RecordTable::EMPTY,
-        colours: None,
-        vwr_header: None,
+        sections: Sections::NONE,
         identity: 0,
     };
 
@@ -81,6 +79,8 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
         preamble.check::<V>(edge)?;
         let window = Preamble::parse_window(crate::bits::bytes::tail(body, Preamble::LEN), edge)?;
         let sections = Sections::find(body)?;
+        sections.colours()?;
+        sections.vwr_header()?;
         Ok(Self {
             directory: Directory::open(
                 sections.required(sections::DIRECTORY)?,
@@ -88,8 +88,7 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
                 &window,
             )?,
             records: RecordTable::open(sections.get(sections::RECORDS), &window)?,
-            colours: sections.colours()?,
-            vwr_header: sections.vwr_header()?,
+            sections,
             identity: preamble.identity,
             window,
         })
@@ -121,13 +120,18 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     }
 
     /// Red, green, blue and alpha for each block kind or id, if the file has a colour table.
-    pub const fn colours(&self) -> Option<&'a [[u8; 4]]> {
-        self.colours
+    pub fn colours(&self) -> Option<&'a [[u8; 4]]> {
+        self.sections.colours().ok()?
     }
 
     /// The header of the VWR1 file that it was made from, if any.
     pub fn vwr_header(&self) -> Option<VwrHeader> {
-        sections::parse_vwr_header(self.vwr_header?, 0).ok()
+        self.sections.vwr_header().ok()?
+    }
+
+    /// The tag and the bytes of each section that this release skips.
+    pub fn unknown_sections(&self) -> impl Iterator<Item = ([u8; 4], &'a [u8])> + use<'a, V, EDGE> {
+        self.sections.unknown()
     }
 
     /// What its saves are tied to: a checksum of its cells and records, or the game's own number.
@@ -149,7 +153,7 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        self.write_part(region, &mut Target::new(region, out)?);
+        self.directory.write_to(&self.window, &mut Target::new(region, out)?);
         Ok(())
     }
 
@@ -173,8 +177,11 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
             .inspect(|record| *cursor += record.stored_len())
     }
 
-    fn write_part(&self, part: Region, target: &mut Target<'_, V>) {
-        self.directory.write_to(&self.window, part, target);
+    fn read_row(&self, start: Pos, row: &mut [V]) {
+        row.fill(V::AIR);
+        if let Some((index, local)) = self.window.locate(Edge::of::<EDGE>(), start) {
+            self.directory.read_row(index, &local, row);
+        }
     }
 }
 

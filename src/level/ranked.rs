@@ -65,6 +65,7 @@ impl<'a> Ranked<'a> {
     }
 
     /// The number of set bits, or else the first running count that is wrong.
+    #[inline(never)]
     pub(super) fn total(&self) -> Result<usize, usize> {
         let mut total = 0;
         for block in 0..self.bits.div_ceil(BLOCK) {

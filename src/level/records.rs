@@ -20,6 +20,7 @@ pub(super) struct RecordTable<'a> {
 impl<'a> RecordTable<'a> {
     pub(super) const EMPTY: Self = Self { rows: &[], lists: &[] };
 
+    #[inline(never)]
     pub(super) fn open(section: Option<Section<'a>>, window: &Window) -> Result<Self, FormatError> {
         let Some(section) = section else { return Ok(Self::EMPTY) };
         let rows = section
@@ -49,6 +50,7 @@ impl<'a> RecordTable<'a> {
         self.lists.get(end(number.wrapping_sub(1))..end(number)).unwrap_or_default()
     }
 
+    #[inline(never)]
     pub(super) fn of_chunk(&self, index: usize) -> &'a [u8] {
         self.rows
             .binary_search_by_key(&index, |row| u32_at(row, 0) as usize)

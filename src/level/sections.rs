@@ -38,9 +38,13 @@ impl Section<'_> {
 }
 
 /// A level's sections, once they are known to fill it with no known tag twice.
+#[derive(Clone, Copy)]
 pub(super) struct Sections<'a>(&'a [u8]);
 
 impl<'a> Sections<'a> {
+    pub(super) const NONE: Self = Self(&[]);
+
+    #[inline(never)]
     pub(super) fn find(body: &'a [u8]) -> Result<Self, FormatError> {
         let (sections, mut end, mut seen) = (Self(body), HEADER_LEN, 0u32);
         for (tag, section) in sections.iter() {
@@ -71,6 +75,7 @@ impl<'a> Sections<'a> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn get(&self, wanted: Tag) -> Option<Section<'a>> {
         self.iter().find(|(tag, _)| *tag == wanted).map(|(_, section)| section)
     }
@@ -91,12 +96,15 @@ impl<'a> Sections<'a> {
         }
     }
 
-    pub(super) fn vwr_header(&self) -> Result<Option<&'a [u8]>, Error> {
-        let Some(section) = self.get(VWR_HEADER) else { return Ok(None) };
-        parse_vwr_header(section.bytes, section.at).map(|_| Some(section.bytes))
+    #[inline(never)]
+    pub(super) fn vwr_header(&self) -> Result<Option<VwrHeader>, Error> {
+        let Some(Section { mut bytes, at }) = self.get(VWR_HEADER) else { return Ok(None) };
+        Ok(Some(Input::run(&mut bytes, Progress::at(at as u64), VwrHeader::read)?.0))
     }
-}
 
-pub(super) fn parse_vwr_header(mut bytes: &[u8], at: usize) -> Result<VwrHeader, Error> {
-    Ok(Input::run(&mut bytes, Progress::at(at as u64), VwrHeader::read)?.0)
+    pub(super) fn unknown(&self) -> impl Iterator<Item = (Tag, &'a [u8])> + use<'a> {
+        self.iter()
+            .filter(|(tag, _)| !KNOWN.contains(tag))
+            .map(|(tag, section)| (tag, section.bytes))
+    }
 }

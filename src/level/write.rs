@@ -110,7 +110,7 @@ impl Contents {
         let mut cells = collect(core::iter::repeat_n(V::AIR, edge.volume()))?;
         for place in world.window.places(world.window.chunks()) {
             let before = contents.blobs.len();
-            if !world.extent(&place).is_empty() {
+            if world.extent(&place).volume() != 0 {
                 world.write_to(&mut Target::exact(place.cells, &mut cells));
                 append_blob(&mut contents.blobs, edge, &cells)?;
             }

@@ -6,11 +6,12 @@ use super::edit::{Editor, Shape};
 use super::layout::{Packed, value_at};
 use super::load::{Loader, RUN};
 use super::records::RecordStore;
+use super::survey::RowSource;
 use crate::bits::{self, bytes};
 use crate::buffer::{Buffer, Fixed, OwnedBuffer};
 use crate::cells::{self, Cells, Target};
 use crate::error::Error;
-use crate::grid::{Edge, MAX_EDGE, Pos, Region};
+use crate::grid::{Crop, Edge, MAX_EDGE, Pos, Region};
 use crate::voxel::Voxel;
 
 /// A cube of `EDGE`³ cells with at most 256 different values, at 0 to 8 bits a cell.
@@ -157,12 +158,16 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
     /// [`Error::OutOfBounds`] if the cube leaves `i32`; or [`Error::Full`] or
     /// [`Error::TooManyValues`], which leave the chunk as if new.
     pub fn load_from(&mut self, source: &impl Cells<Voxel = V>, origin: Pos) -> Result<(), Error> {
-        let cube = self.bounds().moved_to(origin).ok_or(Error::OutOfBounds)?;
+        self.bounds().moved_to(origin).ok_or(Error::OutOfBounds)?;
+        self.load_rows(&|start, row| cells::read_row(source, crate::grid::add(origin, start), row))
+    }
+
+    #[inline(never)]
+    pub(crate) fn load_rows(&mut self, source: RowSource<'_, V>) -> Result<(), Error> {
         self.reset();
-        let mut loader = Loader::new(self.parts().0);
-        let mut row = [V::AIR; EDGE];
-        cube.row_starts().try_for_each(|start| {
-            cells::read_row(source, start, &mut row);
+        let (mut loader, mut row) = (Loader::new(self.parts().0), [V::AIR; EDGE]);
+        Crop::whole(Edge::of::<EDGE>()).rows().try_for_each(|start| {
+            source(start, &mut row);
             loader.push(&row)
         })
     }
@@ -225,7 +230,7 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
     /// and the dirty flag stay as they are.
     pub fn compact(&mut self) {
         if self.shape.width != 0 {
-            let shrunk = self.parts().0.drop_unused(Region::EMPTY, 0);
+            let shrunk = self.parts().0.drop_unused(Crop::EMPTY, 0);
             debug_assert!(shrunk.is_ok());
         }
         self.cells.release(self.shape.len());

@@ -74,8 +74,8 @@ impl<V: Voxel> Editor<'_, V> {
         if crop.volume() == self.edge.volume() {
             self.shape.become_like(Shape::uniform(value));
         } else if crop.volume() != 0 {
-            let slots = [self.slot_for(value, region)? as u16; MAX_EDGE];
-            for start in region.row_starts() {
+            let slots = [self.slot_for(value, crop)? as u16; MAX_EDGE];
+            for start in crop.rows() {
                 let (first, width) = (self.edge.index(start).unwrap_or(0), self.shape.width.into());
                 bits::pack(
                     self.buffer.bytes_mut(),
@@ -90,7 +90,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Finds or makes an entry for a value that is about to overwrite `overwritten`.
-    fn slot_for(&mut self, value: V, overwritten: Region) -> Result<usize, Error> {
+    fn slot_for(&mut self, value: V, overwritten: Crop) -> Result<usize, Error> {
         let count = usize::from(self.shape.count);
         let Some(packed) = self.shape.view(self.edge, self.buffer.bytes()) else {
             let same = value == self.shape.uniform;
@@ -109,10 +109,10 @@ impl<V: Voxel> Editor<'_, V> {
 
     /// Drops the entries that no cell outside `ignored` uses, provided that `extra` more then fit.
     #[inline(never)]
-    pub(super) fn drop_unused(&mut self, ignored: Region, extra: usize) -> Result<(), Error> {
+    pub(super) fn drop_unused(&mut self, ignored: Crop, extra: usize) -> Result<(), Error> {
         let mut layout = self.shape.layout(self.edge);
-        let mut remap = Remap::new();
-        let live = remap.plan::<V>(&layout.view(self.buffer.bytes()), 0, ignored);
+        let remap = Remap::plan::<V>(&layout.view(self.buffer.bytes()), 0, ignored);
+        let live = remap.kept();
         if live + extra > MAX_VALUES {
             return Err(Error::TooManyValues { chunk: None });
         }
@@ -134,6 +134,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Adds an entry, keeping the first `layers` layers of cells.
+    #[inline(never)]
     pub(super) fn append(&mut self, value: V, layers: usize) -> Result<usize, Full> {
         let old = *self.shape;
         let slot = usize::from(old.count);
@@ -150,6 +151,7 @@ impl<V: Voxel> Editor<'_, V> {
         Ok(slot)
     }
 
+    #[inline(never)]
     fn change_width(&mut self, new: Shape<V>, layers: usize) {
         let (mut from, mut to) = (self.shape.layout(self.edge), new.layout(self.edge));
         (from.crop.size[2], to.crop.size[2]) = (layers as u8, layers as u8);

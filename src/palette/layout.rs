@@ -122,7 +122,7 @@ impl<V: Voxel> Packed<'_, V> {
     }
 
     /// Fills `out` with consecutive stored cells.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn read_run(&self, first: usize, out: &mut [V]) {
         let palette = self.palette;
         if self.width == 0 {
@@ -145,19 +145,16 @@ impl<V: Voxel> Packed<'_, V> {
     }
 
     /// Fills a row along x, which may reach outside the crop.
-    pub(crate) fn read_row(&self, [x, y, z]: Pos, row: &mut [V]) {
+    #[inline(never)]
+    pub(crate) fn read_row(&self, start: Pos, row: &mut [V]) {
         row.fill(V::AIR);
-        let first = x.max(self.crop.min[0].into());
-        let end = (x + row.len() as i32).min(i32::from(self.crop.min[0] + self.crop.size[0]));
-        if let Some(index) = self.crop.index([first, y, z]).filter(|_| first < end) {
-            self.read_run(
-                index,
-                bytes::part_mut(row, (first - x) as usize, (end - first) as usize),
-            );
+        if let Some((start, part)) = self.crop.clip(start, row) {
+            self.read_run(self.crop.index(start).unwrap_or(0), part);
         }
     }
 
     /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
+    #[inline(never)]
     pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
         target.write_rows(self.crop.region().shifted(origin), origin, |start, row| {
             self.read_run(self.crop.index(start).unwrap_or(0), row);
@@ -169,7 +166,7 @@ impl<V: Voxel> Packed<'_, V> {
         let mut row = [0; MAX_EDGE];
         let row = bytes::part_mut(&mut row, 0, self.crop.width());
         let mut first = 0;
-        for start in self.crop.region().row_starts() {
+        for start in self.crop.rows() {
             read_slots(self.indices, first, self.width, row);
             visit(start, row);
             first += row.len();

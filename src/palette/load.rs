@@ -8,22 +8,26 @@ use crate::error::Error;
 use crate::voxel::Voxel;
 
 /// The most cells that [`Loader::push`] takes at once.
-pub(super) const RUN: usize = 64;
+pub(super) const RUN: usize = usize::BITS as usize;
+
+/// Small machines trade some speed for stack.
+const HINT_BITS: u32 = if usize::BITS == 64 { 8 } else { 5 };
 
 /// Entries come in the order of their first appearance, and indices widen as they do.
 pub(super) struct Loader<'a, V> {
     editor: Editor<'a, V>,
     done: usize,
     /// The slot last found for each hash of a value. It is checked, so a collision costs only time.
-    hints: [u8; 256],
+    hints: [u8; 1 << HINT_BITS],
 }
 
 impl<'a, V: Voxel> Loader<'a, V> {
     pub(super) const fn new(editor: Editor<'a, V>) -> Self {
-        Self { editor, done: 0, hints: [0; 256] }
+        Self { editor, done: 0, hints: [0; 1 << HINT_BITS] }
     }
 
     /// On failure the chunk is all air.
+    #[inline(never)]
     pub(super) fn push(&mut self, run: &[V]) -> Result<(), Error> {
         if self.done == 0 {
             *self.editor.shape = Shape::uniform(run.first().copied().unwrap_or(V::AIR));
@@ -68,15 +72,15 @@ impl<'a, V: Voxel> Loader<'a, V> {
     }
 
     /// Finds slots until a value is new. Returns how many it found.
-    #[inline]
+    #[inline(never)]
     fn look_up(&mut self, run: &[V], slots: &mut [u16]) -> usize {
         let Editor { edge, shape, buffer } = &self.editor;
         let uniform = shape.uniform.to_stored().to_le_bytes();
         let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
         let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
         for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
-            let hint =
-                &mut self.hints[(value.to_stored().wrapping_mul(0x9E37_79B9) >> 24) as usize];
+            let hint = &mut self.hints
+                [(value.to_stored().wrapping_mul(0x9E37_79B9) >> (32 - HINT_BITS)) as usize];
             if palette.get((*hint).into()) != value {
                 let Some(found) = palette.find(value) else { return known };
                 *hint = found as u8;

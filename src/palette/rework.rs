@@ -1,8 +1,8 @@
 //! Changing a layout in place: another box, another width, fewer entries.
 
-use super::layout::{Layout, Packed, read_slots};
+use super::layout::{Layout, Packed, Palette, read_slots};
 use crate::bits::{self, SlotSet, bytes};
-use crate::grid::{MAX_EDGE, Region};
+use crate::grid::{Axis, Crop, MAX_EDGE};
 use crate::voxel::Voxel;
 
 /// Rewrites `bytes` from one layout to another, keeping the entries that both have. Cells that
@@ -17,39 +17,45 @@ pub(crate) fn reshape<V: Voxel>(bytes: &mut [u8], from: Layout, to: Layout, fill
         bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
     }
     if to.width != 0 && (to.width, to.crop) != (from.width, from.crop) {
-        move_rows(bytes, from, to, fill, grows);
+        move_rows(bytes, &from, &to, fill, grows);
     }
     if !grows {
         bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
     }
 }
 
-fn move_rows(indices: &mut [u8], from: Layout, to: Layout, fill: u16, backwards: bool) {
-    let (old, new) = (from.crop.region(), to.crop.region());
-    let shared = old.intersection(new);
-    let same_rows = from.width == to.width && from.crop.width() == to.crop.width();
-    let along = |step: u8, len: u8| i32::from(if backwards { len - 1 - step } else { step });
-    let [_, height, depth] = to.crop.size;
+#[inline(never)]
+fn move_rows(indices: &mut [u8], from: &Layout, to: &Layout, fill: u16, backwards: bool) {
+    let (old, new) = (from.crop, to.crop);
+    let (first_kept, kept_len) = (old.min[0].max(new.min[0]), old.width().min(new.width()));
+    let same_rows = from.width == to.width && old.width() == new.width();
     let mut row = [0; MAX_EDGE];
-    let row = bytes::part_mut(&mut row, 0, to.crop.width());
-    for layer in 0..depth {
-        for line in 0..height {
-            let (y, z) = (along(line, height), along(layer, depth));
-            let target = (y + z * i32::from(height)) as usize * row.len();
-            let source = from.crop.index([shared.min[0], new.min[1] + y, new.min[2] + z]);
-            if same_rows && source == Some(target) {
-                continue;
+    let row = bytes::part_mut(&mut row, 0, new.width());
+    for start in new.rows() {
+        let along = |a: Axis| {
+            if backwards {
+                i32::from(2 * new.min[a] + new.size[a] - 1) - start[a]
+            } else {
+                start[a]
             }
-            if source.is_none() || row.len() > from.crop.width() {
-                row.fill(fill);
-            }
-            if let Some(source) = source {
-                let kept =
-                    bytes::part_mut(row, (shared.min[0] - new.min[0]) as usize, shared.width());
-                read_slots(indices, source, from.width.into(), kept);
-            }
-            bits::pack(indices, target, to.width.into(), row);
+        };
+        let (y, z) = (along(Axis::Y), along(Axis::Z));
+        let (source, target) = (old.index([first_kept.into(), y, z]), new.index([start[0], y, z]));
+        if same_rows && source == target {
+            continue;
         }
+        if source.is_none() || row.len() > kept_len {
+            row.fill(fill);
+        }
+        if let Some(source) = source {
+            read_slots(
+                indices,
+                source,
+                from.width.into(),
+                bytes::part_mut(row, (first_kept - new.min[0]).into(), kept_len),
+            );
+        }
+        bits::pack(indices, target.unwrap_or(0), to.width.into(), row);
     }
 }
 
@@ -59,70 +65,73 @@ pub(crate) struct Remap {
     len: u16,
     /// The slots whose entry stays.
     kept: SlotSet,
-    /// The new place of each slot. Unused ones get any.
-    places: [u8; SlotSet::LEN],
+    /// Whether cells use a slot that repeats a kept one.
+    has_twins: bool,
 }
 
 impl Remap {
-    pub(crate) const fn new() -> Self {
-        Self { first: 0, len: 0, kept: SlotSet::EMPTY, places: [0; SlotSet::LEN] }
-    }
-
-    /// Plans for the slots from `first`, as if the cells in `ignored` used none. Returns how many
-    /// of them stay.
-    pub(crate) fn plan<V: Voxel>(
-        &mut self,
-        packed: &Packed<'_, V>,
-        first: usize,
-        ignored: Region,
-    ) -> usize {
-        let mut used = SlotSet::EMPTY;
-        packed.visit_rows(&mut |[x, y, z], slots| {
-            let crosses = ignored.contains([ignored.min[0], y, z]);
-            for (x, &slot) in (x..).zip(slots) {
-                let place = u8::try_from(slot.wrapping_sub(first as u16));
-                if let (Ok(place), false) = (place, crosses && ignored.contains([x, y, z])) {
-                    used.insert(place);
+    /// Plans for the slots from `first`, as if the cells in `ignored` used none.
+    #[inline(never)]
+    pub(crate) fn plan<V: Voxel>(packed: &Packed<'_, V>, first: usize, ignored: Crop) -> Self {
+        let len = (packed.palette.len() - first).min(SlotSet::LEN) as u16;
+        let mut remap = Self { first: first as u16, len, kept: SlotSet::EMPTY, has_twins: false };
+        packed.visit_rows(&mut |start, slots| {
+            let mut skipped = ignored.bits_in_row(start);
+            for slot in slots {
+                if let (Ok(place), 0) = (u8::try_from(slot.wrapping_sub(first as u16)), skipped & 1)
+                {
+                    remap.kept.insert(place);
                 }
+                skipped >>= 1;
             }
         });
-        self.first = first as u16;
-        self.len = (packed.palette.len() - first).min(SlotSet::LEN) as u16;
-        self.kept = SlotSet::EMPTY;
-        let value = |place: u8| packed.palette.get(first + usize::from(place));
-        let mut count = 0;
-        for place in (0..self.len).map(|place| place as u8) {
-            let twin = |&other: &u8| self.kept.contains(other) && value(other) == value(place);
-            self.places[usize::from(place)] = if !used.contains(place) {
-                0
-            } else if let Some(twin) = (0..place).find(twin) {
-                self.places[usize::from(twin)]
-            } else {
-                self.kept.insert(place);
-                count += 1;
-                (count - 1) as u8
-            };
+        for place in (0..len).map(|place| place as u8) {
+            if remap.kept.contains(place) && remap.first_twin(packed.palette, place) != place {
+                remap.kept.remove(place);
+                remap.has_twins = true;
+            }
         }
-        count
+        remap
+    }
+
+    /// How many of its slots stay.
+    pub(crate) fn kept(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// The first kept slot with the same value, or else the slot itself.
+    #[inline(never)]
+    fn first_twin<V: Voxel>(&self, palette: Palette<'_, V>, place: u8) -> u8 {
+        let value = |place: u8| palette.get(usize::from(self.first) + usize::from(place));
+        (0..place)
+            .find(|&other| value(other) == value(place) && self.kept.contains(other))
+            .unwrap_or(place)
+    }
+
+    /// Where a slot goes. One that is dropped goes to any valid slot.
+    #[inline(never)]
+    fn target<V: Voxel>(&self, palette: Palette<'_, V>, slot: u16) -> u16 {
+        let Some(above) = slot.checked_sub(self.first) else { return slot };
+        let Ok(place) = u8::try_from(above) else { return slot - (self.len - self.kept() as u16) };
+        let place = if self.has_twins { self.first_twin(palette, place) } else { place };
+        if self.kept.contains(place) { self.first + self.kept.count_below(place) as u16 } else { 0 }
     }
 
     /// Carries the plan out. The width stays, and ignored cells are left with any valid slot.
+    #[inline(never)]
     pub(crate) fn apply<V: Voxel>(&self, bytes: &mut [u8], layout: &mut Layout) {
-        let dropped = self.len - self.kept.len() as u16;
-        if dropped == 0 {
+        if self.kept() == self.len.into() {
             return;
         }
-        let mut row = [0; MAX_EDGE];
-        let mut done = 0;
+        let (mut row, mut done, mut previous) = ([0; MAX_EDGE], 0, (u16::MAX, 0));
         while done < layout.crop.volume() {
             let row = bytes::part_mut(&mut row, 0, MAX_EDGE.min(layout.crop.volume() - done));
             read_slots(bytes, done, layout.width.into(), row);
-            for slot in row.iter_mut().filter(|slot| **slot >= self.first) {
-                *slot = match u8::try_from(*slot - self.first) {
-                    Ok(_) if dropped == self.len => 0,
-                    Ok(place) => self.first + u16::from(self.places[usize::from(place)]),
-                    Err(_) => *slot - dropped,
-                };
+            for slot in row.iter_mut() {
+                if *slot != previous.0 {
+                    previous = (*slot, self.target::<V>(layout.view(bytes).palette, *slot));
+                }
+                *slot = previous.1;
             }
             bits::pack(bytes, done, layout.width.into(), row);
             done += row.len();
@@ -130,8 +139,12 @@ impl Remap {
         let mut count = usize::from(self.first);
         for slot in self.first..layout.count {
             if u8::try_from(slot - self.first).ok().is_none_or(|place| self.kept.contains(place)) {
-                let (from, to) = (layout.entry_at::<V>(slot.into()), layout.entry_at::<V>(count));
-                bytes::shift(bytes, from, to, V::BYTES);
+                bytes::shift(
+                    bytes,
+                    layout.entry_at::<V>(slot.into()),
+                    layout.entry_at::<V>(count),
+                    V::BYTES,
+                );
                 count += 1;
             }
         }

@@ -5,13 +5,13 @@
 
 use super::layout::{Layout, Palette};
 use crate::bits::{self, bytes};
-use crate::grid::{Crop, MAX_EDGE, Pos, Region};
+use crate::grid::{Crop, MAX_EDGE, Pos};
 use crate::voxel::Voxel;
 
 /// Fills a row along x from a position in the chunk's own coordinates.
 pub(crate) type RowSource<'a, V> = &'a dyn Fn(Pos, &mut [V]);
 
-const BATCH: usize = 32;
+const BATCH: usize = 24;
 
 /// The smallest values above some floor, sorted.
 struct Batch<V> {
@@ -41,6 +41,23 @@ impl<V: Voxel> Batch<V> {
         }
     }
 
+    /// Takes in a row's values above `floor`, grows the box around its solid cells, and counts them.
+    #[inline(never)]
+    fn add_row(&mut self, row: &[V], floor: V, &[x, y, z]: &Pos, solid_box: &mut Crop) -> usize {
+        let (mut first, mut last, mut solids, mut previous) = (i32::MAX, 0, 0, V::AIR);
+        for (x, &value) in (x..).zip(row).filter(|(_, value)| **value != V::AIR) {
+            (first, last, solids) = (first.min(x), x, solids + 1);
+            if value != previous && value > floor {
+                self.insert(value);
+            }
+            previous = value;
+        }
+        if solids != 0 {
+            *solid_box = solid_box.including([first, y, z]).including([last, y, z]);
+        }
+        solids
+    }
+
     fn next_floor(&self) -> Option<V> {
         self.values().last().copied().filter(|_| self.overflowed)
     }
@@ -63,14 +80,13 @@ impl<V: Voxel> Survey<V> {
     }
 
     /// Measures the cells in `extent`; all others are air.
-    pub(crate) fn measure(&mut self, extent: Region, source: RowSource<'_, V>) {
-        let (solid_box, solids) = self.scan(extent, V::AIR, source);
-        let crop = Crop::of(solid_box);
+    pub(crate) fn measure(&mut self, extent: Crop, source: RowSource<'_, V>) {
+        let (crop, solids) = self.scan(extent, V::AIR, source);
         self.has_air = solids < crop.volume();
         self.complete = !self.batch.overflowed;
         let mut count = usize::from(self.has_air) + self.batch.len;
         while let Some(floor) = self.batch.next_floor() {
-            self.scan(solid_box, floor, source);
+            self.scan(crop, floor, source);
             count += self.batch.len;
         }
         self.layout = Layout::cropped(crop, count);
@@ -78,22 +94,13 @@ impl<V: Voxel> Survey<V> {
 
     /// Gathers the batch above `floor`. Returns the box around the solid cells and their number.
     #[inline(never)]
-    fn scan(&mut self, extent: Region, floor: V, source: RowSource<'_, V>) -> (Region, usize) {
+    fn scan(&mut self, extent: Crop, floor: V, source: RowSource<'_, V>) -> (Crop, usize) {
         (self.batch.len, self.batch.overflowed) = (0, false);
-        let mut row = [V::AIR; MAX_EDGE];
-        let row = bytes::part_mut(&mut row, 0, Crop::of(extent).width());
-        let (mut solid_box, mut solids, mut previous) = (Region::EMPTY, 0, V::AIR);
-        for [x, y, z] in extent.row_starts() {
-            source([x, y, z], row);
-            let (mut first, mut last) = (i32::MAX, i32::MIN);
-            for (x, &value) in (x..).zip(row.iter()).filter(|(_, value)| **value != V::AIR) {
-                (first, last, solids) = (first.min(x), x, solids + 1);
-                if value != previous && value > floor {
-                    self.batch.insert(value);
-                }
-                previous = value;
-            }
-            solid_box = solid_box.union(Region::new([first, y, z], [last, y, z]));
+        let (mut row, mut solid_box, mut solids) = ([V::AIR; MAX_EDGE], Crop::EMPTY, 0);
+        let row = bytes::part_mut(&mut row, 0, extent.width());
+        for start in extent.rows() {
+            source(start, row);
+            solids += self.batch.add_row(row, floor, &start, &mut solid_box);
         }
         (solid_box, solids)
     }
@@ -110,7 +117,7 @@ impl<V: Voxel> Survey<V> {
         let mut floor = Some(V::AIR);
         while let Some(above) = floor {
             if !self.complete {
-                self.scan(layout.crop.region(), above, source);
+                self.scan(layout.crop, above, source);
             }
             for (value, slot) in self.batch.values().iter().zip(slot..layout.count.into()) {
                 bytes::store(palette, slot * V::BYTES, V::BYTES, value.to_stored());
@@ -118,33 +125,44 @@ impl<V: Voxel> Survey<V> {
             (slot, floor) = (slot + self.batch.len, self.batch.next_floor());
         }
         if layout.width != 0 {
-            pack_rows(layout, Palette::new(palette), source, indices);
+            pack_rows(&layout, Palette::new(palette), source, indices);
         }
     }
 }
 
 #[inline(never)]
 fn pack_rows<V: Voxel>(
-    layout: Layout,
+    layout: &Layout,
     sorted: Palette<'_, V>,
     source: RowSource<'_, V>,
     indices: &mut [u8],
 ) {
-    let (mut row, mut slots) = ([V::AIR; MAX_EDGE], [0; MAX_EDGE]);
+    let (mut row, mut first) = ([V::AIR; MAX_EDGE], 0);
     let row = bytes::part_mut(&mut row, 0, layout.crop.width());
-    let slots = bytes::part_mut(&mut slots, 0, row.len());
-    let (mut first, mut previous) = (0, (sorted.get(0), 0));
-    for start in layout.crop.region().row_starts() {
+    for start in layout.crop.rows() {
         source(start, row);
-        for (slot, &value) in slots.iter_mut().zip(row.iter()) {
-            if value != previous.0 {
-                previous = (value, search(sorted, value) as u16);
-            }
-            *slot = previous.1;
-        }
-        bits::pack(indices, first, layout.width.into(), slots);
+        pack_row(row, sorted, first, layout.width.into(), indices);
         first += row.len();
     }
+}
+
+/// A function of its own, so that its slots are off the stack while the source runs.
+#[inline(never)]
+fn pack_row<V: Voxel>(
+    row: &[V],
+    sorted: Palette<'_, V>,
+    first: usize,
+    width: u32,
+    indices: &mut [u8],
+) {
+    let (mut slots, mut previous) = ([0; MAX_EDGE], (sorted.get(0), 0));
+    for (slot, &value) in slots.iter_mut().zip(row) {
+        if value != previous.0 {
+            previous = (value, search(sorted, value) as u16);
+        }
+        *slot = previous.1;
+    }
+    bits::pack(indices, first, width, bytes::part(&slots, 0, row.len()));
 }
 
 /// The slot of `value`. It is a valid one even if an impure source changed its mind.

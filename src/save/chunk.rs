@@ -58,6 +58,7 @@ pub fn write_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     })
 }
 
+#[inline(never)]
 fn prepare<V: Voxel>(
     world: &Reader<'_, V>,
     place: &Place,
@@ -103,7 +104,7 @@ fn apply<V: Voxel>(
             debug_assert!(walked.is_ok());
         }
     })?;
-    editor.touch(place.index, place.cells);
+    editor.touch(&place, &place.cells);
     Ok(chunk)
 }
 
@@ -148,13 +149,14 @@ fn check_entry<V: Voxel>(
     })
 }
 
+#[inline(never)]
 fn walk_records<V>(
     input: &mut Input<'_>,
     body: &[u8],
     base: &dyn Ground<V>,
     edge: Edge,
     place: &Place,
-    visit: &mut dyn FnMut(Record<'_>),
+    visit: &mut dyn FnMut(&Record<'_>),
 ) -> Result<(), Halt> {
     for _ in 0..read_varint(input)? {
         let (head, payload) = match decode::read_record(input, base, edge, place)? {
@@ -166,7 +168,7 @@ fn walk_records<V>(
             Listed::InBase(head, payload) => (head, payload),
             Listed::Gone => continue,
         };
-        visit(Record { pos: edge.position(head.cell as usize), kind: head.kind, payload });
+        visit(&Record { pos: edge.position(head.cell as usize), kind: head.kind, payload });
     }
     Ok(())
 }

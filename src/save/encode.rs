@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use super::entry::{Form, Tag, varint_len, write_varint};
 use crate::bits::{bytes, packed_len, width_for};
 use crate::codec::stream::{Halt, Output};
-use crate::grid::{self, Crop, Pos, Region};
+use crate::grid::Crop;
 use crate::metadata;
 use crate::voxel::Voxel;
 use crate::world::{Place, Reader, Workbench, head_of, write_value};
@@ -15,22 +15,13 @@ pub(super) struct Changes {
     form: Form,
     has_records: bool,
     cells: usize,
-    region: Region,
+    crop: Crop,
     entries: usize,
 }
 
-fn cell_index<V>(world: &Reader<'_, V>, place: &Place, pos: Pos) -> usize {
-    world.window.edge.index(grid::sub(pos, place.cells.min)).unwrap_or(0)
-}
-
 impl Changes {
-    pub(super) const NONE: Self = Self {
-        form: Form::Unchanged,
-        has_records: false,
-        cells: 0,
-        region: Region::EMPTY,
-        entries: 0,
-    };
+    pub(super) const NONE: Self =
+        Self { form: Form::Unchanged, has_records: false, cells: 0, crop: Crop::EMPTY, entries: 0 };
 
     /// Compares a chunk with the base, and leaves the box around its changes on the bench.
     #[inline(never)]
@@ -44,18 +35,20 @@ impl Changes {
         }
         let mut changes = Self { has_records: world.records_changed(place), ..Self::NONE };
         let (mut singles_len, mut next) = (0, 0);
-        let _ = world.changed_cells(place, &mut |pos, _| {
-            let cell = cell_index(world, place, pos);
+        let _ = world.changed_cells(place, &mut |cell, _| {
             singles_len += varint_len((cell - next) << 1) + V::BYTES;
-            (changes.cells, changes.region, next) =
-                (changes.cells + 1, changes.region.union(Region::at(pos)), cell + 1);
+            (changes.cells, changes.crop, next) = (
+                changes.cells + 1,
+                changes.crop.including(world.window.edge.position(cell)),
+                cell + 1,
+            );
             ControlFlow::Continue(())
         });
         if changes.cells == 0 {
             return changes.has_records.then_some(changes);
         }
-        let volume = changes.region.volume() as usize;
-        let entries = bench.take_box(world, changes.region);
+        let volume = changes.crop.volume();
+        let entries = bench.take_box(world, place, changes.crop);
         let indexed_len = entries.map_or(usize::MAX, |count| {
             5 + count * V::BYTES + packed_len(volume, width_for(count))
         });
@@ -83,11 +76,12 @@ impl Changes {
         match self.form {
             Form::Unchanged => {}
             Form::Singles => self.write_singles(output, world, place)?,
-            Form::Indexed | Form::Raw => self.write_box(output, place, bench)?,
+            Form::Indexed | Form::Raw => self.write_box(output, bench)?,
         }
         if self.has_records { write_records(output, world, place) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn write_singles<V: Voxel>(
         &self,
         output: &mut Output<'_>,
@@ -95,8 +89,7 @@ impl Changes {
         place: &Place,
     ) -> Result<(), Halt> {
         let (mut left, mut next, mut written) = (self.cells, 0, Ok(()));
-        let _ = world.changed_cells(place, &mut |pos, value| {
-            let cell = cell_index(world, place, pos);
+        let _ = world.changed_cells(place, &mut |cell, value| {
             left -= 1;
             written = write_varint(output, (cell - next) << 1 | usize::from(left != 0))
                 .and_then(|()| write_value(output, value));
@@ -110,13 +103,13 @@ impl Changes {
         written
     }
 
+    #[inline(never)]
     fn write_box<V: Voxel>(
         &self,
         output: &mut Output<'_>,
-        place: &Place,
         bench: &Workbench<'_, V>,
     ) -> Result<(), Halt> {
-        let crop = Crop::of(place.local(self.region));
+        let crop = self.crop;
         output.put(&crop.to_bits().to_le_bytes())?;
         if self.form == Form::Raw {
             return bytes::part(bench.cells, 0, crop.volume())

@@ -52,6 +52,7 @@ pub(super) const fn varint_len(number: usize) -> usize {
 }
 
 /// Seven bits a byte, lowest first; the top bit says that more follow.
+#[inline(never)]
 pub(super) fn write_varint(output: &mut Output<'_>, mut number: usize) -> Result<(), Halt> {
     let mut field = [0; MAX_VARINT_LEN];
     let field = bytes::part_mut(&mut field, 0, varint_len(number));
@@ -63,6 +64,7 @@ pub(super) fn write_varint(output: &mut Output<'_>, mut number: usize) -> Result
     output.put(field)
 }
 
+#[inline(never)]
 pub(super) fn read_varint(input: &mut Input<'_>) -> Result<usize, Halt> {
     let mut number = 0;
     for place in 0..MAX_VARINT_LEN {

@@ -50,7 +50,7 @@ mod write;
 pub use banks::File;
 #[cfg(feature = "embedded-storage")]
 pub use banks::Nor;
-pub(crate) use banks::OVERHEAD as BANK_OVERHEAD;
+pub(crate) use banks::range_for;
 pub use banks::{BankReader, BankWriter, Banks, ByteAccess, Geometry, Sram, Status, Storage};
 pub use chunk::{apply_chunk, chunk_len, write_chunk};
 pub use read::{Info, inspect, load, read_state};

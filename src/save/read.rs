@@ -89,6 +89,7 @@ type Body<'a> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<()
 
 /// Runs `body` after the header, then reads on to the checksum. Damage can look like any other
 /// fault, so a wrong checksum is reported in its place.
+#[inline(never)]
 fn read_checked(input: &mut Input<'_>, body: Body<'_>) -> Result<Info, Halt> {
     let preamble = Preamble::read(input, MAGIC, EMPTY_LEN)?;
     let end = u64::from(preamble.len) - Preamble::CRC_LEN as u64;

@@ -51,6 +51,7 @@ pub(super) fn total_len(state_len: usize, entries_len: u64) -> Result<u32, Argum
     u32::try_from(len).map_err(|_| Argument::FileSize)
 }
 
+#[inline(never)]
 pub(super) fn write_header<V: Voxel>(
     output: &mut Output<'_>,
     world: &Reader<'_, V>,

@@ -7,25 +7,42 @@ use super::group::{LANE_BITS, LANES, equal_lanes};
 use super::slots::Key;
 use crate::voxel::Voxel;
 
-/// One multiplier for each capacity up to 2¹⁴: of 3,000 random ones, that with the fewest probes on
-/// planes, boxes, lattices and terrain. They differ so that the order of one table is no pattern
-/// to another; with a single multiplier, copying into a growing table is quadratic.
-const MULTIPLIERS: [u32; 15] = [
-    0x3DBB_4E8F,
-    0xF281_4A57,
-    0x5AD6_F181,
-    0xB72C_944F,
-    0x6C5D_0D77,
-    0x9ED1_5179,
-    0x5D85_9BF7,
-    0x320D_A749,
-    0x2E0C_41B5,
-    0xE6F8_A029,
-    0x3212_A75D,
-    0x4468_ED21,
-    0xE7EB_479D,
-    0x153F_8CA7,
-    0xDF9D_9309,
+/// One multiplier for each capacity from 2¹ to 2³⁰. They differ so that the order of one table is
+/// no pattern to another; with a single multiplier, copying into a growing table is quadratic.
+///
+/// Up to 2¹⁴ each is the best of many random ones on planes, boxes, strides, terrain and the orders
+/// of larger tables. The rest are the fractions of the square roots of the first primes.
+const MULTIPLIERS: [u32; 30] = [
+    0xC197_86EB,
+    0x7AAB_99CD,
+    0xA64B_584B,
+    0x6B22_7D71,
+    0xCA74_BA75,
+    0x653C_5E8B,
+    0xBD4B_7621,
+    0x9F8D_7385,
+    0x292E_4CAB,
+    0x59E9_DCF9,
+    0x9170_D803,
+    0x8A2C_6123,
+    0xDF9A_92E9,
+    0x73E4_9E0F,
+    0x6A09_E667,
+    0xBB67_AE85,
+    0x3C6E_F373,
+    0xA54F_F53B,
+    0x510E_527F,
+    0x9B05_688D,
+    0x1F83_D9AB,
+    0x5BE0_CD19,
+    0xCBBB_9D5D,
+    0x629A_292B,
+    0x9159_015B,
+    0x152F_ECD9,
+    0x6733_2667,
+    0x8EB4_4A87,
+    0xDB0C_2E0D,
+    0x47B5_481D,
 ];
 
 /// Maps a key to its home slot: the top bits of a product.
@@ -37,14 +54,10 @@ pub struct Hasher {
 }
 
 impl Hasher {
-    /// For a power of two from 2 to 2³¹.
+    /// For a power of two from 2 to 2³⁰.
     pub(super) const fn for_slots(slots: usize) -> Self {
         let log = slots.trailing_zeros();
-        let multiplier = if (log as usize) < MULTIPLIERS.len() {
-            MULTIPLIERS[log as usize]
-        } else {
-            0x9E37_79B9u32.wrapping_pow(log + 1 - MULTIPLIERS.len() as u32)
-        };
+        let multiplier = MULTIPLIERS[(log as usize - 1) % MULTIPLIERS.len()];
         Self { multiplier, shift: 32 - log }
     }
 

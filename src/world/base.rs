@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use crate::cells::{self, Cells, Target};
 use crate::error::Error;
-use crate::grid::{self, Pos, Region};
+use crate::grid::{Pos, Region};
 use crate::metadata::Record;
 use crate::voxel::Voxel;
 
@@ -27,15 +27,10 @@ pub trait Base<const EDGE: usize>: Cells {
         None
     }
 
-    /// Writes `part`, which lies in one chunk, into a larger box that is air there.
-    #[doc(hidden)]
-    fn write_part(&self, part: Region, target: &mut Target<'_, Self::Voxel>) {
-        if part == target.region {
-            return target.read_all(self);
-        }
-        target.write_rows(part, part.min, |start, row| {
-            cells::read_row(self, grid::add(start, part.min), row)
-        });
+    /// Fills `row` with the cells along x from `start`, all in one chunk. A world copies and
+    /// compares by rows, so override this if you can beat [`Cells::read_box`] on one.
+    fn read_row(&self, start: Pos, row: &mut [Self::Voxel]) {
+        cells::read_row(self, start, row);
     }
 }
 
@@ -48,8 +43,8 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
         B::next_record(self, chunk, cursor)
     }
 
-    fn write_part(&self, part: Region, target: &mut Target<'_, B::Voxel>) {
-        B::write_part(self, part, target);
+    fn read_row(&self, start: Pos, row: &mut [B::Voxel]) {
+        B::read_row(self, start, row);
     }
 }
 
@@ -96,7 +91,9 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Air<V> {
         0
     }
 
-    fn write_part(&self, _: Region, _: &mut Target<'_, V>) {}
+    fn read_row(&self, _: Pos, row: &mut [V]) {
+        row.fill(V::AIR);
+    }
 }
 
 /// Endless terrain from a pure function of the position.
@@ -144,6 +141,12 @@ impl<V: Voxel, F: Fn(Pos) -> V, const EDGE: usize> Base<EDGE> for Generator<F> {
     fn identity(&self) -> u32 {
         self.identity
     }
+
+    fn read_row(&self, [x, y, z]: Pos, row: &mut [V]) {
+        row.iter_mut()
+            .zip(0..)
+            .for_each(|(cell, step)| *cell = (self.cell)([x.wrapping_add(step), y, z]));
+    }
 }
 
 impl<F> fmt::Debug for Generator<F> {
@@ -155,9 +158,10 @@ impl<F> fmt::Debug for Generator<F> {
 /// A base with its type and edge erased, so that the world's logic is in flash once.
 pub(crate) trait Ground<V> {
     fn identity(&self) -> u32;
-    fn is_air(&self, cells: Region) -> bool;
+    fn is_air(&self, cells: &Region) -> bool;
+    fn get(&self, pos: Pos) -> V;
     fn read_row(&self, start: Pos, row: &mut [V]);
-    fn write_part(&self, part: Region, target: &mut Target<'_, V>);
+    fn read_all(&self, target: &mut Target<'_, V>);
     fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>>;
 }
 
@@ -168,17 +172,21 @@ impl<A: Base<EDGE>, const EDGE: usize> Ground<A::Voxel> for Erased<A, EDGE> {
         self.0.identity()
     }
 
-    fn is_air(&self, cells: Region) -> bool {
+    fn is_air(&self, &cells: &Region) -> bool {
         self.0.bounds().intersection(cells).is_empty()
             || self.0.air_around(cells.min).is_some_and(|air| air.encloses(cells))
     }
 
-    fn read_row(&self, start: Pos, row: &mut [A::Voxel]) {
-        cells::read_row(&self.0, start, row);
+    fn get(&self, pos: Pos) -> A::Voxel {
+        self.0.get(pos).unwrap_or(A::Voxel::AIR)
     }
 
-    fn write_part(&self, part: Region, target: &mut Target<'_, A::Voxel>) {
-        self.0.write_part(part, target);
+    fn read_row(&self, start: Pos, row: &mut [A::Voxel]) {
+        self.0.read_row(start, row);
+    }
+
+    fn read_all(&self, target: &mut Target<'_, A::Voxel>) {
+        target.read_all(&self.0);
     }
 
     fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {

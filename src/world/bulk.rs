@@ -4,12 +4,12 @@ use super::edit::{Edit, overlap};
 use super::editor::Editor;
 use super::reader::Reader;
 use super::recipe::Recipe;
-use super::window::{Place, mirror};
+use super::window::{Place, Walk};
 use super::{Base, World};
 use crate::buffer::Buffer;
-use crate::cells::{self, Cells, Target};
+use crate::cells::{self, Cells};
 use crate::error::{Argument, Error, Full};
-use crate::grid::{self, Pos, Region, per_axis};
+use crate::grid::{self, Crop, Pos, Region, per_axis};
 use crate::metadata::Record;
 use crate::palette::PaletteChunk;
 use crate::voxel::Voxel;
@@ -22,7 +22,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`] if the box leaves the window, or [`Error::Full`].
     pub fn fill_box(&mut self, region: Region, value: A::Voxel) -> Result<(), Error> {
-        self.editor().bulk(region, [false; 3], &Edit::Fill(region, value))
+        self.editor().bulk(&region, [false; 3], &Edit::Fill(region, value))
     }
 
     /// Copies a box so that its lowest corner lands on `to`. The two may overlap. The records in
@@ -33,7 +33,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
         let copy = Transfer::new(self.bounds(), from, to, Origin::Itself)?;
         // Like `memmove`: start at the end that the box moves towards.
-        self.editor().bulk(copy.target, per_axis(|a| to[a] > from.min[a]), &copy)
+        self.editor().bulk(&copy.target, per_axis(|a| to[a] > from.min[a]), &copy)
     }
 
     /// As [`Self::copy_within`], from another world of any edge.
@@ -48,7 +48,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ) -> Result<(), Error> {
         let reader = source.reader();
         let copy = Transfer::new(source.bounds(), from, to, Origin::World(&reader))?;
-        self.editor().bulk(copy.target, [false; 3], &copy)
+        self.editor().bulk(&copy.target, [false; 3], &copy)
     }
 
     /// Copies a box of any cells, air included, so that its lowest corner lands on `to`. Records
@@ -64,7 +64,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ) -> Result<(), Error> {
         let rows = |start, row: &mut [A::Voxel]| cells::read_row(source, start, row);
         let copy = Transfer::new(source.bounds(), from, to, Origin::Cells(&rows))?;
-        self.editor().bulk(copy.target, [false; 3], &copy)
+        self.editor().bulk(&copy.target, [false; 3], &copy)
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -96,11 +96,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         }
         let whole = Whole {
             rows: &|start, row| cells::read_row(cells, start, row),
-            records: &|visit| records.clone().for_each(visit),
+            records: &|visit| records.clone().for_each(|record| visit(&record)),
         };
         let mut editor = self.editor();
         editor.put(&place, &whole)?;
-        editor.touch(place.index, place.cells);
+        editor.touch(&place, &place.cells);
         Ok(())
     }
 
@@ -115,10 +115,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         out: &mut PaletteChunk<A::Voxel, EDGE, C, R>,
     ) -> Result<(), Error> {
         let (place, reader) = (self.place(chunk)?, self.reader());
-        out.load_from(self, place.cells.min).map_err(|error| match error {
-            Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
-            other => other,
-        })?;
+        out.load_rows(&|local, row| reader.read_row(&grid::add(local, place.cells.min), row))
+            .map_err(|error| match error {
+                Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
+                other => other,
+            })?;
         let copied = reader.records(&place).try_for_each(|record| {
             let mut store = out.parts().1;
             let payload = store.append(super::head_of(&reader, &place, record))?;
@@ -130,44 +131,39 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 }
 
 impl<V: Voxel> Editor<'_, V> {
+    #[inline(always)]
     fn bulk(
         &mut self,
-        region: Region,
+        region: &Region,
         backwards: [bool; 3],
         recipe: &dyn Recipe<V>,
     ) -> Result<(), Error> {
-        if !self.state.window.cells().encloses(region) {
-            return Err(Error::OutOfBounds);
-        }
-        let chunks = self.state.window.chunks_touching(region);
-        self.with_room(|editor| editor.reserve_peak(chunks, backwards, recipe))?;
-        for chunk in chunks.positions() {
-            if let Some(place) = self.state.window.place(mirror(chunks, backwards, chunk)) {
-                self.rebuild(&place, recipe, None)?;
-                self.touch(place.index, region.intersection(place.cells));
-            }
-        }
-        Ok(())
+        let walk = Walk::over(&self.state.window, region, backwards).ok_or(Error::OutOfBounds)?;
+        self.with_room(|editor| editor.reserve_peak(&walk, recipe))?;
+        Ok(self.commit(&walk, region, recipe)?)
     }
 
     /// Reserves the most that is in use at once while each chunk is built beside its old self.
     #[inline(never)]
-    fn reserve_peak(
-        &mut self,
-        chunks: Region,
-        backwards: [bool; 3],
-        recipe: &dyn Recipe<V>,
-    ) -> Result<(), Full> {
-        let (world, before) = (self.reader(), self.state.used);
+    fn reserve_peak(&mut self, walk: &Walk, recipe: &dyn Recipe<V>) -> Result<(), Full> {
+        let (world, before, mut step) = (self.reader(), self.state.used, [0; 3]);
         let (mut used, mut peak) = (before, before);
-        for chunk in chunks.positions() {
-            if let Some(place) = world.window.place(mirror(chunks, backwards, chunk)) {
-                used = used.saturating_add(world.measure(&place, recipe).len());
-                peak = peak.max(used);
-                used -= world.stored_len(place.index);
-            }
+        while let Some(place) = &walk.next(world.window, &mut step) {
+            used = used.saturating_add(world.measure(place, recipe).len());
+            peak = peak.max(used);
+            used -= world.stored_len(place.index);
         }
         self.reserve(peak - before)
+    }
+
+    #[inline(never)]
+    fn commit(&mut self, walk: &Walk, region: &Region, recipe: &dyn Recipe<V>) -> Result<(), Full> {
+        let mut step = [0; 3];
+        while let Some(place) = &walk.next(&self.state.window, &mut step) {
+            self.rebuild(place, recipe)?;
+            self.touch(place, region);
+        }
+        Ok(())
     }
 }
 
@@ -186,6 +182,7 @@ struct Transfer<'a, V> {
 }
 
 impl<'a, V> Transfer<'a, V> {
+    #[inline(never)]
     fn new(
         source_bounds: Region,
         from: Region,
@@ -198,45 +195,66 @@ impl<'a, V> Transfer<'a, V> {
     }
 }
 
-impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
-    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Region {
-        world.extent(place).union(self.target.intersection(place.cells))
+impl<V: Voxel> Transfer<'_, V> {
+    /// Hands `visit` the source's records that land in this chunk.
+    #[inline(never)]
+    fn visit_arrivals(
+        &self,
+        source: &Reader<'_, V>,
+        place: &Place,
+        visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+        let (walk, mut step) = (self.sources(source, place), [0; 3]);
+        while let Some(from) = &walk.next(source.window, &mut step) {
+            source.visit_records(from, &mut |record| {
+                let pos = grid::add(record.pos, self.offset);
+                if self.target.contains(pos) && place.cells.contains(pos) {
+                    visit(&Record { pos, ..*record });
+                }
+            });
+        }
     }
 
-    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
-        world.read_row(place, start, row);
-        let Some((start, part)) = overlap(self.target, start, row) else { return };
-        let start = grid::sub(start, self.offset);
-        let source = match self.origin {
-            Origin::Cells(rows) => return rows(start, part),
-            Origin::World(other) => other,
-            Origin::Itself => world,
-        };
-        let cells = Region::new(start, grid::add(start, [part.len() as i32 - 1, 0, 0]));
-        source.write_to(&mut Target::exact(cells, part));
+    #[inline(never)]
+    fn sources(&self, source: &Reader<'_, V>, place: &Place) -> Walk {
+        let from = self.target.intersection(place.cells).shifted(grid::sub([0; 3], self.offset));
+        Walk::new(source.window.chunks_touching(from), [false; 3])
+    }
+}
+
+impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
+    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Crop {
+        world.extent(place).union(place.crop(&self.target))
+    }
+
+    fn read_row(&self, world: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
+        world.read_row(start, row);
+        let Some((x, part)) = overlap(&self.target, start, row) else { return };
+        let start = grid::sub([x, start[1], start[2]], self.offset);
+        match self.origin {
+            Origin::Cells(rows) => rows(start, part),
+            Origin::World(other) => other.read_row(&start, part),
+            Origin::Itself => world.read_row(&start, part),
+        }
     }
 
     fn visit_records(
         &self,
         world: &Reader<'_, V>,
         place: &Place,
-        visit: &mut dyn FnMut(Record<'_>),
+        visit: &mut dyn FnMut(&Record<'_>),
     ) {
         let source = match self.origin {
-            Origin::Cells(_) => return world.records(place).for_each(visit),
+            Origin::Cells(_) => return world.visit_records(place, visit),
             Origin::World(other) => other,
             Origin::Itself => world,
         };
-        world
-            .records(place)
-            .filter(|record| !self.target.contains(record.pos))
-            .for_each(&mut *visit);
-        let from = self.target.intersection(place.cells).shifted(grid::sub([0; 3], self.offset));
-        for source_place in source.window.places(source.window.chunks_touching(from)) {
-            for record in source.records(&source_place).filter(|record| from.contains(record.pos)) {
-                visit(Record { pos: grid::add(record.pos, self.offset), ..record });
+        world.visit_records(place, &mut |record| {
+            if !self.target.contains(record.pos) {
+                visit(record);
             }
-        }
+        });
+        self.visit_arrivals(source, place, visit);
     }
 
     fn reads_world(&self) -> bool {
@@ -251,13 +269,13 @@ pub(crate) struct Whole<'a, V> {
 }
 
 impl<V: Voxel> Recipe<V> for Whole<'_, V> {
-    fn read_row(&self, _: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
-        (self.rows)(grid::sub(start, place.cells.min), row);
+    fn read_row(&self, _: &Reader<'_, V>, place: &Place, start: &Pos, row: &mut [V]) {
+        (self.rows)(grid::sub(*start, place.cells.min), row);
     }
 
-    fn visit_records(&self, _: &Reader<'_, V>, place: &Place, visit: &mut dyn FnMut(Record<'_>)) {
+    fn visit_records(&self, _: &Reader<'_, V>, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
         (self.records)(&mut |record| {
-            visit(Record { pos: grid::add(record.pos, place.cells.min), ..record })
+            visit(&Record { pos: grid::add(record.pos, place.cells.min), ..*record })
         });
     }
 

@@ -3,7 +3,7 @@
 use super::directory::{Entry, Home};
 use super::editor::Editor;
 use super::reader::Reader;
-use super::recipe::{Recipe, head_of};
+use super::recipe::{Need, Recipe, head_of};
 use super::slot::{self, HEADER_LEN, Slack, Slot, slot_len};
 use super::window::Place;
 use crate::bits::{self, bytes};
@@ -23,21 +23,21 @@ pub(super) enum Edit<'a, V> {
 }
 
 impl<V: Voxel> Recipe<V> for Edit<'_, V> {
-    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Region {
-        match *self {
-            Self::Fill(region, value) if value != V::AIR => {
-                world.extent(place).union(region.intersection(place.cells))
+    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Crop {
+        match self {
+            Self::Fill(region, value) if *value != V::AIR => {
+                world.extent(place).union(place.crop(region))
             }
             _ => world.extent(place),
         }
     }
 
-    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: Pos, row: &mut [V]) {
-        world.read_row(place, start, row);
-        if let Self::Fill(region, value) = *self
+    fn read_row(&self, world: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
+        world.read_row(start, row);
+        if let Self::Fill(region, value) = self
             && let Some((_, part)) = overlap(region, start, row)
         {
-            part.fill(value);
+            part.fill(*value);
         }
     }
 
@@ -45,20 +45,16 @@ impl<V: Voxel> Recipe<V> for Edit<'_, V> {
         &self,
         world: &Reader<'_, V>,
         place: &Place,
-        visit: &mut dyn FnMut(Record<'_>),
+        visit: &mut dyn FnMut(&Record<'_>),
     ) {
-        let mut pending = if let Self::SetRecord(new) = *self { Some(new) } else { None };
-        for old in world.records(place) {
-            match *self {
-                Self::RemoveRecords(pos, kind)
-                    if old.pos == pos && kind.is_none_or(|kind| kind == old.kind) => {}
-                _ => visit(
-                    pending
-                        .take_if(|new| (new.pos, new.kind) == (old.pos, old.kind))
-                        .unwrap_or(old),
-                ),
-            }
-        }
+        let mut pending = if let Self::SetRecord(new) = self { Some(new) } else { None };
+        world.visit_records(place, &mut |old| match self {
+            Self::RemoveRecords(pos, kind)
+                if old.pos == *pos && kind.is_none_or(|kind| kind == old.kind) => {}
+            _ => visit(
+                pending.take_if(|new| (new.pos, new.kind) == (old.pos, old.kind)).unwrap_or(old),
+            ),
+        });
         pending.into_iter().for_each(visit);
     }
 
@@ -67,30 +63,34 @@ impl<V: Voxel> Recipe<V> for Edit<'_, V> {
     }
 }
 
-/// The part of a row that lies in `region`, and where it starts.
-pub(super) fn overlap<V>(region: Region, start: Pos, row: &mut [V]) -> Option<(Pos, &mut [V])> {
-    let shared = region
-        .intersection(Region::new(start, [start[0] + (row.len() as i32 - 1), start[1], start[2]]));
-    if shared.is_empty() {
-        return None;
-    }
-    Some((shared.min, bytes::part_mut(row, (shared.min[0] - start[0]) as usize, shared.width())))
+/// The part of a row that lies in `region`, and the x that it starts at.
+#[inline(never)]
+pub(super) fn overlap<'a, V>(
+    region: &Region,
+    &[x, y, z]: &Pos,
+    row: &'a mut [V],
+) -> Option<(i32, &'a mut [V])> {
+    let first = x.max(region.min[0]);
+    let end = row.len().min((region.max[0].abs_diff(x) as usize).saturating_add(1));
+    Some((first, row.get_mut(first.abs_diff(x) as usize..end)?))
+        .filter(|_| region.contains([first, y, z]))
 }
 
 impl<V: Voxel> Editor<'_, V> {
-    #[inline]
-    pub(super) fn set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Result<(), Full> {
+    /// Writes a cell if its chunk takes it as it is, and says whether the cell changed.
+    #[inline(never)]
+    fn try_set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Option<bool> {
         let buffer = self.buffer.bytes_mut();
-        let changed = match Entry::read(buffer, index).home() {
+        match Entry::read(buffer, index).home() {
             Home::Slot(at) => slot::try_set(buffer, at, local, value),
             Home::Air => (value == V::AIR).then_some(false),
-            Home::Base => {
-                let mut old = [V::AIR];
-                self.base.read_row(pos, &mut old);
-                (old == [value]).then_some(false)
-            }
-        };
-        match changed {
+            Home::Base => (self.base.get(pos) == value).then_some(false),
+        }
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Result<(), Full> {
+        match self.try_set(pos, index, local, value) {
             Some(false) => return Ok(()),
             Some(true) => self.state.has_slack = true,
             None => self.apply(pos, &Edit::Fill(Region::at(pos), value))?,
@@ -103,7 +103,7 @@ impl<V: Voxel> Editor<'_, V> {
 
     pub(super) fn edit_records(&mut self, place: &Place, edit: &Edit<'_, V>) -> Result<(), Error> {
         self.apply(place.cells.min, edit)?;
-        self.touch(place.index, Region::EMPTY);
+        self.touch(place, &Region::EMPTY);
         Ok(())
     }
 
@@ -115,7 +115,7 @@ impl<V: Voxel> Editor<'_, V> {
             Some(mut slot) => editor
                 .in_place(&place, &mut slot, edit)
                 .or_else(|_| editor.exactly(&place, &mut slot, edit)),
-            None => editor.rebuild(&place, edit, None),
+            None => editor.rebuild(&place, edit),
         })
     }
 
@@ -123,18 +123,18 @@ impl<V: Voxel> Editor<'_, V> {
     /// it is never larger than before or after.
     #[cold]
     fn exactly(&mut self, place: &Place, slot: &mut Slot, edit: &Edit<'_, V>) -> Result<(), Full> {
-        let plan = self.reader().measure(place, edit);
-        if let Some(home) = plan.home {
+        let need = self.reader().measure(place, edit);
+        if let Need::Entry(home) = need {
             self.replace(place.index, home);
             return Ok(());
         }
-        self.reserve(plan.slot_len.saturating_sub(slot.len::<V>()))?;
+        self.reserve(need.len().saturating_sub(slot.len::<V>()))?;
         self.tighten(
             slot,
-            if let Edit::Fill(cell, _) = *edit { place.local(cell) } else { Region::EMPTY },
+            if let Edit::Fill(cell, _) = edit { place.crop(cell) } else { Crop::EMPTY },
         );
         let made = self.in_place(place, slot, edit);
-        debug_assert!(made.is_ok() && slot.len::<V>() == plan.slot_len);
+        debug_assert!(made.is_ok() && slot.len::<V>() == need.len());
         made
     }
 
@@ -171,6 +171,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Gives `rewrite` the records with room for at least `room` bytes; it returns their new length.
+    #[inline(never)]
     fn rewrite_records(
         &mut self,
         slot: &mut Slot,
@@ -212,7 +213,7 @@ impl<V: Voxel> Editor<'_, V> {
         let mut growth = Growth::of(slot, self.buffer.bytes(), local, value);
         // Unused entries would otherwise pile up, and widen every cell.
         if growth.layout.width > slot.layout.width && slot.slack == Slack::Loose {
-            self.tighten(slot, Region::EMPTY);
+            self.tighten(slot, Crop::EMPTY);
             growth = Growth::of(slot, self.buffer.bytes(), local, value);
         }
         let (old, new) = (*slot, growth.layout);
@@ -246,13 +247,14 @@ struct Growth {
 }
 
 impl Growth {
+    #[inline(never)]
     fn of<V: Voxel>(slot: &Slot, buffer: &[u8], local: Pos, value: V) -> Self {
         let old = slot.layout;
         if value == V::AIR && old.crop.index(local).is_none() {
             return Self { layout: old, value_slot: 0, air_slot: None };
         }
         let palette = slot.packed::<V>(bytes::tail(buffer, slot.at)).palette;
-        let crop = Crop::of(old.crop.region().union(Region::at(local)));
+        let crop = old.crop.including(local);
         let mut count = usize::from(old.count);
         let mut slot_for = |value| {
             palette.find(value).unwrap_or_else(|| {

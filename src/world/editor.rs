@@ -4,7 +4,7 @@ use super::base::Ground;
 use super::directory::{self, ENTRY_LEN, Entry, Home, MAX_BUFFER, Mark};
 use super::reader::Reader;
 use super::slot::Slot;
-use super::window::Window;
+use super::window::{Place, Window};
 use crate::bits::bytes;
 use crate::buffer::sealed::Bytes;
 use crate::error::Full;
@@ -59,7 +59,7 @@ impl State {
     }
 
     /// [`Self::mark_around`] for one cell, by steps from its own chunk's index.
-    #[inline]
+    #[inline(never)]
     pub(super) fn mark_around_cell(
         &mut self,
         buffer: &mut [u8],
@@ -82,11 +82,12 @@ impl State {
     }
 
     /// Marks the chunks whose meshes can depend on these cells.
+    #[inline(never)]
     pub(super) fn mark_around(&mut self, buffer: &mut [u8], cells: Region) {
         let window = self.window;
-        for place in window.places(window.chunks_touching(cells.with_border(1))) {
-            self.mark_remesh(buffer, place.index);
-        }
+        window.visit(window.chunks_touching(cells.with_border(1)), &mut |place| {
+            self.mark_remesh(buffer, place.index)
+        });
     }
 }
 
@@ -109,12 +110,14 @@ impl<V: Voxel> Editor<'_, V> {
         Entry::read(self.buffer.bytes(), index).home()
     }
 
+    #[inline(never)]
     pub(super) fn slot(&self, index: usize) -> Option<Slot> {
         let Home::Slot(at) = self.home(index) else { return None };
         Some(Slot::read::<V>(self.buffer.bytes(), at))
     }
 
     /// Frees a chunk's slot, if it has one, and points the chunk somewhere else.
+    #[inline(never)]
     pub(super) fn replace(&mut self, index: usize, home: Home) {
         if let Some(slot) = self.slot(index) {
             self.release(slot.at, slot.len::<V>());
@@ -122,11 +125,12 @@ impl<V: Voxel> Editor<'_, V> {
         directory::rehome(self.heap(), index, home);
     }
 
-    /// Notes an edit of a chunk that changed these cells, or none.
-    pub(crate) fn touch(&mut self, index: usize, cells: Region) {
+    /// Notes an edit of a chunk that changed its part of these cells.
+    #[inline(never)]
+    pub(crate) fn touch(&mut self, place: &Place, cells: &Region) {
         let buffer = self.buffer.bytes_mut();
-        self.state.mark_unsaved(buffer, index);
-        self.state.mark_around(buffer, cells);
+        self.state.mark_unsaved(buffer, place.index);
+        self.state.mark_around(buffer, cells.intersection(place.cells));
     }
 
     /// Takes another window, with every chunk as in the base.
@@ -139,6 +143,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Makes every chunk the base's.
+    #[inline(never)]
     pub(crate) fn clear(&mut self) {
         let State { window, edits, .. } = *self.state;
         let (chunks, used) = (window.len(), window.len() * ENTRY_LEN);

@@ -34,6 +34,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Makes sure that `extra` more bytes are free.
+    #[inline(never)]
     pub(super) fn reserve(&mut self, extra: usize) -> Result<(), Full> {
         let needed = self.state.used.saturating_add(extra);
         if needed > MAX_BUFFER {
@@ -51,6 +52,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Takes `len` reserved bytes. Other slots may move.
+    #[inline(never)]
     pub(super) fn allocate(&mut self, len: usize) -> usize {
         // From the start of the heap, one sweep meets every hole.
         if !self.open_hole(len, 0) {
@@ -64,6 +66,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Slides slots down until a hole of `len` bytes that ends after `past` lies at the rover.
+    #[inline(never)]
     fn open_hole(&mut self, len: usize, past: usize) -> bool {
         let mut start = self.state.rover;
         let heap = self.heap();
@@ -100,6 +103,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Adds `extra` reserved bytes to the end of a slot, which may move.
+    #[inline(never)]
     pub(super) fn extend(&mut self, slot: &mut Slot, extra: usize) {
         let len = slot.len::<V>();
         if zeros(self.heap(), slot.at + len, extra) < extra {

@@ -37,7 +37,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn worst_set_bytes(&self) -> usize {
         let (world, mut survey) = (self.reader(), Survey::new());
         let growths = world.window.places(self.window()).map(|place| {
-            let records_len = world.plan(&place, &Edit::Nothing, &mut survey, true).records_len;
+            let records_len = world.survey(&place, &Edit::Nothing, &mut survey);
             let Layout { crop, count, .. } = survey.layout;
             let reach = |a: Axis| (crop.min[a] + crop.size[a]).max(EDGE as u8 - crop.min[a]);
             let grown =
@@ -82,7 +82,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn revert_chunk(&mut self, chunk: Pos) -> Result<(), Error> {
         let (place, mut editor) = (self.place(chunk)?, self.editor());
         if editor.reader().may_differ(place.index) {
-            editor.touch(place.index, place.cells);
+            editor.touch(&place, &place.cells);
         }
         editor.replace(place.index, Home::Base);
         Ok(())

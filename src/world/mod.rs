@@ -191,8 +191,14 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn solids_in(&self, region: Region) -> impl Iterator<Item = (Pos, A::Voxel)> {
         let window = &self.state.window;
         let places = window.places(window.chunks_touching(region));
-        let positions = places
-            .flat_map(move |place| self.reader().extent(&place).intersection(region).positions());
+        let positions = places.flat_map(move |place| {
+            self.reader()
+                .extent(&place)
+                .region()
+                .shifted(place.cells.min)
+                .intersection(region)
+                .positions()
+        });
         positions
             .filter_map(|pos| Some((pos, self.get(pos).filter(|&value| value != A::Voxel::AIR)?)))
     }

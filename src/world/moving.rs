@@ -3,7 +3,7 @@
 use super::directory::{Entry, Home, Mark};
 use super::editor::Editor;
 use super::slot::Slot;
-use super::window::{Window, mirror};
+use super::window::{Walk, Window};
 use super::{Base, World};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
@@ -56,14 +56,15 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             }
         }
         if chunks != old.chunks() {
-            self.editor().shift_window(new);
+            self.editor().shift_window(&new);
         }
         Ok(())
     }
 }
 
 impl<V: Voxel> Editor<'_, V> {
-    fn shift_window(&mut self, new: Window) {
+    #[inline(never)]
+    fn shift_window(&mut self, new: &Window) {
         let old = self.state.window;
         let (from, to) = (old.chunks(), new.chunks());
         for place in old.places(from).filter(|place| !to.contains(place.chunk)) {
@@ -74,8 +75,8 @@ impl<V: Voxel> Editor<'_, V> {
         let backwards = [to.min[2], to.min[1], to.min[0]] < [from.min[2], from.min[1], from.min[0]];
         let (mut to_remesh, mut unsaved) = (0, 0);
         let heap = self.heap();
-        for place in to.positions().filter_map(|chunk| new.place(mirror(to, [backwards; 3], chunk)))
-        {
+        let (walk, mut step) = (Walk::new(to, [backwards; 3]), [0; 3]);
+        while let Some(place) = walk.next(new, &mut step) {
             let entry =
                 old.place(place.chunk).map_or(Entry::FRESH, |was| Entry::read(heap, was.index));
             let entry =
@@ -90,7 +91,7 @@ impl<V: Voxel> Editor<'_, V> {
         }
         let state = &mut *self.state;
         (state.window, state.to_remesh, state.first_to_remesh, state.unsaved) =
-            (new, to_remesh, 0, unsaved);
+            (*new, to_remesh, 0, unsaved);
         state.edits = state.edits.wrapping_add(1);
     }
 }

@@ -35,6 +35,7 @@ impl Preamble {
     }
 
     /// Reads the header of a file that has at least `least_len` bytes.
+    #[inline(never)]
     pub(crate) fn read(
         input: &mut Input<'_>,
         magic: [u8; 4],
@@ -58,6 +59,7 @@ impl Preamble {
 
     /// Reads the header of a file in memory and checks its checksum. Returns the file without the
     /// checksum and what follows it.
+    #[inline(never)]
     pub(crate) fn open(
         file: &[u8],
         magic: [u8; 4],
@@ -94,6 +96,7 @@ impl Preamble {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn write(&self, output: &mut Output<'_>, magic: [u8; 4]) -> Result<(), Halt> {
         let mut bytes = [0; Self::LEN];
         store(&mut bytes, 0, 4, u32::from_le_bytes(magic));
@@ -121,6 +124,7 @@ impl Preamble {
     }
 
     /// Parses the window that follows the header.
+    #[inline(never)]
     pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<super::Window, FormatError> {
         let size = per_axis(|a| u32_at(bytes, 12 + 4 * a as usize));
         let chunks = Region::sized(Self::position_at(bytes, 0), size);

@@ -8,8 +8,9 @@ use super::slot::Slot;
 use super::window::{Place, Window};
 use crate::bits::bytes;
 use crate::cells::Target;
-use crate::grid::{self, MAX_EDGE, Pos, Region};
+use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
 use crate::metadata::{Record, Records};
+use crate::palette::Packed;
 use crate::voxel::Voxel;
 
 pub(crate) struct Reader<'a, V> {
@@ -22,7 +23,7 @@ pub(crate) struct Reader<'a, V> {
 }
 
 /// Hands each of some records to a visitor, as often as it is called.
-pub(crate) type RecordSource<'a> = &'a dyn Fn(&mut dyn FnMut(Record<'_>));
+pub(crate) type RecordSource<'a> = &'a dyn Fn(&mut dyn FnMut(&Record<'_>));
 
 impl<'a, V: Voxel> Reader<'a, V> {
     pub(super) const fn new(window: &'a Window, buffer: &'a [u8], base: &'a dyn Ground<V>) -> Self {
@@ -42,11 +43,13 @@ impl<'a, V: Voxel> Reader<'a, V> {
     }
 
     /// The bytes that a chunk takes besides its directory entry.
+    #[inline(never)]
     pub(super) fn stored_len(&self, index: usize) -> usize {
         if let Home::Slot(at) = self.home(index) { self.slot(at).0.len::<V>() } else { 0 }
     }
 
     /// False if the chunk is known to equal the base without a comparison.
+    #[inline(never)]
     pub(crate) fn may_differ(&self, index: usize) -> bool {
         match self.home(index) {
             Home::Slot(at) => self.slot(at).0.slack != super::slot::Slack::Cached,
@@ -55,40 +58,65 @@ impl<'a, V: Voxel> Reader<'a, V> {
     }
 
     /// A box outside which the chunk is all air.
-    pub(crate) fn extent(&self, place: &Place) -> Region {
+    #[inline(never)]
+    pub(crate) fn extent(&self, place: &Place) -> Crop {
         match self.home(place.index) {
-            Home::Base if !self.base.is_air(place.cells) => place.cells,
-            Home::Slot(at) => self.slot(at).0.layout.crop.region().shifted(place.cells.min),
-            _ => Region::EMPTY,
+            Home::Base if !self.base.is_air(&place.cells) => Crop::whole(self.window.edge),
+            Home::Slot(at) => self.packed(at).crop,
+            _ => Crop::EMPTY,
         }
+    }
+
+    #[inline(never)]
+    fn packed(&self, at: usize) -> Packed<'a, V> {
+        let (slot, bytes) = self.slot(at);
+        slot.packed(bytes)
     }
 
     /// Writes the world's cells to a target that is all air.
+    #[inline(never)]
     pub(crate) fn write_to(&self, target: &mut Target<'_, V>) {
-        for place in self.window.places(self.window.chunks_touching(target.region)) {
-            match self.home(place.index) {
-                Home::Base => self.base.write_part(place.cells.intersection(target.region), target),
-                Home::Air => {}
-                Home::Slot(at) => {
-                    let (slot, bytes) = self.slot(at);
-                    slot.packed(bytes).write_to(place.cells.min, target);
-                }
-            }
+        self.window.visit(self.window.chunks_touching(target.region), &mut |place| match self
+            .home(place.index)
+        {
+            Home::Base => self.write_base(place, target),
+            Home::Air => {}
+            Home::Slot(at) => self.packed(at).write_to(place.cells.min, target),
+        });
+    }
+
+    #[inline(never)]
+    fn write_base(&self, place: &Place, target: &mut Target<'_, V>) {
+        if !self.base.is_air(&place.cells) {
+            target.write_rows(place.cells, place.cells.min, |local, row| {
+                self.base.read_row(grid::add(local, place.cells.min), row)
+            });
         }
     }
 
-    /// Reads a row that lies inside one chunk.
-    pub(super) fn read_row(&self, place: &Place, start: Pos, row: &mut [V]) {
-        match self.home(place.index) {
-            Home::Base => self.base.read_row(start, row),
-            Home::Air => row.fill(V::AIR),
-            Home::Slot(at) => {
-                let (slot, bytes) = self.slot(at);
-                slot.packed(bytes).read_row(grid::sub(start, place.cells.min), row);
+    /// Reads a row that lies inside the window, whatever chunks it crosses.
+    #[inline(never)]
+    pub(super) fn read_row(&self, start: &Pos, mut row: &mut [V]) {
+        let (edge, mut start) = (self.window.edge, *start);
+        while let Some((index, local)) = self.window.locate(edge, start)
+            && let Some(part @ [_, ..]) =
+                row.split_off_mut(..row.len().min(edge.len() - local[0] as usize))
+        {
+            match self.home(index) {
+                Home::Base => self.base.read_row(start, part),
+                Home::Air => part.fill(V::AIR),
+                Home::Slot(at) => self.read_slot_row(at, &local, part),
             }
+            start[0] = start[0].wrapping_add(part.len() as i32);
         }
     }
 
+    #[inline(never)]
+    fn read_slot_row(&self, at: usize, local: &Pos, row: &mut [V]) {
+        self.packed(at).read_row(*local, row);
+    }
+
+    #[inline(never)]
     pub(crate) fn records(&self, place: &Place) -> ChunkRecords<'a, V> {
         let list = match self.home(place.index) {
             Home::Base => return self.base_records(place),
@@ -105,45 +133,56 @@ impl<'a, V: Voxel> Reader<'a, V> {
         ChunkRecords::of_base(self.base, place)
     }
 
-    /// Hands `visit` each cell that `rows` gives differently from the base, in their order.
+    /// Hands `visit` each cell of a box that `rows` gives differently from the base, with its index
+    /// in the chunk, in their order.
     #[inline(never)]
     pub(super) fn compare_cells(
         &self,
-        region: Region,
-        rows: &dyn Fn(Pos, &mut [V]),
-        visit: &mut dyn FnMut(Pos, V) -> ControlFlow<()>,
+        place: &Place,
+        crop: Crop,
+        rows: &dyn Fn(&Pos, &mut [V]),
+        visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (mut own, mut base) = ([V::AIR; MAX_EDGE], [V::AIR; MAX_EDGE]);
-        for [x, y, z] in region.row_starts() {
-            let (own, base) = (
-                bytes::part_mut(&mut own, 0, region.width()),
-                bytes::part_mut(&mut base, 0, region.width()),
-            );
-            rows([x, y, z], own);
-            self.base.read_row([x, y, z], base);
-            for (step, (&own, _)) in
-                own.iter().zip(base.iter()).enumerate().filter(|(_, (own, base))| own != base)
-            {
-                visit([x + step as i32, y, z], own)?;
+        // Half a row of each at a time, to spare the stack.
+        const PIECE: usize = MAX_EDGE / 2;
+        let (mut own, mut base) = ([V::AIR; PIECE], [V::AIR; PIECE]);
+        for [x, y, z] in crop.rows() {
+            for done in (0..crop.width().div_ceil(PIECE)).map(|piece| piece * PIECE) {
+                let (local, len) = ([x + done as i32, y, z], PIECE.min(crop.width() - done));
+                let (own, base) =
+                    (bytes::part_mut(&mut own, 0, len), bytes::part_mut(&mut base, 0, len));
+                rows(&grid::add(local, place.cells.min), own);
+                self.base.read_row(grid::add(local, place.cells.min), base);
+                report_differences(self.window.edge.index(local).unwrap_or(0), own, base, visit)?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// Hands `visit` each cell of a chunk that differs from the base.
+    /// Hands `visit` each cell of a chunk that differs from the base, with its index.
     pub(crate) fn changed_cells(
         &self,
         place: &Place,
-        visit: &mut dyn FnMut(Pos, V) -> ControlFlow<()>,
+        visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let region = if self.base.is_air(place.cells) { self.extent(place) } else { place.cells };
-        self.compare_cells(region, &|start, row| self.read_row(place, start, row), visit)
+        let crop = if self.base.is_air(&place.cells) {
+            self.extent(place)
+        } else {
+            Crop::whole(self.window.edge)
+        };
+        self.compare_cells(place, crop, &|start, row| self.read_row(start, row), visit)
     }
 
     pub(crate) fn records_changed(&self, place: &Place) -> bool {
-        !self.same_records_as_base(place, &|visit| self.records(place).for_each(visit))
+        !self.same_records_as_base(place, &|visit| self.visit_records(place, visit))
     }
 
+    #[inline(never)]
+    pub(super) fn visit_records(&self, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
+        self.records(place).for_each(|record| visit(&record));
+    }
+
+    #[inline(never)]
     pub(super) fn is_changed(&self, place: &Place) -> bool {
         self.may_differ(place.index)
             && (self.records_changed(place)
@@ -151,33 +190,58 @@ impl<'a, V: Voxel> Reader<'a, V> {
     }
 
     /// Whether every key has the payloads that it has in the base. The order of different keys
-    /// does not count, so that removing a record and putting it back is no change.
+    /// does not count, so that removing a record and putting it back is no change; but a record
+    /// that has moved by 64 places or more is taken as changed.
     #[inline(never)]
     pub(super) fn same_records_as_base(&self, place: &Place, records: RecordSource<'_>) -> bool {
-        let mut base = self.base_records(place);
-        let (mut count, mut in_step, mut same) = (0, 0, true);
-        records(&mut |record| {
-            let twin = base.next();
-            same &= twin.is_some();
-            in_step += usize::from(in_step == count && twin == Some(record));
-            count += 1;
-        });
-        same &= base.next().is_none();
-        let mut number = 0;
-        records(&mut |record| {
-            if same && number >= in_step {
-                let has_key =
-                    |other: &Record<'_>| (other.pos, other.kind) == (record.pos, record.kind);
-                let (mut seen, mut earlier) = (0, 0);
-                records(&mut |other| {
-                    earlier += usize::from(seen < number && has_key(&other));
-                    seen += 1;
-                });
-                same = self.base_records(place).filter(has_key).nth(earlier) == Some(record);
+        let mut matcher = Matcher { unmatched: self.base_records(place), matched: 0, same: true };
+        records(&mut |record| matcher.take(record));
+        matcher.same && matcher.unmatched.next().is_none()
+    }
+}
+
+#[inline(never)]
+fn report_differences<V: Voxel>(
+    first: usize,
+    own: &[V],
+    base: &[V],
+    visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    own.iter()
+        .zip(base)
+        .zip(first..)
+        .filter(|((own, base), _)| own != base)
+        .try_for_each(|((&own, _), cell)| visit(cell, own))
+}
+
+/// Pairs records off with the base's.
+struct Matcher<'a, V> {
+    /// The base's records, from the first that has no partner yet.
+    unmatched: ChunkRecords<'a, V>,
+    /// A bit for each of those that has one.
+    matched: u64,
+    same: bool,
+}
+
+impl<V: Voxel> Matcher<'_, V> {
+    #[inline(never)]
+    fn take(&mut self, record: &Record<'_>) {
+        let mut bit = u64::from(self.same);
+        self.same = false;
+        for other in self.unmatched.clone() {
+            if bit == 0
+                || (self.matched & bit == 0 && (other.pos, other.kind) == (record.pos, record.kind))
+            {
+                (self.same, self.matched) =
+                    (bit != 0 && other.payload == record.payload, self.matched | bit);
+                break;
             }
-            number += 1;
-        });
-        same
+            bit <<= 1;
+        }
+        while self.matched & 1 == 1 {
+            self.unmatched.next();
+            self.matched >>= 1;
+        }
     }
 }
 
@@ -197,6 +261,7 @@ impl<'a, V> ChunkRecords<'a, V> {
 impl<'a, V> Iterator for ChunkRecords<'a, V> {
     type Item = Record<'a>;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Record<'a>> {
         match self {
             Self::Stored(records) => records.next(),
@@ -214,9 +279,9 @@ impl<'a, V> Iterator for ChunkRecords<'a, V> {
 pub(crate) fn visit_base_records<V>(
     base: &dyn Ground<V>,
     place: &Place,
-    visit: &mut dyn FnMut(Record<'_>),
+    visit: &mut dyn FnMut(&Record<'_>),
 ) {
     for record in ChunkRecords::of_base(base, place) {
-        visit(Record { pos: grid::sub(record.pos, place.cells.min), ..record });
+        visit(&Record { pos: grid::sub(record.pos, place.cells.min), ..record });
     }
 }

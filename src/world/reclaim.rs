@@ -4,7 +4,7 @@ use super::directory::Home;
 use super::editor::Editor;
 use super::slot::{HEADER_LEN, Slack, Slot};
 use crate::bits::{SlotSet, bytes};
-use crate::grid::{Crop, Region};
+use crate::grid::{Crop, Pos};
 use crate::palette::{Layout, Packed, Remap, reshape};
 use crate::voxel::Voxel;
 
@@ -16,27 +16,27 @@ impl<V: Voxel> Editor<'_, V> {
         if !core::mem::take(&mut self.state.has_slack) {
             return;
         }
-        for (index, chunk) in self.state.window.chunks().positions().enumerate() {
-            let Some(mut slot) = self.slot(index) else { continue };
-            match slot.slack {
-                Slack::None => {}
-                Slack::Cached if evict => self.replace(index, Home::Base),
-                Slack::Cached => self.state.has_slack = true,
-                Slack::Loose
-                    if self
-                        .state
-                        .window
-                        .place(chunk)
-                        .is_some_and(|place| !self.reader().is_changed(&place)) =>
-                {
-                    self.replace(index, Home::Base);
-                }
-                Slack::Loose => {
-                    slot.slack = Slack::None;
-                    self.tighten(&mut slot, Region::EMPTY);
-                    if slot.layout.count == 0 && slot.records_len == 0 {
-                        self.replace(index, Home::Air);
-                    }
+        for chunk in self.state.window.chunks().positions() {
+            self.reclaim_chunk(&chunk, evict);
+        }
+    }
+
+    #[inline(never)]
+    fn reclaim_chunk(&mut self, chunk: &Pos, evict: bool) {
+        let Some(place) = &self.state.window.place(*chunk) else { return };
+        let Some(slot) = &mut self.slot(place.index) else { return };
+        match slot.slack {
+            Slack::None => {}
+            Slack::Cached if evict => self.replace(place.index, Home::Base),
+            Slack::Cached => self.state.has_slack = true,
+            Slack::Loose if !self.reader().is_changed(place) => {
+                self.replace(place.index, Home::Base)
+            }
+            Slack::Loose => {
+                slot.slack = Slack::None;
+                self.tighten(slot, Crop::EMPTY);
+                if slot.layout.count == 0 && slot.records_len == 0 {
+                    self.replace(place.index, Home::Air);
                 }
             }
         }
@@ -44,11 +44,11 @@ impl<V: Voxel> Editor<'_, V> {
 
     /// Shrinks a slot's box, palette and indices to what the cells outside `ignored` need.
     #[inline(never)]
-    pub(super) fn tighten(&mut self, slot: &mut Slot, ignored: Region) {
+    pub(super) fn tighten(&mut self, slot: &mut Slot, ignored: Crop) {
         let old = *slot;
         let bytes = bytes::tail_mut(self.heap(), slot.at);
         let body = bytes::tail_mut(bytes, HEADER_LEN);
-        let crop = Crop::of(solid_box::<V>(&old.layout.view(body), ignored));
+        let crop = solid_box::<V>(&old.layout.view(body), ignored);
         slot.layout = Layout::EMPTY;
         if crop.volume() != 0 {
             let mut cropped =
@@ -67,27 +67,26 @@ impl<V: Voxel> Editor<'_, V> {
 }
 
 #[inline(never)]
-fn solid_box<V: Voxel>(packed: &Packed<'_, V>, ignored: Region) -> Region {
-    let air = packed.palette.find(V::AIR);
-    let mut solids = Region::EMPTY;
-    packed.visit_rows(&mut |[x, y, z], slots| {
-        let mut places = (0..slots.len()).zip(slots).filter(|&(step, &slot)| {
-            Some(usize::from(slot)) != air && !ignored.contains([x + step as i32, y, z])
-        });
-        if let Some((first, _)) = places.next() {
-            let last = places.next_back().map_or(first, |(last, _)| last);
-            solids = solids.union(Region::new([x + first as i32, y, z], [x + last as i32, y, z]));
+fn solid_box<V: Voxel>(packed: &Packed<'_, V>, ignored: Crop) -> Crop {
+    let (air, mut solid_box) = (packed.palette.find(V::AIR), Crop::EMPTY);
+    packed.visit_rows(&mut |start @ [x, y, z], slots| {
+        let solids =
+            slots.iter().rfold(0u32, |bits, &slot| bits << 1 | u32::from(Some(slot.into()) != air));
+        let solids = solids & !ignored.bits_in_row(start);
+        if let Some(last) = solids.checked_ilog2() {
+            solid_box = solid_box
+                .including([x + solids.trailing_zeros() as i32, y, z])
+                .including([x + last as i32, y, z]);
         }
     });
-    solids
+    solid_box
 }
 
 /// Works down from the last 256 slots, so that the plan fits the stack however wide the palette.
 #[inline(never)]
-fn drop_unused<V: Voxel>(body: &mut [u8], layout: &mut Layout, ignored: Region) {
-    let mut remap = Remap::new();
+fn drop_unused<V: Voxel>(body: &mut [u8], layout: &mut Layout, ignored: Crop) {
     for group in (0..usize::from(layout.count).div_ceil(SlotSet::LEN)).rev() {
-        remap.plan::<V>(&layout.view(body), group * SlotSet::LEN, ignored);
-        remap.apply::<V>(body, layout);
+        Remap::plan::<V>(&layout.view(body), group * SlotSet::LEN, ignored)
+            .apply::<V>(body, layout);
     }
 }

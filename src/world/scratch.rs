@@ -12,7 +12,7 @@ use crate::bits::{self, bytes};
 use crate::cells::Target;
 use crate::codec::stream::{Halt, Input, Output};
 use crate::error::{Field, Full};
-use crate::grid::{Edge, Region};
+use crate::grid::{self, Crop, Edge};
 use crate::metadata::Record;
 use crate::palette::MAX_VALUES;
 use crate::voxel::Voxel;
@@ -59,9 +59,20 @@ pub(crate) struct Workbench<'a, V> {
 impl<V: Voxel> Workbench<'_, V> {
     /// Reads a box of one chunk and lists its values in the order of their first appearance.
     /// Returns their number, or `None` above 256.
-    pub(crate) fn take_box(&mut self, world: &Reader<'_, V>, region: Region) -> Option<usize> {
-        let cells = bytes::part_mut(self.cells, 0, region.volume() as usize);
-        world.write_to(&mut Target::exact(region, cells));
+    #[inline(never)]
+    pub(crate) fn take_box(
+        &mut self,
+        world: &Reader<'_, V>,
+        place: &Place,
+        crop: Crop,
+    ) -> Option<usize> {
+        let cells = bytes::part_mut(self.cells, 0, crop.volume());
+        for (number, start) in crop.rows().enumerate() {
+            world.read_row(
+                &grid::add(start, place.cells.min),
+                bytes::part_mut(cells, number * crop.width(), crop.width()),
+            );
+        }
         let (mut count, mut previous) = (0, None);
         for &value in cells.iter() {
             if previous.replace(value) != Some(value)
@@ -75,6 +86,7 @@ impl<V: Voxel> Workbench<'_, V> {
     }
 
     /// Writes the palette of [`Self::take_box`], and the indices of its `cells` cells.
+    #[inline(never)]
     pub(crate) fn write_indexed(
         &self,
         output: &mut Output<'_>,
@@ -100,6 +112,7 @@ impl<V: Voxel> Workbench<'_, V> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(crate) fn read_palette(&mut self, input: &mut Input<'_>, count: usize) -> Result<(), Halt> {
         for entry in self.palette.iter_mut().take(count) {
             *entry = read_value(input)?;
@@ -108,8 +121,9 @@ impl<V: Voxel> Workbench<'_, V> {
     }
 
     /// Lets the base fill the cells in one call.
+    #[inline(never)]
     pub(crate) fn take_base(&mut self, world: &Reader<'_, V>, place: &Place) {
-        world.base.write_part(place.cells, &mut Target::exact(place.cells, self.cells));
+        world.base.read_all(&mut Target::exact(place.cells, self.cells));
     }
 
     /// Runs `with` on the recipe for these cells and records.
@@ -125,10 +139,12 @@ impl<V: Voxel> Workbench<'_, V> {
     }
 }
 
+#[inline(never)]
 pub(crate) fn write_value<V: Voxel>(output: &mut Output<'_>, value: V) -> Result<(), Halt> {
     output.put(bytes::part(&value.to_stored().to_le_bytes(), 0, V::BYTES))
 }
 
+#[inline(never)]
 pub(crate) fn read_value<V: Voxel>(input: &mut Input<'_>) -> Result<V, Halt> {
     let mut field = [0; 4];
     input.fill(bytes::part_mut(&mut field, 0, V::BYTES))?;
@@ -158,11 +174,12 @@ impl<V: Voxel> Editor<'_, V> {
         bench: &Workbench<'_, V>,
     ) -> Result<(), Full> {
         bench.as_recipe(&|_| (), |recipe| {
-            self.with_room(|editor| editor.rebuild(place, recipe, Some(Slack::None)))
+            self.with_room(|editor| editor.build(place, recipe, Some(Slack::None)))
         })
     }
 
     /// Ends [`Self::open_chunk`]: with its records, the chunk may have turned out to need no slot.
+    #[inline(never)]
     pub(crate) fn close_chunk(&mut self, place: &Place) {
         if !self.reader().is_changed(place) {
             self.replace(place.index, Home::Base);
@@ -186,11 +203,11 @@ impl<V: Voxel> Editor<'_, V> {
         bench.take_base(&self.reader(), place);
         let base = self.base;
         let records =
-            |visit: &mut dyn FnMut(Record<'_>)| super::visit_base_records(base, place, visit);
+            |visit: &mut dyn FnMut(&Record<'_>)| super::visit_base_records(base, place, visit);
         bench.as_recipe(&records, |recipe| {
-            self.rebuild(place, recipe, Some(Slack::Cached)).or_else(|_| {
+            self.build(place, recipe, Some(Slack::Cached)).or_else(|_| {
                 self.reclaim(false);
-                self.rebuild(place, recipe, Some(Slack::Cached))
+                self.build(place, recipe, Some(Slack::Cached))
             })
         })
     }

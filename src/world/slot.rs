@@ -71,11 +71,23 @@ pub(super) fn get<V: Voxel>(buffer: &[u8], at: usize, local: Pos) -> Option<V> {
     let value =
         |cell| value_at(body, layout.entry_at::<V>(bits::get(body, cell, layout.width.into())));
     if usize::BITS < 64 {
-        return value(layout.crop.index(local)?);
+        let cell = layout.crop.index(local)?;
+        let slot = if layout.width <= 8 {
+            bits::get_narrow(body, cell, layout.width.into())?
+        } else {
+            wide_slot(body, cell, layout.width)
+        };
+        return value_at(body, layout.entry_at::<V>(slot));
     }
     // A deep pipeline cannot guess whether a cell is in the box, so it reads one either way.
     let (inside, cell) = layout.crop.index_or_zero(local);
     Some(core::hint::select_unpredictable(inside, value(cell)?, V::AIR))
+}
+
+#[cold]
+#[inline(never)]
+fn wide_slot(indices: &[u8], cell: usize, width: u8) -> usize {
+    bits::get(indices, cell, width.into())
 }
 
 /// Writes a cell of the slot at `at`, if its box and palette allow it as they are. Says whether
@@ -101,6 +113,7 @@ pub(super) fn try_set<V: Voxel>(
 
 impl Slot {
     /// `bytes` starts with the slot, which lies at `at` in its buffer.
+    #[inline(never)]
     pub(super) fn parse<V: Voxel>(bytes: &[u8], at: usize) -> Self {
         debug_assert!(bytes::u8_at(bytes, 0) & PRESENT != 0);
         let header = bytes.first_chunk().unwrap_or(&[0; HEADER_LEN]);
@@ -129,6 +142,7 @@ impl Slot {
     }
 
     /// Writes the header and the length of the records. `bytes` starts with the slot.
+    #[inline(never)]
     pub(super) fn write<V: Voxel>(&self, bytes: &mut [u8]) {
         let Layout {
             crop: Crop { min: [x, y, z], size: [width, height, depth] },

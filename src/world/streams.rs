@@ -13,7 +13,7 @@ use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::codec::{Header, Section, VwrHeader, VwrReader, VwrWriter, vch1, write_section_head};
 use crate::error::{Argument, Error, StreamError};
-use crate::grid::{self, Pos};
+use crate::grid::{self, Crop, Pos};
 use crate::voxel::Block;
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -146,13 +146,15 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
 }
 
 impl Editor<'_, Block> {
+    #[inline(never)]
     fn erase(&mut self, place: &Place) {
         let blank_base =
-            self.base.is_air(place.cells) && self.reader().base_records(place).next().is_none();
+            self.base.is_air(&place.cells) && self.reader().base_records(place).next().is_none();
         self.replace(place.index, if blank_base { Home::Base } else { Home::Air });
     }
 }
 
+#[inline(never)]
 fn read_chunk(
     input: &mut Input<'_>,
     header: &Header,
@@ -179,24 +181,26 @@ fn read_chunk(
 }
 
 /// Reads a chunk onto the bench, and returns its header.
+#[inline(never)]
 fn prepare(
     world: &Reader<'_, Block>,
     place: &Place,
     bench: &mut Workbench<'_, Block>,
 ) -> Result<Header, Error> {
     let count = bench
-        .take_box(world, place.cells)
+        .take_box(world, place, Crop::whole(bench.edge))
         .ok_or(Error::TooManyValues { chunk: Some(place.chunk) })?;
     let record_bytes = world.records(place).map(|record| record.stored_len()).sum();
     Ok(Header::new(bench.edge, count, vch1::section_len(record_bytes)))
 }
 
+#[inline(never)]
 fn prepare_unless_blank(
     world: &Reader<'_, Block>,
     place: &Place,
     bench: &mut Workbench<'_, Block>,
 ) -> Result<Option<Header>, Error> {
-    if world.extent(place).is_empty() && world.records(place).next().is_none() {
+    if world.extent(place) == Crop::EMPTY && world.records(place).next().is_none() {
         return Ok(None);
     }
     let header = prepare(world, place, bench)?;
@@ -204,6 +208,7 @@ fn prepare_unless_blank(
         .then_some(header))
 }
 
+#[inline(never)]
 fn write_chunk(
     output: &mut Output<'_>,
     world: &Reader<'_, Block>,

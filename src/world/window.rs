@@ -1,7 +1,7 @@
 //! The box of chunks that a world or level covers, and finding a cell in it.
 
 use crate::error::Argument;
-use crate::grid::{self, Edge, Pos, Region, per_axis};
+use crate::grid::{self, Crop, Edge, Pos, Region, per_axis};
 
 /// Distances from the window's corner then fit 16 bits, which [`Edge::divide`] needs.
 const MAX_CELLS_PER_AXIS: u32 = 1 << 16;
@@ -27,9 +27,10 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    /// A box inside this chunk, in the chunk's own coordinates.
-    pub(crate) fn local(&self, region: Region) -> Region {
-        region.shifted(grid::sub([0; 3], self.cells.min))
+    /// The part of a box that lies in this chunk, in the chunk's own coordinates.
+    #[inline(never)]
+    pub(crate) fn crop(&self, region: &Region) -> Crop {
+        Crop::of(region.intersection(self.cells).shifted(grid::sub([0; 3], self.cells.min)))
     }
 }
 
@@ -38,6 +39,7 @@ impl Window {
         Self { origin: [0; 3], extent: [0; 3], size: [0; 3], min_chunk: [0; 3], edge }
     }
 
+    #[inline(never)]
     pub(crate) fn new(edge: Edge, chunks: Region) -> Result<Self, Argument> {
         if chunks.is_empty() {
             return Ok(Self::empty(edge));
@@ -91,6 +93,7 @@ impl Window {
         [1, self.size[0] as usize, (self.size[0] * self.size[1]) as usize]
     }
 
+    #[inline(never)]
     pub(crate) fn place(&self, chunk: Pos) -> Option<Place> {
         let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
         let inside =
@@ -102,11 +105,13 @@ impl Window {
         })
     }
 
+    #[inline(never)]
     pub(crate) fn place_of_cell(&self, pos: Pos) -> Option<Place> {
         self.cells().contains(pos).then(|| self.chunk_of(pos)).and_then(|chunk| self.place(chunk))
     }
 
     /// The inverse of a place's index. It divides, so reading and writing cells must not use it.
+    #[inline(never)]
     pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
         let row = (index as u32).checked_div(self.size[0])?;
         let z = row.checked_div(self.size[1])?;
@@ -120,6 +125,7 @@ impl Window {
     }
 
     /// The chunks that hold any of these cells.
+    #[inline(never)]
     pub(crate) fn chunks_touching(&self, cells: Region) -> Region {
         let inside = cells.intersection(self.cells());
         if inside.is_empty() {
@@ -129,13 +135,56 @@ impl Window {
         }
     }
 
+    /// [`Self::places`] as a call, whose loop then takes no room in the caller's stack frame.
+    #[inline(never)]
+    pub(crate) fn visit(&self, chunks: Region, visit: &mut dyn FnMut(&Place)) {
+        for chunk in chunks.positions() {
+            self.place(chunk).iter().for_each(&mut *visit);
+        }
+    }
+
     /// The places of these chunks, in the order of their indices.
     pub(crate) fn places(&self, chunks: Region) -> impl Iterator<Item = Place> + Clone + use<'_> {
         chunks.positions().filter_map(|chunk| self.place(chunk))
     }
 }
 
-/// Mirrors a position of `region` on the chosen axes, to walk them from the far end.
-pub(super) fn mirror(region: Region, backwards: [bool; 3], pos: Pos) -> Pos {
-    per_axis(|a| if backwards[a] { region.max[a] - (pos[a] - region.min[a]) } else { pos[a] })
+/// A walk over a box of chunks that can start at either end of each axis.
+pub(super) struct Walk {
+    start: Pos,
+    size: [u32; 3],
+    backwards: [bool; 3],
+}
+
+impl Walk {
+    pub(super) fn new(chunks: Region, backwards: [bool; 3]) -> Self {
+        Self {
+            start: per_axis(|a| if backwards[a] { chunks.max[a] } else { chunks.min[a] }),
+            size: chunks.size(),
+            backwards,
+        }
+    }
+
+    /// Over the chunks of these cells, or `None` if they leave the window.
+    #[inline(never)]
+    pub(super) fn over(window: &Window, cells: &Region, backwards: [bool; 3]) -> Option<Self> {
+        window
+            .cells()
+            .encloses(*cells)
+            .then(|| Self::new(window.chunks_touching(*cells), backwards))
+    }
+
+    /// The place at `step`, which starts as zeros and is advanced.
+    #[inline(never)]
+    pub(super) fn next(&self, window: &Window, step: &mut [u32; 3]) -> Option<Place> {
+        let now @ [x, y, z] = Some(*step).filter(|step| step[2] < self.size[2])?;
+        *step = match (x + 1 < self.size[0], y + 1 < self.size[1]) {
+            (true, _) => [x + 1, y, z],
+            (_, true) => [0, y + 1, z],
+            _ => [0, 0, z + 1],
+        };
+        window.place(per_axis(|a| {
+            self.start[a] + if self.backwards[a] { -(now[a] as i32) } else { now[a] as i32 }
+        }))
+    }
 }

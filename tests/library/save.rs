@@ -50,7 +50,24 @@ fn cut_everywhere(start: &Flash, number: u16, afterwards: &dyn Fn(&Flash)) {
 
 fn bank(sequence: u32, payload: u8) -> Vec<u8> {
     let body = [&b"PVXB"[..], &sequence.to_le_bytes(), &[1, 0, 0, 0, payload]].concat();
-    [&body[..], &crc32fast::hash(&body).to_le_bytes()].concat()
+    [&body[..], &crc32c(&body).to_le_bytes()].concat()
+}
+
+fn crc32c(bytes: &[u8]) -> u32 {
+    let bits = bytes.iter().flat_map(|byte| (0..8).map(move |place| u32::from(byte >> place & 1)));
+    !bits.fold(!0, |crc, bit| (crc >> 1) ^ (((crc ^ bit) & 1) * 0x82F6_3B78))
+}
+
+#[test]
+fn a_banks_checksum_tells_one_valid_save_from_another() {
+    let image = |state: &[u8]| {
+        let mut flash = Flash::new(Geometry::bytewise(201));
+        store(&mut flash, &mut new_game(), state, 1).unwrap();
+        flash
+    };
+    let mut torn = image(b"new");
+    torn.bytes[13..64].copy_from_slice(&image(b"old").bytes[13..64]);
+    assert_eq!(Banks::new(torn, 1..201).scan(), Ok(Status::Damaged));
 }
 
 fn found_in(memory: &mut [u8]) -> (Status, Option<u8>) {
@@ -127,7 +144,7 @@ fn ranges_that_do_not_suit_the_storage_and_payloads_that_do_not_fit_are_refused(
     }
 
     let mut banks = Banks::new(Flash::new(NOR), 0..448);
-    assert_eq!(banks.writer(177).err(), Some(Error::Full { needed: 386 }.into()));
+    assert_eq!(banks.writer(177).err(), Some(Error::Full { needed: 512 }.into()));
     let mut writer = banks.writer(2).unwrap();
     assert_eq!((writer.write(b"abc"), writer.write(b"a")), (Err(Argument::Sequence.into()), Ok(1)));
     assert_eq!(writer.commit(), Err(Argument::Sequence.into()));

@@ -21,7 +21,7 @@ impl Random {
     }
 }
 
-/// Loads a level into the start of `buffer`, with `spare` percent more than it needs.
+/// Loads a level into the start of `buffer`, so that `spare` percent of its part is free.
 pub fn load<'a>(file: &[u8], buffer: &'a mut [u8], spare: usize, scratch: &mut Scratch<Block, 10>) -> Result<Loaded<'a>, Error> {
     let mut fill = |world: &mut Loaded<'_>| {
         let mut seen = [0; 125];
@@ -30,7 +30,7 @@ pub fn load<'a>(file: &[u8], buffer: &'a mut [u8], spare: usize, scratch: &mut S
         Ok::<_, Error>(world.used_bytes())
     };
     let needed = fill(&mut World::new(Air::new(), buffer))?;
-    let mut world = World::new(Air::new(), &mut buffer[..needed * (100 + spare) / 100]);
+    let mut world = World::new(Air::new(), &mut buffer[..needed * 100 / (100 - spare)]);
     fill(&mut world)?;
     Ok(world)
 }

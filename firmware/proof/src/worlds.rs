@@ -35,6 +35,7 @@ pub fn streams<A: Base<10, Voxel = Block>, B: Buffer>() {
 
 pub fn level<V: Voxel, const EDGE: usize>() {
     methods!(Level<V, EDGE>: open, window, bounds, get, colours, vwr_header, identity, read_box, air_around, next_record);
+    call!(Level::unknown_sections: level: &Level<V, EDGE>; for_each);
     call!(Level::records: level: &Level<V, EDGE>; for_each);
 }
 

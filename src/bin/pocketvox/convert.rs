@@ -18,7 +18,7 @@ const WAY_OUT: &str = "write a .pvx file instead";
 /// A file to write, and the format that its extension names.
 #[derive(Clone)]
 pub(crate) struct Target {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     format: Format,
 }
 
@@ -66,7 +66,21 @@ pub(crate) fn run(
 
 pub(crate) fn write_scene(mut scene: Scene, target: &Target) -> Result<(), Failure> {
     let path = &target.path;
+    for tag in &scene.unknown_sections {
+        warn(
+            path,
+            format_args!("the section \"{tag}\" is unknown to this release, and is left out"),
+        );
+    }
     if target.format == Format::Pvx {
+        if let (None, Some(old)) = (scene.identity, scene.original_identity) {
+            warn(
+                path,
+                format_args!(
+                    "the level gets a new identity, so saves made over {old:08x} will not load"
+                ),
+            );
+        }
         return output::write(path, &about(path, || Ok(scene.world.to_pvx(&scene.extras())?))?);
     }
     if scene.world.is_packed() {

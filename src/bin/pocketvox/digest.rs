@@ -24,21 +24,28 @@ impl Digest {
         };
         let (size, edge) = (world.cell_bytes(), world.edge() as i32);
         let (mut cells, mut next, mut non_air) = (Hasher::new(), 0, 0);
-        let layers = world.window().min[2]..=world.window().max[2];
-        let mut progress = Progress::new("summing cells", world.window().size()[2].into());
-        for z in layers.map(|chunk| chunk * edge) {
-            let (mut slab, mut solids) = (extent, Vec::new());
-            (slab.min[2], slab.max[2]) = (z, z + (edge - 1));
-            world.solids_in(slab.intersection(extent), &mut |pos, raw| {
-                solids.push((index(pos), raw))
-            });
-            solids.sort_unstable();
-            for (at, raw) in solids {
-                add_zeros(&mut cells, (at - next) * size as u64);
-                cells.update(&raw.to_le_bytes()[..size]);
-                (next, non_air) = (at + 1, non_air + 1);
+        let chunks = world.stored_chunks();
+        let mut progress = Progress::new("summing cells", (chunks.len() * world.edge()) as u64);
+        // One layer of one row of chunks at a time, which keeps the sorting small.
+        for slab in chunks.chunk_by(|a, b| a.0[2] == b.0[2]) {
+            for (z, row) in (0..edge)
+                .flat_map(|z| slab.chunk_by(|a, b| a.0[1] == b.0[1]).map(move |row| (z, row)))
+            {
+                let mut solids = Vec::new();
+                for [x, y, first_z] in row.iter().map(|(chunk, _)| chunk.map(|n| n * edge)) {
+                    let layer = Region::sized([x, y, first_z + z], [edge as u32, edge as u32, 1]);
+                    world.solids_in(layer.intersection(extent), &mut |pos, raw| {
+                        solids.push((index(pos), raw))
+                    });
+                }
+                solids.sort_unstable();
+                for (at, raw) in solids {
+                    add_zeros(&mut cells, (at - next) * size as u64);
+                    cells.update(&raw.to_le_bytes()[..size]);
+                    (next, non_air) = (at + 1, non_air + 1);
+                }
+                progress.advance(row.len() as u64);
             }
-            progress.advance(1);
         }
         add_zeros(&mut cells, (extent.volume() - next) * size as u64);
 

@@ -51,8 +51,8 @@ impl Format {
                     "these are one chunk's changes, which only the game that wrote them can apply",
                 ));
             }
-            _ if bytes[bytes.len() / 2..].starts_with(b"PVXB") => Self::Banks,
             _ if first_sign == Some(&b'{') => Self::Json,
+            _ if second_bank(bytes).is_some() => Self::Banks,
             None => {
                 return Err(Failure::new(format_args!(
                     "byte {}: the data ends early, before its magic",
@@ -68,6 +68,11 @@ impl Format {
             }
         })
     }
+}
+
+/// Where the second bank of a dump starts: in the middle, or before it at a whole erase unit.
+pub(crate) fn second_bank(dump: &[u8]) -> Option<usize> {
+    (1..=dump.len() / 2).rfind(|&at| dump[at..].starts_with(b"PVXB"))
 }
 
 pub(crate) struct Input<'a> {

@@ -35,6 +35,19 @@ pub(crate) fn write_with(
     })
 }
 
+/// For an output that cannot stand in for its inputs, as a save or a picture cannot for a level.
+pub(crate) fn refuse_inputs(path: &Path, inputs: &[&Path]) -> Result<(), Failure> {
+    let is_input =
+        |real| inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real));
+    if fs::canonicalize(path).is_ok_and(is_input) {
+        return Err(Failure::Usage(format!(
+            "{}: the output would replace an input; name another file",
+            path.display()
+        )));
+    }
+    Ok(())
+}
+
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     write_with(path, |sink| Ok(sink.write_all(bytes)?))
 }

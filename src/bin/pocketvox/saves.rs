@@ -12,7 +12,7 @@ use pocketvox::{Cells, Region, World, grid};
 use crate::any_world::{AnyWorld, Edge, Raw, copy_of, with_types};
 use crate::convert::{Target, write_scene};
 use crate::failure::{Failure, about, warn};
-use crate::input::{Format, Input};
+use crate::input::{Format, Input, second_bank};
 use crate::output;
 use crate::scene::Scene;
 
@@ -24,7 +24,8 @@ pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure
         _ => return Err(Failure::new("this is a level, not a save")),
     }
     let mut memory = input.bytes.clone();
-    let mut banks = Banks::new(Sram(&mut memory[..]), 0..input.bytes.len() as u32);
+    let bank_len = second_bank(&memory).unwrap_or(memory.len() / 2);
+    let mut banks = Banks::new(Sram(&mut memory[..]), 0..2 * bank_len as u32);
     if banks.scan()? == Status::Recovered {
         warn(input.path, "the newest copy is damaged, so the one before it is used");
     }
@@ -35,6 +36,7 @@ pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure
 }
 
 pub(crate) fn diff(base: &Path, edited: &Path, out: &Path) -> Result<(), Failure> {
+    output::refuse_inputs(out, &[base, edited])?;
     let base = Scene::open(Some(base), None)?;
     let edge = Edge::new(base.world.edge())?;
     let edited = Scene::open(Some(edited), Some(edge))?;
@@ -85,6 +87,7 @@ fn changes<V: Raw, const EDGE: usize>(rom: &[u8], edited: &Scene) -> Result<Vec<
 }
 
 pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<(), Failure> {
+    output::refuse_inputs(&target.path, &[save_path])?;
     let input = Input::read(save_path)?;
     let save = about(save_path, || extract(&input))?;
     let info = about(save_path, || Ok(save::inspect(&*save)?))?;

@@ -20,11 +20,23 @@ pub(crate) struct Scene {
     pub(crate) vwr_header: Option<VwrHeader>,
     /// The identity in the `.pvx` file that it came from.
     pub(crate) identity: Option<u32>,
+    /// The same, but it stays when the scene is changed so that old saves no longer apply.
+    pub(crate) original_identity: Option<u32>,
+    /// The sections of that file which this release does not know.
+    pub(crate) unknown_sections: Vec<String>,
 }
 
 impl Scene {
     pub(crate) fn new(name: &Path, world: Box<dyn AnyWorld>) -> Self {
-        Self { name: name.to_owned(), world, colours: None, vwr_header: None, identity: None }
+        Self {
+            name: name.to_owned(),
+            world,
+            colours: None,
+            vwr_header: None,
+            identity: None,
+            original_identity: None,
+            unknown_sections: Vec::new(),
+        }
     }
 
     pub(crate) fn demo() -> Result<Self, Failure> {
@@ -130,6 +142,11 @@ fn load_pvx<V: Raw, const EDGE: usize>(path: &Path, bytes: &[u8]) -> Result<Scen
         colours: level.colours().map(<[_]>::to_vec),
         vwr_header: level.vwr_header(),
         identity: Some(level.identity()),
+        original_identity: Some(level.identity()),
+        unknown_sections: level
+            .unknown_sections()
+            .map(|(tag, _)| tag.escape_ascii().to_string())
+            .collect(),
         ..Scene::new(
             path,
             copy_of::<EDGE, EDGE, _, _>(&World::over(level, Vec::new())?, level.bounds(), [0; 3])?,

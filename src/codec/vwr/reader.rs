@@ -108,6 +108,7 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Format`]. The next call tries the same row.
+    #[inline(never)]
     pub fn next_row(&mut self) -> Result<Option<VwrRow>, StreamError<R::Error>> {
         if self.rows_left() == 0 {
             return Ok(None);
@@ -177,6 +178,7 @@ fn read_at<R: Read + Seek, T>(
 }
 
 /// The header states the chunk's whole size, so one comparison keeps all reads inside the row.
+#[inline(never)]
 fn read_header(input: &mut Input<'_>, row: &VwrRow) -> Result<Header, Halt> {
     let header = Header::read(input, Edge::of::<EDGE>())?;
     let len =

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! range: | bank 0 | bank 1 |, each a whole number of erase units
-//! bank:  | PVXB | sequence u32 | length u32 | payload | CRC-32 of all before |
+//! bank:  | PVXB | sequence u32 | length u32 | payload | CRC-32C of all before |
 //! ```
 //!
 //! A copy is written front to back and counts only once its checksum is there. Nothing in the other
@@ -39,7 +39,7 @@ const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
 const HEAD_LEN: u32 = 12;
 
 /// The bytes of a bank that are not payload.
-pub(crate) const OVERHEAD: u32 = HEAD_LEN + 4;
+const OVERHEAD: u32 = HEAD_LEN + 4;
 
 /// Two copies of a payload, so that a power cut during a write leaves the older one.
 ///
@@ -76,6 +76,9 @@ pub struct Banks<S, const PAGE: usize = 256> {
 
 impl<S: Storage> Banks<S> {
     /// Banks in this range of addresses, which must start on an erase unit. Nothing is read yet.
+    ///
+    /// The range decides where the second bank lies, so it must stay the same in every release of
+    /// the game.
     pub const fn new(storage: S, range: Range<u32>) -> Self {
         Self::with_page(storage, range)
     }
@@ -148,6 +151,14 @@ fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<Plan> {
         geometry,
         page_len,
     })
+}
+
+/// The address range that two copies of a payload take.
+pub(crate) const fn range_for(payload_len: usize, erase_size: usize) -> usize {
+    match payload_len.saturating_add(OVERHEAD as usize).checked_next_multiple_of(erase_size) {
+        Some(bank) => bank.saturating_mul(2),
+        None => usize::MAX,
+    }
 }
 
 fn round_up(len: u32, unit: u32) -> u32 {

@@ -1,7 +1,7 @@
 //! Telling what the two banks hold.
 
 use super::{Banks, HEAD_LEN, MAGIC, OVERHEAD, Plan, Storage};
-use crate::bits::Crc32;
+use crate::bits::Crc32c;
 use crate::error::StreamError;
 
 /// What [`Banks::scan`] found.
@@ -81,7 +81,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         };
         if magic == MAGIC && len <= plan.bank_len - OVERHEAD {
             let (mut reader, mut crc) =
-                (self.span(plan, plan.bank_at(bank), len + OVERHEAD), Crc32::NEW);
+                (self.span(plan, plan.bank_at(bank), len + OVERHEAD), Crc32c::NEW);
             while reader.remaining() > 4 {
                 crc.update(reader.take(reader.remaining() - 4)?);
             }

@@ -3,8 +3,8 @@
 use embedded_io::{ErrorType, Write};
 
 use super::scan::Stamp;
-use super::{Banks, MAGIC, OVERHEAD, Plan, Storage, round_up};
-use crate::bits::{Crc32, bytes};
+use super::{Banks, MAGIC, OVERHEAD, Plan, Storage, range_for, round_up};
+use crate::bits::{Crc32c, bytes};
 use crate::error::{Argument, Error, StreamError};
 
 /// A copy that is being written. It lives in [`Banks`], so that it can span frames.
@@ -17,7 +17,7 @@ pub(super) struct Draft {
     erased_end: u32,
     filled: u32,
     payload_left: u32,
-    crc: Crc32,
+    crc: Crc32c,
 }
 
 /// Names one write, to go on with it later.
@@ -35,17 +35,19 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     /// # Errors
     /// As [`Self::scan`], or [`Error::Full`] with the range's size that it would take. Nothing has
     /// been erased then.
+    #[inline(never)]
     pub fn writer(&mut self, len: usize) -> Result<BankWriter<'_, S, PAGE>, StreamError<S::Error>> {
         let plan = self.plan()?;
         if len > (plan.bank_len - OVERHEAD) as usize {
-            return Err(Error::Full {
-                needed: len.saturating_add(OVERHEAD as usize).saturating_mul(2),
-            }
-            .into());
+            return Err(
+                Error::Full { needed: range_for(len, plan.geometry.erase_size as usize) }.into()
+            );
         }
         let (bank, sequence) = self
             .newest()?
             .map_or((0, 0), |newest| (1 - newest.bank, newest.sequence.wrapping_add(1)));
+        // The copy that is about to be relied on may have been found in a cache.
+        self.storage.sync().map_err(StreamError::Io)?;
         let (copy, address) = (Stamp { bank, sequence, len: len as u32 }, plan.bank_at(bank));
         self.generation = self.generation.wrapping_add(1);
         self.draft = Some(Draft {
@@ -55,7 +57,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
             erased_end: address,
             filled: 0,
             payload_left: copy.len,
-            crc: Crc32::NEW,
+            crc: Crc32c::NEW,
         });
         [MAGIC, sequence, copy.len]
             .into_iter()
@@ -74,6 +76,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         }
     }
 
+    #[inline(never)]
     fn put(&mut self, mut rest: &[u8]) -> Result<(), StreamError<S::Error>> {
         while !rest.is_empty() {
             let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
@@ -118,6 +121,7 @@ impl<S: Storage, const PAGE: usize> BankWriter<'_, S, PAGE> {
     ///
     /// # Errors
     /// The storage's error, or [`Error::Invalid`] if less was written than announced.
+    #[inline(never)]
     pub fn commit(self) -> Result<(), StreamError<S::Error>> {
         let banks = self.0;
         let Some(Draft { payload_left: 0, crc, copy, .. }) = banks.draft else {

@@ -13,8 +13,10 @@ use crate::failure::{Failure, warn};
 use crate::progress::Progress;
 use crate::scene::Scene;
 
-/// Voxels of all instances, overlaps included.
-const MAX_PLACED: u64 = 1 << 28;
+/// Voxels of all instances, overlaps included, unless the file itself holds more.
+const MAX_PLACED: u64 = 1 << 25;
+/// Thinly scattered voxels can cost far more than their number suggests.
+const MAX_WORLD_BYTES: usize = 128 << 20;
 
 pub(crate) fn load(path: &Path, bytes: &[u8], edge: Edge) -> Result<Scene, Failure> {
     let checked = vox_check::check(bytes)?;
@@ -22,7 +24,7 @@ pub(crate) fn load(path: &Path, bytes: &[u8], edge: Edge) -> Result<Scene, Failu
     let layout = Layout::of(&data, &checked)?;
     let placed: u64 =
         layout.instances.iter().map(|instance| instance.model.voxels.len() as u64).sum();
-    if placed > MAX_PLACED {
+    if placed > MAX_PLACED.max(bytes.len() as u64 / 4) {
         return Err(Failure::new(format_args!(
             "the scene places {placed} voxels, above the limit of {MAX_PLACED}"
         )));
@@ -37,6 +39,11 @@ pub(crate) fn load(path: &Path, bytes: &[u8], edge: Edge) -> Result<Scene, Failu
                     narrow(instance.place([voxel.x, voxel.y, voxel.z]))?,
                     block.raw().into(),
                 )?;
+            }
+            if world.used_bytes() > MAX_WORLD_BYTES.max(bytes.len()) {
+                return Err(Failure::new(
+                    "the scene needs more than the limit of 128 MiB; try a smaller --edge",
+                ));
             }
             progress.advance(batch.len() as u64);
         }

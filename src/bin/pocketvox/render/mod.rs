@@ -28,6 +28,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<(), Failure> {
+    output::refuse_inputs(&options.output, options.file.as_deref().as_slice())?;
     let scene = Scene::open(options.file.as_deref(), options.edge)?;
     let canvas = if options.heat {
         let heat = Heat::of(&*scene.world);
