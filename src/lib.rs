@@ -83,3 +83,10 @@ pub type Chunk16 = PaletteChunk<Block, 16, Fixed<{ budget::palette_chunk::<Block
 #[cfg(feature = "alloc")]
 pub type GrowingChunk<V, const EDGE: usize> =
     PaletteChunk<V, EDGE, alloc::vec::Vec<u8>, alloc::vec::Vec<u8>>;
+
+/// Compiles and runs the examples in the manual.
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../memory-budget.md")]
+#[doc = include_str!("../docs/from-vox-to-firmware.md")]
+mod manual {}

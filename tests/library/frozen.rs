@@ -68,10 +68,10 @@ fn check<V: Value>(rom: &[u8], identity: u32, file: &[u8]) {
 
 #[test]
 fn levels_and_saves_of_both_cell_types_open_with_their_contents() {
-    check::<Block>(BLOCK_LEVEL, 0x1111_1111, include_bytes!("frozen/blocks.sav"));
+    check::<Block>(BLOCK_LEVEL, 0x7393_3B07, include_bytes!("frozen/blocks.sav"));
     check::<Packed>(
         include_bytes!("frozen/packed.pvx"),
-        0x2222_2222,
+        0xD2F8_F50F,
         include_bytes!("frozen/packed.sav"),
     );
 }
@@ -98,38 +98,4 @@ fn equal_contents_keep_their_identity() {
         Level::<Block, 8>::open(&rom).unwrap().identity(),
         Level::<Block, 8>::open(BLOCK_LEVEL).unwrap().identity()
     );
-}
-
-#[test]
-fn zz_generate() {
-    fn one<V: Value>(name: &str) {
-        let mut x = pocketvox::level::Extras::default();
-        x.colours = Some(&[[0; 4], [1, 2, 3, 255]]);
-        let mut h = pocketvox::codec::VwrHeader::new(3);
-        h.sky = 5;
-        h.spawn = Some([1, 2, 3]);
-        x.vwr_header = Some(h);
-        std::fs::write(
-            format!("tests/library/frozen/{name}.pvx"),
-            pocketvox::level::write(&world::<V>(), &x).unwrap(),
-        )
-        .unwrap();
-        std::fs::write(
-            format!("tests/library/frozen/{name}.sav"),
-            crate::models::io::written(|p| {
-                save::write(&world::<V>(), b"state", p, &mut Scratch::new())
-            }),
-        )
-        .unwrap();
-    }
-    one::<Block>("blocks");
-    one::<Packed>("packed");
-    let (mut m, w) = ([0u8; 500], world::<Block>());
-    let mut b = Banks::new(Sram(&mut m[..]), 0..500);
-    for c in [[2, 2, 0], [0; 3]] {
-        let mut wr = b.writer(save::chunk_len(&w, c, &mut Scratch::new()).unwrap()).unwrap();
-        save::write_chunk(&w, c, &mut wr, &mut Scratch::new()).unwrap();
-        wr.commit().unwrap();
-    }
-    std::fs::write("tests/library/frozen/chunk.banks", m).unwrap();
 }
