@@ -20,7 +20,9 @@ pub struct PvGenerator {
 
 impl PvGenerator {
     fn base(self) -> Generator<impl Fn(Pos) -> Block> {
-        Generator::new(self.identity, move |pos: Pos| Block::from_raw(self.cell.map_or(0, |cell| cell(self.context, pos.into()))))
+        Generator::new(self.identity, move |pos: Pos| {
+            Block::from_raw(self.cell.map_or(0, |cell| cell(self.context, pos.into())))
+        })
     }
 }
 
@@ -33,8 +35,14 @@ pub(crate) enum AnyBase<const EDGE: usize> {
 macro_rules! on_base {
     ($base:expr, $name:ident => $body:expr) => {
         match $base {
-            AnyBase::Air => { let $name = &Air::<Block>::new(); $body }
-            AnyBase::Generator(generator) => { let $name = &generator.base(); $body }
+            AnyBase::Air => {
+                let $name = &Air::<Block>::new();
+                $body
+            }
+            AnyBase::Generator(generator) => {
+                let $name = &generator.base();
+                $body
+            }
             AnyBase::Level($name) => $body,
         }
     };

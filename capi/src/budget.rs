@@ -13,8 +13,11 @@ pub const PV_MESHER_BYTES_10: usize = 3647;
 /// The same at edge 16.
 pub const PV_MESHER_BYTES_16: usize = 12167;
 
-const _: () = assert!(pv_scratch_bytes(10) == PV_SCRATCH_BYTES_10 && pv_scratch_bytes(16) == PV_SCRATCH_BYTES_16);
-const _: () = assert!(pv_mesher_bytes(10) == PV_MESHER_BYTES_10 && pv_mesher_bytes(16) == PV_MESHER_BYTES_16);
+const _: () = assert!(
+    pv_scratch_bytes(10) == PV_SCRATCH_BYTES_10 && pv_scratch_bytes(16) == PV_SCRATCH_BYTES_16
+);
+const _: () =
+    assert!(pv_mesher_bytes(10) == PV_MESHER_BYTES_10 && pv_mesher_bytes(16) == PV_MESHER_BYTES_16);
 
 /// The memory of a world with this many chunks in its window and no changes: `PV_HANDLE_BYTES` and
 /// 4 for each chunk. Here and below, an argument out of range gives `SIZE_MAX`.

@@ -14,8 +14,17 @@ use crate::world::{PvWorld, WorldOf, on_world};
 
 /// Replaces a chunk with a VCH1 file of the world's edge, records included.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_vch1_read(world: Option<&mut PvWorld>, chunk: PvPos, file: *const c_void, file_len: usize) -> PvStatus {
-    fn put<const EDGE: usize>(world: &mut WorldOf<EDGE>, chunk: PvPos, file: &[u8]) -> Result<(), Error> {
+pub unsafe extern "C" fn pv_vch1_read(
+    world: Option<&mut PvWorld>,
+    chunk: PvPos,
+    file: *const c_void,
+    file_len: usize,
+) -> PvStatus {
+    fn put<const EDGE: usize>(
+        world: &mut WorldOf<EDGE>,
+        chunk: PvPos,
+        file: &[u8],
+    ) -> Result<(), Error> {
         let view = ChunkView::<EDGE>::open(file)?;
         world.put_chunk(chunk.into(), &view, view.records())
     }
@@ -24,8 +33,18 @@ pub unsafe extern "C" fn pv_vch1_read(world: Option<&mut PvWorld>, chunk: PvPos,
 
 /// Writes a chunk as VCH1. Here and below, `scratch` has `pv_scratch_bytes`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_vch1_write(world: Option<&PvWorld>, chunk: PvPos, writer: Option<&PvWriter>, scratch: *mut c_void, scratch_len: usize) -> PvStatus {
-    status(|| Ok(on_world!(world => world.write_vch1(chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?))
+pub unsafe extern "C" fn pv_vch1_write(
+    world: Option<&PvWorld>,
+    chunk: PvPos,
+    writer: Option<&PvWriter>,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> PvStatus {
+    status(|| {
+        Ok(
+            on_world!(world => world.write_vch1(chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?,
+        )
+    })
 }
 
 /// A .vwr file that is being loaded.
@@ -56,9 +75,18 @@ pub unsafe extern "C" fn pv_vwr_open(
         let (vwr, (place, seen)) = (given(vwr)?, unsafe { memory::handle(memory, memory_len) }?);
         let reader = VwrReader::open(Source::new(file)?, seen)?;
         if let Some(out) = header {
-            let vox::codec::VwrHeader { chunks_per_axis, game_flag, sky, music, mission, spawn, .. } = reader.header();
+            let vox::codec::VwrHeader {
+                chunks_per_axis,
+                game_flag,
+                sky,
+                music,
+                mission,
+                spawn,
+                ..
+            } = reader.header();
             let (has_spawn, spawn) = (spawn.is_some(), spawn.unwrap_or_default().into());
-            *out = PvVwrHeader { spawn, mission, has_spawn, game_flag, chunks_per_axis, sky, music };
+            *out =
+                PvVwrHeader { spawn, mission, has_spawn, game_flag, chunks_per_axis, sky, music };
         }
         *vwr = place.write(PvVwr(reader));
         Ok(())
@@ -77,8 +105,12 @@ pub unsafe extern "C" fn pv_vwr_load(
     done: Option<&mut bool>,
 ) -> PvStatus {
     status(|| {
-        let (PvWorld::Ten(world), done) = (given(world)?, given(done)?) else { return Err(Refusal(PV_BAD_EDGE)) };
-        *done = world.load_vwr(&mut given(vwr)?.0, chunks, unsafe { memory::scratch(scratch, scratch_len) }?)? == Step::Done;
+        let (PvWorld::Ten(world), done) = (given(world)?, given(done)?) else {
+            return Err(Refusal(PV_BAD_EDGE));
+        };
+        *done = world.load_vwr(&mut given(vwr)?.0, chunks, unsafe {
+            memory::scratch(scratch, scratch_len)
+        }?)? == Step::Done;
         Ok(())
     })
 }

@@ -35,7 +35,9 @@ fn succeeded(outcome: Option<bool>) -> Result<(), CallbackFailed> {
 pub struct PvReader {
     pub context: *mut c_void,
     pub size: u32,
-    pub read: Option<extern "C" fn(context: *mut c_void, offset: u32, buffer: *mut u8, len: usize) -> bool>,
+    pub read: Option<
+        extern "C" fn(context: *mut c_void, offset: u32, buffer: *mut u8, len: usize) -> bool,
+    >,
 }
 
 pub(crate) struct Source {
@@ -55,9 +57,12 @@ impl ErrorType for Source {
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize, CallbackFailed> {
-        let len = buffer.len().min(u64::from(self.file.size).saturating_sub(self.position) as usize);
+        let len =
+            buffer.len().min(u64::from(self.file.size).saturating_sub(self.position) as usize);
         if len != 0 {
-            succeeded(self.file.read.map(|read| read(self.file.context, self.position as u32, buffer.as_mut_ptr(), len)))?;
+            succeeded(self.file.read.map(|read| {
+                read(self.file.context, self.position as u32, buffer.as_mut_ptr(), len)
+            }))?;
         }
         self.position += len as u64;
         Ok(len)
@@ -95,7 +100,8 @@ impl ErrorType for PvWriter {
 
 impl Write for PvWriter {
     fn write(&mut self, bytes: &[u8]) -> Result<usize, CallbackFailed> {
-        succeeded(self.write.map(|write| write(self.context, bytes.as_ptr(), bytes.len()))).map(|()| bytes.len())
+        succeeded(self.write.map(|write| write(self.context, bytes.as_ptr(), bytes.len())))
+            .map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> Result<(), CallbackFailed> {
@@ -113,8 +119,12 @@ pub struct PvStorage {
     pub read_size: u32,
     pub write_size: u32,
     pub erase_size: u32,
-    pub read: Option<extern "C" fn(context: *mut c_void, address: u32, buffer: *mut u8, len: usize) -> bool>,
-    pub write: Option<extern "C" fn(context: *mut c_void, address: u32, bytes: *const u8, len: usize) -> bool>,
+    pub read: Option<
+        extern "C" fn(context: *mut c_void, address: u32, buffer: *mut u8, len: usize) -> bool,
+    >,
+    pub write: Option<
+        extern "C" fn(context: *mut c_void, address: u32, bytes: *const u8, len: usize) -> bool,
+    >,
     pub erase: Option<extern "C" fn(context: *mut c_void, address: u32, len: usize) -> bool>,
     pub sync: Option<extern "C" fn(context: *mut c_void) -> bool>,
 }
@@ -128,7 +138,9 @@ impl Storage for PvStorage {
     }
 
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), CallbackFailed> {
-        succeeded(self.read.map(|read| read(self.context, address, buffer.as_mut_ptr(), buffer.len())))
+        succeeded(
+            self.read.map(|read| read(self.context, address, buffer.as_mut_ptr(), buffer.len())),
+        )
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), CallbackFailed> {

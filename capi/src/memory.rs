@@ -26,7 +26,10 @@ pub(crate) unsafe fn bytes<'a>(start: *const c_void, len: usize) -> Result<&'a [
 }
 
 /// Clears the memory first, since C may not have initialised it.
-pub(crate) unsafe fn cleared<'a, T: Zeroable>(start: *mut T, len: usize) -> Result<&'a mut [T], Refusal> {
+pub(crate) unsafe fn cleared<'a, T: Zeroable>(
+    start: *mut T,
+    len: usize,
+) -> Result<&'a mut [T], Refusal> {
     if start.is_null() {
         return Err(Refusal(PV_NULL));
     }
@@ -54,15 +57,23 @@ fn aligned<T>(memory: *mut c_void, len: usize, needed: usize) -> Result<*mut T, 
     }
 }
 
-pub(crate) unsafe fn scratch<'a, T: Zeroable>(memory: *mut c_void, len: usize) -> Result<&'a mut T, Refusal> {
+pub(crate) unsafe fn scratch<'a, T: Zeroable>(
+    memory: *mut c_void,
+    len: usize,
+) -> Result<&'a mut T, Refusal> {
     const { assert!(align_of::<T>() <= ALIGNMENT_BYTES + 1) };
     let place = aligned::<T>(memory, len, size_of::<T>() + ALIGNMENT_BYTES)?;
     unsafe { cleared(place, 1) }?.first_mut().ok_or(Refusal(PV_TOO_SMALL))
 }
 
 /// The place for a handle, and the memory after it.
-pub(crate) unsafe fn handle<T>(memory: *mut c_void, len: usize) -> Result<(&'static mut MaybeUninit<T>, &'static mut [u8]), Refusal> {
+pub(crate) unsafe fn handle<T>(
+    memory: *mut c_void,
+    len: usize,
+) -> Result<(&'static mut MaybeUninit<T>, &'static mut [u8]), Refusal> {
     const { assert!(size_of::<T>() + align_of::<T>() <= PV_HANDLE_BYTES) };
     let place = aligned::<MaybeUninit<T>>(memory, len, PV_HANDLE_BYTES)?;
-    unsafe { Ok((&mut *place, cleared(memory.byte_add(PV_HANDLE_BYTES).cast(), len - PV_HANDLE_BYTES)?)) }
+    unsafe {
+        Ok((&mut *place, cleared(memory.byte_add(PV_HANDLE_BYTES).cast(), len - PV_HANDLE_BYTES)?))
+    }
 }

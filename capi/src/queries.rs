@@ -59,29 +59,49 @@ pub unsafe extern "C" fn pv_mesh(
     scratch_len: usize,
     count: Option<&mut usize>,
 ) -> PvStatus {
-    status(|| on_world!(world => mesh(world, chunk, *given(meshing)?, unsafe { memory::scratch(scratch, scratch_len) }?, count.unwrap_or(&mut 0))))
+    status(
+        || on_world!(world => mesh(world, chunk, *given(meshing)?, unsafe { memory::scratch(scratch, scratch_len) }?, count.unwrap_or(&mut 0))),
+    )
 }
 
-fn mesh<const EDGE: usize>(world: &WorldOf<EDGE>, chunk: PvPos, how: PvMeshing, mesher: &mut Mesher<Block, EDGE>, count: &mut usize) -> Result<(), Refusal> {
-    let cells = vox::grid::chunk_cells::<EDGE>(chunk.into()).filter(|_| world.window().contains(chunk.into()));
+fn mesh<const EDGE: usize>(
+    world: &WorldOf<EDGE>,
+    chunk: PvPos,
+    how: PvMeshing,
+    mesher: &mut Mesher<Block, EDGE>,
+    count: &mut usize,
+) -> Result<(), Refusal> {
+    let cells = vox::grid::chunk_cells::<EDGE>(chunk.into())
+        .filter(|_| world.window().contains(chunk.into()));
     let origin = cells.ok_or(Error::OutOfBounds)?.min;
-    mesher.load(world, origin, |block| match how.classify.map(|classify| classify(how.context, block.raw())) {
-        None => Class::air_or_opaque(block),
-        Some(PV_NOT_CUBE) => Class::NotCube,
-        Some(PV_SEE_THROUGH) => Class::SeeThrough,
-        Some(PV_OPAQUE..) => Class::Opaque,
+    mesher.load(world, origin, |block| {
+        match how.classify.map(|classify| classify(how.context, block.raw())) {
+            None => Class::air_or_opaque(block),
+            Some(PV_NOT_CUBE) => Class::NotCube,
+            Some(PV_SEE_THROUGH) => Class::SeeThrough,
+            Some(PV_OPAQUE..) => Class::Opaque,
+        }
     })?;
-    let key = |cell: [u8; 3], face: Face| how.key.map_or(0, |key| key(how.context, Axis::ALL.map(|a| origin[a] + i32::from(cell[a])).into(), face as u8));
+    let key = |cell: [u8; 3], face: Face| {
+        how.key.map_or(0, |key| {
+            key(how.context, Axis::ALL.map(|a| origin[a] + i32::from(cell[a])).into(), face as u8)
+        })
+    };
     *count = 0;
     let mut emit = |quad: vox::mesh::Quad<Block>, key| {
-        let quad = PvQuad { corners: quad.corners(), key, block: quad.value.raw(), face: quad.face as u8 };
+        let quad =
+            PvQuad { corners: quad.corners(), key, block: quad.value.raw(), face: quad.face as u8 };
         if how.emit.is_some_and(|emit| !emit(how.context, &quad)) {
             return ControlFlow::Break(Refusal(PV_STOPPED));
         }
         *count += 1;
         ControlFlow::Continue(())
     };
-    let flow = if how.greedy { mesher.quads_by_key(key, emit) } else { mesher.faces(|quad| emit(quad, key(quad.cell, quad.face))) };
+    let flow = if how.greedy {
+        mesher.quads_by_key(key, emit)
+    } else {
+        mesher.faces(|quad| emit(quad, key(quad.cell, quad.face)))
+    };
     flow.break_value().map_or(Ok(()), Err)
 }
 
@@ -114,13 +134,27 @@ pub struct PvHit {
 
 /// Finds the first cell that stops a ray, or gives `PV_NOT_FOUND`.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_cast_ray(world: Option<&PvWorld>, ray: Option<&PvRay>, blocks: PvBlocksFn, context: *mut c_void, hit: Option<&mut PvHit>) -> PvStatus {
+pub extern "C" fn pv_cast_ray(
+    world: Option<&PvWorld>,
+    ray: Option<&PvRay>,
+    blocks: PvBlocksFn,
+    context: *mut c_void,
+    hit: Option<&mut PvHit>,
+) -> PvStatus {
     status(|| {
         let (ray, out) = (given(ray)?, given(hit)?);
         let ray = Ray::new(ray.origin, ray.direction, ray.reach)?;
-        let hit = on_world!(world => ray.cast(world, predicate(blocks, context))).ok_or(Refusal(PV_NOT_FOUND))?;
-        let (before, face) = (hit.before.unwrap_or(hit.pos).into(), hit.face.map_or(PV_NO_FACE, |face| face as u8));
-        *out = PvHit { distance: hit.distance, pos: hit.pos.into(), before, block: hit.value.raw(), face };
+        let hit = on_world!(world => ray.cast(world, predicate(blocks, context)))
+            .ok_or(Refusal(PV_NOT_FOUND))?;
+        let (before, face) =
+            (hit.before.unwrap_or(hit.pos).into(), hit.face.map_or(PV_NO_FACE, |face| face as u8));
+        *out = PvHit {
+            distance: hit.distance,
+            pos: hit.pos.into(),
+            before,
+            block: hit.value.raw(),
+            face,
+        };
         Ok(())
     })
 }
@@ -134,7 +168,13 @@ pub struct PvBody {
 
 /// Tells whether a body reaches into a cell that blocks.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_body_touches(world: Option<&PvWorld>, body: Option<&PvBody>, blocks: PvBlocksFn, context: *mut c_void, touches: Option<&mut bool>) -> PvStatus {
+pub extern "C" fn pv_body_touches(
+    world: Option<&PvWorld>,
+    body: Option<&PvBody>,
+    blocks: PvBlocksFn,
+    context: *mut c_void,
+    touches: Option<&mut bool>,
+) -> PvStatus {
     status(|| {
         let (body, touches) = (given(body)?, given(touches)?);
         *touches = on_world!(world => Aabb::new(body.min, body.max)?.touches(world, predicate(blocks, context)));
@@ -153,7 +193,11 @@ pub extern "C" fn pv_body_sweep(
     distance: Option<&mut i64>,
 ) -> PvStatus {
     status(|| {
-        let (body, distance, axis) = (given(body)?, given(distance)?, *Axis::ALL.get(axis as usize).ok_or(Refusal(PV_INVALID))?);
+        let (body, distance, axis) = (
+            given(body)?,
+            given(distance)?,
+            *Axis::ALL.get(axis as usize).ok_or(Refusal(PV_INVALID))?,
+        );
         *distance = on_world!(world => Aabb::new(body.min, body.max)?.sweep(world, axis, *distance, predicate(blocks, context)))?;
         Ok(())
     })

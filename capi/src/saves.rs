@@ -14,7 +14,13 @@ use crate::world::{PvWorld, on_world};
 
 /// Gives the exact size of a save with this much of the game's own state.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_save_len(world: Option<&PvWorld>, state_len: usize, scratch: *mut c_void, scratch_len: usize, len: Option<&mut usize>) -> PvStatus {
+pub unsafe extern "C" fn pv_save_len(
+    world: Option<&PvWorld>,
+    state_len: usize,
+    scratch: *mut c_void,
+    scratch_len: usize,
+    len: Option<&mut usize>,
+) -> PvStatus {
     status(|| {
         let len = given(len)?;
         *len = on_world!(world => save::len(world, state_len, unsafe { memory::scratch(scratch, scratch_len) }?))?;
@@ -33,18 +39,31 @@ pub unsafe extern "C" fn pv_save_write(
     scratch_len: usize,
 ) -> PvStatus {
     status(|| {
-        let (state, writer) = (unsafe { memory::bytes(state, state_len) }?, PvWriter::checked(writer)?);
-        Ok(on_world!(world => save::write(world, state, writer, unsafe { memory::scratch(scratch, scratch_len) }?))?)
+        let (state, writer) =
+            (unsafe { memory::bytes(state, state_len) }?, PvWriter::checked(writer)?);
+        Ok(
+            on_world!(world => save::write(world, state, writer, unsafe { memory::scratch(scratch, scratch_len) }?))?,
+        )
     })
 }
 
 /// Replaces the world's changes with a save's. A failure leaves the world as its base.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_save_load(world: Option<&mut PvWorld>, file: Option<&PvReader>, scratch: *mut c_void, scratch_len: usize) -> PvStatus {
+pub unsafe extern "C" fn pv_save_load(
+    world: Option<&mut PvWorld>,
+    file: Option<&PvReader>,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> PvStatus {
     status(|| unsafe { load(world, Source::new(file)?, scratch, scratch_len) })
 }
 
-unsafe fn load(world: Option<&mut PvWorld>, reader: impl Read<Error: Into<Refusal>>, scratch: *mut c_void, scratch_len: usize) -> Result<(), Refusal> {
+unsafe fn load(
+    world: Option<&mut PvWorld>,
+    reader: impl Read<Error: Into<Refusal>>,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> Result<(), Refusal> {
     on_world!(world => save::load(world, reader, unsafe { memory::scratch(scratch, scratch_len) }?))?;
     Ok(())
 }
@@ -66,14 +85,23 @@ impl From<save::Info> for PvSaveInfo {
 
 /// Verifies a save without a world, and copies the game's state to `state` unless that is null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_save_inspect(file: Option<&PvReader>, state: *mut c_void, state_capacity: usize, info: Option<&mut PvSaveInfo>) -> PvStatus {
+pub unsafe extern "C" fn pv_save_inspect(
+    file: Option<&PvReader>,
+    state: *mut c_void,
+    state_capacity: usize,
+    info: Option<&mut PvSaveInfo>,
+) -> PvStatus {
     status(|| {
         *given(info)? = save::inspect(Source::new(file)?)?.into();
         unsafe { read_state(Source::new(file)?, state, state_capacity) }
     })
 }
 
-unsafe fn read_state(reader: impl Read<Error: Into<Refusal>>, state: *mut c_void, capacity: usize) -> Result<(), Refusal> {
+unsafe fn read_state(
+    reader: impl Read<Error: Into<Refusal>>,
+    state: *mut c_void,
+    capacity: usize,
+) -> Result<(), Refusal> {
     if !state.is_null() {
         save::read_state(reader, unsafe { memory::cleared(state.cast(), capacity) }?)?;
     }
@@ -82,13 +110,29 @@ unsafe fn read_state(reader: impl Read<Error: Into<Refusal>>, state: *mut c_void
 
 /// Writes what differs from the base in one chunk, with its coordinates and a checksum.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_changes_write(world: Option<&PvWorld>, chunk: PvPos, writer: Option<&PvWriter>, scratch: *mut c_void, scratch_len: usize) -> PvStatus {
-    status(|| Ok(on_world!(world => save::write_chunk(world, chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?))
+pub unsafe extern "C" fn pv_changes_write(
+    world: Option<&PvWorld>,
+    chunk: PvPos,
+    writer: Option<&PvWriter>,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> PvStatus {
+    status(|| {
+        Ok(
+            on_world!(world => save::write_chunk(world, chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?,
+        )
+    })
 }
 
 /// Puts back a chunk from `pv_changes_write`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_changes_apply(world: Option<&mut PvWorld>, changes: *const c_void, changes_len: usize, scratch: *mut c_void, scratch_len: usize) -> PvStatus {
+pub unsafe extern "C" fn pv_changes_apply(
+    world: Option<&mut PvWorld>,
+    changes: *const c_void,
+    changes_len: usize,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> PvStatus {
     status(|| {
         let changes = unsafe { memory::bytes(changes, changes_len) }?;
         on_world!(world => save::apply_chunk(world, changes, unsafe { memory::scratch(scratch, scratch_len) }?))?;
@@ -124,8 +168,10 @@ pub unsafe extern "C" fn pv_banks_open(
     banks: Option<&mut *mut PvBanks>,
 ) -> PvStatus {
     status(|| {
-        let storage = given(storage.filter(|storage| storage.read.is_some() && storage.write.is_some()))?;
-        let (found, banks, (place, _)) = (given(found)?, given(banks)?, unsafe { memory::handle(memory, memory_len) }?);
+        let storage =
+            given(storage.filter(|storage| storage.read.is_some() && storage.write.is_some()))?;
+        let (found, banks, (place, _)) =
+            (given(found)?, given(banks)?, unsafe { memory::handle(memory, memory_len) }?);
         let opened = place.write(PvBanks { banks: Banks::new(*storage, start..end), saving: None });
         *found = match opened.banks.scan()? {
             Status::Empty => PV_BANKS_EMPTY,
@@ -140,9 +186,16 @@ pub unsafe extern "C" fn pv_banks_open(
 
 /// Starts to save the world as it is now. `state` must stay as it is until the last step.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_banks_begin(banks: Option<&mut PvBanks>, world: Option<&PvWorld>, state: *const c_void, state_len: usize) -> PvStatus {
+pub unsafe extern "C" fn pv_banks_begin(
+    banks: Option<&mut PvBanks>,
+    world: Option<&PvWorld>,
+    state: *const c_void,
+    state_len: usize,
+) -> PvStatus {
     status(|| {
-        given(banks)?.saving = Some(on_world!(world => Saving::new(world, unsafe { memory::bytes(state, state_len) }?)));
+        given(banks)?.saving = Some(
+            on_world!(world => Saving::new(world, unsafe { memory::bytes(state, state_len) }?)),
+        );
         Ok(())
     })
 }
@@ -161,7 +214,8 @@ pub unsafe extern "C" fn pv_banks_step(
     status(|| {
         let (PvBanks { banks, saving }, done) = (given(banks)?, given(done)?);
         let steps = saving.as_mut().ok_or(Refusal(PV_INVALID))?;
-        *done = on_world!(world => steps.step(world, banks, chunks, unsafe { memory::scratch(scratch, scratch_len) }?))? == Step::Done;
+        *done = on_world!(world => steps.step(world, banks, chunks, unsafe { memory::scratch(scratch, scratch_len) }?))?
+            == Step::Done;
         saving.take_if(|_| *done);
         Ok(())
     })
@@ -169,13 +223,23 @@ pub unsafe extern "C" fn pv_banks_step(
 
 /// As `pv_save_load`, from the newest good copy.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_banks_load(banks: Option<&mut PvBanks>, world: Option<&mut PvWorld>, scratch: *mut c_void, scratch_len: usize) -> PvStatus {
+pub unsafe extern "C" fn pv_banks_load(
+    banks: Option<&mut PvBanks>,
+    world: Option<&mut PvWorld>,
+    scratch: *mut c_void,
+    scratch_len: usize,
+) -> PvStatus {
     status(|| unsafe { load(world, given(banks)?.banks.reader()?, scratch, scratch_len) })
 }
 
 /// As `pv_save_inspect`, on the newest good copy.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_banks_inspect(banks: Option<&mut PvBanks>, state: *mut c_void, state_capacity: usize, info: Option<&mut PvSaveInfo>) -> PvStatus {
+pub unsafe extern "C" fn pv_banks_inspect(
+    banks: Option<&mut PvBanks>,
+    state: *mut c_void,
+    state_capacity: usize,
+    info: Option<&mut PvSaveInfo>,
+) -> PvStatus {
     status(|| {
         let banks = &mut given(banks)?.banks;
         *given(info)? = save::inspect(banks.reader()?)?.into();

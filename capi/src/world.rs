@@ -7,7 +7,9 @@ use vox::{Cells, Error, Region, World};
 
 use crate::base::{AnyBase, PvGenerator};
 use crate::memory;
-use crate::status::{PV_BAD_EDGE, PV_NOT_FOUND, PV_NULL, PV_STOPPED, PV_TOO_SMALL, PvStatus, Refusal, given, status};
+use crate::status::{
+    PV_BAD_EDGE, PV_NOT_FOUND, PV_NULL, PV_STOPPED, PV_TOO_SMALL, PvStatus, Refusal, given, status,
+};
 use crate::types::{PvBox, PvPos};
 
 pub(crate) type WorldOf<const EDGE: usize> = World<AnyBase<EDGE>, &'static mut [u8], EDGE>;
@@ -30,8 +32,13 @@ macro_rules! on_world {
 }
 pub(crate) use on_world;
 
-fn opened<const EDGE: usize>(base: AnyBase<EDGE>, buffer: &'static mut [u8], window: Option<PvBox>) -> Result<WorldOf<EDGE>, Refusal> {
-    let window = window.map_or_else(|| vox::grid::chunks_covering::<EDGE>(base.bounds()), Region::from);
+fn opened<const EDGE: usize>(
+    base: AnyBase<EDGE>,
+    buffer: &'static mut [u8],
+    window: Option<PvBox>,
+) -> Result<WorldOf<EDGE>, Refusal> {
+    let window =
+        window.map_or_else(|| vox::grid::chunks_covering::<EDGE>(base.bounds()), Region::from);
     World::with_window(base, buffer, window).map_err(|error| match error {
         Error::Full { .. } => Refusal(PV_TOO_SMALL),
         other => other.into(),
@@ -50,11 +57,20 @@ pub unsafe extern "C" fn pv_world_create(
     world: Option<&mut *mut PvWorld>,
 ) -> PvStatus {
     status(|| {
-        let (world, (place, buffer)) = (given(world)?, unsafe { memory::handle(memory, memory_len) }?);
+        let (world, (place, buffer)) =
+            (given(world)?, unsafe { memory::handle(memory, memory_len) }?);
         *world = place.write(match (edge, generator.copied()) {
             (_, Some(PvGenerator { cell: None, .. })) => return Err(Refusal(PV_NULL)),
-            (10, base) => PvWorld::Ten(opened(base.map_or(AnyBase::Air, AnyBase::Generator), buffer, Some(window))?),
-            (16, base) => PvWorld::Sixteen(opened(base.map_or(AnyBase::Air, AnyBase::Generator), buffer, Some(window))?),
+            (10, base) => PvWorld::Ten(opened(
+                base.map_or(AnyBase::Air, AnyBase::Generator),
+                buffer,
+                Some(window),
+            )?),
+            (16, base) => PvWorld::Sixteen(opened(
+                base.map_or(AnyBase::Air, AnyBase::Generator),
+                buffer,
+                Some(window),
+            )?),
             _ => return Err(Refusal(PV_BAD_EDGE)),
         });
         Ok(())
@@ -74,7 +90,9 @@ pub unsafe extern "C" fn pv_world_over_level(
         let (world, level) = (given(world)?, unsafe { memory::bytes(level, level_len) }?);
         let (place, buffer) = unsafe { memory::handle(memory, memory_len) }?;
         *world = place.write(match level.get(6) {
-            Some(16) => PvWorld::Sixteen(opened(AnyBase::Level(Level::open(level)?), buffer, None)?),
+            Some(16) => {
+                PvWorld::Sixteen(opened(AnyBase::Level(Level::open(level)?), buffer, None)?)
+            }
             _ => PvWorld::Ten(opened(AnyBase::Level(Level::open(level)?), buffer, None)?),
         });
         Ok(())
@@ -99,7 +117,10 @@ pub struct PvWorldInfo {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_world_info(world: Option<&PvWorld>, info: Option<&mut PvWorldInfo>) -> PvStatus {
+pub extern "C" fn pv_world_info(
+    world: Option<&PvWorld>,
+    info: Option<&mut PvWorldInfo>,
+) -> PvStatus {
     status(|| {
         let edge = if matches!(world, Some(PvWorld::Ten(_))) { 10 } else { 16 };
         *given(info)? = on_world!(world => PvWorldInfo {
@@ -132,12 +153,18 @@ pub extern "C" fn pv_world_compact(world: Option<&mut PvWorld>) -> PvStatus {
 }
 
 /// Is handed a chunk, and returns whether to go on.
-pub type PvChunkFn = Option<extern "C" fn(context: *mut c_void, world: *const PvWorld, chunk: PvPos) -> bool>;
+pub type PvChunkFn =
+    Option<extern "C" fn(context: *mut c_void, world: *const PvWorld, chunk: PvPos) -> bool>;
 
 /// Moves the window so that its lowest chunk is `min`. First `store` gets each changed or unsaved
 /// chunk that would leave, to keep with `pv_changes_write`. If it returns false, nothing moves.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_world_move_window(world: Option<&mut PvWorld>, min: PvPos, store: PvChunkFn, context: *mut c_void) -> PvStatus {
+pub extern "C" fn pv_world_move_window(
+    world: Option<&mut PvWorld>,
+    min: PvPos,
+    store: PvChunkFn,
+    context: *mut c_void,
+) -> PvStatus {
     status(|| {
         // The callback needs the whole handle, so it is called before the world is borrowed to move.
         let (store, shared) = (given(store)?, world.as_deref());
@@ -158,7 +185,10 @@ pub extern "C" fn pv_world_move_window(world: Option<&mut PvWorld>, min: PvPos, 
 
 /// Takes one chunk off the set of those to remesh, or gives `PV_NOT_FOUND`.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_take_remesh(world: Option<&mut PvWorld>, chunk: Option<&mut PvPos>) -> PvStatus {
+pub extern "C" fn pv_take_remesh(
+    world: Option<&mut PvWorld>,
+    chunk: Option<&mut PvPos>,
+) -> PvStatus {
     status(|| {
         let chunk = given(chunk)?;
         *chunk = on_world!(world => world.take_remesh()).ok_or(Refusal(PV_NOT_FOUND))?.into();
@@ -168,7 +198,11 @@ pub extern "C" fn pv_take_remesh(world: Option<&mut PvWorld>, chunk: Option<&mut
 
 /// Hands `visit` each chunk that was edited since the last save or load.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_visit_unsaved(world: Option<&PvWorld>, visit: PvChunkFn, context: *mut c_void) -> PvStatus {
+pub extern "C" fn pv_visit_unsaved(
+    world: Option<&PvWorld>,
+    visit: PvChunkFn,
+    context: *mut c_void,
+) -> PvStatus {
     status(|| {
         let (visit, handle) = (given(visit)?, given(world)?);
         let finished = on_world!(world => world.unsaved_chunks().all(|chunk| visit(context, handle, chunk.into())));

@@ -4,7 +4,10 @@ use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let digests = tour::run(&mut { tour::Memory::NEW })?;
-    std::fs::write(format!("{}/host_digests.rs", std::env::var("OUT_DIR")?), format!("{digests:?}"))?;
+    std::fs::write(
+        format!("{}/host_digests.rs", std::env::var("OUT_DIR")?),
+        format!("{digests:?}"),
+    )?;
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rustc-link-arg=-Tdefmt.x");

@@ -10,6 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-link-arg-bin=gba=-T{here}/../gba/gba.ld");
     println!("cargo::rerun-if-changed=memory.x");
     println!("cargo::rerun-if-env-changed=POCKETVOX_CORPUS");
-    let level = var("POCKETVOX_CORPUS").map_or(Ok(Vec::new()), |corpus| std::fs::read(format!("{corpus}/levels/world031.vwr")))?;
+    let level = var("POCKETVOX_CORPUS")
+        .map_or(Ok(Vec::new()), |corpus| std::fs::read(format!("{corpus}/levels/world031.vwr")))?;
     Ok(std::fs::write(format!("{}/world031.vwr", var("OUT_DIR")?), level)?)
 }

@@ -5,16 +5,45 @@ use std::collections::HashSet;
 use pocketvox::Field::{self, *};
 use pocketvox_fuzz::models::{self, Outcome};
 
-const RECORDS: &[Field] = &[Truncated, Flags, Reserved, RecordBytes, RecordMagic, RecordVersion, RecordCount, RecordCell, RecordLength];
+const RECORDS: &[Field] = &[
+    Truncated,
+    Flags,
+    Reserved,
+    RecordBytes,
+    RecordMagic,
+    RecordVersion,
+    RecordCount,
+    RecordCell,
+    RecordLength,
+];
 const CELLS: &[Field] = &[Magic, Version, Edge, Bits, PaletteCount, CellCount, IndexBytes, Index];
-const TABLE: &[Field] = &[ChunksPerAxis, ChunkCount, Spawn, TableOffset, RowPosition, RowRepeated, RowOffset, RowSize];
-const SEALED: &[Field] = &[Truncated, Magic, Version, Reserved, Length, Checksum, CellType, Edge, Window, Crop, Value, Index, RecordCell];
-const LEVEL: &[Field] = &[Section, Directory, Layout, PaletteCount, RecordLength, Flags, ChunksPerAxis, ChunkCount, TableOffset, Spawn];
+const TABLE: &[Field] =
+    &[ChunksPerAxis, ChunkCount, Spawn, TableOffset, RowPosition, RowRepeated, RowOffset, RowSize];
+const SEALED: &[Field] = &[
+    Truncated, Magic, Version, Reserved, Length, Checksum, CellType, Edge, Window, Crop, Value,
+    Index, RecordCell,
+];
+const LEVEL: &[Field] = &[
+    Section,
+    Directory,
+    Layout,
+    PaletteCount,
+    RecordLength,
+    Flags,
+    ChunksPerAxis,
+    ChunkCount,
+    TableOffset,
+    Spawn,
+];
 
 fn check(target: &str, decode: fn(&[u8]) -> Outcome, errors: &[&[Field]]) {
-    let folder = std::fs::read_dir(format!("{}/corpus/{target}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let seeds = folder.map(Result::unwrap).filter(|entry| entry.file_name().to_string_lossy().starts_with("seed-"));
-    let reached: HashSet<_> = seeds.map(|seed| decode(&std::fs::read(seed.path()).unwrap())).collect();
+    let folder =
+        std::fs::read_dir(format!("{}/corpus/{target}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let seeds = folder
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("seed-"));
+    let reached: HashSet<_> =
+        seeds.map(|seed| decode(&std::fs::read(seed.path()).unwrap())).collect();
     assert_eq!(reached, errors.concat().into_iter().map(Err).chain([Ok(())]).collect());
 }
 

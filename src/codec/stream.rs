@@ -6,7 +6,7 @@
 use embedded_io::{Read, Write};
 
 use crate::bits::{Crc32, bytes};
-use crate::error::{Error, Field, FormatError, StreamError};
+use crate::error::{Error, Field, FormatError, Full, StreamError};
 
 /// A failure whose cause is kept by the [`Input`] or [`Output`].
 #[derive(Debug)]
@@ -149,6 +149,12 @@ impl Input<'_> {
         Halt
     }
 
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn full(&mut self, full: Full) -> Halt {
+        self.fail(full)
+    }
+
     /// Adds the chunk to a format error.
     pub(crate) fn blame(&mut self, chunk: [u8; 3]) -> Halt {
         if let Error::Format(error) = &mut self.failure {
@@ -197,7 +203,8 @@ impl Output<'_> {
     }
 
     /// The bytes that `encode` would write. It must fail only if a write does.
-    pub(crate) fn measure(encode: &mut dyn FnMut(&mut Output<'_>) -> Result<(), Halt>) -> u64 {
+    #[inline(always)]
+    pub(crate) fn measure(encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>) -> u64 {
         let mut output =
             Output { push: &mut |_| true, progress: Progress::START, failure: Error::WriteZero };
         let measured = encode(&mut output);

@@ -194,7 +194,7 @@ pub(super) fn read_cells(
         Shape::uniform(value)
     } else {
         let shape = Shape::indexed(header.edge, header.count);
-        chunk.buffer.ensure(shape.len()).map_err(|full| input.fail(full))?;
+        chunk.buffer.ensure(shape.len()).map_err(|full| input.full(full))?;
         let bytes = chunk.buffer.bytes_mut();
         input.fill(bytes::part_mut(bytes, shape.palette_at.into(), 2 * header.count))?;
         let indices = bytes::part_mut(bytes, 0, shape.palette_at.into());

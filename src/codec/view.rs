@@ -72,7 +72,7 @@ impl<'a, const EDGE: usize> ChunkView<'a, EDGE> {
 
 /// Runs the stream decoder's own checks over the slice, so that the two cannot disagree.
 fn parse(bytes: &[u8], edge: Edge) -> Result<(Packed<'_, Block>, &[u8], usize), Error> {
-    Ok(Input::run(&mut &*bytes, Progress::START, |input| {
+    Ok(Input::run(&mut super::Cursor::new(bytes), Progress::START, |input| {
         let header = Header::read(input, edge)?;
         let mut take = |len: usize| {
             let at = input.offset() as usize;

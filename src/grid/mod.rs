@@ -7,7 +7,7 @@ mod edge;
 mod face;
 mod region;
 
-pub(crate) use crop::Crop;
+pub(crate) use crop::{Crop, Runs};
 pub(crate) use edge::Edge;
 pub use face::{Axis, Face};
 pub use region::{Positions, Region};

@@ -158,8 +158,8 @@ impl<'a, V: Voxel> Blob<'a, V> {
         let (bitmap, width) = (self.bitmap(), width_for(self.palette.len() - 1));
         let (indices, mut number) =
             (bytes::tail(self.body, ranked::stored_len(self.crop.volume())), bitmap.rank(first));
-        for (step, cell) in run.iter_mut().enumerate() {
-            let is_exception = bitmap.contains(first + step);
+        for (cell, place) in run.iter_mut().zip(first..) {
+            let is_exception = bitmap.contains(place);
             *cell = self.palette.get(if is_exception {
                 1 + bits::get(indices, number, width)
             } else {

@@ -125,6 +125,7 @@ impl<'a, V: Voxel> Directory<'a, V> {
     }
 
     /// Writes the stored part of a row that is all air.
+    #[inline(always)]
     pub(super) fn read_row(&self, index: usize, local: &Pos, row: &mut [V]) {
         if let Some(blob) = &self.shared_blob(index)
             && let Some((start, part)) = &mut blob.crop.clip(*local, row)

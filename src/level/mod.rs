@@ -170,17 +170,16 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
     }
 
     fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        let place = self.window.place(chunk)?;
-        let rest = self.records.of_chunk(place.index).get(*cursor..)?;
-        Records::new(rest, Edge::of::<EDGE>(), place.cells.min)
+        let rest = self.records.of_chunk(self.window.index_of(chunk)?).get(*cursor..)?;
+        Records::new(rest, Edge::of::<EDGE>(), Edge::of::<EDGE>().origin(chunk))
             .next()
             .inspect(|record| *cursor += record.stored_len())
     }
 
     fn read_row(&self, start: Pos, row: &mut [V]) {
         row.fill(V::AIR);
-        if let Some((index, local)) = self.window.locate(Edge::of::<EDGE>(), start) {
-            self.directory.read_row(index, &local, row);
+        if let Some((index, local)) = &self.window.locate(Edge::of::<EDGE>(), start) {
+            self.directory.read_row(*index, local, row);
         }
     }
 }

@@ -52,9 +52,13 @@ impl<'a> Ranked<'a> {
                     as usize;
         }
         let word = |place: usize| bytes::u32_at(self.bytes, block * (BLOCK / 8) + 4 * place);
-        let whole: u32 = (0..inside / 32).map(|place| word(place).count_ones()).sum();
-        before
-            + (whole + (word(inside / 32) & bits::mask(inside as u32 % 32)).count_ones()) as usize
+        let mut rank = before;
+        for place in 0..inside / 32 + 1 {
+            let counted =
+                if place < inside / 32 { u32::MAX } else { bits::mask(inside as u32 % 32) };
+            rank += (word(place) & counted).count_ones() as usize;
+        }
+        rank
     }
 
     #[inline(always)]

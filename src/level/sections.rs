@@ -2,8 +2,8 @@
 
 use super::HEADER_LEN;
 use crate::bits::bytes::{tail, u32_at};
-use crate::codec::VwrHeader;
 use crate::codec::stream::{Input, Progress};
+use crate::codec::{Cursor, VwrHeader};
 use crate::error::{Error, Field, FormatError};
 
 pub(super) type Tag = [u8; 4];
@@ -98,8 +98,8 @@ impl<'a> Sections<'a> {
 
     #[inline(never)]
     pub(super) fn vwr_header(&self) -> Result<Option<VwrHeader>, Error> {
-        let Some(Section { mut bytes, at }) = self.get(VWR_HEADER) else { return Ok(None) };
-        Ok(Some(Input::run(&mut bytes, Progress::at(at as u64), VwrHeader::read)?.0))
+        let Some(Section { bytes, at }) = self.get(VWR_HEADER) else { return Ok(None) };
+        Ok(Some(Input::run(&mut Cursor::new(bytes), Progress::at(at as u64), VwrHeader::read)?.0))
     }
 
     pub(super) fn unknown(&self) -> impl Iterator<Item = (Tag, &'a [u8])> + use<'a> {

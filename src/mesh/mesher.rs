@@ -8,7 +8,7 @@ use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::gather;
 use crate::cells::Cells;
 use crate::error::Error;
-use crate::grid::{Axis, Edge, Face, Pos};
+use crate::grid::{Axis, Edge, Face, Pos, Region};
 use crate::voxel::Voxel;
 
 /// A row of bits for each pair of the two slower coordinates.
@@ -119,18 +119,32 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
             return Ok(());
         }
         source.read_box(cube, self.cells.as_flattened_mut().as_flattened_mut())?;
+        self.classify(&classify);
+        self.load_borders(source, &cube, &classify)
+    }
+
+    #[inline(never)]
+    fn classify(&mut self, classify: &impl Fn(V) -> Class) {
         let mut see_through = 0;
         let masks = self.cubes.as_flattened_mut().iter_mut().zip(self.opaque.as_flattened_mut());
         for ((cubes, opaque), row) in masks.zip(self.cells.as_flattened()) {
-            (*cubes, *opaque) = classify_row(row, &classify);
+            (*cubes, *opaque) = classify_row(row, classify);
             see_through |= *cubes & !*opaque;
         }
         self.see_through = see_through;
+    }
+
+    fn load_borders(
+        &mut self,
+        source: &impl Cells<Voxel = V>,
+        cube: &Region,
+        classify: &impl Fn(V) -> Class,
+    ) -> Result<(), Error> {
         for face in Face::ALL {
             if !self.touches(face) {
                 continue;
             }
-            let (mut layer, axis) = (cube, face.axis());
+            let (mut layer, axis) = (*cube, face.axis());
             let beyond = if face.is_positive() {
                 cube.max[axis].checked_add(1)
             } else {
@@ -143,12 +157,13 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
                 }
                 None => self.border.as_flattened_mut().fill(V::AIR),
             }
-            self.hide_side(face, &classify);
+            self.hide_side(face, classify);
         }
         Ok(())
     }
 
     /// Whether any cube lies on this side, so that the cells beyond it matter.
+    #[inline(never)]
     fn touches(&self, face: Face) -> bool {
         let side = Self::side(face);
         match face.axis() {
@@ -160,6 +175,7 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
         }
     }
 
+    #[inline(never)]
     fn hide_side(&mut self, face: Face, classify: &impl Fn(V) -> Class) {
         for (v, (row, hidden)) in self.border.iter().zip(&mut self.hidden[face]).enumerate() {
             let (cubes, opaque) = classify_row(row, classify);

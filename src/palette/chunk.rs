@@ -37,6 +37,7 @@ use crate::voxel::Voxel;
 /// ```compile_fail,E0080
 /// let chunk = pocketvox::PaletteChunk::<pocketvox::Block, 33, pocketvox::Fixed<0>>::new();
 /// ```
+#[repr(C)] // Keeps the shape within the reach of one Thumb load.
 pub struct PaletteChunk<V, const EDGE: usize, B, R = Fixed<0>> {
     pub(super) shape: Shape<V>,
     pub(super) records_len: u32,

@@ -74,19 +74,20 @@ impl<V: Voxel> Editor<'_, V> {
         if crop.volume() == self.edge.volume() {
             self.shape.become_like(Shape::uniform(value));
         } else if crop.volume() != 0 {
-            let slots = [self.slot_for(value, crop)? as u16; MAX_EDGE];
-            for start in crop.rows() {
-                let (first, width) = (self.edge.index(start).unwrap_or(0), self.shape.width.into());
-                bits::pack(
-                    self.buffer.bytes_mut(),
-                    first,
-                    width,
-                    bytes::part(&slots, 0, crop.width()),
-                );
-            }
+            let slot = self.slot_for(value, crop)?;
+            self.paint(crop, slot as u16);
         }
         self.shape.dirty = true;
         Ok(())
+    }
+
+    #[inline(never)]
+    fn paint(&mut self, crop: Crop, slot: u16) {
+        let slots = [slot; MAX_EDGE];
+        for start in crop.rows() {
+            let (first, width) = (self.edge.index(start).unwrap_or(0), self.shape.width.into());
+            bits::pack(self.buffer.bytes_mut(), first, width, bytes::part(&slots, 0, crop.width()));
+        }
     }
 
     /// Finds or makes an entry for a value that is about to overwrite `overwritten`.
@@ -151,7 +152,7 @@ impl<V: Voxel> Editor<'_, V> {
         Ok(slot)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn change_width(&mut self, new: Shape<V>, layers: usize) {
         let (mut from, mut to) = (self.shape.layout(self.edge), new.layout(self.edge));
         (from.crop.size[2], to.crop.size[2]) = (layers as u8, layers as u8);

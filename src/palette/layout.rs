@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::bits::{self, bytes};
 use crate::cells::Target;
-use crate::grid::{Crop, MAX_EDGE, Pos};
+use crate::grid::{Crop, Pos, Runs};
 use crate::voxel::Voxel;
 
 /// The size of a whole chunk's indices, which VCH1 pads to 64-bit words.
@@ -145,7 +145,7 @@ impl<V: Voxel> Packed<'_, V> {
     }
 
     /// Fills a row along x, which may reach outside the crop.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn read_row(&self, start: Pos, row: &mut [V]) {
         row.fill(V::AIR);
         if let Some((start, part)) = self.crop.clip(start, row) {
@@ -154,22 +154,23 @@ impl<V: Voxel> Packed<'_, V> {
     }
 
     /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
         target.write_rows(self.crop.region().shifted(origin), origin, |start, row| {
             self.read_run(self.crop.index(start).unwrap_or(0), row);
         });
     }
 
-    /// Hands `visit` the slots of each stored row, with the row's first position.
+    /// Hands `visit` the slots of each stored run along x, with its first position.
+    #[inline(never)]
     pub(crate) fn visit_rows(&self, visit: &mut dyn FnMut(Pos, &[u16])) {
-        let mut row = [0; MAX_EDGE];
-        let row = bytes::part_mut(&mut row, 0, self.crop.width());
-        let mut first = 0;
-        for start in self.crop.rows() {
-            read_slots(self.indices, first, self.width, row);
-            visit(start, row);
-            first += row.len();
+        let (mut run, mut start, mut first) = ([0; Runs::LONGEST], Runs::first(self.crop), 0);
+        while let len @ 1.. = start.len {
+            let run = bytes::part_mut(&mut run, 0, len);
+            read_slots(self.indices, first, self.width, run);
+            visit(start.pos, run);
+            first += len;
+            start.advance();
         }
     }
 }

@@ -21,7 +21,7 @@ pub(crate) use edit::{Editor, Shape};
 pub(crate) use layout::{Layout, Packed, Palette, index_bytes, value_at};
 pub(crate) use records::RecordStore;
 pub(crate) use rework::{Remap, reshape};
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Rows, Survey};
 
 /// The most values in a [`PaletteChunk`] or a VCH1 chunk.
 pub const MAX_VALUES: usize = 256;

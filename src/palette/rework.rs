@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Packed, Palette, read_slots};
 use crate::bits::{self, SlotSet, bytes};
-use crate::grid::{Axis, Crop, MAX_EDGE};
+use crate::grid::{Crop, MAX_EDGE};
 use crate::voxel::Voxel;
 
 /// Rewrites `bytes` from one layout to another, keeping the entries that both have. Cells that
@@ -24,39 +24,38 @@ pub(crate) fn reshape<V: Voxel>(bytes: &mut [u8], from: Layout, to: Layout, fill
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn move_rows(indices: &mut [u8], from: &Layout, to: &Layout, fill: u16, backwards: bool) {
-    let (old, new) = (from.crop, to.crop);
-    let (first_kept, kept_len) = (old.min[0].max(new.min[0]), old.width().min(new.width()));
-    let same_rows = from.width == to.width && old.width() == new.width();
+    let [_, height, depth] = to.crop.size;
+    let along = |step: u8, len: u8| if backwards { len - 1 - step } else { step };
+    for layer in 0..depth {
+        for line in 0..height {
+            move_row(indices, from, to, fill, [along(line, height), along(layer, depth)]);
+        }
+    }
+}
+
+/// Writes the row at this y and z, counted from the new box's corner.
+#[inline(never)]
+fn move_row(indices: &mut [u8], from: &Layout, to: &Layout, fill: u16, [y, z]: [u8; 2]) {
+    let (old, new) = (&from.crop, &to.crop);
+    let first_kept = old.min[0].max(new.min[0]);
+    let source = old.index([first_kept.into(), (new.min[1] + y).into(), (new.min[2] + z).into()]);
+    let target = (usize::from(y) + usize::from(z) * usize::from(new.size[1])) * new.width();
+    if from.width == to.width && old.width() == new.width() && source == Some(target) {
+        return;
+    }
     let mut row = [0; MAX_EDGE];
     let row = bytes::part_mut(&mut row, 0, new.width());
-    for start in new.rows() {
-        let along = |a: Axis| {
-            if backwards {
-                i32::from(2 * new.min[a] + new.size[a] - 1) - start[a]
-            } else {
-                start[a]
-            }
-        };
-        let (y, z) = (along(Axis::Y), along(Axis::Z));
-        let (source, target) = (old.index([first_kept.into(), y, z]), new.index([start[0], y, z]));
-        if same_rows && source == target {
-            continue;
-        }
-        if source.is_none() || row.len() > kept_len {
-            row.fill(fill);
-        }
-        if let Some(source) = source {
-            read_slots(
-                indices,
-                source,
-                from.width.into(),
-                bytes::part_mut(row, (first_kept - new.min[0]).into(), kept_len),
-            );
-        }
-        bits::pack(indices, target.unwrap_or(0), to.width.into(), row);
+    if source.is_none() || new.width() > old.width() {
+        row.fill(fill);
     }
+    if let Some(source) = source {
+        let kept =
+            bytes::part_mut(row, (first_kept - new.min[0]).into(), old.width().min(new.width()));
+        read_slots(indices, source, from.width.into(), kept);
+    }
+    bits::pack(indices, target, to.width.into(), row);
 }
 
 /// A plan to drop the unused and repeated entries among 256 consecutive slots.

@@ -5,13 +5,21 @@
 
 use super::layout::{Layout, Palette};
 use crate::bits::{self, bytes};
-use crate::grid::{Crop, MAX_EDGE, Pos};
+use crate::grid::{Crop, Pos, Runs};
 use crate::voxel::Voxel;
 
 /// Fills a row along x from a position in the chunk's own coordinates.
 pub(crate) type RowSource<'a, V> = &'a dyn Fn(Pos, &mut [V]);
 
-const BATCH: usize = 24;
+const BATCH: usize = if usize::BITS == 64 { 32 } else { 10 };
+
+const PIECE: usize = Runs::LONGEST;
+
+/// Cells that can be read more than once.
+pub(crate) trait Rows<V> {
+    /// Fills a run along x from a position in the chunk's own coordinates.
+    fn read(&self, start: &Pos, run: &mut [V]);
+}
 
 /// The smallest values above some floor, sorted.
 struct Batch<V> {
@@ -80,7 +88,8 @@ impl<V: Voxel> Survey<V> {
     }
 
     /// Measures the cells in `extent`; all others are air.
-    pub(crate) fn measure(&mut self, extent: Crop, source: RowSource<'_, V>) {
+    #[inline(always)]
+    pub(crate) fn measure(&mut self, extent: Crop, source: &impl Rows<V>) {
         let (crop, solids) = self.scan(extent, V::AIR, source);
         self.has_air = solids < crop.volume();
         self.complete = !self.batch.overflowed;
@@ -94,75 +103,72 @@ impl<V: Voxel> Survey<V> {
 
     /// Gathers the batch above `floor`. Returns the box around the solid cells and their number.
     #[inline(never)]
-    fn scan(&mut self, extent: Crop, floor: V, source: RowSource<'_, V>) -> (Crop, usize) {
+    fn scan(&mut self, extent: Crop, floor: V, source: &impl Rows<V>) -> (Crop, usize) {
         (self.batch.len, self.batch.overflowed) = (0, false);
-        let (mut row, mut solid_box, mut solids) = ([V::AIR; MAX_EDGE], Crop::EMPTY, 0);
-        let row = bytes::part_mut(&mut row, 0, extent.width());
-        for start in extent.rows() {
-            source(start, row);
-            solids += self.batch.add_row(row, floor, &start, &mut solid_box);
+        let (mut run, mut solid_box, mut solids) = ([V::AIR; PIECE], Crop::EMPTY, 0);
+        let mut start = Runs::first(extent);
+        while let len @ 1.. = start.len {
+            let run = bytes::part_mut(&mut run, 0, len);
+            source.read(&start.pos, run);
+            solids += self.batch.add_row(run, floor, &start.pos, &mut solid_box);
+            start.advance();
         }
         (solid_box, solids)
     }
 
-    /// Writes the cells that were measured to the start of `bytes`.
-    pub(crate) fn pack(&mut self, source: RowSource<'_, V>, bytes: &mut [u8]) {
-        let layout = self.layout;
-        let (indices, palette) =
-            bytes.split_at_mut_checked(layout.palette_at.into()).unwrap_or_default();
-        let palette = bytes::part_mut(palette, 0, usize::from(layout.count) * V::BYTES);
-        // Air is stored as zero and sorts first.
-        palette.fill(0);
-        let mut slot = usize::from(self.has_air);
-        let mut floor = Some(V::AIR);
+    /// Writes the cells that were measured to the start of `bytes`, which is all zeros.
+    #[inline(always)]
+    pub(crate) fn pack(&mut self, source: &impl Rows<V>, bytes: &mut [u8]) {
+        let (mut slot, mut floor) = (usize::from(self.has_air), Some(V::AIR));
         while let Some(above) = floor {
             if !self.complete {
-                self.scan(layout.crop, above, source);
+                self.scan(self.layout.crop, above, source);
             }
-            for (value, slot) in self.batch.values().iter().zip(slot..layout.count.into()) {
-                bytes::store(palette, slot * V::BYTES, V::BYTES, value.to_stored());
-            }
+            self.store_batch(slot, bytes);
             (slot, floor) = (slot + self.batch.len, self.batch.next_floor());
         }
-        if layout.width != 0 {
-            pack_rows(&layout, Palette::new(palette), source, indices);
+        if self.layout.width != 0 {
+            pack_rows(&self.layout, source, bytes);
+        }
+    }
+
+    /// Air needs no storing: it is zero, and sorts first.
+    #[inline(never)]
+    fn store_batch(&self, first: usize, bytes: &mut [u8]) {
+        for (&value, slot) in self.batch.values().iter().zip(first..self.layout.count.into()) {
+            self.layout.store_entry(bytes, slot, value);
         }
     }
 }
 
 #[inline(never)]
-fn pack_rows<V: Voxel>(
-    layout: &Layout,
-    sorted: Palette<'_, V>,
-    source: RowSource<'_, V>,
-    indices: &mut [u8],
-) {
-    let (mut row, mut first) = ([V::AIR; MAX_EDGE], 0);
-    let row = bytes::part_mut(&mut row, 0, layout.crop.width());
-    for start in layout.crop.rows() {
-        source(start, row);
-        pack_row(row, sorted, first, layout.width.into(), indices);
-        first += row.len();
+fn pack_rows<V: Voxel>(layout: &Layout, source: &impl Rows<V>, bytes: &mut [u8]) {
+    let (mut run, mut start) = ([V::AIR; PIECE], Runs::first(layout.crop));
+    while let len @ 1.. = start.len {
+        let run = bytes::part_mut(&mut run, 0, len);
+        source.read(&start.pos, run);
+        pack_row::<V>(run, layout, &start.pos, bytes);
+        start.advance();
     }
 }
 
 /// A function of its own, so that its slots are off the stack while the source runs.
 #[inline(never)]
-fn pack_row<V: Voxel>(
-    row: &[V],
-    sorted: Palette<'_, V>,
-    first: usize,
-    width: u32,
-    indices: &mut [u8],
-) {
-    let (mut slots, mut previous) = ([0; MAX_EDGE], (sorted.get(0), 0));
+fn pack_row<V: Voxel>(row: &[V], layout: &Layout, start: &Pos, bytes: &mut [u8]) {
+    let sorted = layout.view(bytes).palette;
+    let (mut slots, mut previous) = ([0; PIECE], (sorted.get(0), 0));
     for (slot, &value) in slots.iter_mut().zip(row) {
         if value != previous.0 {
             previous = (value, search(sorted, value) as u16);
         }
         *slot = previous.1;
     }
-    bits::pack(indices, first, width, bytes::part(&slots, 0, row.len()));
+    bits::pack(
+        bytes,
+        layout.crop.index(*start).unwrap_or(0),
+        layout.width.into(),
+        bytes::part(&slots, 0, row.len()),
+    );
 }
 
 /// The slot of `value`. It is a valid one even if an impure source changed its mind.

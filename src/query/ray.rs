@@ -81,7 +81,9 @@ impl Ray {
             let inside = origin[a] & (ONE - 1);
             (if forwards[a] { ONE - inside } else { inside }) as u32
         });
-        let limit = per_axis(|a| (reach as u64 * u64::from(slope[a]) / u64::from(length)) as u32);
+        let limit = per_axis(|a| {
+            (reach as u64 * u64::from(slope[a])).checked_div(length.into()).unwrap_or(0) as u32
+        });
         Ok(Self { cell, next, limit, slope, length, forwards })
     }
 

@@ -6,21 +6,19 @@
 
 use embedded_io::Write;
 
-use super::decode::{self, Listed};
+use super::decode;
 use super::encode::Changes;
-use super::entry::{Tag, read_varint};
+use super::entry::Tag;
 use super::read::check_base;
 use super::write::write_end;
 use crate::bits::bytes;
 use crate::buffer::Buffer;
+use crate::codec::Cursor;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::error::{Error, Field, FormatError, StreamError};
-use crate::grid::{Edge, Pos};
-use crate::metadata::Record;
+use crate::grid::Pos;
 use crate::voxel::Voxel;
-use crate::world::{
-    Base, Editor, Ground, Place, Preamble, Reader, Scratch, Workbench, World, visit_base_records,
-};
+use crate::world::{Base, Editor, Place, Preamble, Reader, Scratch, Workbench, World};
 
 const MAGIC: [u8; 4] = *b"PVXC";
 const HEADER_LEN: usize = Preamble::LEN + 12;
@@ -58,14 +56,14 @@ pub fn write_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     })
 }
 
-#[inline(never)]
+#[inline(always)]
 fn prepare<V: Voxel>(
     world: &Reader<'_, V>,
     place: &Place,
     bench: &mut Workbench<'_, V>,
 ) -> (Changes, u32) {
     let changes = Changes::of(world, place, bench).unwrap_or(Changes::NONE);
-    let entry_len = Output::measure(&mut |output| changes.write(output, 0, world, place, bench));
+    let entry_len = Output::measure(|output| changes.write(output, 0, world, place, bench));
     (changes, entry_len as u32 + (HEADER_LEN + Preamble::CRC_LEN) as u32)
 }
 
@@ -89,23 +87,33 @@ fn apply<V: Voxel>(
     changes: &[u8],
     bench: &mut Workbench<'_, V>,
 ) -> Result<Pos, Error> {
+    let opened = open(editor, changes);
+    let (body, place) = opened.as_ref().map_err(|&error| error)?;
+    let records = check_entry(body, editor, place, bench)?;
+    if let Some((_, len @ 1..)) = records {
+        editor.reserve_chunk(place, bench, len)?;
+    }
+    // A list whose records are all gone from the base is an empty one, and takes no slot of its own.
+    match records {
+        Some((at, 1..)) => {
+            parse(body, at, |input| decode::put_chunk(input, true, editor, place, bench))?
+        }
+        _ => editor.put_cells(place, bench, records.is_none())?,
+    }
+    editor.touch(place, &place.cells);
+    Ok(place.chunk)
+}
+
+/// Checks the header, and returns the bytes before the checksum and the chunk that they are for.
+#[inline(never)]
+fn open<'a, V: Voxel>(
+    editor: &Editor<'_, V>,
+    changes: &'a [u8],
+) -> Result<(&'a [u8], Place), Error> {
     let (preamble, body) = Preamble::open(changes, MAGIC, HEADER_LEN + 1 + Preamble::CRC_LEN)?;
     check_base(&preamble, editor)?;
     let chunk = Preamble::position_at(body, Preamble::LEN);
-    let place = editor.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?;
-    bench.take_base(&editor.reader(), &place);
-    let (base, edge) = (editor.base, bench.edge);
-    let records_at = check_entry(body, base, &place, bench)?;
-    editor.put_cells(&place, bench, &|visit| match records_at {
-        None => visit_base_records(base, &place, visit),
-        Some(at) => {
-            let walked =
-                parse(body, at, |input| walk_records(input, body, base, edge, &place, visit));
-            debug_assert!(walked.is_ok());
-        }
-    })?;
-    editor.touch(&place, &place.cells);
-    Ok(chunk)
+    Ok((body, editor.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?))
 }
 
 fn parse<T>(
@@ -113,17 +121,18 @@ fn parse<T>(
     at: usize,
     read: impl FnOnce(&mut Input<'_>) -> Result<T, Halt>,
 ) -> Result<T, Error> {
-    Ok(Input::run(&mut bytes::tail(body, at), Progress::at(at as u64), read)?)
+    Ok(Input::run(&mut Cursor::new(bytes::tail(body, at)), Progress::at(at as u64), read)?)
 }
 
-/// Applies the entry's cells to the bench, checks its records, and returns where they start.
+/// Leaves the entry's cells on the bench and checks its records, if it has any. Returns where they
+/// start and the bytes that they will take.
 #[inline(never)]
 fn check_entry<V: Voxel>(
     body: &[u8],
-    base: &dyn Ground<V>,
+    editor: &Editor<'_, V>,
     place: &Place,
     bench: &mut Workbench<'_, V>,
-) -> Result<Option<usize>, Error> {
+) -> Result<Option<(usize, usize)>, Error> {
     parse(body, HEADER_LEN, |input| {
         let tag = Tag::read(input)?;
         if tag.skipped != 0 {
@@ -133,11 +142,12 @@ fn check_entry<V: Voxel>(
                 HEADER_LEN as u64,
             )));
         }
-        decode::read_cells(input, tag.form, bench)?;
-        let records_at = tag.has_records.then_some(input.offset() as usize);
-        if tag.has_records {
-            walk_records(input, body, base, bench.edge, place, &mut |_| ())?;
-        }
+        decode::read_cells(input, tag.form, editor, place, bench)?;
+        let records = if tag.has_records {
+            Some((input.offset() as usize, decode::measure_records(input, editor, place)?))
+        } else {
+            None
+        };
         if input.offset() != body.len() as u64 {
             return Err(input.fail(FormatError::new(
                 Field::Length,
@@ -145,30 +155,6 @@ fn check_entry<V: Voxel>(
                 8,
             )));
         }
-        Ok(records_at)
+        Ok(records)
     })
-}
-
-#[inline(never)]
-fn walk_records<V>(
-    input: &mut Input<'_>,
-    body: &[u8],
-    base: &dyn Ground<V>,
-    edge: Edge,
-    place: &Place,
-    visit: &mut dyn FnMut(&Record<'_>),
-) -> Result<(), Halt> {
-    for _ in 0..read_varint(input)? {
-        let (head, payload) = match decode::read_record(input, base, edge, place)? {
-            Listed::Own(head) => {
-                let at = input.offset() as usize;
-                input.skip(head.len.into())?;
-                (head, bytes::part(body, at, head.len.into()))
-            }
-            Listed::InBase(head, payload) => (head, payload),
-            Listed::Gone => continue,
-        };
-        visit(&Record { pos: edge.position(head.cell as usize), kind: head.kind, payload });
-    }
-    Ok(())
 }

@@ -5,17 +5,20 @@ use crate::bits::{self, bytes, packed_len, width_for};
 use crate::codec::stream::{Halt, Input};
 use crate::error::{Field, FormatError};
 use crate::grid::{self, Crop, Edge};
-use crate::metadata::{self, Head};
+use crate::metadata::Head;
 use crate::voxel::Voxel;
-use crate::world::{ChunkRecords, Ground, Place, Workbench, read_value};
+use crate::world::{BaseRecords, Editor, Ground, Place, Workbench, read_value};
 
-/// Applies the entry's cells to those on the bench.
+/// Leaves the base's cells on the bench, with the entry's applied to them.
 #[inline(never)]
 pub(super) fn read_cells<V: Voxel>(
     input: &mut Input<'_>,
     form: Form,
+    editor: &Editor<'_, V>,
+    place: &Place,
     bench: &mut Workbench<'_, V>,
 ) -> Result<(), Halt> {
+    bench.take_base(editor.base, place);
     match form {
         Form::Unchanged => Ok(()),
         Form::Singles => read_singles(input, bench.cells),
@@ -76,8 +79,70 @@ fn read_box<V: Voxel>(
     Ok(())
 }
 
+/// Replaces a chunk with the cells on the bench and the entry's records, which come next.
+#[inline(always)]
+pub(super) fn put_chunk<V: Voxel>(
+    input: &mut Input<'_>,
+    has_records: bool,
+    editor: &mut Editor<'_, V>,
+    place: &Place,
+    bench: &Workbench<'_, V>,
+) -> Result<(), Halt> {
+    let count = if has_records { read_varint(input)? } else { 0 };
+    if count == 0 {
+        return editor.put_cells(place, bench, !has_records).map_err(|full| input.full(full));
+    }
+    editor.open_chunk(place, bench).map_err(|full| input.full(full))?;
+    append_records(input, count, editor, place)?;
+    editor.close_chunk(place);
+    Ok(())
+}
+
+#[inline(never)]
+fn append_records<V: Voxel>(
+    input: &mut Input<'_>,
+    count: usize,
+    editor: &mut Editor<'_, V>,
+    place: &Place,
+) -> Result<(), Halt> {
+    for _ in 0..count {
+        match read_record(input, editor.base, editor.window().edge, place)? {
+            Listed::Own(head) => {
+                let payload =
+                    editor.append_record(place.index, &head).map_err(|full| input.full(full))?;
+                input.fill(payload)?;
+            }
+            Listed::InBase(head, payload) => bytes::copy(
+                editor.append_record(place.index, &head).map_err(|full| input.full(full))?,
+                0,
+                payload,
+            ),
+            Listed::Gone => {}
+        }
+    }
+    Ok(())
+}
+
+/// Checks an entry's list of records, and returns the bytes that they will take.
+#[inline(never)]
+pub(super) fn measure_records<V: Voxel>(
+    input: &mut Input<'_>,
+    editor: &Editor<'_, V>,
+    place: &Place,
+) -> Result<usize, Halt> {
+    (0..read_varint(input)?).try_fold(0usize, |len, _| {
+        Ok(len.saturating_add(
+            match read_record(input, editor.base, editor.window().edge, place)? {
+                Listed::Own(head) => input.skip(head.len.into()).map(|()| head.stored_len())?,
+                Listed::InBase(head, _) => head.stored_len(),
+                Listed::Gone => 0,
+            },
+        ))
+    })
+}
+
 /// One item of an entry's list of records.
-pub(super) enum Listed<'a> {
+enum Listed<'a> {
     /// Its payload follows in the stream.
     Own(Head),
     InBase(Head, &'a [u8]),
@@ -85,26 +150,34 @@ pub(super) enum Listed<'a> {
     Gone,
 }
 
-pub(super) fn read_record<'a, V>(
+#[inline(always)]
+fn read_record<'a, V>(
     input: &mut Input<'_>,
     base: &'a dyn Ground<V>,
     edge: Edge,
     place: &Place,
 ) -> Result<Listed<'a>, Halt> {
-    let (offset, key) = (input.offset(), read_varint(input)?);
-    let cell = key >> 1;
-    if cell >= edge.volume() {
-        return Err(input.fail(FormatError::new(Field::RecordCell, cell as u64, offset)));
+    let (head, is_own) = read_head(input, edge)?;
+    if is_own {
+        return Ok(Listed::Own(head));
     }
-    let head = Head { cell: cell as u32, kind: read_short(input)?, len: 0 };
-    if key & 1 == 0 {
-        return Ok(Listed::Own(Head { len: read_short(input)?, ..head }));
-    }
-    let pos = grid::add(place.cells.min, edge.position(cell));
-    let payload = metadata::payload_of(ChunkRecords::of_base(base, place), pos, head.kind);
+    let pos = grid::add(place.cells.min, edge.position(head.cell as usize));
+    let payload = BaseRecords::new(base, place).payload(&pos, head.kind);
     Ok(payload.map_or(Listed::Gone, |payload| {
         Listed::InBase(Head { len: payload.len() as u16, ..head }, payload)
     }))
+}
+
+/// A record's head, and whether its payload follows.
+#[inline(never)]
+fn read_head(input: &mut Input<'_>, edge: Edge) -> Result<(Head, bool), Halt> {
+    let (offset, key) = (input.offset(), read_varint(input)?);
+    let (cell, is_own) = (key >> 1, key & 1 == 0);
+    if cell >= edge.volume() {
+        return Err(input.fail(FormatError::new(Field::RecordCell, cell as u64, offset)));
+    }
+    let kind = read_short(input)?;
+    Ok((Head { cell: cell as u32, kind, len: if is_own { read_short(input)? } else { 0 } }, is_own))
 }
 
 fn read_short(input: &mut Input<'_>) -> Result<u16, Halt> {

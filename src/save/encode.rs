@@ -6,17 +6,16 @@ use super::entry::{Form, Tag, varint_len, write_varint};
 use crate::bits::{bytes, packed_len, width_for};
 use crate::codec::stream::{Halt, Output};
 use crate::grid::Crop;
-use crate::metadata;
 use crate::voxel::Voxel;
-use crate::world::{Place, Reader, Workbench, head_of, write_value};
+use crate::world::{BaseRecords, Place, Reader, Workbench, head_of, write_value};
 
 /// How a chunk differs from the base.
 pub(super) struct Changes {
     form: Form,
     has_records: bool,
-    cells: usize,
+    cells: u16,
     crop: Crop,
-    entries: usize,
+    entries: u16,
 }
 
 impl Changes {
@@ -47,21 +46,32 @@ impl Changes {
         if changes.cells == 0 {
             return changes.has_records.then_some(changes);
         }
-        let volume = changes.crop.volume();
-        let entries = bench.take_box(world, place, changes.crop);
+        changes.choose_form(singles_len, world, place, bench);
+        Some(changes)
+    }
+
+    #[inline(never)]
+    fn choose_form<V: Voxel>(
+        &mut self,
+        singles_len: usize,
+        world: &Reader<'_, V>,
+        place: &Place,
+        bench: &mut Workbench<'_, V>,
+    ) {
+        let volume = self.crop.volume();
+        let entries = bench.take_box(world, place, self.crop);
         let indexed_len = entries.map_or(usize::MAX, |count| {
             5 + count * V::BYTES + packed_len(volume, width_for(count))
         });
         let raw_len = 4 + volume * V::BYTES;
-        changes.entries = entries.unwrap_or(0);
-        changes.form = if singles_len <= indexed_len.min(raw_len) {
+        self.entries = entries.unwrap_or(0) as u16;
+        self.form = if singles_len <= indexed_len.min(raw_len) {
             Form::Singles
         } else if indexed_len <= raw_len {
             Form::Indexed
         } else {
             Form::Raw
         };
-        Some(changes)
     }
 
     pub(super) fn write<V: Voxel>(
@@ -117,7 +127,12 @@ impl Changes {
                 .try_for_each(|&value| write_value(output, value));
         }
         output.put(&[(self.entries - 1) as u8])?;
-        bench.write_indexed(output, crop.volume(), self.entries, width_for(self.entries))
+        bench.write_indexed(
+            output,
+            crop.volume(),
+            self.entries.into(),
+            width_for(self.entries.into()),
+        )
     }
 }
 
@@ -128,13 +143,14 @@ fn write_records<V: Voxel>(
     world: &Reader<'_, V>,
     place: &Place,
 ) -> Result<(), Halt> {
-    write_varint(output, world.records(place).count())?;
-    for record in world.records(place) {
-        let in_base = metadata::payload_of(world.base_records(place), record.pos, record.kind)
+    write_varint(output, world.record_count(place))?;
+    let mut cursor = 0;
+    while let Some(record) = &world.next_record(place, &mut cursor) {
+        let in_base = BaseRecords::new(world.base, place).payload(&record.pos, record.kind)
             == Some(record.payload);
         write_varint(
             output,
-            (head_of(world, place, record).cell as usize) << 1 | usize::from(in_base),
+            (head_of(world, place, *record).cell as usize) << 1 | usize::from(in_base),
         )?;
         write_varint(output, record.kind.into())?;
         if !in_base {

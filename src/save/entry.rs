@@ -30,6 +30,7 @@ pub(super) struct Tag {
 }
 
 impl Tag {
+    #[inline(never)]
     pub(super) fn write(self, output: &mut Output<'_>) -> Result<(), Halt> {
         write_varint(
             output,

@@ -2,8 +2,8 @@
 
 use embedded_io::Read;
 
-use super::decode::{self, Listed};
-use super::entry::{Tag, read_varint};
+use super::decode;
+use super::entry::Tag;
 use super::{EMPTY_LEN, MAGIC};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
@@ -11,9 +11,7 @@ use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Error, Field, FormatError, StreamError};
 use crate::grid::{Edge, Region};
 use crate::voxel::Voxel;
-use crate::world::{
-    Base, Editor, Place, Preamble, Scratch, Window, Workbench, World, visit_base_records,
-};
+use crate::world::{Base, Editor, Place, Preamble, Scratch, Window, Workbench, World};
 
 /// What a save says about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +38,7 @@ pub struct Info {
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
     Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, &mut |_, _, _| Ok(()))
+        read_checked(input, |_, _, info| Ok(*info))
     })
 }
 
@@ -52,16 +50,16 @@ pub fn read_state<R: Read>(
     mut reader: R,
     buffer: &mut [u8],
 ) -> Result<&[u8], StreamError<R::Error>> {
-    let info = Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, &mut |input, _, info| {
+    let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
+        read_checked(input, |input, _, info| {
             let needed = info.state_len;
             let state = buffer
                 .get_mut(..needed)
                 .ok_or_else(|| input.fail(Error::SliceTooShort { needed }))?;
-            input.fill(state)
+            input.fill(state).map(|()| needed)
         })
     })?;
-    Ok(bytes::part(buffer, 0, info.state_len))
+    Ok(bytes::part(buffer, 0, len))
 }
 
 /// Replaces the world's changes with those of a save. The window stays where it is, and nothing is
@@ -74,36 +72,43 @@ pub fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize, R: Read>(
     world: &mut World<A, B, EDGE>,
     mut reader: R,
     scratch: &mut Scratch<A::Voxel, EDGE>,
-) -> Result<Info, StreamError<R::Error>> {
+) -> Result<(), StreamError<R::Error>> {
     let (mut editor, mut bench) = (world.editor(), scratch.erased());
     editor.clear();
     Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        let loaded = read_checked(input, &mut |input, preamble, info| {
+        let loaded = read_checked(input, |input, preamble, info| {
             read_entries(input, preamble, info, &mut editor, &mut bench)
         });
         loaded.inspect_err(|_| editor.clear())
     })
 }
 
-type Body<'a> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<(), Halt>;
-
 /// Runs `body` after the header, then reads on to the checksum. Damage can look like any other
 /// fault, so a wrong checksum is reported in its place.
-#[inline(never)]
-fn read_checked(input: &mut Input<'_>, body: Body<'_>) -> Result<Info, Halt> {
+#[inline(always)]
+fn read_checked<T>(
+    input: &mut Input<'_>,
+    body: impl FnOnce(&mut Input<'_>, &Preamble, &Info) -> Result<T, Halt>,
+) -> Result<T, Halt> {
     let preamble = Preamble::read(input, MAGIC, EMPTY_LEN)?;
-    let end = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
-    input.limit = end;
+    input.limit = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
+    let mut info =
+        Info { len: 0, identity: 0, window: Region::EMPTY, edge: 0, cell_bytes: 0, state_len: 0 };
     let outcome =
-        read_header(input, &preamble).and_then(|info| body(input, &preamble, &info).map(|()| info));
-    input.limit = u64::MAX;
-    input.skip((end - input.offset()) as usize)?;
-    let (computed, stored) = (input.progress.checksum(), u32::from_le_bytes(input.array()?));
-    if computed == stored { outcome } else { Err(input.reject(Field::Checksum, stored, 4)) }
+        read_header(input, &preamble, &mut info).and_then(|()| body(input, &preamble, &info));
+    check_end(input).and(outcome)
 }
 
 #[inline(never)]
-fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt> {
+fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
+    let end = core::mem::replace(&mut input.limit, u64::MAX);
+    input.skip((end - input.offset()) as usize)?;
+    let (computed, stored) = (input.progress.checksum(), u32::from_le_bytes(input.array()?));
+    if computed == stored { Ok(()) } else { Err(input.reject(Field::Checksum, stored, 4)) }
+}
+
+#[inline(never)]
+fn read_header(input: &mut Input<'_>, preamble: &Preamble, info: &mut Info) -> Result<(), Halt> {
     let window = input.array::<{ Preamble::WINDOW_LEN }>()?;
     let state_len = u32::from_le_bytes(input.array()?);
     let (cell_bytes, edge) = (preamble.cell_bytes, preamble.edge);
@@ -114,16 +119,18 @@ fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt>
     }
     let edge = Edge::checked(edge)
         .ok_or_else(|| input.fail(FormatError::new(Field::Edge, edge.into(), 6)))?;
-    Ok(Info {
+    *info = Info {
         len: preamble.len as usize,
         identity: preamble.identity,
         window: Preamble::parse_window(&window, edge).map_err(|error| input.fail(error))?.chunks(),
         edge: edge.len(),
         cell_bytes: cell_bytes.into(),
         state_len: state_len as usize,
-    })
+    };
+    Ok(())
 }
 
+#[inline(never)]
 pub(super) fn check_base<V: Voxel>(
     preamble: &Preamble,
     editor: &Editor<'_, V>,
@@ -133,6 +140,7 @@ pub(super) fn check_base<V: Voxel>(
     if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
 }
 
+#[inline(always)]
 fn read_entries<V: Voxel>(
     input: &mut Input<'_>,
     preamble: &Preamble,
@@ -144,20 +152,11 @@ fn read_entries<V: Voxel>(
     input.skip(info.state_len)?;
     let mut next = 0;
     while input.offset() < input.limit {
-        let (tag, place) = read_tag(input, info, editor.window(), &mut next)?;
-        bench.take_base(&editor.reader(), &place);
-        decode::read_cells(input, tag.form, bench)?;
-        let base = editor.base;
-        match if tag.has_records { Some(read_varint(input)?) } else { None } {
-            None => editor
-                .put_cells(&place, bench, &|visit| visit_base_records(base, &place, visit))
-                .map_err(|full| input.fail(full))?,
-            Some(0) => editor.put_cells(&place, bench, &|_| ()).map_err(|full| input.fail(full))?,
-            Some(count) => {
-                editor.open_chunk(&place, bench).map_err(|full| input.fail(full))?;
-                read_records(input, count, editor, &place)?;
-            }
-        }
+        let Ok((tag, place)) = &read_tag(input, info, editor.window(), &mut next) else {
+            return Err(Halt);
+        };
+        decode::read_cells(input, tag.form, editor, place, bench)?;
+        decode::put_chunk(input, tag.has_records, editor, place, bench)?;
     }
     Ok(())
 }
@@ -177,32 +176,4 @@ fn read_tag(
         .chunk;
     *next = index + 1;
     Ok((tag, window.place(chunk).ok_or_else(|| input.fail(Error::ChunkOutside { chunk }))?))
-}
-
-#[inline(never)]
-fn read_records<V: Voxel>(
-    input: &mut Input<'_>,
-    count: usize,
-    editor: &mut Editor<'_, V>,
-    place: &Place,
-) -> Result<(), Halt> {
-    for _ in 0..count {
-        match decode::read_record(input, editor.base, editor.window().edge, place)? {
-            Listed::Own(head) => {
-                let payload =
-                    editor.append_record(place.index, head).map_err(|full| input.fail(full))?;
-                input.fill(payload)?;
-            }
-            Listed::InBase(head, payload) => {
-                bytes::copy(
-                    editor.append_record(place.index, head).map_err(|full| input.fail(full))?,
-                    0,
-                    payload,
-                );
-            }
-            Listed::Gone => {}
-        }
-    }
-    editor.close_chunk(place);
-    Ok(())
 }

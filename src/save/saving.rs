@@ -79,13 +79,9 @@ impl<'a> Saving<'a> {
     ) -> Result<Step, StreamError<S::Error>> {
         if let Phase::Measuring { entries_len } = &mut self.phase {
             *entries_len += self.pass.measure(world, bench, chunks);
-            if self.pass.next < world.window.len() {
-                return Ok(Step::Pending);
+            if self.pass.next == world.window.len() {
+                self.begin_writing(banks)?;
             }
-            let len = total_len(self.state.len(), *entries_len)?;
-            let ticket = banks.writer(len as usize)?.ticket();
-            (self.pass, self.phase) =
-                (Pass::START, Phase::Writing { ticket, len, progress: Progress::CHECKSUMMED });
             if chunks != usize::MAX {
                 return Ok(Step::Pending);
             }
@@ -103,6 +99,20 @@ impl<'a> Saving<'a> {
         writer.commit()?;
         self.phase = Phase::Done;
         Ok(Step::Done)
+    }
+
+    #[inline(never)]
+    fn begin_writing<S: Storage, const PAGE: usize>(
+        &mut self,
+        banks: &mut Banks<S, PAGE>,
+    ) -> Result<(), StreamError<S::Error>> {
+        if let Phase::Measuring { entries_len } = self.phase {
+            let len = total_len(self.state.len(), entries_len)?;
+            let ticket = banks.writer(len as usize)?.ticket();
+            (self.pass, self.phase) =
+                (Pass::START, Phase::Writing { ticket, len, progress: Progress::CHECKSUMMED });
+        }
+        Ok(())
     }
 
     fn write_some<V: Voxel>(

@@ -65,6 +65,7 @@ pub(super) fn write_header<V: Voxel>(
 
 /// The length can be off only if the base is impure. Such a save would not load, so it must not
 /// pass for a good one.
+#[inline(never)]
 pub(super) fn write_end(output: &mut Output<'_>, len: u32) -> Result<(), Halt> {
     if output.progress.offset + Preamble::CRC_LEN as u64 != len.into() {
         return Err(output.fail(Argument::Sequence));
@@ -94,11 +95,11 @@ impl Pass {
     ) -> Result<(), Halt> {
         while self.next < world.window.len() && chunks != 0 {
             if world.may_differ(self.next)
-                && let Some(place) = world.window.place_at(self.next)
+                && let Some(place) = &world.window.place_at(self.next)
             {
                 chunks -= 1;
-                if let Some(changes) = Changes::of(world, &place, bench) {
-                    changes.write(output, self.next - self.after_entry, world, &place, bench)?;
+                if let Some(changes) = &Changes::of(world, place, bench) {
+                    changes.write(output, self.next - self.after_entry, world, place, bench)?;
                     self.after_entry = self.next + 1;
                 }
             }
@@ -114,6 +115,6 @@ impl Pass {
         bench: &mut Workbench<'_, V>,
         chunks: usize,
     ) -> u64 {
-        Output::measure(&mut |output| self.write(output, world, bench, chunks))
+        Output::measure(|output| self.write(output, world, bench, chunks))
     }
 }

@@ -160,9 +160,9 @@ pub(crate) trait Ground<V> {
     fn identity(&self) -> u32;
     fn is_air(&self, cells: &Region) -> bool;
     fn get(&self, pos: Pos) -> V;
-    fn read_row(&self, start: Pos, row: &mut [V]);
+    fn read_row(&self, start: &Pos, row: &mut [V]);
     fn read_all(&self, target: &mut Target<'_, V>);
-    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>>;
+    fn next_record(&self, chunk: &Pos, cursor: &mut usize) -> Option<Record<'_>>;
 }
 
 pub(super) struct Erased<A, const EDGE: usize>(pub(super) A);
@@ -181,15 +181,15 @@ impl<A: Base<EDGE>, const EDGE: usize> Ground<A::Voxel> for Erased<A, EDGE> {
         self.0.get(pos).unwrap_or(A::Voxel::AIR)
     }
 
-    fn read_row(&self, start: Pos, row: &mut [A::Voxel]) {
-        self.0.read_row(start, row);
+    fn read_row(&self, start: &Pos, row: &mut [A::Voxel]) {
+        self.0.read_row(*start, row);
     }
 
     fn read_all(&self, target: &mut Target<'_, A::Voxel>) {
         target.read_all(&self.0);
     }
 
-    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        self.0.next_record(chunk, cursor)
+    fn next_record(&self, chunk: &Pos, cursor: &mut usize) -> Option<Record<'_>> {
+        self.0.next_record(*chunk, cursor)
     }
 }

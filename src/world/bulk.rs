@@ -2,16 +2,17 @@
 
 use super::edit::{Edit, overlap};
 use super::editor::Editor;
-use super::reader::Reader;
+use super::reader::{AsItIs, Reader};
 use super::recipe::Recipe;
 use super::window::{Place, Walk};
 use super::{Base, World};
+use crate::bits::bytes;
 use crate::buffer::Buffer;
 use crate::cells::{self, Cells};
 use crate::error::{Argument, Error, Full};
 use crate::grid::{self, Crop, Pos, Region, per_axis};
 use crate::metadata::Record;
-use crate::palette::PaletteChunk;
+use crate::palette::{PaletteChunk, RecordStore};
 use crate::voxel::Voxel;
 
 /// Bulk edits. Each succeeds whenever the free bytes cover what its chunks grow by and one chunk
@@ -30,10 +31,13 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ///
     /// # Errors
     /// [`Error::OutOfBounds`] if either box leaves the window, or [`Error::Full`].
+    #[inline(always)]
     pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
-        let copy = Transfer::new(self.bounds(), from, to, Origin::Itself)?;
+        let Some(copy) = &Transfer::new(self.bounds(), from, to, Origin::Itself) else {
+            return Err(Error::OutOfBounds);
+        };
         // Like `memmove`: start at the end that the box moves towards.
-        self.editor().bulk(&copy.target, per_axis(|a| to[a] > from.min[a]), &copy)
+        self.editor().bulk(&copy.target, per_axis(|a| to[a] > from.min[a]), copy)
     }
 
     /// As [`Self::copy_within`], from another world of any edge.
@@ -47,8 +51,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         to: Pos,
     ) -> Result<(), Error> {
         let reader = source.reader();
-        let copy = Transfer::new(source.bounds(), from, to, Origin::World(&reader))?;
-        self.editor().bulk(&copy.target, [false; 3], &copy)
+        let Some(copy) = &Transfer::new(source.bounds(), from, to, Origin::World(&reader)) else {
+            return Err(Error::OutOfBounds);
+        };
+        self.editor().bulk(&copy.target, [false; 3], copy)
     }
 
     /// Copies a box of any cells, air included, so that its lowest corner lands on `to`. Records
@@ -63,8 +69,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         to: Pos,
     ) -> Result<(), Error> {
         let rows = |start, row: &mut [A::Voxel]| cells::read_row(source, start, row);
-        let copy = Transfer::new(source.bounds(), from, to, Origin::Cells(&rows))?;
-        self.editor().bulk(&copy.target, [false; 3], &copy)
+        let Some(copy) = &Transfer::new(source.bounds(), from, to, Origin::Cells(&rows)) else {
+            return Err(Error::OutOfBounds);
+        };
+        self.editor().bulk(&copy.target, [false; 3], copy)
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -96,7 +104,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         }
         let whole = Whole {
             rows: &|start, row| cells::read_row(cells, start, row),
-            records: &|visit| records.clone().for_each(|record| visit(&record)),
+            records: &|visit| {
+                records.clone().for_each(|record| {
+                    visit(&Record { pos: grid::add(record.pos, place.cells.min), ..record })
+                })
+            },
         };
         let mut editor = self.editor();
         editor.put(&place, &whole)?;
@@ -115,19 +127,26 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         out: &mut PaletteChunk<A::Voxel, EDGE, C, R>,
     ) -> Result<(), Error> {
         let (place, reader) = (self.place(chunk)?, self.reader());
-        out.load_rows(&|local, row| reader.read_row(&grid::add(local, place.cells.min), row))
-            .map_err(|error| match error {
+        out.load_rows(&|local, row| reader.read_own(&place, &local, row)).map_err(|error| {
+            match error {
                 Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
                 other => other,
-            })?;
-        let copied = reader.records(&place).try_for_each(|record| {
-            let mut store = out.parts().1;
-            let payload = store.append(super::head_of(&reader, &place, record))?;
-            crate::bits::bytes::copy(payload, 0, record.payload);
-            Ok(())
-        });
-        copied.inspect_err(|_| out.reset())
+            }
+        })?;
+        copy_records(&reader, &place, &mut out.parts().1).inspect_err(|_| out.reset())
     }
+}
+
+#[inline(never)]
+fn copy_records<V: Voxel>(
+    world: &Reader<'_, V>,
+    place: &Place,
+    out: &mut RecordStore<'_>,
+) -> Result<(), Error> {
+    for record in world.records(place) {
+        bytes::copy(out.append(super::head_of(world, place, record))?, 0, record.payload);
+    }
+    Ok(())
 }
 
 impl<V: Voxel> Editor<'_, V> {
@@ -146,12 +165,12 @@ impl<V: Voxel> Editor<'_, V> {
     /// Reserves the most that is in use at once while each chunk is built beside its old self.
     #[inline(never)]
     fn reserve_peak(&mut self, walk: &Walk, recipe: &dyn Recipe<V>) -> Result<(), Full> {
-        let (world, before, mut step) = (self.reader(), self.state.used, [0; 3]);
+        let (before, mut step) = (self.state.used, [0; 3]);
         let (mut used, mut peak) = (before, before);
-        while let Some(place) = &walk.next(world.window, &mut step) {
-            used = used.saturating_add(world.measure(place, recipe).len());
+        while let Some(place) = &walk.next(&self.state.window, &mut step) {
+            used = used.saturating_add(self.need(place, recipe).len());
             peak = peak.max(used);
-            used -= world.stored_len(place.index);
+            used -= self.reader().stored_len(place.index);
         }
         self.reserve(peak - before)
     }
@@ -183,42 +202,30 @@ struct Transfer<'a, V> {
 
 impl<'a, V> Transfer<'a, V> {
     #[inline(never)]
-    fn new(
-        source_bounds: Region,
-        from: Region,
-        to: Pos,
-        origin: Origin<'a, V>,
-    ) -> Result<Self, Error> {
-        let target =
-            from.moved_to(to).filter(|_| source_bounds.encloses(from)).ok_or(Error::OutOfBounds)?;
-        Ok(Self { origin, target, offset: grid::sub(to, from.min) })
+    fn new(source_bounds: Region, from: Region, to: Pos, origin: Origin<'a, V>) -> Option<Self> {
+        let target = from.moved_to(to).filter(|_| source_bounds.encloses(from))?;
+        Some(Self { origin, target, offset: grid::sub(to, from.min) })
     }
 }
 
 impl<V: Voxel> Transfer<'_, V> {
-    /// Hands `visit` the source's records that land in this chunk.
+    /// The next of the source's chunks that land in this one. `step` starts as zeros.
     #[inline(never)]
-    fn visit_arrivals(
+    fn next_source(
         &self,
         source: &Reader<'_, V>,
         place: &Place,
-        visit: &mut dyn FnMut(&Record<'_>),
-    ) {
-        let (walk, mut step) = (self.sources(source, place), [0; 3]);
-        while let Some(from) = &walk.next(source.window, &mut step) {
-            source.visit_records(from, &mut |record| {
-                let pos = grid::add(record.pos, self.offset);
-                if self.target.contains(pos) && place.cells.contains(pos) {
-                    visit(&Record { pos, ..*record });
-                }
-            });
-        }
+        step: &mut [u32; 3],
+    ) -> Option<Place> {
+        let from = self.target.intersection(place.cells).shifted(grid::sub([0; 3], self.offset));
+        Walk::touching(source.window, &from).next(source.window, step)
     }
 
+    /// Moves a record to where it lands, and says whether that is in this chunk.
     #[inline(never)]
-    fn sources(&self, source: &Reader<'_, V>, place: &Place) -> Walk {
-        let from = self.target.intersection(place.cells).shifted(grid::sub([0; 3], self.offset));
-        Walk::new(source.window.chunks_touching(from), [false; 3])
+    fn lands(&self, record: &mut Record<'_>, place: &Place) -> bool {
+        record.pos = grid::add(record.pos, self.offset);
+        self.target.contains(record.pos) && place.cells.contains(record.pos)
     }
 }
 
@@ -227,15 +234,16 @@ impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
         world.extent(place).union(place.crop(&self.target))
     }
 
-    fn read_row(&self, world: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
-        world.read_row(start, row);
-        let Some((x, part)) = overlap(&self.target, start, row) else { return };
-        let start = grid::sub([x, start[1], start[2]], self.offset);
-        match self.origin {
-            Origin::Cells(rows) => rows(start, part),
-            Origin::World(other) => other.read_row(&start, part),
-            Origin::Itself => world.read_row(&start, part),
-        }
+    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: &Pos, row: &mut [V]) {
+        world.read_own(place, start, row);
+        let Some((start, part)) = &mut overlap(&self.target, place, start, row) else { return };
+        *start = grid::sub(*start, self.offset);
+        let source = match self.origin {
+            Origin::Cells(rows) => return rows(*start, part),
+            Origin::World(other) => other,
+            Origin::Itself => world,
+        };
+        source.read_span(start, part);
     }
 
     fn visit_records(
@@ -245,16 +253,25 @@ impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
         visit: &mut dyn FnMut(&Record<'_>),
     ) {
         let source = match self.origin {
-            Origin::Cells(_) => return world.visit_records(place, visit),
+            Origin::Cells(_) => return AsItIs.visit_records(world, place, visit),
             Origin::World(other) => other,
             Origin::Itself => world,
         };
-        world.visit_records(place, &mut |record| {
+        let mut cursor = 0;
+        while let Some(record) = &world.next_record(place, &mut cursor) {
             if !self.target.contains(record.pos) {
                 visit(record);
             }
-        });
-        self.visit_arrivals(source, place, visit);
+        }
+        let mut step = [0; 3];
+        while let Some(from) = &self.next_source(source, place, &mut step) {
+            cursor = 0;
+            while let Some(record) = &mut source.next_record(from, &mut cursor) {
+                if self.lands(record, place) {
+                    visit(record);
+                }
+            }
+        }
     }
 
     fn reads_world(&self) -> bool {
@@ -262,21 +279,19 @@ impl<V: Voxel> Recipe<V> for Transfer<'_, V> {
     }
 }
 
-/// A chunk given whole, in its own coordinates.
+/// A chunk given whole: rows in its own coordinates, and records at their world positions.
 pub(crate) struct Whole<'a, V> {
     pub(crate) rows: &'a dyn Fn(Pos, &mut [V]),
     pub(crate) records: super::reader::RecordSource<'a>,
 }
 
 impl<V: Voxel> Recipe<V> for Whole<'_, V> {
-    fn read_row(&self, _: &Reader<'_, V>, place: &Place, start: &Pos, row: &mut [V]) {
-        (self.rows)(grid::sub(*start, place.cells.min), row);
+    fn read_row(&self, _: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
+        (self.rows)(*start, row);
     }
 
-    fn visit_records(&self, _: &Reader<'_, V>, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
-        (self.records)(&mut |record| {
-            visit(&Record { pos: grid::add(record.pos, place.cells.min), ..*record })
-        });
+    fn visit_records(&self, _: &Reader<'_, V>, _: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
+        (self.records)(visit);
     }
 
     fn reads_world(&self) -> bool {

@@ -16,7 +16,6 @@ use crate::voxel::Voxel;
 /// A chunk as it is, with one thing changed.
 #[derive(Clone, Copy)]
 pub(super) enum Edit<'a, V> {
-    Nothing,
     Fill(Region, V),
     SetRecord(Record<'a>),
     RemoveRecords(Pos, Option<u16>),
@@ -32,10 +31,10 @@ impl<V: Voxel> Recipe<V> for Edit<'_, V> {
         }
     }
 
-    fn read_row(&self, world: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
-        world.read_row(start, row);
+    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: &Pos, row: &mut [V]) {
+        world.read_own(place, start, row);
         if let Self::Fill(region, value) = self
-            && let Some((_, part)) = overlap(region, start, row)
+            && let Some((_, part)) = overlap(region, place, start, row)
         {
             part.fill(*value);
         }
@@ -63,67 +62,86 @@ impl<V: Voxel> Recipe<V> for Edit<'_, V> {
     }
 }
 
-/// The part of a row that lies in `region`, and the x that it starts at.
+/// The part of a row that lies in `region`, and the world position that it starts at.
 #[inline(never)]
 pub(super) fn overlap<'a, V>(
     region: &Region,
-    &[x, y, z]: &Pos,
+    place: &Place,
+    local: &Pos,
     row: &'a mut [V],
-) -> Option<(i32, &'a mut [V])> {
+) -> Option<(Pos, &'a mut [V])> {
+    let [x, y, z] = grid::add(*local, place.cells.min);
     let first = x.max(region.min[0]);
     let end = row.len().min((region.max[0].abs_diff(x) as usize).saturating_add(1));
-    Some((first, row.get_mut(first.abs_diff(x) as usize..end)?))
+    Some(([first, y, z], row.get_mut(first.abs_diff(x) as usize..end)?))
         .filter(|_| region.contains([first, y, z]))
 }
 
 impl<V: Voxel> Editor<'_, V> {
     /// Writes a cell if its chunk takes it as it is, and says whether the cell changed.
     #[inline(never)]
-    fn try_set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Option<bool> {
+    fn try_set(&mut self, pos: &Pos, value: V) -> Option<bool> {
+        let (index, local) = self.state.window.locate(self.state.window.edge, *pos)?;
         let buffer = self.buffer.bytes_mut();
-        match Entry::read(buffer, index).home() {
+        let changed = match Entry::read(buffer, index).home() {
             Home::Slot(at) => slot::try_set(buffer, at, local, value),
             Home::Air => (value == V::AIR).then_some(false),
-            Home::Base => (self.base.get(pos) == value).then_some(false),
+            Home::Base => (self.base.get(*pos) == value).then_some(false),
+        }?;
+        if changed {
+            self.state.has_slack = true;
+            self.state.mark_unsaved(buffer, index);
+            self.state.mark_around_cell(buffer, index, *pos, local);
         }
+        Some(changed)
     }
 
-    #[inline]
-    pub(super) fn set(&mut self, pos: Pos, index: usize, local: Pos, value: V) -> Result<(), Full> {
-        match self.try_set(pos, index, local, value) {
-            Some(false) => return Ok(()),
-            Some(true) => self.state.has_slack = true,
-            None => self.apply(pos, &Edit::Fill(Region::at(pos), value))?,
+    #[inline(always)]
+    pub(super) fn set(&mut self, pos: &Pos, value: V) -> Result<(), Error> {
+        match self.try_set(pos, value) {
+            Some(_) => Ok(()),
+            None => self.apply(pos, &Edit::Fill(Region::at(*pos), value)),
         }
-        let buffer = self.buffer.bytes_mut();
-        self.state.mark_unsaved(buffer, index);
-        self.state.mark_around_cell(buffer, index, pos, local);
-        Ok(())
-    }
-
-    pub(super) fn edit_records(&mut self, place: &Place, edit: &Edit<'_, V>) -> Result<(), Error> {
-        self.apply(place.cells.min, edit)?;
-        self.touch(place, &Region::EMPTY);
-        Ok(())
     }
 
     /// Makes an edit in the chunk of `pos`. It fails only if the contents after it do not fit.
+    #[inline(always)]
+    pub(super) fn apply(&mut self, pos: &Pos, edit: &Edit<'_, V>) -> Result<(), Error> {
+        let Some(place) = &self.state.window.place_of_cell(*pos) else {
+            return Err(Error::OutOfBounds);
+        };
+        self.with_room(|editor| match editor.home(place.index) {
+            Home::Slot(_) => editor.edit_slot(place, edit),
+            _ => editor.rebuild(place, edit),
+        })?;
+        self.touch(place, if let Edit::Fill(cell, _) = edit { cell } else { &Region::EMPTY });
+        Ok(())
+    }
+
     #[inline(never)]
-    fn apply(&mut self, pos: Pos, edit: &Edit<'_, V>) -> Result<(), Full> {
-        let Some(place) = self.state.window.place_of_cell(pos) else { return Ok(()) };
-        self.with_room(|editor| match editor.slot(place.index) {
-            Some(mut slot) => editor
-                .in_place(&place, &mut slot, edit)
-                .or_else(|_| editor.exactly(&place, &mut slot, edit)),
-            None => editor.rebuild(&place, edit),
-        })
+    fn edit_slot(&mut self, place: &Place, edit: &Edit<'_, V>) -> Result<(), Full> {
+        let Some(slot) = &mut self.slot(place.index) else { return Ok(()) };
+        if let Edit::Fill(cell, value) = edit
+            && self.should_tighten(place, slot, cell, *value)
+        {
+            self.tighten(slot, Crop::EMPTY);
+        }
+        self.in_place(place, slot, edit).or_else(|_| self.exactly(place, slot, edit))
+    }
+
+    /// Unused entries would otherwise pile up, and widen every cell.
+    #[inline(never)]
+    fn should_tighten(&self, place: &Place, slot: &Slot, cell: &Region, value: V) -> bool {
+        let local = grid::sub(cell.min, place.cells.min);
+        slot.slack == Slack::Loose
+            && Growth::of(slot, self.buffer.bytes(), local, value).layout.width > slot.layout.width
     }
 
     /// The way when room is short. The chunk first sheds all that the edit makes needless, so that
     /// it is never larger than before or after.
-    #[cold]
+    #[inline(always)]
     fn exactly(&mut self, place: &Place, slot: &mut Slot, edit: &Edit<'_, V>) -> Result<(), Full> {
-        let need = self.reader().measure(place, edit);
+        let need = self.need(place, edit);
         if let Need::Entry(home) = need {
             self.replace(place.index, home);
             return Ok(());
@@ -144,7 +162,6 @@ impl<V: Voxel> Editor<'_, V> {
             head_of(&editor.reader(), place, Record { pos, kind, payload })
         };
         match *edit {
-            Edit::Nothing => {}
             Edit::Fill(cell, value) => {
                 self.grow_and_set(slot, grid::sub(cell.min, place.cells.min), value)?
             }
@@ -193,29 +210,34 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Adds a record to a chunk that has a slot, and returns its payload to be filled.
-    pub(crate) fn append_record(&mut self, index: usize, head: Head) -> Result<&mut [u8], Full> {
-        let mut end = 0;
-        self.with_room(|editor| {
-            let Some(mut slot) = editor.slot(index) else { return Err(Full(usize::MAX)) };
-            let (old_len, new_len) = (slot.records_len, slot.records_len + head.stored_len());
-            editor.rewrite_records(&mut slot, new_len, &mut |list| {
-                metadata::write(list, old_len, head, &[]);
-                new_len
-            })?;
-            end = slot.at + slot.len::<V>();
-            Ok(())
-        })?;
-        Ok(bytes::part_mut(self.heap(), end - usize::from(head.len), head.len.into()))
+    #[inline(always)]
+    pub(crate) fn append_record(&mut self, index: usize, head: &Head) -> Result<&mut [u8], Full> {
+        self.with_room(|editor| editor.grow_records(index, head.stored_len()))?;
+        Ok(self.write_last_head(index, head))
+    }
+
+    #[inline(never)]
+    fn grow_records(&mut self, index: usize, by: usize) -> Result<(), Full> {
+        let Some(slot) = &mut self.slot(index) else { return Err(Full(usize::MAX)) };
+        let extra = slot_len::<V>(slot.layout, slot.records_len + by) - slot.len::<V>();
+        self.reserve(extra)?;
+        self.extend(slot, extra);
+        slot.records_len += by;
+        slot.write::<V>(bytes::tail_mut(self.heap(), slot.at));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_last_head(&mut self, index: usize, head: &Head) -> &mut [u8] {
+        let end = self.slot(index).map_or(head.stored_len(), |slot| slot.at + slot.len::<V>());
+        let record = bytes::part_mut(self.heap(), end - head.stored_len(), head.stored_len());
+        metadata::write(record, 0, *head, &[]);
+        bytes::tail_mut(record, metadata::HEAD_LEN)
     }
 
     /// Widens the box and the palette as far as one cell needs, and writes it.
     fn grow_and_set(&mut self, slot: &mut Slot, local: Pos, value: V) -> Result<(), Full> {
-        let mut growth = Growth::of(slot, self.buffer.bytes(), local, value);
-        // Unused entries would otherwise pile up, and widen every cell.
-        if growth.layout.width > slot.layout.width && slot.slack == Slack::Loose {
-            self.tighten(slot, Crop::EMPTY);
-            growth = Growth::of(slot, self.buffer.bytes(), local, value);
-        }
+        let growth = Growth::of(slot, self.buffer.bytes(), local, value);
         let (old, new) = (*slot, growth.layout);
         let extra = new.len::<V>() - old.layout.len::<V>();
         self.reserve(extra)?;
@@ -253,7 +275,7 @@ impl Growth {
         if value == V::AIR && old.crop.index(local).is_none() {
             return Self { layout: old, value_slot: 0, air_slot: None };
         }
-        let palette = slot.packed::<V>(bytes::tail(buffer, slot.at)).palette;
+        let palette = old.view::<V>(bytes::tail(buffer, slot.at + HEADER_LEN)).palette;
         let crop = old.crop.including(local);
         let mut count = usize::from(old.count);
         let mut slot_for = |value| {

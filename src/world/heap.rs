@@ -52,7 +52,7 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Takes `len` reserved bytes. Other slots may move.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn allocate(&mut self, len: usize) -> usize {
         // From the start of the heap, one sweep meets every hole.
         if !self.open_hole(len, 0) {

@@ -1,7 +1,6 @@
 //! What a world's bytes are spent on, and giving them back.
 
 use super::directory::{Home, MAX_BUFFER};
-use super::edit::Edit;
 use super::slot::slot_len;
 use super::{Base, Scratch, World};
 use crate::buffer::Buffer;
@@ -37,7 +36,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn worst_set_bytes(&self) -> usize {
         let (world, mut survey) = (self.reader(), Survey::new());
         let growths = world.window.places(self.window()).map(|place| {
-            let records_len = world.survey(&place, &Edit::Nothing, &mut survey);
+            let records_len = world.job(&place).survey(&mut survey);
             let Layout { crop, count, .. } = survey.layout;
             let reach = |a: Axis| (crop.min[a] + crop.size[a]).max(EDGE as u8 - crop.min[a]);
             let grown =

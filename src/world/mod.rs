@@ -9,6 +9,7 @@
 //! it back when the buffer runs out, so a write is refused only if the contents after it do not fit.
 
 mod base;
+mod base_records;
 mod bulk;
 mod directory;
 mod edit;
@@ -34,12 +35,13 @@ pub use scratch::Scratch;
 
 use self::base::Erased;
 pub(crate) use self::base::Ground;
+pub(crate) use self::base_records::BaseRecords;
 pub(crate) use self::directory::ENTRY_LEN;
 use self::directory::{Entry, Home};
 pub(crate) use self::editor::Editor;
 use self::editor::State;
 pub(crate) use self::preamble::Preamble;
-pub(crate) use self::reader::{ChunkRecords, Reader, visit_base_records};
+pub(crate) use self::reader::Reader;
 pub(crate) use self::recipe::head_of;
 pub(crate) use self::scratch::{Workbench, read_value, write_value};
 pub(crate) use self::slot::slot_len;
@@ -128,6 +130,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::Invalid`] for a window past the limits, or [`Error::Full`] if its directory does
     /// not fit.
+    #[inline(never)]
     pub fn reset(&mut self, window: Region) -> Result<(), Error> {
         let window = Window::new(Edge::of::<EDGE>(), window)?;
         Ok(self.editor().reset(window)?)
@@ -177,9 +180,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// can need room too.
     #[inline]
     pub fn set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
-        let (index, local) =
-            self.state.window.locate(Edge::of::<EDGE>(), pos).ok_or(Error::OutOfBounds)?;
-        Ok(self.editor().set(pos, index, local, value)?)
+        self.editor().set(&pos, value)
     }
 
     /// Every cell that is not air, chunk by chunk.
@@ -234,6 +235,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         Self::get(self, pos)
     }
 
+    #[inline(never)]
     fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
         self.reader().write_to(&mut Target::new(region, out)?);
         Ok(())

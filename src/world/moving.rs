@@ -7,7 +7,7 @@ use super::window::{Walk, Window};
 use super::{Base, World};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::error::{Argument, Error};
+use crate::error::Error;
 use crate::grid::{Axis, Pos, Region};
 use crate::voxel::Voxel;
 
@@ -47,17 +47,16 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         min: Pos,
         mut store: impl FnMut(&Self, Pos) -> Result<(), E>,
     ) -> Result<(), E> {
-        let old = &self.state.window;
-        let chunks = old.chunks().moved_to(min).ok_or(Argument::Window).map_err(Error::from)?;
-        let new = Window::new(old.edge, chunks).map_err(Error::from)?;
-        for place in old.places(old.chunks()).filter(|place| !chunks.contains(place.chunk)) {
-            if self.entry(place.index).has(Mark::Unsaved) || self.reader().is_changed(&place) {
+        let new = self.state.window.moved_to(min).map_err(Error::from)?;
+        let (walk, mut step) = (Walk::new(self.window(), [false; 3]), [0; 3]);
+        while let Some(place) = &walk.next(&self.state.window, &mut step) {
+            if new.place(place.chunk).is_none()
+                && (self.entry(place.index).has(Mark::Unsaved) || self.reader().is_changed(place))
+            {
                 store(self, place.chunk)?;
             }
         }
-        if chunks != old.chunks() {
-            self.editor().shift_window(&new);
-        }
+        self.editor().shift_window(&new);
         Ok(())
     }
 }
@@ -67,6 +66,9 @@ impl<V: Voxel> Editor<'_, V> {
     fn shift_window(&mut self, new: &Window) {
         let old = self.state.window;
         let (from, to) = (old.chunks(), new.chunks());
+        if from == to {
+            return;
+        }
         for place in old.places(from).filter(|place| !to.contains(place.chunk)) {
             self.replace(place.index, Home::Base);
         }

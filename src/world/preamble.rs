@@ -9,8 +9,9 @@
 
 use crate::bits::Crc32;
 use crate::bits::bytes::{store, u32_at};
-use crate::codec::stream::{Halt, Input, Output};
-use crate::error::{Field, FormatError};
+use crate::codec::Cursor;
+use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::error::{Error, Field, FormatError};
 use crate::grid::{Edge, Pos, Region, per_axis};
 use crate::voxel::Voxel;
 
@@ -64,9 +65,10 @@ impl Preamble {
         file: &[u8],
         magic: [u8; 4],
         least_len: usize,
-    ) -> Result<(Self, &[u8]), crate::error::Error> {
-        let start = crate::codec::stream::Progress::START;
-        let preamble = Input::run(&mut &*file, start, |input| Self::read(input, magic, least_len))?;
+    ) -> Result<(Self, &[u8]), Error> {
+        let start = Progress::START;
+        let preamble =
+            Input::run(&mut Cursor::new(file), start, |input| Self::read(input, magic, least_len))?;
         let len = preamble.len as usize;
         let Some((body, crc)) = file.get(..len).and_then(<[u8]>::split_last_chunk) else {
             return Err(

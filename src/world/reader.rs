@@ -3,12 +3,14 @@
 use core::ops::ControlFlow;
 
 use super::base::Ground;
+use super::base_records;
 use super::directory::{Entry, Home};
-use super::slot::Slot;
-use super::window::{Place, Window};
+use super::recipe::{Job, Recipe};
+use super::slot::{self, Slot};
+use super::window::{Place, Walk, Window};
 use crate::bits::bytes;
 use crate::cells::Target;
-use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
+use crate::grid::{self, Crop, Pos};
 use crate::metadata::{Record, Records};
 use crate::palette::Packed;
 use crate::voxel::Voxel;
@@ -36,10 +38,13 @@ impl<'a, V: Voxel> Reader<'a, V> {
 
     /// A slot, and the bytes from its start on.
     pub(super) fn slot(&self, at: usize) -> (Slot, &'a [u8]) {
-        let bytes = at
-            .checked_sub(self.high_at)
-            .map_or_else(|| bytes::tail(self.low, at), |at| bytes::tail(self.high, at));
-        (Slot::parse::<V>(bytes, at), bytes)
+        (Slot::parse::<V>(self.bytes_from(at), at), self.bytes_from(at))
+    }
+
+    #[inline(always)]
+    fn bytes_from(&self, at: usize) -> &'a [u8] {
+        at.checked_sub(self.high_at)
+            .map_or_else(|| bytes::tail(self.low, at), |at| bytes::tail(self.high, at))
     }
 
     /// The bytes that a chunk takes besides its directory entry.
@@ -52,7 +57,7 @@ impl<'a, V: Voxel> Reader<'a, V> {
     #[inline(never)]
     pub(crate) fn may_differ(&self, index: usize) -> bool {
         match self.home(index) {
-            Home::Slot(at) => self.slot(at).0.slack != super::slot::Slack::Cached,
+            Home::Slot(at) => self.slot(at).0.slack != slot::Slack::Cached,
             home => home == Home::Air,
         }
     }
@@ -67,221 +72,168 @@ impl<'a, V: Voxel> Reader<'a, V> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn packed(&self, at: usize) -> Packed<'a, V> {
-        let (slot, bytes) = self.slot(at);
-        slot.packed(bytes)
+        slot::packed(self.bytes_from(at))
     }
 
     /// Writes the world's cells to a target that is all air.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn write_to(&self, target: &mut Target<'_, V>) {
-        self.window.visit(self.window.chunks_touching(target.region), &mut |place| match self
-            .home(place.index)
-        {
-            Home::Base => self.write_base(place, target),
-            Home::Air => {}
-            Home::Slot(at) => self.packed(at).write_to(place.cells.min, target),
-        });
+        let (walk, mut step) = (Walk::touching(self.window, &target.region), [0; 3]);
+        while let Some(place) = &walk.next(self.window, &mut step) {
+            match self.home(place.index) {
+                Home::Base => self.write_base(place, target),
+                Home::Air => {}
+                Home::Slot(at) => self.write_slot(at, place, target),
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn write_slot(&self, at: usize, place: &Place, target: &mut Target<'_, V>) {
+        self.packed(at).write_to(place.cells.min, target);
     }
 
     #[inline(never)]
     fn write_base(&self, place: &Place, target: &mut Target<'_, V>) {
         if !self.base.is_air(&place.cells) {
             target.write_rows(place.cells, place.cells.min, |local, row| {
-                self.base.read_row(grid::add(local, place.cells.min), row)
+                self.base.read_row(&grid::add(local, place.cells.min), row)
             });
         }
     }
 
-    /// Reads a row that lies inside the window, whatever chunks it crosses.
+    /// Reads part of a row of one chunk, from a position in its own coordinates.
+    #[inline(always)]
+    pub(super) fn read_own(&self, place: &Place, local: &Pos, row: &mut [V]) {
+        self.read_from(place.index, local, &grid::add(*local, place.cells.min), row);
+    }
+
+    #[inline(always)]
+    fn read_from(&self, index: usize, local: &Pos, start: &Pos, row: &mut [V]) {
+        if !self.read_stored(index, local, row) {
+            self.base.read_row(start, row);
+        }
+    }
+
+    /// Says false if the chunk is the base's.
     #[inline(never)]
-    pub(super) fn read_row(&self, start: &Pos, mut row: &mut [V]) {
-        let (edge, mut start) = (self.window.edge, *start);
-        while let Some((index, local)) = self.window.locate(edge, start)
+    fn read_stored(&self, index: usize, local: &Pos, row: &mut [V]) -> bool {
+        match self.home(index) {
+            Home::Base => return false,
+            Home::Air => row.fill(V::AIR),
+            Home::Slot(at) => self.packed(at).read_row(*local, row),
+        }
+        true
+    }
+
+    /// Reads a row that lies inside the window, whatever chunks it crosses.
+    #[inline(always)]
+    pub(super) fn read_span(&self, start: &mut Pos, mut row: &mut [V]) {
+        while let Some((index, local)) = &self.locate(start)
             && let Some(part @ [_, ..]) =
-                row.split_off_mut(..row.len().min(edge.len() - local[0] as usize))
+                row.split_off_mut(..row.len().min(self.window.edge.len() - local[0] as usize))
         {
-            match self.home(index) {
-                Home::Base => self.base.read_row(start, part),
-                Home::Air => part.fill(V::AIR),
-                Home::Slot(at) => self.read_slot_row(at, &local, part),
-            }
+            self.read_from(*index, local, start, part);
             start[0] = start[0].wrapping_add(part.len() as i32);
         }
     }
 
     #[inline(never)]
-    fn read_slot_row(&self, at: usize, local: &Pos, row: &mut [V]) {
-        self.packed(at).read_row(*local, row);
+    fn locate(&self, pos: &Pos) -> Option<(usize, Pos)> {
+        self.window.locate(self.window.edge, *pos)
     }
 
-    #[inline(never)]
-    pub(crate) fn records(&self, place: &Place) -> ChunkRecords<'a, V> {
-        let list = match self.home(place.index) {
-            Home::Base => return self.base_records(place),
-            Home::Air => &[],
-            Home::Slot(at) => {
-                let (slot, bytes) = self.slot(at);
-                slot.records::<V>(bytes)
-            }
-        };
-        ChunkRecords::Stored(Records::new(list, self.window.edge, place.cells.min))
-    }
-
-    pub(crate) fn base_records(&self, place: &Place) -> ChunkRecords<'a, V> {
-        ChunkRecords::of_base(self.base, place)
-    }
-
-    /// Hands `visit` each cell of a box that `rows` gives differently from the base, with its index
-    /// in the chunk, in their order.
-    #[inline(never)]
-    pub(super) fn compare_cells(
-        &self,
-        place: &Place,
-        crop: Crop,
-        rows: &dyn Fn(&Pos, &mut [V]),
-        visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        // Half a row of each at a time, to spare the stack.
-        const PIECE: usize = MAX_EDGE / 2;
-        let (mut own, mut base) = ([V::AIR; PIECE], [V::AIR; PIECE]);
-        for [x, y, z] in crop.rows() {
-            for done in (0..crop.width().div_ceil(PIECE)).map(|piece| piece * PIECE) {
-                let (local, len) = ([x + done as i32, y, z], PIECE.min(crop.width() - done));
-                let (own, base) =
-                    (bytes::part_mut(&mut own, 0, len), bytes::part_mut(&mut base, 0, len));
-                rows(&grid::add(local, place.cells.min), own);
-                self.base.read_row(grid::add(local, place.cells.min), base);
-                report_differences(self.window.edge.index(local).unwrap_or(0), own, base, visit)?;
-            }
+    /// A chunk's next record, at its world position. `cursor` starts at 0.
+    #[inline(always)]
+    pub(crate) fn next_record(&self, place: &Place, cursor: &mut usize) -> Option<Record<'a>> {
+        if self.home(place.index) != Home::Base {
+            return self.next_stored_record(place, cursor);
         }
-        ControlFlow::Continue(())
+        base_records::next(self.base, place, cursor)
+    }
+
+    #[inline(never)]
+    fn next_stored_record(&self, place: &Place, cursor: &mut usize) -> Option<Record<'a>> {
+        let Home::Slot(at) = self.home(place.index) else { return None };
+        let list = self.slot(at).0.records::<V>(self.bytes_from(at));
+        let record =
+            Records::new(bytes::tail(list, *cursor), self.window.edge, place.cells.min).next();
+        record.inspect(|record| *cursor += record.stored_len())
+    }
+
+    #[inline(always)]
+    pub(crate) fn records<'s>(&'s self, place: &'s Place) -> impl Iterator<Item = Record<'a>> + 's {
+        let mut cursor = 0;
+        core::iter::from_fn(move || self.next_record(place, &mut cursor))
+    }
+
+    #[inline(never)]
+    pub(crate) fn record_count(&self, place: &Place) -> usize {
+        self.records(place).count()
+    }
+
+    /// The chunk as it is.
+    #[inline(always)]
+    pub(super) const fn job<'p>(&self, place: &'p Place) -> Job<'p, V>
+    where
+        'a: 'p,
+    {
+        Job { world: Reader { ..*self }, place, recipe: &AsItIs }
     }
 
     /// Hands `visit` each cell of a chunk that differs from the base, with its index.
+    #[inline(always)]
     pub(crate) fn changed_cells(
         &self,
         place: &Place,
         visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let crop = if self.base.is_air(&place.cells) {
-            self.extent(place)
-        } else {
-            Crop::whole(self.window.edge)
-        };
-        self.compare_cells(place, crop, &|start, row| self.read_row(start, row), visit)
-    }
-
-    pub(crate) fn records_changed(&self, place: &Place) -> bool {
-        !self.same_records_as_base(place, &|visit| self.visit_records(place, visit))
+        self.job(place).compare_cells(visit)
     }
 
     #[inline(never)]
+    pub(crate) fn records_changed(&self, place: &Place) -> bool {
+        !self.job(place).gives_base_records()
+    }
+
+    #[inline(always)]
     pub(super) fn visit_records(&self, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
-        self.records(place).for_each(|record| visit(&record));
+        let mut cursor = 0;
+        while let Some(record) = &self.next_record(place, &mut cursor) {
+            visit(record);
+        }
     }
 
     #[inline(never)]
     pub(super) fn is_changed(&self, place: &Place) -> bool {
-        self.may_differ(place.index)
-            && (self.records_changed(place)
-                || self.changed_cells(place, &mut |_, _| ControlFlow::Break(())).is_break())
-    }
-
-    /// Whether every key has the payloads that it has in the base. The order of different keys
-    /// does not count, so that removing a record and putting it back is no change; but a record
-    /// that has moved by 64 places or more is taken as changed.
-    #[inline(never)]
-    pub(super) fn same_records_as_base(&self, place: &Place, records: RecordSource<'_>) -> bool {
-        let mut matcher = Matcher { unmatched: self.base_records(place), matched: 0, same: true };
-        records(&mut |record| matcher.take(record));
-        matcher.same && matcher.unmatched.next().is_none()
+        self.may_differ(place.index) && !self.job(place).gives_base()
     }
 }
 
-#[inline(never)]
-fn report_differences<V: Voxel>(
-    first: usize,
-    own: &[V],
-    base: &[V],
-    visit: &mut dyn FnMut(usize, V) -> ControlFlow<()>,
-) -> ControlFlow<()> {
-    own.iter()
-        .zip(base)
-        .zip(first..)
-        .filter(|((own, base), _)| own != base)
-        .try_for_each(|((&own, _), cell)| visit(cell, own))
-}
+/// The recipe that changes nothing.
+pub(super) struct AsItIs;
 
-/// Pairs records off with the base's.
-struct Matcher<'a, V> {
-    /// The base's records, from the first that has no partner yet.
-    unmatched: ChunkRecords<'a, V>,
-    /// A bit for each of those that has one.
-    matched: u64,
-    same: bool,
-}
-
-impl<V: Voxel> Matcher<'_, V> {
-    #[inline(never)]
-    fn take(&mut self, record: &Record<'_>) {
-        let mut bit = u64::from(self.same);
-        self.same = false;
-        for other in self.unmatched.clone() {
-            if bit == 0
-                || (self.matched & bit == 0 && (other.pos, other.kind) == (record.pos, record.kind))
-            {
-                (self.same, self.matched) =
-                    (bit != 0 && other.payload == record.payload, self.matched | bit);
-                break;
-            }
-            bit <<= 1;
-        }
-        while self.matched & 1 == 1 {
-            self.unmatched.next();
-            self.matched >>= 1;
-        }
+impl<V: Voxel> Recipe<V> for AsItIs {
+    fn extent(&self, world: &Reader<'_, V>, place: &Place) -> Crop {
+        world.extent(place)
     }
-}
 
-/// One chunk's records at their world positions, from its slot or from the base.
-#[derive(Clone)]
-pub(crate) enum ChunkRecords<'a, V> {
-    Stored(Records<'a>),
-    Base { base: &'a dyn Ground<V>, chunk: Pos, cells: Region, cursor: usize },
-}
-
-impl<'a, V> ChunkRecords<'a, V> {
-    pub(crate) const fn of_base(base: &'a dyn Ground<V>, place: &Place) -> Self {
-        Self::Base { base, chunk: place.chunk, cells: place.cells, cursor: 0 }
+    fn read_row(&self, world: &Reader<'_, V>, place: &Place, start: &Pos, row: &mut [V]) {
+        world.read_own(place, start, row);
     }
-}
 
-impl<'a, V> Iterator for ChunkRecords<'a, V> {
-    type Item = Record<'a>;
-
-    #[inline(never)]
-    fn next(&mut self) -> Option<Record<'a>> {
-        match self {
-            Self::Stored(records) => records.next(),
-            Self::Base { base, chunk, cells, cursor } => loop {
-                let record = base.next_record(*chunk, cursor)?;
-                if cells.contains(record.pos) && record.payload.len() <= u16::MAX.into() {
-                    break Some(record);
-                }
-            },
-        }
+    fn visit_records(
+        &self,
+        world: &Reader<'_, V>,
+        place: &Place,
+        visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+        world.visit_records(place, visit);
     }
-}
 
-/// Hands `visit` the base's records of a chunk, in the chunk's own coordinates.
-pub(crate) fn visit_base_records<V>(
-    base: &dyn Ground<V>,
-    place: &Place,
-    visit: &mut dyn FnMut(&Record<'_>),
-) {
-    for record in ChunkRecords::of_base(base, place) {
-        visit(&Record { pos: grid::sub(record.pos, place.cells.min), ..record });
+    fn reads_world(&self) -> bool {
+        true
     }
 }

@@ -2,6 +2,7 @@
 
 use super::directory::Home;
 use super::editor::Editor;
+use super::reader::AsItIs;
 use super::slot::{HEADER_LEN, Slack, Slot};
 use crate::bits::{SlotSet, bytes};
 use crate::grid::{Crop, Pos};
@@ -21,7 +22,7 @@ impl<V: Voxel> Editor<'_, V> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn reclaim_chunk(&mut self, chunk: &Pos, evict: bool) {
         let Some(place) = &self.state.window.place(*chunk) else { return };
         let Some(slot) = &mut self.slot(place.index) else { return };
@@ -29,9 +30,7 @@ impl<V: Voxel> Editor<'_, V> {
             Slack::None => {}
             Slack::Cached if evict => self.replace(place.index, Home::Base),
             Slack::Cached => self.state.has_slack = true,
-            Slack::Loose if !self.reader().is_changed(place) => {
-                self.replace(place.index, Home::Base)
-            }
+            Slack::Loose if self.revert_if_base(place, &AsItIs) => {}
             Slack::Loose => {
                 slot.slack = Slack::None;
                 self.tighten(slot, Crop::EMPTY);
@@ -83,7 +82,7 @@ fn solid_box<V: Voxel>(packed: &Packed<'_, V>, ignored: Crop) -> Crop {
 }
 
 /// Works down from the last 256 slots, so that the plan fits the stack however wide the palette.
-#[inline(never)]
+#[inline(always)]
 fn drop_unused<V: Voxel>(body: &mut [u8], layout: &mut Layout, ignored: Crop) {
     for group in (0..usize::from(layout.count).div_ceil(SlotSet::LEN)).rev() {
         Remap::plan::<V>(&layout.view(body), group * SlotSet::LEN, ignored)

@@ -19,11 +19,15 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         let window = &self.state.window;
         let places = window.places(window.chunks_touching(region));
         places
-            .flat_map(|place| self.reader().records(&place))
+            .flat_map(move |place| {
+                let mut cursor = 0;
+                core::iter::from_fn(move || self.reader().next_record(&place, &mut cursor))
+            })
             .filter(move |record| region.contains(record.pos))
     }
 
     /// The payload of the record with this key. If a file repeated the key, it is the first.
+    #[inline(never)]
     pub fn record(&self, pos: Pos, kind: u16) -> Option<&[u8]> {
         metadata::payload_of(
             self.reader().records(&self.state.window.place_of_cell(pos)?),
@@ -37,12 +41,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`], [`Error::Full`], or [`Error::Invalid`] above 65,535 bytes.
     pub fn set_record(&mut self, pos: Pos, kind: u16, payload: &[u8]) -> Result<(), Error> {
-        let place = self.state.window.place_of_cell(pos).ok_or(Error::OutOfBounds)?;
         u16::try_from(payload.len()).map_err(|_| Argument::Payload)?;
         if self.record(pos, kind) == Some(payload) {
             return Ok(());
         }
-        self.editor().edit_records(&place, &Edit::SetRecord(Record { pos, kind, payload }))
+        self.editor().apply(&pos, &Edit::SetRecord(Record { pos, kind, payload }))
     }
 
     /// Removes the record with this key, and says whether there was one.
@@ -61,13 +64,17 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         self.remove_matching(pos, None)
     }
 
+    #[inline(never)]
+    fn count_records(&self, pos: Pos, matches: &dyn Fn(&Record<'_>) -> bool) -> Option<usize> {
+        Some(self.reader().records(&self.state.window.place_of_cell(pos)?).filter(matches).count())
+    }
+
     fn remove_matching(&mut self, pos: Pos, kind: Option<u16>) -> Result<usize, Error> {
-        let place = self.state.window.place_of_cell(pos).ok_or(Error::OutOfBounds)?;
         let matches =
             |record: &Record<'_>| record.pos == pos && kind.is_none_or(|kind| kind == record.kind);
-        let count = self.reader().records(&place).filter(matches).count();
+        let count = self.count_records(pos, &matches).ok_or(Error::OutOfBounds)?;
         if count != 0 {
-            self.editor().edit_records(&place, &Edit::RemoveRecords(pos, kind))?;
+            self.editor().apply(&pos, &Edit::RemoveRecords(pos, kind))?;
         }
         Ok(count)
     }

@@ -2,19 +2,21 @@
 
 use core::fmt;
 
-use super::bulk::Whole;
+use super::base::Ground;
+use super::base_records::BaseRecords;
 use super::directory::Home;
 use super::editor::Editor;
-use super::reader::{Reader, RecordSource};
-use super::slot::Slack;
+use super::reader::{AsItIs, Reader};
+use super::recipe::Recipe;
+use super::slot::{Slack, slot_len};
 use super::window::Place;
 use crate::bits::{self, bytes};
 use crate::cells::Target;
 use crate::codec::stream::{Halt, Input, Output};
 use crate::error::{Field, Full};
-use crate::grid::{self, Crop, Edge};
+use crate::grid::{self, Crop, Edge, Pos};
 use crate::metadata::Record;
-use crate::palette::MAX_VALUES;
+use crate::palette::{MAX_VALUES, Survey};
 use crate::voxel::Voxel;
 
 /// Room for one chunk, which loading and saving borrow. It holds nothing between calls; its size is
@@ -68,8 +70,9 @@ impl<V: Voxel> Workbench<'_, V> {
     ) -> Option<usize> {
         let cells = bytes::part_mut(self.cells, 0, crop.volume());
         for (number, start) in crop.rows().enumerate() {
-            world.read_row(
-                &grid::add(start, place.cells.min),
+            world.read_own(
+                place,
+                &start,
                 bytes::part_mut(cells, number * crop.width(), crop.width()),
             );
         }
@@ -120,22 +123,13 @@ impl<V: Voxel> Workbench<'_, V> {
         Ok(())
     }
 
-    /// Lets the base fill the cells in one call.
+    /// Fills the cells from the base, by rows, which takes less stack than one call for the box.
     #[inline(never)]
-    pub(crate) fn take_base(&mut self, world: &Reader<'_, V>, place: &Place) {
-        world.base.read_all(&mut Target::exact(place.cells, self.cells));
-    }
-
-    /// Runs `with` on the recipe for these cells and records.
-    fn as_recipe<T>(&self, records: RecordSource<'_>, with: impl FnOnce(&Whole<'_, V>) -> T) -> T {
-        let rows = |start, row: &mut [V]| {
-            bytes::copy(
-                row,
-                0,
-                bytes::part(self.cells, self.edge.index(start).unwrap_or(0), row.len()),
-            );
-        };
-        with(&Whole { rows: &rows, records })
+    pub(crate) fn take_base(&mut self, base: &dyn Ground<V>, place: &Place) {
+        for (number, start) in Crop::whole(self.edge).rows().enumerate() {
+            let row = bytes::part_mut(self.cells, number * self.edge.len(), self.edge.len());
+            base.read_row(&grid::add(start, place.cells.min), row);
+        }
     }
 }
 
@@ -157,35 +151,57 @@ pub(crate) fn read_value<V: Voxel>(input: &mut Input<'_>) -> Result<V, Halt> {
 }
 
 impl<V: Voxel> Editor<'_, V> {
-    /// Replaces a chunk with the bench's cells and these records, in the chunk's own coordinates.
+    /// Replaces a chunk with the bench's cells, and the base's records or none.
+    #[inline(always)]
     pub(crate) fn put_cells(
         &mut self,
         place: &Place,
         bench: &Workbench<'_, V>,
-        records: RecordSource<'_>,
+        keeps_base_records: bool,
     ) -> Result<(), Full> {
-        bench.as_recipe(records, |recipe| self.put(place, recipe))
+        self.put(place, &OnBench { bench, keeps_base_records })
     }
 
     /// Replaces a chunk with the bench's cells, in a slot that records can be appended to.
+    #[inline(always)]
     pub(crate) fn open_chunk(
         &mut self,
         place: &Place,
         bench: &Workbench<'_, V>,
     ) -> Result<(), Full> {
-        bench.as_recipe(&|_| (), |recipe| {
-            self.with_room(|editor| editor.build(place, recipe, Some(Slack::None)))
+        self.with_room(|editor| {
+            editor.build(place, &OnBench { bench, keeps_base_records: false }, Some(Slack::None))
         })
+    }
+
+    /// Makes sure that [`Self::open_chunk`] and this many bytes of records will fit.
+    #[inline(never)]
+    pub(crate) fn reserve_chunk(
+        &mut self,
+        place: &Place,
+        bench: &Workbench<'_, V>,
+        records_len: usize,
+    ) -> Result<(), Full> {
+        let len = self.slot_len_for(place, bench, records_len);
+        self.with_room(|editor| {
+            editor.reserve(len.saturating_sub(editor.reader().stored_len(place.index)))
+        })
+    }
+
+    #[inline(never)]
+    fn slot_len_for(&self, place: &Place, bench: &Workbench<'_, V>, records_len: usize) -> usize {
+        let mut survey = Survey::new();
+        self.job(place, &OnBench { bench, keeps_base_records: false }).survey(&mut survey);
+        slot_len::<V>(survey.layout, records_len)
     }
 
     /// Ends [`Self::open_chunk`]: with its records, the chunk may have turned out to need no slot.
     #[inline(never)]
     pub(crate) fn close_chunk(&mut self, place: &Place) {
-        if !self.reader().is_changed(place) {
-            self.replace(place.index, Home::Base);
-        } else if self
-            .slot(place.index)
-            .is_some_and(|slot| slot.layout.count == 0 && slot.records_len == 0)
+        if !self.revert_if_base(place, &AsItIs)
+            && self
+                .slot(place.index)
+                .is_some_and(|slot| slot.layout.count == 0 && slot.records_len == 0)
         {
             self.replace(place.index, Home::Air);
         }
@@ -200,15 +216,42 @@ impl<V: Voxel> Editor<'_, V> {
         if self.home(place.index) != Home::Base {
             return Ok(());
         }
-        bench.take_base(&self.reader(), place);
-        let base = self.base;
-        let records =
-            |visit: &mut dyn FnMut(&Record<'_>)| super::visit_base_records(base, place, visit);
-        bench.as_recipe(&records, |recipe| {
-            self.build(place, recipe, Some(Slack::Cached)).or_else(|_| {
-                self.reclaim(false);
-                self.build(place, recipe, Some(Slack::Cached))
-            })
+        // A costly generator gets the whole chunk in one call.
+        self.base.read_all(&mut Target::exact(place.cells, bench.cells));
+        let recipe = OnBench { bench, keeps_base_records: true };
+        self.build(place, &recipe, Some(Slack::Cached)).or_else(|_| {
+            self.reclaim(false);
+            self.build(place, &recipe, Some(Slack::Cached))
         })
+    }
+}
+
+struct OnBench<'a, V> {
+    bench: &'a Workbench<'a, V>,
+    keeps_base_records: bool,
+}
+
+impl<V: Voxel> Recipe<V> for OnBench<'_, V> {
+    fn read_row(&self, _: &Reader<'_, V>, _: &Place, start: &Pos, row: &mut [V]) {
+        bytes::copy(
+            row,
+            0,
+            bytes::part(self.bench.cells, self.bench.edge.index(*start).unwrap_or(0), row.len()),
+        );
+    }
+
+    fn visit_records(
+        &self,
+        world: &Reader<'_, V>,
+        place: &Place,
+        visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+        if self.keeps_base_records {
+            BaseRecords::new(world.base, place).visit(visit);
+        }
+    }
+
+    fn reads_world(&self) -> bool {
+        false
     }
 }

@@ -63,6 +63,13 @@ fn parse_layout(header: &[u8; HEADER_LEN]) -> Layout {
     }
 }
 
+/// The cells of the slot that `bytes` starts with.
+#[inline(always)]
+pub(super) fn packed<V: Voxel>(bytes: &[u8]) -> Packed<'_, V> {
+    parse_layout(bytes.first_chunk().unwrap_or(&[0; HEADER_LEN]))
+        .view(bytes::tail(bytes, HEADER_LEN))
+}
+
 /// One cell of the slot at `at`; `None` is air. This is the hot path of a world's `get`.
 #[inline(always)]
 pub(super) fn get<V: Voxel>(buffer: &[u8], at: usize, local: Pos) -> Option<V> {
@@ -180,11 +187,6 @@ impl Slot {
     /// Where the records start, or would, counted from the slot's start.
     pub(super) const fn records_at<V: Voxel>(&self) -> usize {
         HEADER_LEN + self.layout.len::<V>() + RECORDS_PREFIX
-    }
-
-    /// `bytes` starts with the slot.
-    pub(super) fn packed<'a, V: Voxel>(&self, bytes: &'a [u8]) -> Packed<'a, V> {
-        self.layout.view(bytes::tail(bytes, HEADER_LEN))
     }
 
     /// `bytes` starts with the slot.

@@ -59,6 +59,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     /// # Errors
     /// The stream's error, [`Error::Format`] or [`Error::Full`]. Each leaves the world as its base,
     /// and the reader at its start.
+    #[inline]
     pub fn load_vwr<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
@@ -73,29 +74,37 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         loaded.map(|()| if reader.rows_left() == 0 { Step::Done } else { Step::Pending })
     }
 
+    #[inline(never)]
+    fn begin_step<R: Read + Seek>(&mut self, reader: &VwrReader<'_, R>) -> Result<(), Error> {
+        if reader.is_at_start() {
+            return self.reset(reader.header().chunks());
+        }
+        // Slack from edits between two steps goes now, and not from deep inside a chunk.
+        self.editor().reclaim(true);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn load_rows<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
         chunks: usize,
         bench: &mut Workbench<'_, Block>,
     ) -> Result<(), StreamError<R::Error>> {
-        if reader.is_at_start() {
-            self.reset(reader.header().chunks())?;
-        }
+        self.begin_step(reader)?;
         let mut editor = self.editor();
         for _ in 0..chunks {
-            let Some(row) = reader.next_row()? else { break };
-            let place = editor.window().place(row.chunk()).ok_or(Error::Edited)?;
+            let Some(row) = &reader.next_row()? else { break };
+            let place = &editor.window().place(row.chunk()).ok_or(Error::Edited)?;
             if reader
-                .read_with(row, |input, header| {
-                    read_chunk(input, header, &mut editor, &place, bench)
+                .read_with(*row, |input, header| {
+                    read_chunk(input, header, &mut editor, place, bench)
                 })?
                 .is_none()
             {
-                editor.erase(&place);
+                editor.erase(place);
             }
-            editor.state.mark_around(editor.buffer.bytes_mut(), place.cells);
-            editor.state.edits = editor.state.edits.wrapping_add(1);
+            editor.note_loaded(place);
         }
         Ok(())
     }
@@ -122,34 +131,53 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         writer: W,
         scratch: &mut Scratch<Block, 10>,
     ) -> Result<(), StreamError<W::Error>> {
-        let (world, mut bench, window) = (self.reader(), scratch.erased(), self.window());
-        if window.size().iter().any(|&chunks| chunks > header.chunks_per_axis.into()) {
+        if self.window().size().iter().any(|&chunks| chunks > header.chunks_per_axis.into()) {
             return Err(Error::OutOfBounds.into());
         }
-        let mut writer = VwrWriter::new(writer, header)?;
+        let mut started = VwrWriter::new(writer, header);
+        let Ok(writer) = &mut started else { return started.map(drop) };
+        let (world, mut bench) = (self.reader(), scratch.erased());
         for writing_chunks in [false, true] {
             for chunk in header.chunks().positions() {
-                let place = world.window.place(grid::add(chunk, window.min));
-                let stored = place
-                    .map_or(Ok(None), |place| prepare_unless_blank(&world, &place, &mut bench))?;
-                if !writing_chunks {
-                    writer.write_row(stored.map(|header| header.chunk_len()))?;
-                } else if let (Some(place), Some(header)) = (place, stored) {
-                    writer.write_with(header.chunk_len(), |output| {
-                        write_chunk(output, &world, &place, &bench, &header)
-                    })?;
-                }
+                write_part(writer, &world, &chunk, &mut bench, writing_chunks)?;
             }
         }
-        Ok(writer.finish()?)
+        Ok(writer.check_complete()?)
+    }
+}
+
+/// Writes a chunk's row of the table, or the chunk itself.
+#[inline(never)]
+fn write_part<W: Write>(
+    writer: &mut VwrWriter<W>,
+    world: &Reader<'_, Block>,
+    chunk: &Pos,
+    bench: &mut Workbench<'_, Block>,
+    is_chunk: bool,
+) -> Result<(), StreamError<W::Error>> {
+    let place = world.window.place(grid::add(*chunk, world.window.chunks().min));
+    let stored =
+        place.as_ref().map_or(Ok(None), |place| prepare_unless_blank(world, place, bench))?;
+    match (&place, &stored) {
+        _ if !is_chunk => writer.write_row(stored.map(|header| header.chunk_len())),
+        (Some(place), Some(header)) => writer.write_with(header.chunk_len(), |output| {
+            write_chunk(output, world, place, bench, header)
+        }),
+        _ => Ok(()),
     }
 }
 
 impl Editor<'_, Block> {
     #[inline(never)]
+    fn note_loaded(&mut self, place: &Place) {
+        self.state.mark_around(self.buffer.bytes_mut(), place.cells);
+        self.state.edits = self.state.edits.wrapping_add(1);
+    }
+
+    #[inline(never)]
     fn erase(&mut self, place: &Place) {
-        let blank_base =
-            self.base.is_air(&place.cells) && self.reader().base_records(place).next().is_none();
+        let blank_base = self.base.is_air(&place.cells)
+            && super::BaseRecords::new(self.base, place).next().is_none();
         self.replace(place.index, if blank_base { Home::Base } else { Home::Air });
     }
 }
@@ -162,22 +190,42 @@ fn read_chunk(
     place: &Place,
     bench: &mut Workbench<'_, Block>,
 ) -> Result<(), Halt> {
+    let mut section = read_cells(input, header, bench)?;
+    if section.bytes_left == 0 {
+        return editor.put_cells(place, bench, false).map_err(|full| input.full(full));
+    }
+    editor.open_chunk(place, bench).map_err(|full| input.full(full))?;
+    read_records(input, &mut section, editor, place)?;
+    editor.close_chunk(place);
+    Ok(())
+}
+
+#[inline(never)]
+fn read_records(
+    input: &mut Input<'_>,
+    section: &mut Section,
+    editor: &mut Editor<'_, Block>,
+    place: &Place,
+) -> Result<(), Halt> {
+    while let Some(head) = section.next(input)? {
+        let payload = editor.append_record(place.index, &head).map_err(|full| input.full(full))?;
+        input.fill(payload)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn read_cells(
+    input: &mut Input<'_>,
+    header: &Header,
+    bench: &mut Workbench<'_, Block>,
+) -> Result<Section, Halt> {
     bench.read_palette(input, header.count)?;
     vch1::read_in_pieces(input, header, &mut |first, cells, indices| {
         let run = bytes::part_mut(bench.cells, first, cells);
         bits::unpack(indices, 0, header.width, run, |slot| bench.palette[slot & 0xFF]);
     })?;
-    let mut section = Section::open(input, header.edge, header.section_len)?;
-    if section.bytes_left == 0 {
-        return editor.put_cells(place, bench, &|_| ()).map_err(|full| input.fail(full));
-    }
-    editor.open_chunk(place, bench).map_err(|full| input.fail(full))?;
-    while let Some(head) = section.next(input)? {
-        let payload = editor.append_record(place.index, head).map_err(|full| input.fail(full))?;
-        input.fill(payload)?;
-    }
-    editor.close_chunk(place);
-    Ok(())
+    Section::open(input, header.edge, header.section_len)
 }
 
 /// Reads a chunk onto the bench, and returns its header.
@@ -220,7 +268,7 @@ fn write_chunk(
     header.write(output)?;
     bench.write_indexed(output, cells, header.count, header.width)?;
     output.zeros(header.index_len() - bits::packed_len(cells, header.width))?;
-    write_section_head(output, world.records(place).count() as u32)?;
+    write_section_head(output, world.record_count(place) as u32)?;
     world.records(place).try_for_each(|record| {
         output.put(&head_of(world, place, record).to_bytes())?;
         output.put(record.payload)

@@ -1,7 +1,7 @@
 //! The box of chunks that a world or level covers, and finding a cell in it.
 
 use crate::error::Argument;
-use crate::grid::{self, Crop, Edge, Pos, Region, per_axis};
+use crate::grid::{self, Axis, Crop, Edge, Pos, Region, per_axis};
 
 /// Distances from the window's corner then fit 16 bits, which [`Edge::divide`] needs.
 const MAX_CELLS_PER_AXIS: u32 = 1 << 16;
@@ -52,6 +52,12 @@ impl Window {
         Ok(Self { origin: cells.min, extent, size: chunks.size(), min_chunk: chunks.min, edge })
     }
 
+    /// The same size with another lowest chunk.
+    #[inline(never)]
+    pub(super) fn moved_to(&self, min: Pos) -> Result<Self, Argument> {
+        Self::new(self.edge, self.chunks().moved_to(min).ok_or(Argument::Window)?)
+    }
+
     /// The number of chunks.
     #[inline]
     pub(crate) const fn len(&self) -> usize {
@@ -73,13 +79,16 @@ impl Window {
     /// The index of a cell's chunk, and the cell's place inside it. A const `edge` makes it cheap.
     #[inline(always)]
     pub(crate) fn locate(&self, edge: Edge, pos: Pos) -> Option<(usize, Pos)> {
-        let offset = per_axis(|a| pos[a].wrapping_sub(self.origin[a]) as u32);
-        if offset[0] >= self.extent[0] || offset[1] >= self.extent[1] || offset[2] >= self.extent[2]
-        {
-            return None;
-        }
-        let split = per_axis(|a| edge.divide(offset[a]));
-        Some((self.index(per_axis(|a| split[a].0)), per_axis(|a| split[a].1 as i32)))
+        // One axis at a time, since Thumb code has few registers.
+        let split = |a: Axis| {
+            Some(pos[a].wrapping_sub(self.origin[a]) as u32)
+                .filter(|&offset| offset < self.extent[a])
+                .map(|offset| edge.divide(offset))
+        };
+        let (layer, z) = split(Axis::Z)?;
+        let (row, y) = split(Axis::Y).map(|(row, y)| (row + layer * self.size[1], y))?;
+        let (index, x) = split(Axis::X).map(|(column, x)| (column + row * self.size[0], x))?;
+        Some((index as usize, [x as i32, y as i32, z as i32]))
     }
 
     #[inline(always)]
@@ -93,13 +102,17 @@ impl Window {
         [1, self.size[0] as usize, (self.size[0] * self.size[1]) as usize]
     }
 
+    #[inline(always)]
+    pub(crate) fn index_of(&self, chunk: Pos) -> Option<usize> {
+        let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
+        (offset[0] < self.size[0] && offset[1] < self.size[1] && offset[2] < self.size[2])
+            .then(|| self.index(offset))
+    }
+
     #[inline(never)]
     pub(crate) fn place(&self, chunk: Pos) -> Option<Place> {
-        let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
-        let inside =
-            offset[0] < self.size[0] && offset[1] < self.size[1] && offset[2] < self.size[2];
-        inside.then(|| Place {
-            index: self.index(offset),
+        Some(Place {
+            index: self.index_of(chunk)?,
             chunk,
             cells: self.edge.cells_at(self.edge.origin(chunk)),
         })
@@ -172,6 +185,12 @@ impl Walk {
             .cells()
             .encloses(*cells)
             .then(|| Self::new(window.chunks_touching(*cells), backwards))
+    }
+
+    /// Over the chunks that hold any of these cells.
+    #[inline(never)]
+    pub(super) fn touching(window: &Window, cells: &Region) -> Self {
+        Self::new(window.chunks_touching(*cells), [false; 3])
     }
 
     /// The place at `step`, which starts as zeros and is advanced.

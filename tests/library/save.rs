@@ -260,7 +260,8 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
         WINDOW.with_border(1),
     )
     .unwrap();
-    let info = save::load(&mut moved, &file[..], &mut Scratch::new()).unwrap();
+    save::load(&mut moved, &file[..], &mut Scratch::new()).unwrap();
+    let info = save::inspect(&file[..]).unwrap();
     assert_eq!(
         (info.len, info.window, info.edge, info.cell_bytes, moved.get([1; 3])),
         (file.len(), WINDOW, 4, 2, Some(Block::nth(5)))

@@ -16,10 +16,11 @@ static MEMORY: Mutex<RefCell<Memory>> = Mutex::new(RefCell::new(Memory::NEW));
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let digests = interrupt::free(|token| tour::run(&mut MEMORY.borrow(token).borrow_mut())).unwrap_or_else(|error| {
-        defmt::error!("the tour failed: {}", error);
-        exit(1)
-    });
+    let digests = interrupt::free(|token| tour::run(&mut MEMORY.borrow(token).borrow_mut()))
+        .unwrap_or_else(|error| {
+            defmt::error!("the tour failed: {}", error);
+            exit(1)
+        });
     for ((stage, digest), host) in STAGES.into_iter().zip(digests).zip(HOST_DIGESTS) {
         defmt::info!("{=str}: {=u32:08x}, on the host {=u32:08x}", stage, digest, host);
     }

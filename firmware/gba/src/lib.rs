@@ -58,7 +58,10 @@ fn write(address: usize, value: u16) {
 }
 
 pub fn set_colour(number: u8, [red, green, blue]: [u8; 3]) {
-    write(0x0500_0000 + 2 * usize::from(number), u16::from(red >> 3) | u16::from(green >> 3) << 5 | u16::from(blue >> 3) << 10);
+    write(
+        0x0500_0000 + 2 * usize::from(number),
+        u16::from(red >> 3) | u16::from(green >> 3) << 5 | u16::from(blue >> 3) << 10,
+    );
 }
 
 pub fn wait_for_frame() {
@@ -70,9 +73,13 @@ pub fn wait_for_frame() {
 pub fn show(frame: &Frame) {
     const SECOND_PAGE: u16 = 0x10;
     let page = !read(0x0400_0000) & SECOND_PAGE;
-    let (from, to) = ((&raw const *frame).cast::<u32>(), if page == 0 { 0x0600_0000 } else { 0x0600_A000 } as *mut u32);
+    let (from, to) = (
+        (&raw const *frame).cast::<u32>(),
+        if page == 0 { 0x0600_0000 } else { 0x0600_A000 } as *mut u32,
+    );
     // SAFETY: both hold a whole frame and are aligned. Video memory ignores single bytes.
-    (0..WIDTH * HEIGHT / 4).for_each(|word| unsafe { to.add(word).write_volatile(from.add(word).read()) });
+    (0..WIDTH * HEIGHT / 4)
+        .for_each(|word| unsafe { to.add(word).write_volatile(from.add(word).read()) });
     write(0x0400_0000, 0x0404 | page);
 }
 

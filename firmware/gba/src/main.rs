@@ -43,16 +43,22 @@ extern "C" fn main() -> ! {
     panic!("{error}")
 }
 
-fn play(Memory { frame, buffer, cells }: &'static mut Memory) -> Result<core::convert::Infallible, Error> {
+fn play(
+    Memory { frame, buffer, cells }: &'static mut Memory,
+) -> Result<core::convert::Infallible, Error> {
     let level = Level::open(demo_level::PVX)?;
     view::set_colours(level.colours().unwrap_or_default());
     let mut world: Game = World::over(level, &mut buffer[..])?;
-    let (mut banks, mut scratch) = (Banks::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
+    let (mut banks, mut scratch) =
+        (Banks::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
 
     let (mut player, status) = (Player::START, banks.scan()?);
     // A save from another level is refused, and the game starts afresh.
-    if matches!(status, Status::Good | Status::Recovered) && save::load(&mut world, banks.reader()?, &mut scratch).is_ok() {
-        player = Player::from_state(save::read_state(banks.reader()?, &mut [0; 4])?).unwrap_or(player);
+    if matches!(status, Status::Good | Status::Recovered)
+        && save::load(&mut world, banks.reader()?, &mut scratch).is_ok()
+    {
+        player =
+            Player::from_state(save::read_state(banks.reader()?, &mut [0; 4])?).unwrap_or(player);
     }
     log(format_args!("started {status:?}"));
 
@@ -74,7 +80,8 @@ fn play(Memory { frame, buffer, cells }: &'static mut Memory) -> Result<core::co
                 }
             }
             let before = core::mem::replace(&mut held, held_keys());
-            let walks_on = frames >= REPEAT_AFTER && held & (key::UP | key::DOWN | key::LEFT | key::RIGHT) != 0;
+            let walks_on = frames >= REPEAT_AFTER
+                && held & (key::UP | key::DOWN | key::LEFT | key::RIGHT) != 0;
             Some(if walks_on { held } else { held & !before }).filter(|&keys| keys != 0)
         });
         match player.act(pressed.unwrap_or(0), &mut world) {

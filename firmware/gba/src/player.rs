@@ -7,8 +7,10 @@ use pocketvox::{Axis, Block, Error, Pos};
 use crate::Game;
 
 /// Planks, wall, roof and gold.
-const MATERIALS: [Block; 4] = [Block::of::<11>(), Block::of::<9>(), Block::of::<10>(), Block::of::<12>()];
-const STEPS: [(u16, [i32; 2]); 4] = [(key::UP, [0, -1]), (key::RIGHT, [1, 0]), (key::DOWN, [0, 1]), (key::LEFT, [-1, 0])];
+const MATERIALS: [Block; 4] =
+    [Block::of::<11>(), Block::of::<9>(), Block::of::<10>(), Block::of::<12>()];
+const STEPS: [(u16, [i32; 2]); 4] =
+    [(key::UP, [0, -1]), (key::RIGHT, [1, 0]), (key::DOWN, [0, 1]), (key::LEFT, [-1, 0])];
 
 #[derive(Clone, Copy)]
 pub struct Player {
@@ -36,7 +38,11 @@ impl Player {
 
     pub fn from_state(state: &[u8]) -> Option<Self> {
         let [x, y, z, rest] = *state else { return None };
-        Some(Self { feet: [x, y, z].map(i32::from), facing: usize::from(rest & 3), material: usize::from(rest >> 2 & 3) })
+        Some(Self {
+            feet: [x, y, z].map(i32::from),
+            facing: usize::from(rest & 3),
+            material: usize::from(rest >> 2 & 3),
+        })
     }
 
     pub fn material(&self) -> Block {
@@ -50,7 +56,10 @@ impl Player {
 
     /// The highest block ahead that is in reach.
     pub fn target(&self, world: &Game) -> Option<Pos> {
-        [1, 0, -1, -2].into_iter().map(|up| self.ahead(up)).find(|&pos| world.get(pos).is_some_and(is_solid))
+        [1, 0, -1, -2]
+            .into_iter()
+            .map(|up| self.ahead(up))
+            .find(|&pos| world.get(pos).is_some_and(is_solid))
     }
 
     pub fn act(&mut self, keys: u16, world: &mut Game) -> Result<(), Error> {
@@ -61,10 +70,15 @@ impl Player {
         match self.target(world) {
             Some(pos) if keys & key::A != 0 => world.set(pos, Block::AIR)?,
             target if keys & key::B != 0 => {
-                world.set(target.map_or(self.ahead(-1), |[x, y, z]| [x, y + 1, z]), self.material())?;
+                world.set(
+                    target.map_or(self.ahead(-1), |[x, y, z]| [x, y + 1, z]),
+                    self.material(),
+                )?;
             }
             _ if keys & key::R != 0 => self.material = (self.material + 1) % MATERIALS.len(),
-            _ if keys & key::L != 0 => self.material = (self.material + MATERIALS.len() - 1) % MATERIALS.len(),
+            _ if keys & key::L != 0 => {
+                self.material = (self.material + MATERIALS.len() - 1) % MATERIALS.len()
+            }
             _ => {}
         }
         Ok(())
@@ -74,7 +88,8 @@ impl Player {
     fn walk(&mut self, world: &Game) -> Result<(), Error> {
         for feet in [self.ahead(0), self.ahead(1)] {
             if world.bounds().contains(feet) && !body(feet)?.touches(world, is_solid) {
-                let fall = body(feet)?.sweep(world, Axis::Y, -i64::from(feet[1]) * ONE, is_solid)?;
+                let fall =
+                    body(feet)?.sweep(world, Axis::Y, -i64::from(feet[1]) * ONE, is_solid)?;
                 self.feet = [feet[0], feet[1] + (fall / ONE) as i32, feet[2]];
                 break;
             }

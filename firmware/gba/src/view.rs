@@ -25,17 +25,27 @@ pub fn set_colours(kinds: &[[u8; 4]]) {
     let extras = [(BODY, [230, 40, 200, 255]), (HEAD, [255, 214, 170, 255]), (TARGET, [255; 4])];
     for (kind, [red, green, blue, _]) in (0..BODY).zip(kinds.iter().copied()).chain(extras) {
         for (face, light) in (0..).zip([256, 208, 160]) {
-            set_colour(3 * kind + face, [red, green, blue].map(|channel| (u32::from(channel) * light / 256) as u8));
+            set_colour(
+                3 * kind + face,
+                [red, green, blue].map(|channel| (u32::from(channel) * light / 256) as u8),
+            );
         }
     }
     set_colour(0, [24, 28, 48]);
 }
 
 pub fn digest(cells: &[Block; CELLS]) -> u32 {
-    cells.iter().fold(0, |digest: u32, block| digest.rotate_left(5).wrapping_add(block.raw().into()))
+    cells
+        .iter()
+        .fold(0, |digest: u32, block| digest.rotate_left(5).wrapping_add(block.raw().into()))
 }
 
-pub fn draw(world: &Game, player: &Player, cells: &mut [Block; CELLS], frame: &mut Frame) -> Result<(), Error> {
+pub fn draw(
+    world: &Game,
+    player: &Player,
+    cells: &mut [Block; CELLS],
+    frame: &mut Frame,
+) -> Result<(), Error> {
     let origin = [0, 1, 2].map(|a| player.feet[a] - CENTRE[a] as i32);
     world.read_box(Region::sized(origin, [SIDE as u32, TALL as u32, SIDE as u32]), cells)?;
     let target = player.target(world).map(|pos| [0, 1, 2].map(|a| (pos[a] - origin[a]) as usize));
@@ -43,10 +53,15 @@ pub fn draw(world: &Game, player: &Player, cells: &mut [Block; CELLS], frame: &m
     let rows = cells.as_chunks::<SIDE>().0;
     for (z, y) in (0..SIDE).flat_map(|z| (0..TALL).map(move |y| (z, y))) {
         let row = &rows[z * TALL + y];
-        let (above, before) = (rows.get(z * TALL + y + 1).filter(|_| y + 1 < TALL), rows.get((z + 1) * TALL + y));
+        let (above, before) =
+            (rows.get(z * TALL + y + 1).filter(|_| y + 1 < TALL), rows.get((z + 1) * TALL + y));
         for (x, block) in row.iter().enumerate().filter(|(_, block)| !block.is_air()) {
             let open = |neighbour: Option<&Block>| neighbour.is_none_or(|block| block.is_air());
-            let faces = [open(above.map(|row| &row[x])), open(before.map(|row| &row[x])), open(row.get(x + 1))];
+            let faces = [
+                open(above.map(|row| &row[x])),
+                open(before.map(|row| &row[x])),
+                open(row.get(x + 1)),
+            ];
             if faces != [false; 3] {
                 cube(frame, place([x, y, z]), block.kind() as u8, faces);
             }
@@ -67,12 +82,23 @@ fn place([x, y, z]: [usize; 3]) -> [usize; 2] {
     [WIDTH / 2 - HALF + x * HALF - z * HALF, (58 + (x + z) * HALF / 2).wrapping_sub(y * RISE)]
 }
 
-fn cube(frame: &mut Frame, [left, top]: [usize; 2], kind: u8, [has_top, has_front, has_side]: [bool; 3]) {
-    let Some(lines) = frame.0.get_mut(top..).and_then(<[_]>::first_chunk_mut::<{ HALF + RISE }>) else { return };
+fn cube(
+    frame: &mut Frame,
+    [left, top]: [usize; 2],
+    kind: u8,
+    [has_top, has_front, has_side]: [bool; 3],
+) {
+    let Some(lines) = frame.0.get_mut(top..).and_then(<[_]>::first_chunk_mut::<{ HALF + RISE }>)
+    else {
+        return;
+    };
     for column in 0..HALF {
         // The top is a diamond, and the sides hang from its lower edges.
         let (from, to) = (HALF / 2 - column.div_ceil(2), HALF / 2 + column.div_ceil(2));
-        for (x, is_open, colour) in [(left + column, has_front, 3 * kind + 1), (left + 2 * HALF - 1 - column, has_side, 3 * kind + 2)] {
+        for (x, is_open, colour) in [
+            (left + column, has_front, 3 * kind + 1),
+            (left + 2 * HALF - 1 - column, has_side, 3 * kind + 2),
+        ] {
             if has_top {
                 lines[from..to].iter_mut().for_each(|line| line[x] = 3 * kind);
             }

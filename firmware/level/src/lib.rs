@@ -4,3 +4,5 @@
 
 pub const PVX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/demo.pvx"));
 pub const VWR: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/demo.vwr"));
+/// The same as packed voxels, at edge 16.
+pub const PACKED_PVX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/packed.pvx"));

@@ -22,10 +22,19 @@ impl Random {
 }
 
 /// Loads a level into the start of `buffer`, so that `spare` percent of its part is free.
-pub fn load<'a>(file: &[u8], buffer: &'a mut [u8], spare: usize, scratch: &mut Scratch<Block, 10>) -> Result<Loaded<'a>, Error> {
+pub fn load<'a>(
+    file: &[u8],
+    buffer: &'a mut [u8],
+    spare: usize,
+    scratch: &mut Scratch<Block, 10>,
+) -> Result<Loaded<'a>, Error> {
     let mut fill = |world: &mut Loaded<'_>| {
         let mut seen = [0; 125];
-        let step = world.load_vwr(&mut VwrReader::open(Cursor::new(file), &mut seen)?, usize::MAX, scratch)?;
+        let step = world.load_vwr(
+            &mut VwrReader::open(Cursor::new(file), &mut seen)?,
+            usize::MAX,
+            scratch,
+        )?;
         assert_eq!(step, Step::Done);
         Ok::<_, Error>(world.used_bytes())
     };

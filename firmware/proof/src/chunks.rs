@@ -1,6 +1,8 @@
 //! Both chunk types and their codecs.
 
-use pocketvox::codec::{ChunkView, Cursor, RecordReader, RecordWriter, VwrHeader, VwrReader, VwrRow, VwrWriter};
+use pocketvox::codec::{
+    ChunkView, Cursor, RecordReader, RecordWriter, VwrHeader, VwrReader, VwrRow, VwrWriter,
+};
 use pocketvox::embedded_io::{Read, Seek};
 use pocketvox::sparse::{Borrowed, Inline, Slots, SparseChunk, VoxelStore};
 use pocketvox::{Block, Buffer, Cells, Fixed, Flat, PaletteChunk, Pos, Records, Voxel};
@@ -26,7 +28,10 @@ pub fn palette_extras<V: Voxel, const EDGE: usize, const B: usize, const R: usiz
 
 pub fn vch1<const EDGE: usize, B: Buffer, R: Buffer>() {
     methods!(PaletteChunk<Block, EDGE, B, R>: vch1_len);
-    functions!(PaletteChunk::<Block, EDGE, B, R>::write_vch1::<Opaque>, PaletteChunk::<Block, EDGE, B, R>::read_vch1::<Opaque>);
+    functions!(
+        PaletteChunk::<Block, EDGE, B, R>::write_vch1::<Opaque>,
+        PaletteChunk::<Block, EDGE, B, R>::read_vch1::<Opaque>
+    );
 }
 
 pub fn vch1_extras<const EDGE: usize, B: Buffer, R: Buffer>() {

@@ -31,7 +31,7 @@ mod worlds;
 
 use pocketvox::level::Level;
 use pocketvox::world::{Air, Generator};
-use pocketvox::{Block, Fixed, PackedVoxel, Pos, PaletteChunk, World, sparse};
+use pocketvox::{Block, Fixed, PackedVoxel, PaletteChunk, Pos, World, sparse};
 
 type Bytes = &'static mut [u8];
 type Packed = Option<PackedVoxel>;

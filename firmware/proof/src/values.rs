@@ -7,7 +7,10 @@ use pocketvox::mesh::Class;
 use pocketvox::query::{self, Aabb, Ray};
 use pocketvox::save::{Geometry, Nor, Sram, Storage};
 use pocketvox::world::{Air, Generator};
-use pocketvox::{Axis, Block, Error, Face, Fixed, PackedVoxel, Pos, Region, StreamError, Transform, VoxelEntry, World, budget, grid};
+use pocketvox::{
+    Axis, Block, Error, Face, Fixed, PackedVoxel, Pos, Region, StreamError, Transform, VoxelEntry,
+    World, budget, grid,
+};
 
 use crate::opaque::{self, Opaque};
 use crate::{Bytes, Packed};
@@ -16,17 +19,41 @@ pub fn all() {
     methods!(Block: new, from_raw, raw, kind, variant, is_air);
     methods!(PackedVoxel: new, block_id, transform, unpack, to_raw, from_raw);
     methods!(Transform: from_bits, bits, quarter_turns, flips_x, flips_y, flips_z);
-    functions!(Block::of::<1>, <Block as TryFrom<Packed>>::try_from, <Packed as TryFrom<Block>>::try_from);
+    functions!(
+        Block::of::<1>,
+        <Block as TryFrom<Packed>>::try_from,
+        <Packed as TryFrom<Block>>::try_from
+    );
     functions!(<PackedVoxel as TryFrom<VoxelEntry>>::try_from, Class::air_or_opaque::<Block>);
     methods!(Region: new, at, sized, is_empty, size, volume, contains, encloses, intersection, union, with_border, positions);
     methods!(Positions: next);
     methods!(Axis: others);
     methods!(Face: new, axis, is_positive, normal);
-    functions!(grid::split::<10>, grid::chunk_cells::<10>, grid::chunks_covering::<10>, grid::index::<10>, grid::position::<10>);
+    functions!(
+        grid::split::<10>,
+        grid::chunk_cells::<10>,
+        grid::chunks_covering::<10>,
+        grid::index::<10>,
+        grid::position::<10>
+    );
 
-    functions!(budget::bits_per_cell, budget::palette_chunk::<Block>, budget::records, budget::fixed_chunk::<Block>);
-    functions!(budget::store_slots, budget::store::<Block, u16>, budget::sparse_chunk::<Block, u16>);
-    functions!(budget::world_directory, budget::world_chunk::<Block>, budget::scratch::<Block>, budget::mesher::<Block>);
+    functions!(
+        budget::bits_per_cell,
+        budget::palette_chunk::<Block>,
+        budget::records,
+        budget::fixed_chunk::<Block>
+    );
+    functions!(
+        budget::store_slots,
+        budget::store::<Block, u16>,
+        budget::sparse_chunk::<Block, u16>
+    );
+    functions!(
+        budget::world_directory,
+        budget::world_chunk::<Block>,
+        budget::scratch::<Block>,
+        budget::mesher::<Block>
+    );
     functions!(budget::empty_save, budget::banks, budget::entropy::<Opaque>);
 
     functions!(query::centre, query::from_f32, query::to_f32);

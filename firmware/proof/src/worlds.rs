@@ -8,7 +8,9 @@ use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, Ray};
 use pocketvox::save::{self, BankReader, BankWriter, Banks, Saving};
 use pocketvox::world::{Base, Scratch};
-use pocketvox::{Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Voxel, World};
+use pocketvox::{
+    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Voxel, World,
+};
 
 use crate::opaque::{self, Opaque};
 
@@ -17,7 +19,10 @@ pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
     methods!(World<A, B, EDGE>: fill_box, copy_within, record, set_record, remove_record, remove_records);
     methods!(World<A, B, EDGE>: take_remesh, remesh_len, has_unsaved, mark_saved, is_changed, edits);
     methods!(World<A, B, EDGE>: used_bytes, free_bytes, reserved_bytes, chunk_bytes, worst_set_bytes, compact, cache_chunk, revert_chunk);
-    functions!(World::<A, B, EDGE>::copy_from::<A, B, EDGE>, World::<A, B, EDGE>::read_chunk::<Fixed<536>, Fixed<64>>);
+    functions!(
+        World::<A, B, EDGE>::copy_from::<A, B, EDGE>,
+        World::<A, B, EDGE>::read_chunk::<Fixed<536>, Fixed<64>>
+    );
     call!(World::paste: world: &mut World<A, B, EDGE>, source: &Flat<A::Voxel>, from: Region, to: Pos);
     call!(World::put_chunk: world: &mut World<A, B, EDGE>, chunk: Pos, cells: &Flat<A::Voxel>, records: Records);
     call!(World::move_window: world: &mut World<A, B, EDGE>, min: Pos, store: fn(&World<A, B, EDGE>, Pos) -> Result<(), Error>);
@@ -30,7 +35,11 @@ pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
 
 pub fn streams<A: Base<10, Voxel = Block>, B: Buffer>() {
     methods!(World<A, B, 10>: vwr_header);
-    functions!(World::<A, B, 10>::write_vch1::<Opaque>, World::<A, B, 10>::load_vwr::<Opaque>, World::<A, B, 10>::write_vwr::<Opaque>);
+    functions!(
+        World::<A, B, 10>::write_vch1::<Opaque>,
+        World::<A, B, 10>::load_vwr::<Opaque>,
+        World::<A, B, 10>::write_vwr::<Opaque>
+    );
 }
 
 pub fn level<V: Voxel, const EDGE: usize>() {
@@ -40,9 +49,17 @@ pub fn level<V: Voxel, const EDGE: usize>() {
 }
 
 pub fn save<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
-    functions!(save::len::<A, B, EDGE>, save::write::<A, B, EDGE, Opaque>, save::load::<A, B, EDGE, Opaque>);
+    functions!(
+        save::len::<A, B, EDGE>,
+        save::write::<A, B, EDGE, Opaque>,
+        save::load::<A, B, EDGE, Opaque>
+    );
     functions!(save::inspect::<Opaque>, save::read_state::<Opaque>);
-    functions!(save::chunk_len::<A, B, EDGE>, save::write_chunk::<A, B, EDGE, Opaque>, save::apply_chunk::<A, B, EDGE>);
+    functions!(
+        save::chunk_len::<A, B, EDGE>,
+        save::write_chunk::<A, B, EDGE, Opaque>,
+        save::apply_chunk::<A, B, EDGE>
+    );
     functions!(Saving::new::<A, B, EDGE>, Saving::step::<A, B, EDGE, Opaque, 256>);
     methods!(Banks<Opaque>: new, with_page, capacity, storage, into_storage, scan, reader, writer);
     methods!(BankReader<Opaque>: remaining, read);

@@ -14,7 +14,8 @@ use pocketvox::sparse::{Inline, SparseChunk};
 use pocketvox::world::{Scratch, Step};
 use pocketvox::{Axis, Block, Chunk10, Error, Pos, Region, World};
 
-pub const STAGES: [&str; 8] = ["level", "edits", "mesh", "rays", "VCH1", "long record", "save", "sparse"];
+pub const STAGES: [&str; 8] =
+    ["level", "edits", "mesh", "rays", "VCH1", "long record", "save", "sparse"];
 
 /// All that the tour needs besides the stack. It is all zeros, so it costs no flash.
 pub struct Memory {
@@ -25,7 +26,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub const NEW: Self = Self { buffer: [0; 5632], sram: [0; 512], mesher: Mesher::new(), scratch: Scratch::new() };
+    pub const NEW: Self =
+        Self { buffer: [0; 5632], sram: [0; 512], mesher: Mesher::new(), scratch: Scratch::new() };
 }
 
 type Game<'a> = World<Level<'static, Block, 10>, &'a mut [u8], 10>;
@@ -114,7 +116,12 @@ fn aim(world: &Game<'_>) -> Result<u32, Error> {
             digest.add(hit.value.raw());
         }
     }
-    digest.add(Aabb::from_f32([61.2, 40.0, 57.2], [61.8, 41.8, 57.8])?.sweep(world, Axis::Y, -50 * ONE, solid)?);
+    digest.add(Aabb::from_f32([61.2, 40.0, 57.2], [61.8, 41.8, 57.8])?.sweep(
+        world,
+        Axis::Y,
+        -50 * ONE,
+        solid,
+    )?);
     Ok(digest.0)
 }
 
@@ -155,7 +162,11 @@ fn pass_long_record() -> Result<u32, Error> {
 
     let (mut start, mut chunk, mut digest) = ([0; 174], Chunk10::new(), Digest::NEW);
     let totals = RecordTotals { count: 1, payload_bytes: u16::MAX.into() };
-    chunk.write_vch1_cells(&mut start[..], totals)?.begin_record(RecordHead { pos: [1, 2, 3], kind: 9, len: u16::MAX })?;
+    chunk.write_vch1_cells(&mut start[..], totals)?.begin_record(RecordHead {
+        pos: [1, 2, 3],
+        kind: 9,
+        len: u16::MAX,
+    })?;
 
     let mut reader = chunk.read_vch1_cells(LongFile(&start, 0))?;
     let mut writer = chunk.write_vch1_cells(&mut digest, reader.totals())?;
@@ -170,7 +181,11 @@ fn pass_long_record() -> Result<u32, Error> {
 }
 
 #[inline(never)]
-fn save_and_reload(world: &mut Game<'_>, sram: &mut [u8; 512], scratch: &mut Scratch<Block, 10>) -> Result<u32, Error> {
+fn save_and_reload(
+    world: &mut Game<'_>,
+    sram: &mut [u8; 512],
+    scratch: &mut Scratch<Block, 10>,
+) -> Result<u32, Error> {
     let before = Digest::of_cells(world.solids_in(GATE));
     let mut banks = Banks::<_, 16>::with_page(Sram(&mut sram[..]), 0..512);
     let mut saving = Saving::new(world, b"state");
@@ -179,7 +194,10 @@ fn save_and_reload(world: &mut Game<'_>, sram: &mut [u8; 512], scratch: &mut Scr
     world.reset(world.window())?;
     let status = banks.scan()?;
     save::load(world, banks.reader()?, scratch)?;
-    if status != Status::Good || Digest::of_cells(world.solids_in(GATE)) != before || world.record([60, 23, 57], 1) != Some(b"flag") {
+    if status != Status::Good
+        || Digest::of_cells(world.solids_in(GATE)) != before
+        || world.record([60, 23, 57], 1) != Some(b"flag")
+    {
         return Err(Error::NoSave);
     }
     let mut digest = Digest::NEW;

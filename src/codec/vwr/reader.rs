@@ -99,6 +99,7 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
         self.rows_read == 0
     }
 
+    #[inline(never)]
     pub(crate) fn rewind(&mut self) {
         self.rows_read = 0;
         self.seen.fill(0);
@@ -153,6 +154,7 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     }
 
     /// Runs `read` on what follows the header of a stored row's chunk.
+    #[inline(always)]
     pub(crate) fn read_with<T>(
         &mut self,
         row: VwrRow,

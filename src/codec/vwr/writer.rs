@@ -64,6 +64,7 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] for no chunks or a spawn outside the world.
+    #[inline(never)]
     pub fn new(mut writer: W, header: VwrHeader) -> Result<Self, StreamError<W::Error>> {
         let bytes = header.to_bytes()?;
         Output::run(&mut writer, Progress::START, |output| output.put(&bytes))?;
@@ -76,6 +77,7 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] after the last row or for an impossible size.
+    #[inline(never)]
     pub fn write_row(&mut self, vch1_len: Option<usize>) -> Result<(), StreamError<W::Error>> {
         let mut later = self.rows.clone();
         let chunk = later.next().ok_or(Argument::Sequence)?;
@@ -114,6 +116,7 @@ impl<W: Write> VwrWriter<W> {
     }
 
     /// [`Self::write_chunk`] for a chunk of `len` bytes that `encode` writes.
+    #[inline(never)]
     pub(crate) fn write_with(
         &mut self,
         len: usize,
@@ -136,6 +139,11 @@ impl<W: Write> VwrWriter<W> {
     /// # Errors
     /// [`Error::Invalid`] if they did not, or if some are missing.
     pub fn finish(self) -> Result<(), Error> {
+        self.check_complete()
+    }
+
+    #[inline(never)]
+    pub(crate) fn check_complete(&self) -> Result<(), Error> {
         self.check_room(0)?;
         if (self.written.end, self.written.crc.value())
             != (self.announced.end, self.announced.crc.value())

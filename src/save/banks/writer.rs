@@ -59,9 +59,9 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
             payload_left: copy.len,
             crc: Crc32c::NEW,
         });
-        [MAGIC, sequence, copy.len]
-            .into_iter()
-            .try_for_each(|word| self.put(&word.to_le_bytes()))?;
+        self.put(
+            [MAGIC.to_le_bytes(), sequence.to_le_bytes(), copy.len.to_le_bytes()].as_flattened(),
+        )?;
         Ok(BankWriter(self))
     }
 
@@ -76,7 +76,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn put(&mut self, mut rest: &[u8]) -> Result<(), StreamError<S::Error>> {
         while !rest.is_empty() {
             let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
@@ -92,22 +92,28 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         Ok(())
     }
 
+    #[inline(never)]
     fn write_page(&mut self) -> Result<(), StreamError<S::Error>> {
-        // The draft is put back only if the storage succeeds.
-        let mut draft = self.draft.take().ok_or(Argument::Sequence)?;
-        let len = round_up(draft.filled, draft.plan.geometry.write_size);
-        let page = bytes::part_mut(&mut self.page, 0, len as usize);
-        bytes::tail_mut(page, draft.filled as usize).fill(0xFF);
-        let end = draft.address + len;
-        if end > draft.erased_end {
-            let erased = round_up(end - draft.erased_end, draft.plan.geometry.erase_size);
-            self.storage.erase(draft.erased_end, erased).map_err(StreamError::Io)?;
-            draft.erased_end += erased;
+        let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
+        let written = draft.write_page(&mut self.storage, &mut self.page);
+        written.inspect_err(|_| self.draft = None).map_err(StreamError::Io)
+    }
+}
+
+impl Draft {
+    fn write_page<S: Storage>(&mut self, storage: &mut S, page: &mut [u8]) -> Result<(), S::Error> {
+        let len = round_up(self.filled, self.plan.geometry.write_size);
+        let (page, end) = (bytes::part_mut(page, 0, len as usize), self.address + len);
+        bytes::tail_mut(page, self.filled as usize).fill(0xFF);
+        if end > self.erased_end {
+            let erased = round_up(end - self.erased_end, self.plan.geometry.erase_size);
+            storage.erase(self.erased_end, erased)?;
+            self.erased_end += erased;
         }
         if len != 0 {
-            self.storage.write(draft.address, page).map_err(StreamError::Io)?;
+            storage.write(self.address, page)?;
         }
-        self.draft = Some(Draft { address: end, filled: 0, ..draft });
+        (self.address, self.filled) = (end, 0);
         Ok(())
     }
 }

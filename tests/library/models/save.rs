@@ -113,11 +113,11 @@ fn check<V: Value>(file: &[u8]) -> Outcome {
     let result = if is_chunk {
         save::apply_chunk(&mut world, file, &mut Scratch::new()).map(drop)
     } else {
-        let inspected = save::inspect(file).map_err(Error::from);
+        let inspected = save::inspect(file).map(drop).map_err(Error::from);
         let loaded =
             save::load(&mut world, Pipe::choppy(file), &mut Scratch::new()).map_err(refusal);
         assert!(loaded == inspected || (loaded.is_err() && inspected.is_ok()));
-        loaded.map(drop)
+        loaded
     };
     let contents = Model::of_world(&world);
     if let Err(error) = result {

@@ -52,12 +52,20 @@ fn measure(name: &str, file: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
 
     let mut world = load(file, buffer, 25, &mut Scratch::new())?;
     let chunks = remesh_each_chunk(&mut world, &mut samples)?;
-    report("Change a cell and remesh greedily, median solid chunk", percentile(&mut samples[..chunks], 50));
+    report(
+        "Change a cell and remesh greedily, median solid chunk",
+        percentile(&mut samples[..chunks], 50),
+    );
 
     let mut random = Random(1);
     for sample in &mut samples[..100] {
         let (from, direction) = (centre(random.pos(100)), random.pos(200).map(|n| 2 * n - 199));
-        *sample = cycles(&mut || _ = black_box(Ray::new(from, direction, 8 * ONE).map(|ray| ray.cast(&world, |block| !block.is_air()))));
+        *sample = cycles(&mut || {
+            _ = black_box(
+                Ray::new(from, direction, 8 * ONE)
+                    .map(|ray| ray.cast(&world, |block| !block.is_air())),
+            )
+        });
     }
     report("Ray of 8 cells, median", percentile(&mut samples[..100], 50));
 
@@ -66,7 +74,11 @@ fn measure(name: &str, file: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
         let (pos, block) = (random.pos(100), Block::new(random.below(15) as u16, 0)?);
         *sample = cycles(&mut || _ = black_box(world.set(pos, block)));
     }
-    for (what, percent) in [("Scattered set, median", 50), ("Scattered set, 99th percentile", 99), ("Scattered set, worst", 100)] {
+    for (what, percent) in [
+        ("Scattered set, median", 50),
+        ("Scattered set, 99th percentile", 99),
+        ("Scattered set, worst", 100),
+    ] {
         report(what, percentile(&mut samples[..SETS], percent));
     }
     Ok(())

@@ -3,6 +3,7 @@
 #![no_std]
 #![no_main]
 
+use core::fmt::Display;
 use core::hint::black_box;
 use core::ops::ControlFlow;
 
@@ -15,7 +16,10 @@ use pocketvox::query::{Aabb, ONE, Ray, centre};
 use pocketvox::save::{self, Banks, Saving, Sram};
 use pocketvox::sparse::{Inline, SparseChunk};
 use pocketvox::world::{Air, Scratch};
-use pocketvox::{Axis, Block, Cells, Error, Fixed, PaletteChunk, Pos, Region, World, budget};
+use pocketvox::{
+    Axis, Block, Cells, Error, Fixed, PackedVoxel, PaletteChunk, Pos, Region, Transform, Voxel,
+    World, budget, grid,
+};
 use semihosting::println;
 
 const PAINT: u32 = 0xC0FF_EE11;
@@ -32,15 +36,16 @@ fn cost(work: &mut dyn FnMut()) -> (u32, usize) {
     black_box(work)();
     let ticks = start.wrapping_sub(SYST::get_current()) & 0xFF_FFFF;
     // SAFETY: as above.
-    let deepest = (1..=PAINTED_WORDS).rfind(|&depth| unsafe { top.sub(depth).read_volatile() } != PAINT);
+    let deepest =
+        (1..=PAINTED_WORDS).rfind(|&depth| unsafe { top.sub(depth).read_volatile() } != PAINT);
     // SysTick moves 1.024 times for each instruction.
     ((u64::from(ticks) * 1000 / 1024) as u32, 4 * deepest.unwrap_or(0))
 }
 
 /// Reports the peak stack of a call that must succeed.
-fn stack<T, E>(name: &str, mut call: impl FnMut() -> Result<T, E>) {
-    let mut succeeded = false;
-    println!("stack\t{name}\t{}", cost(&mut || succeeded = black_box(&call()).is_ok()).1);
+fn stack<T, E>(name: impl Display, mut call: impl FnMut() -> Result<T, E>) {
+    let (mut succeeded, harness) = (false, cost(&mut || black_box(())).1);
+    println!("stack\t{name}\t{}", cost(&mut || succeeded = black_box(&call()).is_ok()).1 - harness);
     assert!(succeeded, "{name}");
 }
 
@@ -55,7 +60,10 @@ fn mean(name: &str, positions: &[Pos], call: &mut dyn FnMut(&Pos) -> u32) {
         let call = black_box(call);
         cost(&mut || positions.iter().for_each(|pos| _ = black_box(call(pos)))).0
     };
-    println!("instructions\t{name}\t{}", (run(call) - run(&mut |_| 0)).div_ceil(positions.len() as u32));
+    println!(
+        "instructions\t{name}\t{}",
+        (run(call) - run(&mut |_| 0)).div_ceil(positions.len() as u32)
+    );
 }
 
 fn raw(cell: Option<Block>) -> u32 {
@@ -74,20 +82,39 @@ fn main() -> ! {
         queries(&world)?;
         loaded_world(&mut world, &mut scratch)
     });
-    measured.and_then(|()| world_over_level(&mut buffer, &mut scratch)).expect("every call is valid");
+    measured
+        .and_then(|()| {
+            world_over_level::<_, 10>(
+                "Over a level",
+                demo_level::PVX,
+                &mut buffer[..6000],
+                Block::from_raw,
+            )
+        })
+        .and_then(|()| {
+            world_over_level::<_, 16>(
+                "Packed, edge 16",
+                demo_level::PACKED_PVX,
+                &mut buffer[..10_000],
+                packed,
+            )
+        })
+        .expect("every call is valid");
     semihosting::process::exit(0)
 }
 
 /// Positions in the chunks that hold anything.
 fn solid_positions(world: &Loaded<'_>) -> [Pos; 500] {
     let mut random = Random(1);
-    let mut all = core::iter::repeat_with(|| random.pos(100)).filter(|&pos| world.air_around(pos).is_none());
+    let mut all =
+        core::iter::repeat_with(|| random.pos(100)).filter(|&pos| world.air_around(pos).is_none());
     core::array::from_fn(|_| all.next().unwrap_or_default())
 }
 
 #[inline(never)]
 fn chunks(world: &Loaded<'_>) -> Result<(), Error> {
-    let (mut chunk, mut random) = (PaletteChunk::<Block, 10, Fixed<1512>, Fixed<128>>::new(), Random(2));
+    let (mut chunk, mut random) =
+        (PaletteChunk::<Block, 10, Fixed<1512>, Fixed<128>>::new(), Random(2));
     let (mut cells, mut file) = ([Block::AIR; 1000], [0; 1024]);
     let positions: [Pos; 500] = core::array::from_fn(|_| random.pos(10));
     stack("World: read a chunk out", || world.read_chunk(CASTLE, &mut chunk));
@@ -97,13 +124,19 @@ fn chunks(world: &Loaded<'_>) -> Result<(), Error> {
     both("Palette chunk: read VCH1", || chunk.read_vch1(&file[..]));
     both("Palette chunk: load a slice", || chunk.load_slice(&cells));
     stack("View: open", || ChunkView::<10>::open(&file));
-    mean("Palette chunk: set", &positions, &mut |&pos| chunk.set(pos, Block::of::<9>()).is_ok().into());
-    stack("Palette chunk: set new values", || (100..140).try_for_each(|raw| chunk.set([raw % 10, 0, 0], Block::from_raw(raw as u16))));
+    mean("Palette chunk: set", &positions, &mut |&pos| {
+        chunk.set(pos, Block::of::<9>()).is_ok().into()
+    });
+    stack("Palette chunk: set new values", || {
+        (100..140).try_for_each(|raw| chunk.set([raw % 10, 0, 0], Block::from_raw(raw as u16)))
+    });
     stack("Palette chunk: set a record", || chunk.set_record([1; 3], 1, b"chest"));
     stack("Budget: entropy", || Ok::<_, Error>(budget::entropy(&chunk, chunk.bounds())));
 
     let mut sparse = SparseChunk::<Inline<Block, 1024>>::new([0; 3]);
-    mean("Sparse chunk: set", &positions, &mut |&pos| sparse.set(pos, Block::of::<1>()).is_ok().into());
+    mean("Sparse chunk: set", &positions, &mut |&pos| {
+        sparse.set(pos, Block::of::<1>()).is_ok().into()
+    });
     mean("Sparse chunk: get", &positions, &mut |&pos| raw(sparse.get(pos)));
     mean("Sparse chunk: delete", &positions, &mut |&pos| sparse.delete(pos).is_ok().into());
     stack("Sparse chunk: load", || sparse.load_from(world, [16, 24, 80]));
@@ -118,9 +151,25 @@ fn queries(world: &Loaded<'_>) -> Result<(), Error> {
     mean("Level: get in a solid chunk", &positions, &mut |&pos| raw(level.get(pos)));
     both("Level: open", || Level::<Block, 10>::open(demo_level::PVX));
     both("Mesh: load a chunk", || mesher.load(world, CASTLE.map(|n| 10 * n), Class::air_or_opaque));
-    both("Mesh: greedy quads", || mesher.quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad))).continue_value().ok_or(()));
-    both("Ray: cast over 60 cells", || Ray::new(centre([5, 60, 50]), [3, -4, 1], 100 * ONE)?.cast(world, solid).ok_or(Error::OutOfBounds));
-    both("Box: fall onto the ground", || Aabb::new(centre([62, 17, 61]), centre([63, 19, 62]))?.sweep(world, Axis::Y, -5 * ONE, solid));
+    both("Mesh: greedy quads", || {
+        mesher
+            .quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad)))
+            .continue_value()
+            .ok_or(())
+    });
+    both("Ray: cast over 60 cells", || {
+        Ray::new(centre([5, 60, 50]), [3, -4, 1], 100 * ONE)?
+            .cast(world, solid)
+            .ok_or(Error::OutOfBounds)
+    });
+    both("Box: fall onto the ground", || {
+        Aabb::new(centre([62, 17, 61]), centre([63, 19, 62]))?.sweep(
+            world,
+            Axis::Y,
+            -5 * ONE,
+            solid,
+        )
+    });
     Ok(())
 }
 
@@ -128,41 +177,84 @@ fn queries(world: &Loaded<'_>) -> Result<(), Error> {
 #[inline(never)]
 fn loaded_world(world: &mut Loaded<'_>, scratch: &mut Scratch<Block, 10>) -> Result<(), Error> {
     let (positions, mut file, mut seen) = (solid_positions(world), [0; 128 * 1024], [0; 125]);
+    stack("World: write VCH1", || world.write_vch1(CASTLE, &mut file[..], scratch));
     stack("World: write VWR1", || world.write_vwr(world.vwr_header()?, &mut file[..], scratch));
     let mut reader = VwrReader::open(Cursor::new(demo_level::VWR), &mut seen)?;
     stack("World: load VWR1", || world.load_vwr(&mut reader, usize::MAX, scratch));
     let mut refused = 0;
-    let mut set = |(n, &pos): (usize, &Pos)| refused += usize::from(world.set(pos, Block::from_raw(n as u16 % 3 * 16)).is_err());
-    stack("World: set, in a full buffer", || Ok::<_, Error>(positions.iter().enumerate().take(100).for_each(&mut set)));
+    let mut set = |(n, &pos): (usize, &Pos)| {
+        refused += usize::from(world.set(pos, Block::from_raw(n as u16 % 3 * 16)).is_err())
+    };
+    stack("World: set, in a full buffer", || {
+        Ok::<_, Error>(positions.iter().enumerate().take(100).for_each(&mut set))
+    });
     assert!(refused != 0);
     Ok(())
 }
 
+fn packed(id: u16) -> Option<PackedVoxel> {
+    PackedVoxel::new(id.into(), Transform::IDENTITY).ok()
+}
+
 #[inline(never)]
-fn world_over_level(buffer: &mut [u8], scratch: &mut Scratch<Block, 10>) -> Result<(), Error> {
-    let (mut sram, mut file, mut mesher) = ([0; 8192], [0; 2048], Mesher::<Block, 10>::new());
-    let mut world = World::over(Level::<Block, 10>::open(demo_level::PVX)?, &mut buffer[..6000])?;
-    let mut banks = Banks::new(Sram(&mut sram[..]), 0..8192);
-    let hall = Region::new([60, 13, 43], [65, 17, 48]);
-    stack("Over a level: mesh", || mesher.load(&world, [60, 10, 40], Class::air_or_opaque));
-    stack("Over a level: fill a box", || world.fill_box(hall, Block::of::<4>()));
-    stack("Over a level: copy a box", || world.copy_within(hall, [61, 14, 52]));
-    stack("Over a level: set a record", || world.set_record([62, 7, 84], 2, b"sign: the castle lies south"));
-    stack("Over a level: cache a chunk", || world.cache_chunk([2, 0, 8], scratch));
-    stack("Over a level: put a chunk", || world.put_chunk([6, 0, 9], &Air::new(), []));
-    stack("Over a level: write VCH1", || world.write_vch1(CASTLE, &mut file[..], scratch));
-    let mut random = Random(3);
-    stack("Over a level: set until full", || {
-        (0..200).try_for_each(|n| world.set([60 + random.below(20), random.below(20), 40 + random.below(20)], Block::from_raw(n % 40))).err().ok_or(())
+fn world_over_level<V: Voxel, const EDGE: usize>(
+    title: &str,
+    rom: &[u8],
+    buffer: &mut [u8],
+    value: fn(u16) -> V,
+) -> Result<(), Error> {
+    let (mut sram, mut file, mut mesher, scratch) =
+        ([0; 16_384], [0; 4096], Mesher::<V, EDGE>::new(), &mut Scratch::new());
+    let mut world = World::over(Level::<V, EDGE>::open(rom)?, buffer)?;
+    let mut banks = Banks::new(Sram(&mut sram[..]), 0..16_384);
+    let (hall, chunk_of) =
+        (Region::new([60, 13, 43], [63, 15, 47]), |pos| grid::split::<EDGE>(pos).0);
+    let (sign, lamp, castle) = (chunk_of([62, 7, 84]), chunk_of([20, 30, 84]), chunk_of(hall.min));
+    let name = |what| Name(title, what);
+    stack(name("mesh"), || {
+        mesher.load(&world, castle.map(|n| n * EDGE as i32), Class::air_or_opaque)
     });
-    stack("Over a level: worst set", || Ok::<_, Error>(world.worst_set_bytes()));
+    stack(name("copy a box"), || world.copy_within(hall, [60, 7, 83]));
+    stack(name("fill a box"), || world.fill_box(hall, value(4)));
+    stack(name("copy a record onto itself"), || {
+        world.copy_within(Region::at([20, 30, 84]), [20, 30, 84])
+    });
+    stack(name("set a record"), || {
+        world.set_record([20, 30, 84], 2, b"sign: the castle lies south")
+    });
+    stack(name("cache a chunk"), || world.cache_chunk(chunk_of([62, 8, 92]), scratch));
+    stack(name("put a chunk"), || world.put_chunk([0; 3], &Air::new(), []));
+    let mut random = Random(3);
+    stack(name("set until full"), || {
+        let mut pos = || [50 + random.below(30), random.below(20), 30 + random.below(30)];
+        (0..400).try_for_each(|n| world.set(pos(), value(n % 40))).err().ok_or(())
+    });
+    // Edits in place leave slack, which the next refusal first takes back.
+    let edits = world.edits();
+    hall.positions().for_each(|pos| _ = world.set(pos, V::AIR));
+    assert!(world.edits() != edits);
+    stack(name("copy a box, refused as full"), || {
+        world.copy_within(Region::new([40, 0, 40], [79, 19, 59]), [0; 3]).err().ok_or(())
+    });
+    stack(name("worst set"), || Ok::<_, Error>(world.worst_set_bytes()));
     let mut saving = Saving::new(&world, b"state");
-    stack("Save: to banks", || saving.step(&mut world, &mut banks, usize::MAX, scratch));
-    stack("Save: scan the banks", || banks.scan());
+    stack(name("save to banks"), || saving.step(&mut world, &mut banks, usize::MAX, scratch));
+    stack(name("scan the banks"), || banks.scan());
     let mut reader = banks.reader()?;
-    stack("Save: load", || save::load(&mut world, &mut reader, scratch));
-    stack("Save: write a chunk", || save::write_chunk(&world, [6, 0, 8], &mut file[..], scratch));
-    stack("Save: apply a chunk", || save::apply_chunk(&mut world, &file, scratch));
-    stack("Over a level: move the window", || world.move_window([7, 0, 0], |_, _| Ok::<_, Error>(())));
+    stack(name("load a save"), || save::load(&mut world, &mut reader, scratch));
+    stack(name("write a chunk's changes"), || {
+        save::write_chunk(&world, lamp, &mut file[..], scratch)
+    });
+    stack(name("apply a chunk's changes"), || save::apply_chunk(&mut world, &file, scratch));
+    stack(name("move the window"), || world.move_window(sign, |_, _| Ok::<_, Error>(())));
     Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Name<'a>(&'a str, &'a str);
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "{}: {}", self.0, self.1)
+    }
 }
