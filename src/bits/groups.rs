@@ -4,7 +4,7 @@
 //! Each does as much as it can from the start and returns how many fields that was; the general
 //! kernels finish the rest. On 32-bit machines, where flash is dear, they do nothing.
 
-use super::bytes::{number, tail_mut};
+use super::bytes::{load, number, tail, tail_mut};
 use crate::stored::Stored;
 
 macro_rules! for_width {
@@ -44,7 +44,26 @@ pub(super) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) 
     for_width!(width, kernel(tail_mut(stream, first / 8 * width as usize), fields))
 }
 
-/// How many fields are certainly below `limit`: nearly all, or none.
+/// Reads the fields from `first` on, if they start on a whole group.
+#[inline]
+pub(crate) fn unpack_groups(stream: &[u8], first: usize, width: u32, out: &mut [u16]) -> usize {
+    fn kernel<const WIDTH: usize>(stream: &[u8], out: &mut [u16]) -> usize {
+        let groups = out.as_chunks_mut::<8>().0.iter_mut().zip(stream.as_chunks::<WIDTH>().0);
+        let done = 8 * groups.len();
+        for (fields, bytes) in groups {
+            *fields = core::array::from_fn(|place| {
+                (number(bytes) >> (place * WIDTH)) as u16 & ((1 << WIDTH) - 1)
+            });
+        }
+        done
+    }
+    if !first.is_multiple_of(8) {
+        return 0;
+    }
+    for_width!(width, kernel(tail(stream, first / 8 * width as usize), out))
+}
+
+/// How many fields are certainly below `limit`: all, or none.
 #[inline]
 pub(super) fn all_below(stream: &[u8], fields: usize, width: u32, limit: usize) -> usize {
     fn kernel<const WIDTH: usize>(stream: &[u8], fields: usize, limit: usize) -> usize {
@@ -71,7 +90,14 @@ pub(super) fn all_below(stream: &[u8], fields: usize, width: u32, limit: usize) 
             found |= (0..8).fold(0, |found, place| found | excess(word(place)));
             done += 8 * step;
         }
-        if found & top == 0 { done / step * per_word } else { 0 }
+        // The last word may hold fewer fields.
+        let mut left = fields - done / step * per_word;
+        while left != 0 {
+            let count = left.min(per_word);
+            found |= excess(load::<8>(stream, done)) & u64::MAX >> (64 - count * WIDTH);
+            (done, left) = (done + step, left - count);
+        }
+        if found & top == 0 { fields } else { 0 }
     }
     if 2 * limit <= 1 << width {
         return 0;

@@ -24,7 +24,7 @@ mod validate;
 pub(crate) use crc::{Crc32, Crc32c};
 pub(crate) use find::find;
 pub(crate) use gather::gather;
-pub(crate) use groups::expand;
+pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;
 pub(crate) use stream::{get, get_narrow, pack, put, put_narrow, unpack};
 pub(crate) use validate::first_at_least;

@@ -12,6 +12,10 @@ pub(crate) fn first_at_least(
     if limit >> width != 0 {
         return None;
     }
+    let mut checked = super::groups::all_below(stream, fields, width, limit);
+    if checked == fields {
+        return None;
+    }
     let (mut ones, mut per_word, mut step) = (0usize, 0, 0);
     while step + width <= USABLE_BITS {
         ones |= 1 << step;
@@ -23,7 +27,6 @@ pub(crate) fn first_at_least(
     let top = ones << (width - 1);
     let low = top - ones;
     let bias = ones * ((1 << width) - limit);
-    let mut checked = super::groups::all_below(stream, fields, width, limit);
     let mut bit = checked * width as usize;
     while fields - checked >= per_word {
         let word = word_at(stream, bit);

@@ -177,5 +177,6 @@ impl<V: Voxel> Packed<'_, V> {
 
 #[inline(never)]
 pub(super) fn read_slots(indices: &[u8], first: usize, width: u32, out: &mut [u16]) {
-    bits::unpack(indices, first, width, out, |slot| slot as u16);
+    let done = bits::unpack_groups(indices, first, width, out);
+    bits::unpack(indices, first + done, width, bytes::tail_mut(out, done), |slot| slot as u16);
 }

@@ -57,7 +57,7 @@ impl<'a, V: Voxel> Loader<'a, V> {
                 return Err(Error::TooManyValues { chunk: None });
             }
             let layers = self.editor.edge.position(self.done)[2] as usize + 1;
-            self.editor.append(value, layers)?;
+            self.hints[hash(value)] = self.editor.append(value, layers)? as u8;
         }
         if let (true, [first, rest @ ..]) = (is_uniform, &mut *slots) {
             rest.fill(*first);
@@ -79,14 +79,26 @@ impl<'a, V: Voxel> Loader<'a, V> {
         let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
         let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
         for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
-            let hint = &mut self.hints
-                [(value.to_stored().wrapping_mul(0x9E37_79B9) >> (32 - HINT_BITS)) as usize];
+            let hint = &mut self.hints[hash(value)];
             if palette.get((*hint).into()) != value {
-                let Some(found) = palette.find(value) else { return known };
+                let Some(found) = find_cold(palette, value) else { return known };
                 *hint = found as u8;
             }
             *slot = (*hint).into();
         }
         run.len()
     }
+}
+
+/// A block's kind is mostly a small number, whose low bits are then a perfect hash.
+#[inline(always)]
+fn hash<V: Voxel>(value: V) -> usize {
+    let stored = value.to_stored() as usize;
+    ((stored >> (2 * V::BYTES)) ^ ((stored % 16) << (HINT_BITS - 4))) % (1 << HINT_BITS)
+}
+
+#[cold]
+#[inline(never)]
+fn find_cold<V: Voxel>(palette: Palette<'_, V>, value: V) -> Option<usize> {
+    palette.find(value)
 }

@@ -99,7 +99,7 @@ fn ground([x, y, z]: Pos, top: i32) -> Block {
         0..2 if top <= SEA_LEVEL + 1 => SAND,
         0 if (x - CASTLE[0]).abs() <= 1 && z > CASTLE[2] => PATH,
         0 => GRASS,
-        0..3 => DIRT,
+        depth if depth < 3 => DIRT,
         _ if hash(x + 101 * y, z) == 0 => GOLD,
         _ => STONE,
     }
