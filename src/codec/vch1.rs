@@ -199,7 +199,7 @@ pub(super) fn read_cells(
         input.fill(bytes::part_mut(bytes, shape.palette_at.into(), 2 * header.count))?;
         let indices = bytes::part_mut(bytes, 0, shape.palette_at.into());
         input.fill(indices)?;
-        check_indices(input, header, indices, header.edge.volume())?;
+        check_indices(input, header, indices, header.edge.volume(), 0)?;
         shape
     };
     let section = Section::open(input, header.edge, header.section_len)?;
@@ -207,17 +207,20 @@ pub(super) fn read_cells(
     Ok(section)
 }
 
-/// Checks the `cells` indices that have just been read.
+/// Checks the `cells` indices that have just been read. `unread` bytes of indices follow them.
 pub(super) fn check_indices(
     input: &mut Input<'_>,
     header: &Header,
     indices: &[u8],
     cells: usize,
+    unread: usize,
 ) -> Result<(), Halt> {
     let Some(cell) = bits::first_at_least(indices, cells, header.width, header.count) else {
         return Ok(());
     };
-    let back = indices.len() - cell * header.width as usize / 8;
+    // A reader that takes the indices whole meets a cut before a bad index. All must agree with it.
+    input.skip(unread)?;
+    let back = unread + indices.len() - cell * header.width as usize / 8;
     Err(input.reject(Field::Index, bits::get(indices, cell, header.width) as u32, back))
 }
 
@@ -230,13 +233,14 @@ pub(crate) fn read_in_pieces(
     visit: &mut dyn FnMut(usize, usize, &[u8]),
 ) -> Result<(), Halt> {
     let mut piece = [0; 64];
-    let mut first = 0;
+    let (mut first, mut unread) = (0, header.index_len());
     while first < header.edge.volume() {
         let cells = (header.edge.volume() - first).min(64);
         let indices =
             bytes::part_mut(&mut piece, 0, crate::palette::index_bytes(cells, header.width));
         input.fill(indices)?;
-        check_indices(input, header, indices, cells)?;
+        unread = unread.saturating_sub(indices.len());
+        check_indices(input, header, indices, cells, unread)?;
         visit(first, cells, indices);
         first += cells;
     }

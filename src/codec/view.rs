@@ -80,7 +80,7 @@ fn parse(bytes: &[u8], edge: Edge) -> Result<(Packed<'_, Block>, &[u8], usize), 
         };
         let palette = Palette::new(take(2 * header.count)?);
         let indices = take(header.index_len())?;
-        vch1::check_indices(input, &header, indices, edge.volume())?;
+        vch1::check_indices(input, &header, indices, edge.volume(), 0)?;
         let mut section = Section::open(input, edge, header.section_len)?;
         while let Some(head) = section.next(input)? {
             input.skip(head.len.into())?;

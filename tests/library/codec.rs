@@ -395,3 +395,14 @@ fn std_streams_work_and_their_errors_pass_through() {
         header()
     );
 }
+
+#[test]
+fn every_reader_reports_a_cut_in_the_indices_before_a_bad_index() {
+    // One palette entry at one bit a cell, so any set bit is a bad index.
+    let mut file = b"VCH1\x01\x0A\x01\0\x01\0\0\0\xE8\x03\0\0\x80\0\0\0\x07\0".to_vec();
+    file.extend([1; 128]);
+    assert_eq!(vch1::decode(&file), Err(Field::Index));
+    for len in 0..file.len() {
+        assert_eq!(vch1::decode(&file[..len]), Err(Field::Truncated));
+    }
+}

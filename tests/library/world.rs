@@ -25,6 +25,7 @@ impl Random {
         [(); 3].map(|()| self.below(limit) as i32)
     }
 
+    #[cfg(feature = "alloc")]
     pub fn shuffled<T>(&mut self, mut items: Vec<T>) -> Vec<T> {
         (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
         items

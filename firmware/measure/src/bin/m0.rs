@@ -186,7 +186,8 @@ fn loaded_world(world: &mut Loaded<'_>, scratch: &mut Scratch<Block, 10>) -> Res
         refused += usize::from(world.set(pos, Block::from_raw(n as u16 % 3 * 16)).is_err())
     };
     stack("World: set, in a full buffer", || {
-        Ok::<_, Error>(positions.iter().enumerate().take(100).for_each(&mut set))
+        positions.iter().enumerate().take(100).for_each(&mut set);
+        Ok::<_, Error>(())
     });
     assert!(refused != 0);
     Ok(())
