@@ -244,6 +244,8 @@ typedef bool (*PvChunkFn)(void *context, const struct PvWorld *world, struct PvP
 
 #define PV_STOPPED 17
 
+#define PV_ABORTED 18
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -420,7 +422,8 @@ PvStatus pv_banks_begin(struct PvBanks *banks,
                         size_t state_len);
 
 // Measures or writes up to `chunks` changed chunks; call it until it is `done`, which also clears
-// the unsaved marks. After `PV_EDITED`, begin again. `PV_FULL` comes before anything is erased.
+// the unsaved marks. After `PV_EDITED`, begin again; after `PV_ABORTED` the next step starts over.
+// `PV_FULL` comes before anything is erased.
 PvStatus pv_banks_step(struct PvBanks *banks,
                        struct PvWorld *world,
                        size_t chunks,

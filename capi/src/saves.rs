@@ -201,7 +201,8 @@ pub unsafe extern "C" fn pv_banks_begin(
 }
 
 /// Measures or writes up to `chunks` changed chunks; call it until it is `done`, which also clears
-/// the unsaved marks. After `PV_EDITED`, begin again. `PV_FULL` comes before anything is erased.
+/// the unsaved marks. After `PV_EDITED`, begin again; after `PV_ABORTED` the next step starts over.
+/// `PV_FULL` comes before anything is erased.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_banks_step(
     banks: Option<&mut PvBanks>,

@@ -28,6 +28,7 @@ pub const PV_EDITED: PvStatus = 14;
 pub const PV_NO_SAVE: PvStatus = 15;
 pub const PV_NOT_FOUND: PvStatus = 16;
 pub const PV_STOPPED: PvStatus = 17;
+pub const PV_ABORTED: PvStatus = 18;
 
 /// A static text for any status.
 #[unsafe(no_mangle)]
@@ -51,6 +52,7 @@ pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
         PV_NO_SAVE => c"neither bank holds a good copy",
         PV_NOT_FOUND => c"there is none",
         PV_STOPPED => c"a callback asked to stop",
+        PV_ABORTED => c"another write to the save memory came between two steps",
         _ => c"unknown status",
     };
     message.as_ptr()
@@ -84,6 +86,7 @@ impl From<Error> for Refusal {
             Error::ChunkOutside { .. } => PV_CHUNK_OUTSIDE,
             Error::WrongBase { .. } => PV_WRONG_BASE,
             Error::Edited => PV_EDITED,
+            Error::Aborted => PV_ABORTED,
             Error::NoSave => PV_NO_SAVE,
             _ => PV_INVALID,
         })

@@ -26,7 +26,7 @@ pub(crate) use find::find;
 pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;
-pub(crate) use stream::{get, get_narrow, pack, put, put_narrow, unpack};
+pub(crate) use stream::{get, get_narrow, get_wide, pack, put, put_narrow, unpack};
 pub(crate) use validate::first_at_least;
 
 /// The bits that tell `count` things apart: 0 for one, 1 for two, 2 for three or four.

@@ -22,6 +22,13 @@ pub(crate) fn get(stream: &[u8], index: usize, width: u32) -> usize {
     ((load::<4>(stream, bit >> 3) as u32 >> (bit & 7)) & mask(width)) as usize
 }
 
+/// [`get`] for widths up to 32.
+#[inline(always)]
+pub(crate) fn get_wide(stream: &[u8], index: usize, width: u32) -> usize {
+    let bit = index * width as usize;
+    (load::<8>(stream, bit >> 3) >> (bit & 7) & ((1 << width) - 1)) as usize
+}
+
 /// [`get`] for widths up to 8, which needs half the loads where they cannot be unaligned.
 /// A byte must follow the field.
 #[inline(always)]
@@ -143,6 +150,14 @@ pub(super) mod tests {
                 unpack(&stream, first, width, &mut out, |field| field);
                 assert_eq!(out, plain[first..]);
             }
+        }
+    }
+
+    #[test]
+    fn wide_reads_agree_with_a_bit_at_a_time() {
+        for (width, index) in (0..=32).flat_map(|width| (0..9).map(move |index| (width, index))) {
+            let stream = noise(crate::bits::packed_len(9, width));
+            assert_eq!(get_wide(&stream, index, width), plain_get(&stream, index, width));
         }
     }
 

@@ -11,7 +11,9 @@
 
 mod bmd1;
 mod cursor;
+mod fuse;
 mod header;
+mod records;
 #[cfg(feature = "std")]
 mod std_io;
 pub(crate) mod stream;
@@ -19,10 +21,10 @@ pub(crate) mod vch1;
 mod view;
 mod vwr;
 
-pub use bmd1::{RecordHead, RecordReader, RecordTotals, RecordWriter};
 pub(crate) use bmd1::{Section, write_section_head};
 pub use cursor::Cursor;
 pub(crate) use header::Header;
+pub use records::{RecordHead, RecordReader, RecordTotals, RecordWriter};
 #[cfg(feature = "std")]
 pub use std_io::FromStd;
 pub use view::ChunkView;

@@ -8,8 +8,9 @@
 
 use embedded_io::{Read, Write};
 
-use super::bmd1::{self, RecordReader, RecordTotals, RecordWriter, Section};
+use super::bmd1::{self, Section};
 use super::header::Header;
+use super::records::{RecordReader, RecordTotals, RecordWriter};
 use super::stream::{Halt, Input, Output, Progress};
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;

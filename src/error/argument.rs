@@ -26,7 +26,9 @@ pub enum Argument {
     /// A VWR1 spawn lies outside its world.
     Spawn,
     /// What was given to a writer differs from what was announced to it.
-    Sequence,
+    Announced,
+    /// A base gave two different answers for one cell during a save.
+    ImpureBase,
     /// A level or save would pass 4 GiB.
     FileSize,
     /// A ray's direction is zero, NaN or infinite.
@@ -53,7 +55,8 @@ impl fmt::Display for Argument {
             }
             Self::ChunksPerAxis => "VWR1 holds 1 to 255 chunks an axis",
             Self::Spawn => "the spawn lies outside the world",
-            Self::Sequence => "the writer was given something other than what was announced",
+            Self::Announced => "the writer was given something other than what was announced",
+            Self::ImpureBase => "the base's cells changed while the world was being saved",
             Self::FileSize => "a file holds less than 4 GiB",
             Self::Direction => "a direction must be finite and not zero",
             Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",

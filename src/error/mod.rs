@@ -53,6 +53,9 @@ pub enum Error {
     },
     /// The world was edited between two steps of a save or load. Start it again.
     Edited,
+    /// A reader, writer or save cannot go on: an earlier call on it failed, or another write to the
+    /// banks came between its steps. Start it again.
+    Aborted,
     /// Neither bank holds a good copy.
     NoSave,
 }
@@ -77,6 +80,7 @@ impl fmt::Display for Error {
                 write!(f, "the save belongs to base {saved:08x}, not to {current:08x}")
             }
             Self::Edited => f.write_str("the world was edited between two steps"),
+            Self::Aborted => f.write_str("an earlier failure or another write ended this transfer"),
             Self::NoSave => f.write_str("neither bank holds a good copy"),
         }
     }

@@ -6,11 +6,13 @@ mod crop;
 mod edge;
 mod face;
 mod region;
+mod runs;
 
-pub(crate) use crop::{Crop, Runs};
+pub(crate) use crop::Crop;
 pub(crate) use edge::Edge;
 pub use face::{Axis, Face};
 pub use region::{Positions, Region};
+pub(crate) use runs::Runs;
 
 /// The x, y and z of a cell or a chunk.
 pub type Pos = [i32; 3];

@@ -91,9 +91,7 @@ impl<'a, V: Voxel> Directory<'a, V> {
 
     #[inline(always)]
     fn offset(&self, number: usize) -> usize {
-        let bit = number * self.offset_width as usize;
-        (bytes::load::<8>(self.offsets, bit / 8) >> (bit % 8) & ((1 << self.offset_width) - 1))
-            as usize
+        bits::get_wide(self.offsets, number, self.offset_width)
     }
 
     #[inline(always)]

@@ -1,87 +1,15 @@
-//! Encoding one chunk in its smallest layout. Every allocation here can fail without a panic.
+//! Encoding one chunk in its smallest layout.
 
 use alloc::vec::Vec;
 
+use super::append::{append, append_ranked, append_stream, collect};
 use super::blob::{Form, HEAD_LEN, line_count, line_of};
-use super::ranked::{self, BLOCK};
+use super::distinct::Distinct;
+use super::ranked;
 use crate::bits::{packed_len, width_for};
 use crate::error::Full;
 use crate::grid::{Axis, Crop, Edge, Region, per_axis};
 use crate::voxel::Voxel;
-
-pub(super) fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), Full> {
-    list.try_reserve(1).map_err(|_| Full(size_of_val(list.as_slice()) + size_of::<T>()))?;
-    list.push(item);
-    Ok(())
-}
-
-pub(super) fn append(list: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Full> {
-    list.try_reserve(bytes.len()).map_err(|_| Full(list.len().saturating_add(bytes.len())))?;
-    list.extend_from_slice(bytes);
-    Ok(())
-}
-
-pub(super) fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Full> {
-    let mut list = Vec::new();
-    items.into_iter().try_for_each(|item| push(&mut list, item))?;
-    Ok(list)
-}
-
-/// Appends a bit stream of fields up to 32 bits wide, padded to a whole byte.
-pub(super) fn append_stream(
-    out: &mut Vec<u8>,
-    width: u32,
-    fields: impl IntoIterator<Item = usize>,
-) -> Result<(), Full> {
-    let (mut word, mut filled) = (0u64, 0);
-    for field in fields {
-        (word, filled) = (word | (field as u64) << filled, filled + width);
-        while filled >= 8 {
-            push(out, word as u8)?;
-            (word, filled) = (word >> 8, filled - 8);
-        }
-    }
-    if filled == 0 { Ok(()) } else { push(out, word as u8) }
-}
-
-pub(super) fn append_ranked(out: &mut Vec<u8>, bitmap: &[bool]) -> Result<(), Full> {
-    append_stream(out, 1, bitmap.iter().map(|&bit| bit.into()))?;
-    let running = bitmap.chunks(BLOCK).scan(0, |total, block| {
-        let before = *total;
-        *total += block.iter().filter(|&&bit| bit).count();
-        Some(before)
-    });
-    append_stream(out, ranked::count_width(bitmap.len()), running.skip(1))
-}
-
-/// Items that are told apart by their contents.
-pub(super) struct Distinct {
-    /// For each item, the number of its kind.
-    pub(super) numbers: Vec<usize>,
-    /// For each kind, in the order of their first appearance, the first item of it.
-    pub(super) firsts: Vec<usize>,
-}
-
-impl Distinct {
-    pub(super) fn of<K: Ord>(items: usize, contents: impl Fn(usize) -> K) -> Result<Self, Full> {
-        let mut sorted = collect(0..items)?;
-        sorted.sort_unstable_by_key(|&item| (contents(item), item));
-        let mut numbers = collect(0..items)?;
-        for kind in sorted.chunk_by(|&a, &b| contents(a) == contents(b)) {
-            kind.iter().for_each(|&item| numbers[item] = kind[0]);
-        }
-        let mut firsts = Vec::new();
-        for item in 0..items {
-            numbers[item] = if numbers[item] == item {
-                push(&mut firsts, item)?;
-                firsts.len() - 1
-            } else {
-                numbers[numbers[item]]
-            };
-        }
-        Ok(Self { numbers, firsts })
-    }
-}
 
 /// The cells of a chunk's solid box, as indices.
 struct Indexed<V> {

@@ -7,8 +7,12 @@
 //! [`Level::open`] checks a file once. After that every cell reads in constant time with no RAM,
 //! and the level can be the base of a [`World`](crate::World). `docs/pvx.md` gives the bytes.
 
+#[cfg(feature = "alloc")]
+mod append;
 mod blob;
 mod directory;
+#[cfg(feature = "alloc")]
+mod distinct;
 #[cfg(feature = "alloc")]
 mod encode;
 mod ranked;

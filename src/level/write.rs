@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::encode::{Distinct, append, append_blob, append_ranked, append_stream, collect, push};
+use super::append::{append, append_ranked, append_stream, collect, push};
+use super::distinct::Distinct;
+use super::encode::append_blob;
 use super::{HEADER_LEN, MAGIC, sections};
 use crate::bits::{Crc32, width_for};
 use crate::buffer::Buffer;

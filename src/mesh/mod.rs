@@ -4,7 +4,9 @@
 //! [`Cells`](crate::Cells), and keeps one bit for each cell in rows along x. A whole row's faces
 //! are then a shift and a mask.
 
+mod cull;
 mod greedy;
+mod load;
 mod mesher;
 mod quad;
 

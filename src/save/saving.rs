@@ -48,7 +48,8 @@ impl<'a> Saving<'a> {
     ///
     /// # Errors
     /// [`Error::Edited`] if the world has changed since [`Self::new`]; [`Error::Full`], before
-    /// anything is erased; or the storage's error, after which the next step starts over.
+    /// anything is erased; [`Error::Aborted`] if something else wrote to the banks between two steps;
+    /// or the storage's error. After the last three, the next step starts over.
     pub fn step<A: Base<EDGE>, B: Buffer, const EDGE: usize, S: Storage, const PAGE: usize>(
         &mut self,
         world: &mut World<A, B, EDGE>,
@@ -87,7 +88,7 @@ impl<'a> Saving<'a> {
             }
         }
         let Phase::Writing { ticket, len, progress } = self.phase else { return Ok(Step::Done) };
-        let mut writer = banks.resume(ticket)?;
+        let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
         let step = Output::run(&mut writer, progress, |output| {
             let step = self.write_some(output, world, bench, len, chunks)?;
             self.phase = Phase::Writing { ticket, len, progress: output.progress };

@@ -68,7 +68,7 @@ pub(super) fn write_header<V: Voxel>(
 #[inline(never)]
 pub(super) fn write_end(output: &mut Output<'_>, len: u32) -> Result<(), Halt> {
     if output.progress.offset + Preamble::CRC_LEN as u64 != len.into() {
-        return Err(output.fail(Argument::Sequence));
+        return Err(output.fail(Argument::ImpureBase));
     }
     Preamble::write_checksum(output)
 }

@@ -15,6 +15,7 @@ mod directory;
 mod edit;
 mod editor;
 mod heap;
+mod install;
 mod marks;
 mod memory;
 mod moving;
@@ -26,7 +27,9 @@ mod records;
 mod scratch;
 mod slot;
 mod streams;
+mod walk;
 mod window;
+mod workbench;
 
 use core::fmt;
 
@@ -43,9 +46,9 @@ use self::editor::State;
 pub(crate) use self::preamble::Preamble;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::recipe::head_of;
-pub(crate) use self::scratch::{Workbench, read_value, write_value};
 pub(crate) use self::slot::slot_len;
 pub(crate) use self::window::{Place, Window};
+pub(crate) use self::workbench::{Workbench, read_value, write_value};
 use crate::buffer::Buffer;
 use crate::cells::{Cells, Target};
 use crate::error::Error;

@@ -3,7 +3,8 @@
 use super::directory::{Entry, Home, Mark};
 use super::editor::Editor;
 use super::slot::Slot;
-use super::window::{Walk, Window};
+use super::walk::Walk;
+use super::window::Window;
 use super::{Base, World};
 use crate::bits::bytes;
 use crate::buffer::Buffer;

@@ -5,8 +5,8 @@ use embedded_io::{Read, Seek, Write};
 use super::directory::Home;
 use super::editor::Editor;
 use super::reader::Reader;
-use super::scratch::Workbench;
 use super::window::Place;
+use super::workbench::Workbench;
 use super::{Base, Scratch, Step, World, head_of};
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;
@@ -38,8 +38,9 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
 
 /// VWR1, which holds only 10³ chunks of blocks.
 impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
-    /// Loads up to `chunks` more chunks of a file. The first call replaces the window with the
-    /// file's cube; call it again until it is [`Step::Done`]. Loaded chunks do not count as unsaved.
+    /// Loads up to `chunks` more chunks of a file, at least one. The first call replaces the window
+    /// with the file's cube; call it again until it is [`Step::Done`]. Loaded chunks do not count as
+    /// unsaved.
     ///
     /// ```
     /// use pocketvox::codec::{Cursor, VwrReader};
@@ -93,7 +94,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     ) -> Result<(), StreamError<R::Error>> {
         self.begin_step(reader)?;
         let mut editor = self.editor();
-        for _ in 0..chunks {
+        for _ in 0..chunks.max(1) {
             let Some(row) = &reader.next_row()? else { break };
             let place = &editor.window().place(row.chunk()).ok_or(Error::Edited)?;
             if reader

@@ -206,7 +206,7 @@ fn the_longest_payload_passes_in_pieces_and_can_be_skipped() {
     );
     let mut reader = Small::new().read_vch1_cells(&file[..500]).unwrap();
     assert!(reader.next_record().is_ok() && reader.next_record().is_err());
-    assert_eq!(reader.next_record(), Err(Argument::Sequence.into()));
+    assert_eq!(reader.next_record(), Err(Error::Aborted.into()));
 }
 
 #[test]
@@ -217,14 +217,14 @@ fn a_record_writer_refuses_what_was_not_announced() {
             .map_err(refusal)
     };
     let (head, wrong) =
-        (RecordHead { pos: [0; 3], kind: 0, len: 2 }, Err(StreamError::from(Argument::Sequence)));
+        (RecordHead { pos: [0; 3], kind: 0, len: 2 }, Err(StreamError::from(Argument::Announced)));
     assert_eq!(
         (start(0, 1).err(), start(u32::MAX, 0).err()),
-        (Some(Argument::Sequence.into()), Some(Argument::Payload.into()))
+        (Some(Argument::Announced.into()), Some(Argument::Payload.into()))
     );
     assert_eq!(
         (start(0, 0).unwrap().finish(), start(1, 0).unwrap().finish()),
-        (Ok(()), Err(Argument::Sequence.into()))
+        (Ok(()), Err(Argument::Announced.into()))
     );
     assert_eq!(start(1, 1).unwrap().begin_record(head), wrong);
     let mut writer = start(2, 2).unwrap();
@@ -239,7 +239,7 @@ fn a_record_writer_refuses_what_was_not_announced() {
     );
     let mut writer = start(1, 2).unwrap();
     writer.begin_record(head).unwrap();
-    assert_eq!(writer.finish(), Err(Argument::Sequence.into()));
+    assert_eq!(writer.finish(), Err(Argument::Announced.into()));
 }
 
 fn header() -> VwrHeader {
@@ -330,7 +330,7 @@ fn a_world_reader_asks_for_its_bits_and_streams_records() {
 #[test]
 fn a_world_writer_refuses_bad_headers_and_chunks_that_differ_from_the_table() {
     let start = |header| VwrWriter::new(Pipe::default(), header).map_err(refusal);
-    let (mut outside, wrong) = (header(), Err(StreamError::from(Argument::Sequence)));
+    let (mut outside, wrong) = (header(), Err(StreamError::from(Argument::Announced)));
     outside.spawn = Some([20, 0, 0]);
     assert_eq!(
         (start(VwrHeader::new(0)).err(), start(outside).err()),
@@ -348,7 +348,7 @@ fn a_world_writer_refuses_bad_headers_and_chunks_that_differ_from_the_table() {
     assert_eq!(writer.write_chunk(&Chunk10::new()), wrong);
     assert_eq!(
         (writer.finish(), start(header()).unwrap().finish()),
-        (Err(Argument::Sequence.into()), Err(Argument::Sequence.into()))
+        (Err(Argument::Announced.into()), Err(Argument::Announced.into()))
     );
 }
 

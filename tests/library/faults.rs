@@ -1,6 +1,6 @@
 //! Every read, write and seek of every stream fails in turn.
 
-use pocketvox::codec::VwrReader;
+use pocketvox::codec::{RecordHead, RecordTotals, VwrHeader, VwrReader, VwrWriter};
 use pocketvox::embedded_io::{ErrorKind, ErrorType, Read, Write};
 use pocketvox::save::{self, Banks, Geometry, Saving, Storage};
 use pocketvox::world::{Air, Scratch, Step};
@@ -40,6 +40,48 @@ fn a_chunk_is_as_if_new_after_a_failed_read() {
     });
     fail_each_call(GOLDEN, |pipe| chunk.read_vch1(pipe).inspect_err(|_| assert!(chunk.is_blank())));
     fail_each_call(&[], |pipe| chunk.write_vch1(pipe));
+}
+
+/// Repeats a failed call, as a caller might after a time-out. That must not pass for a success.
+fn retried(mut call: impl FnMut() -> Result<(), StreamError<ErrorKind>>) -> bool {
+    let failed = call().is_err();
+    if failed {
+        assert_eq!(call(), Err(Error::Aborted.into()));
+    }
+    failed
+}
+
+#[test]
+fn a_writer_that_has_failed_cannot_finish_a_garbled_file() {
+    let mut failures = [0, 0];
+    for failing in 0..100 {
+        let pipe = || Pipe { failing_call: Some(failing), splits: vec![5], ..Pipe::default() };
+        let totals = RecordTotals { count: 1, payload_bytes: 12 };
+        if let Ok(mut writer) = Chunk10::new().write_vch1_cells(pipe(), totals) {
+            let head = RecordHead { pos: [0; 3], kind: 0, len: 12 };
+            let failed =
+                retried(|| writer.begin_record(head)) | retried(|| writer.write_payload(&[7; 12]));
+            assert_eq!(writer.finish(), if failed { Err(Error::Aborted) } else { Ok(()) });
+            failures[0] += usize::from(failed);
+        }
+        if let Ok(mut writer) = VwrWriter::new(pipe(), VwrHeader::new(1)) {
+            let chunk = Chunk10::uniform(Block::nth(1));
+            let failed = retried(|| writer.write_row(Some(chunk.vch1_len())))
+                | retried(|| writer.write_chunk(&chunk));
+            assert_eq!(writer.finish(), if failed { Err(Error::Aborted) } else { Ok(()) });
+            failures[1] += usize::from(failed);
+        }
+    }
+    assert!(failures[0] == 5 && failures[1] > 30, "{failures:?}");
+}
+
+#[test]
+fn a_load_in_steps_of_no_chunks_still_ends() {
+    let (file, mut seen, scratch) = (written(write_world), [0], &mut Scratch::new());
+    let mut world = World::new(Air::new(), Fixed::<512>::new());
+    let mut reader = VwrReader::open(Pipe::new(&file), &mut seen).unwrap();
+    let done = (1..100).find(|_| world.load_vwr(&mut reader, 0, scratch) == Ok(Step::Done));
+    assert_eq!(done, Some(8));
 }
 
 #[test]

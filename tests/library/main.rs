@@ -4,6 +4,7 @@ mod budget;
 mod codec;
 mod faults;
 mod frozen;
+mod layers;
 #[cfg(feature = "alloc")]
 mod level;
 mod models;

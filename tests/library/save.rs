@@ -146,8 +146,11 @@ fn ranges_that_do_not_suit_the_storage_and_payloads_that_do_not_fit_are_refused(
     let mut banks = Banks::new(Flash::new(NOR), 0..448);
     assert_eq!(banks.writer(177).err(), Some(Error::Full { needed: 512 }.into()));
     let mut writer = banks.writer(2).unwrap();
-    assert_eq!((writer.write(b"abc"), writer.write(b"a")), (Err(Argument::Sequence.into()), Ok(1)));
-    assert_eq!(writer.commit(), Err(Argument::Sequence.into()));
+    assert_eq!(
+        (writer.write(b"abc"), writer.write(b"a")),
+        (Err(Argument::Announced.into()), Ok(1))
+    );
+    assert_eq!(writer.commit(), Err(Argument::Announced.into()));
     assert_eq!(banks.into_storage().work_done, 0);
     assert_eq!(Sram(&mut [0; 4][..]).write(3, b"ab"), Err(Error::OutOfBounds));
 }
@@ -186,7 +189,7 @@ fn a_save_that_another_write_interrupts_starts_over() {
         (Banks::new(Sram(&mut memory[..]), 0..256), Saving::new(&world, b"mine"));
     assert_eq!(saving.step(&mut world, &mut banks, 1, scratch), Ok(Step::Pending));
     drop(banks.writer(52).unwrap());
-    assert_eq!(saving.step(&mut world, &mut banks, 1, scratch), Err(Argument::Sequence.into()));
+    assert_eq!(saving.step(&mut world, &mut banks, 1, scratch), Err(Error::Aborted.into()));
     assert_eq!(saving.step(&mut world, &mut banks, usize::MAX, scratch), Ok(Step::Done));
     assert_eq!(
         save::read_state(banks.reader().unwrap(), &mut [0; 3]).map_err(Error::from),

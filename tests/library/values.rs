@@ -129,7 +129,8 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         Window,
         ChunksPerAxis,
         Spawn,
-        Sequence,
+        Announced,
+        ImpureBase,
         FileSize,
         Direction,
         Coordinate,
@@ -140,6 +141,7 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         Error::OutOfBounds,
         Error::WriteZero,
         Error::Edited,
+        Error::Aborted,
         Error::NoSave,
         Error::TooManyValues { chunk: None },
     ];

@@ -6,6 +6,7 @@ use super::{EDGE, ROW_IS_EMPTY, ROW_LEN, VwrHeader};
 use crate::bits::Crc32;
 use crate::bits::bytes::{copy, store};
 use crate::buffer::Buffer;
+use crate::codec::fuse::Fuse;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
 use crate::grid::Positions;
@@ -16,7 +17,8 @@ use crate::voxel::Block;
 ///
 /// Call [`Self::write_row`] for every position of [`VwrHeader::chunks`], in that order; then
 /// [`Self::write_chunk`] for each row that was given a size; then [`Self::finish`]. Only a chunk
-/// that [is blank](PaletteChunk::is_blank) may go without a size.
+/// that [is blank](PaletteChunk::is_blank) may go without a size. After a failed write, every
+/// further call gives [`Error::Aborted`].
 ///
 /// ```
 /// use pocketvox::codec::{VwrHeader, VwrWriter};
@@ -39,7 +41,7 @@ use crate::voxel::Block;
 #[derive(Debug)]
 #[must_use = "the file is complete only after `finish`"]
 pub struct VwrWriter<W> {
-    writer: W,
+    writer: Fuse<W>,
     rows: Positions,
     announced: Sizes,
     written: Sizes,
@@ -69,7 +71,12 @@ impl<W: Write> VwrWriter<W> {
         let bytes = header.to_bytes()?;
         Output::run(&mut writer, Progress::START, |output| output.put(&bytes))?;
         let sizes = Sizes { end: header.data_offset().into(), crc: Crc32::NEW };
-        Ok(Self { writer, rows: header.chunks().positions(), announced: sizes, written: sizes })
+        Ok(Self {
+            writer: Fuse::new(writer),
+            rows: header.chunks().positions(),
+            announced: sizes,
+            written: sizes,
+        })
     }
 
     /// Writes the next row: the [`vch1_len`](PaletteChunk::vch1_len) of its chunk, or `None` for
@@ -79,8 +86,9 @@ impl<W: Write> VwrWriter<W> {
     /// The stream's error, or [`Error::Invalid`] after the last row or for an impossible size.
     #[inline(never)]
     pub fn write_row(&mut self, vch1_len: Option<usize>) -> Result<(), StreamError<W::Error>> {
+        self.writer.check()?;
         let mut later = self.rows.clone();
-        let chunk = later.next().ok_or(Argument::Sequence)?;
+        let chunk = later.next().ok_or(Argument::Announced)?;
         let mut row = [0; ROW_LEN];
         match vch1_len.map(u32::try_from) {
             None => store(&mut row, 18, 2, ROW_IS_EMPTY.into()),
@@ -88,12 +96,13 @@ impl<W: Write> VwrWriter<W> {
                 copy(&mut row, 0, &self.announced.end.to_le_bytes());
                 store(&mut row, 8, 4, len);
             }
-            Some(_) => return Err(Argument::Sequence.into()),
+            Some(_) => return Err(Argument::Announced.into()),
         }
         for (coordinate, at) in chunk.into_iter().zip([12, 14, 16]) {
             store(&mut row, at, 2, coordinate as u32);
         }
-        Output::run(&mut self.writer, Progress::START, |output| output.put(&row))?;
+        self.writer
+            .run(|writer| Output::run(writer, Progress::START, |output| output.put(&row)))?;
         self.rows = later;
         if let Some(len) = vch1_len {
             self.announced.push(len);
@@ -110,7 +119,7 @@ impl<W: Write> VwrWriter<W> {
         chunk: &PaletteChunk<Block, EDGE, B, R>,
     ) -> Result<(), StreamError<W::Error>> {
         self.check_room(chunk.vch1_len())?;
-        chunk.write_vch1(&mut self.writer)?;
+        self.writer.run(|writer| chunk.write_vch1(writer))?;
         self.written.push(chunk.vch1_len());
         Ok(())
     }
@@ -123,15 +132,16 @@ impl<W: Write> VwrWriter<W> {
         encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>,
     ) -> Result<(), StreamError<W::Error>> {
         self.check_room(len)?;
-        Output::run(&mut self.writer, Progress::START, encode)?;
+        self.writer.run(|writer| Output::run(writer, Progress::START, encode))?;
         self.written.push(len);
         Ok(())
     }
 
-    fn check_room(&self, len: usize) -> Result<(), Argument> {
+    fn check_room(&self, len: usize) -> Result<(), Error> {
+        self.writer.check()?;
         let in_turn = self.rows.clone().next().is_none()
             && len as u64 <= self.announced.end - self.written.end;
-        if in_turn { Ok(()) } else { Err(Argument::Sequence) }
+        if in_turn { Ok(()) } else { Err(Argument::Announced.into()) }
     }
 
     /// Checks that the chunks had the sizes in the table. It does not flush.
@@ -148,7 +158,7 @@ impl<W: Write> VwrWriter<W> {
         if (self.written.end, self.written.crc.value())
             != (self.announced.end, self.announced.crc.value())
         {
-            return Err(Argument::Sequence.into());
+            return Err(Argument::Announced.into());
         }
         Ok(())
     }

@@ -24,7 +24,8 @@ pub(super) struct Draft {
 #[derive(Clone, Copy, Debug)]
 pub(in crate::save) struct Ticket(u32);
 
-/// A new copy on its way in, from [`Banks::writer`]. After an error every further call fails.
+/// A new copy on its way in, from [`Banks::writer`]. After an error of the storage's, every
+/// further call gives [`Error::Aborted`].
 #[derive(Debug)]
 #[must_use = "the copy counts only after `commit`"]
 pub struct BankWriter<'a, S, const PAGE: usize = 256>(&'a mut Banks<S, PAGE>);
@@ -65,21 +66,14 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         Ok(BankWriter(self))
     }
 
-    pub(in crate::save) fn resume(
-        &mut self,
-        ticket: Ticket,
-    ) -> Result<BankWriter<'_, S, PAGE>, Argument> {
-        if ticket.0 == self.generation && self.draft.is_some() {
-            Ok(BankWriter(self))
-        } else {
-            Err(Argument::Sequence)
-        }
+    pub(in crate::save) fn resume(&mut self, ticket: Ticket) -> Option<BankWriter<'_, S, PAGE>> {
+        (ticket.0 == self.generation && self.draft.is_some()).then_some(BankWriter(self))
     }
 
     #[inline(always)]
     fn put(&mut self, mut rest: &[u8]) -> Result<(), StreamError<S::Error>> {
         while !rest.is_empty() {
-            let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
+            let draft = self.draft.as_mut().ok_or(Error::Aborted)?;
             let room = (draft.plan.page_len - draft.filled) as usize;
             let (piece, later) = rest.split_at_checked(room).unwrap_or((rest, &[]));
             bytes::copy(&mut self.page, draft.filled as usize, piece);
@@ -94,7 +88,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
 
     #[inline(never)]
     fn write_page(&mut self) -> Result<(), StreamError<S::Error>> {
-        let draft = self.draft.as_mut().ok_or(Argument::Sequence)?;
+        let draft = self.draft.as_mut().ok_or(Error::Aborted)?;
         let written = draft.write_page(&mut self.storage, &mut self.page);
         written.inspect_err(|_| self.draft = None).map_err(StreamError::Io)
     }
@@ -130,8 +124,8 @@ impl<S: Storage, const PAGE: usize> BankWriter<'_, S, PAGE> {
     #[inline(never)]
     pub fn commit(self) -> Result<(), StreamError<S::Error>> {
         let banks = self.0;
-        let Some(Draft { payload_left: 0, crc, copy, .. }) = banks.draft else {
-            return Err(Argument::Sequence.into());
+        let Draft { payload_left: 0, crc, copy, .. } = banks.draft.ok_or(Error::Aborted)? else {
+            return Err(Argument::Announced.into());
         };
         banks.put(&crc.value().to_le_bytes())?;
         banks.write_page()?;
@@ -148,9 +142,8 @@ impl<S: Storage, const PAGE: usize> ErrorType for BankWriter<'_, S, PAGE> {
 
 impl<S: Storage, const PAGE: usize> Write for BankWriter<'_, S, PAGE> {
     fn write(&mut self, bytes: &[u8]) -> Result<usize, Self::Error> {
-        let draft =
-            self.0.draft.as_mut().filter(|draft| bytes.len() <= draft.payload_left as usize);
-        draft.ok_or(Argument::Sequence)?.payload_left -= bytes.len() as u32;
+        let left = &mut self.0.draft.as_mut().ok_or(Error::Aborted)?.payload_left;
+        *left = (*left as usize).checked_sub(bytes.len()).ok_or(Argument::Announced)? as u32;
         self.0.put(bytes).map(|()| bytes.len())
     }
 

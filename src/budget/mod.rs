@@ -12,12 +12,14 @@
 //! assert_eq!(size_of::<PaletteChunk<Block, 10, Fixed<CELLS>>>(), 556);
 //! ```
 
-use crate::cells::Cells;
+mod entropy;
+
 use crate::grid::{Crop, Edge, MAX_EDGE};
 use crate::palette::{Layout, Shape};
 use crate::voxel::Voxel;
 use crate::{metadata, save, sparse, world};
 
+pub use self::entropy::entropy;
 pub use crate::palette::{MAX_VALUES, bits_per_cell};
 
 const fn checked(edge: usize) -> Option<Edge> {
@@ -104,37 +106,4 @@ pub const fn empty_save(state_bytes: usize) -> usize {
 /// The address range that [`Banks`](save::Banks) need for a payload of this size.
 pub const fn banks(payload_bytes: usize, erase_size: usize) -> usize {
     save::range_for(payload_bytes, erase_size)
-}
-
-/// The zero-order entropy of a box of cells, in bits a cell: the least that any code needs if it
-/// knows how common each value is but nothing of where. Cells outside the bounds are not counted.
-///
-/// It is a yardstick, and layouts that see shapes can beat it. It takes a pass over the box for
-/// every 32 different values.
-pub fn entropy<C: Cells>(cells: &C, region: crate::grid::Region) -> f32 {
-    let region = region.intersection(cells.bounds());
-    let (total, mut bits, mut floor) = (region.volume() as f32, 0.0, None);
-    loop {
-        // The smallest values above the floor, sorted, each with its count.
-        let mut batch = [None::<(C::Voxel, u32)>; 32];
-        let values = region.positions().filter_map(|pos| cells.get(pos));
-        values.filter(|&value| Some(value) > floor).for_each(|value| count(&mut batch, value));
-        for &(_, times) in batch.iter().flatten() {
-            bits += times as f32 / total * libm::log2f(total / times as f32);
-        }
-        let [.., Some((largest, _))] = batch else { return bits };
-        floor = Some(largest);
-    }
-}
-
-fn count<V: Voxel>(batch: &mut [Option<(V, u32)>], value: V) {
-    let mut carried = (value, 1);
-    for place in batch {
-        match place {
-            Some((held, times)) if *held == value => return *times = times.saturating_add(1),
-            Some(held) if held.0 > carried.0 => core::mem::swap(held, &mut carried),
-            Some(_) => {}
-            None => return *place = Some(carried),
-        }
-    }
 }

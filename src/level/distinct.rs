@@ -1,0 +1,35 @@
+//! Finding equal items, so that a file stores each once.
+
+use alloc::vec::Vec;
+
+use super::append::{collect, push};
+use crate::error::Full;
+
+/// Items that are told apart by their contents.
+pub(super) struct Distinct {
+    /// For each item, the number of its kind.
+    pub(super) numbers: Vec<usize>,
+    /// For each kind, in the order of their first appearance, the first item of it.
+    pub(super) firsts: Vec<usize>,
+}
+
+impl Distinct {
+    pub(super) fn of<K: Ord>(items: usize, contents: impl Fn(usize) -> K) -> Result<Self, Full> {
+        let mut sorted = collect(0..items)?;
+        sorted.sort_unstable_by_key(|&item| (contents(item), item));
+        let mut numbers = collect(0..items)?;
+        for kind in sorted.chunk_by(|&a, &b| contents(a) == contents(b)) {
+            kind.iter().for_each(|&item| numbers[item] = kind[0]);
+        }
+        let mut firsts = Vec::new();
+        for item in 0..items {
+            numbers[item] = if numbers[item] == item {
+                push(&mut firsts, item)?;
+                firsts.len() - 1
+            } else {
+                numbers[numbers[item]]
+            };
+        }
+        Ok(Self { numbers, firsts })
+    }
+}
