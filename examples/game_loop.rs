@@ -48,7 +48,7 @@ fn main() -> Result<(), Error> {
 
         while let Some(chunk @ [x, _, z]) = world.take_remesh() {
             let mesh = &mut meshes[(x + 2 * z) as usize];
-            mesher.load(&world, chunk.map(|n| 8 * n), classify)?;
+            mesher.load_chunk(&world, chunk, classify)?;
             mesh.len = 0;
             let outcome = mesher.quads(|quad| {
                 let Some(place) = mesh.corners.get_mut(mesh.len) else {

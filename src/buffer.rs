@@ -4,7 +4,8 @@ use core::fmt;
 
 use crate::error::Full;
 
-/// A byte budget: [`Fixed<N>`], `&mut [u8]`, or with `alloc` a `Vec<u8>` that grows. Sealed.
+/// A byte budget: [`Fixed<N>`], a borrowed slice or array, or with `alloc` a `Vec<u8>` that grows.
+/// Sealed.
 ///
 /// What the buffer held before does not matter, and it needs no alignment.
 pub trait Buffer: sealed::Bytes {}
@@ -121,6 +122,29 @@ impl sealed::Bytes for &mut [u8] {
 
     fn reserved(&self) -> usize {
         self.len()
+    }
+}
+
+impl<const N: usize> Buffer for &mut [u8; N] {}
+
+impl<const N: usize> sealed::Bytes for &mut [u8; N] {
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        *self
+    }
+
+    #[inline(always)]
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        *self
+    }
+
+    #[inline]
+    fn ensure(&mut self, len: usize) -> Result<(), Full> {
+        self.as_mut_slice().ensure(len)
+    }
+
+    fn reserved(&self) -> usize {
+        N
     }
 }
 

@@ -1,7 +1,7 @@
 //! Voxel storage for consoles, handhelds and microcontrollers.
 //!
-//! The caller owns all memory, no call panics, an error changes nothing, and every size is known
-//! before the game ships.
+//! The caller owns all memory, no call panics, and every size is known before the game ships. An
+//! error changes nothing, except that a load which fails midway leaves its target as if new.
 //!
 //! ```
 //! use pocketvox::{Block, Chunk10, Region};
@@ -73,10 +73,12 @@ pub use palette::PaletteChunk;
 pub use voxel::{Block, PackedVoxel, Transform, Voxel, VoxelEntry};
 pub use world::World;
 
-/// A 10³ chunk of up to 16 different blocks, with no records, in 556 bytes.
+/// A 10³ chunk of up to 16 different blocks, in 556 bytes.
+///
+/// It has no room for records. For those, give [`PaletteChunk`] a second buffer.
 pub type Chunk10 = PaletteChunk<Block, 10, Fixed<{ budget::palette_chunk::<Block>(10, 16) }>>;
 
-/// A 16³ chunk of up to 16 different blocks, with no records, in 2,100 bytes.
+/// A 16³ chunk of up to 16 different blocks, in 2,100 bytes. It has no room for records.
 pub type Chunk16 = PaletteChunk<Block, 16, Fixed<{ budget::palette_chunk::<Block>(16, 16) }>>;
 
 /// A chunk on the heap, which grows to 256 different values and any records.

@@ -36,7 +36,7 @@ fn ours(
         let mesh = |cells: &Vec<Block>| {
             quads.clear();
             mesher
-                .load(
+                .load_at(
                     &Flat::new(PADDED, black_box(cells)).expect("it is 18³"),
                     [0; 3],
                     Class::air_or_opaque,

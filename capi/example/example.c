@@ -8,7 +8,7 @@
 /* The demo level in both formats; `run` makes these. */
 extern const uint8_t demo_pvx[], demo_pvx_end[], demo_vwr[], demo_vwr_end[];
 
-enum { AIR = 0, STONE = 1 << 4, WATER = 5 << 4, GOLD = 12 << 4 };
+enum { AIR = 0, STONE = PV_BLOCK(1, 0), WATER = PV_BLOCK(5, 0), GOLD = PV_BLOCK(12, 0) };
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
 #define OK(call) expect(__LINE__, call, PV_OK)
@@ -206,7 +206,7 @@ static void walk_endless_terrain(void) {
     OK(pv_world_create(memory, 4096, 16, window, NULL, &world));
     REFUSED(pv_save_load(world, &reader, SIZED(scratch)), PV_WRONG_BASE);
     save.bytes[save.len - 6] ^= 1;
-    REFUSED(pv_save_inspect(&reader, NULL, 0, &saved), PV_DAMAGED);
+    REFUSED(pv_save_inspect(&reader, NULL, 0, NULL), PV_DAMAGED);
     REFUSED(pv_world_create(memory, pv_world_bytes(8) - 1, 16, window, NULL, &world), PV_TOO_SMALL);
     REFUSED(pv_world_create(NULL, 4096, 16, window, NULL, &world), PV_NULL);
     REFUSED(pv_world_create(memory, 4096, 12, window, NULL, &world), PV_BAD_EDGE);

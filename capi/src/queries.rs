@@ -74,7 +74,7 @@ fn mesh<const EDGE: usize>(
     let cells = vox::grid::chunk_cells::<EDGE>(chunk.into())
         .filter(|_| world.window().contains(chunk.into()));
     let origin = cells.ok_or(Error::OutOfBounds)?.min;
-    mesher.load(world, origin, |block| {
+    mesher.load_at(world, origin, |block| {
         match how.classify.map(|classify| classify(how.context, block.raw())) {
             None => Class::air_or_opaque(block),
             Some(PV_NOT_CUBE) => Class::NotCube,

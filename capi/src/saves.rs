@@ -83,7 +83,7 @@ impl From<save::Info> for PvSaveInfo {
     }
 }
 
-/// Verifies a save without a world, and copies the game's state to `state` unless that is null.
+/// Verifies a save without a world, and fills `info` and the game's `state`. Either may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_save_inspect(
     file: Option<&PvReader>,
@@ -92,9 +92,15 @@ pub unsafe extern "C" fn pv_save_inspect(
     info: Option<&mut PvSaveInfo>,
 ) -> PvStatus {
     status(|| {
-        *given(info)? = save::inspect(Source::new(file)?)?.into();
+        report(save::inspect(Source::new(file)?)?, info);
         unsafe { read_state(Source::new(file)?, state, state_capacity) }
     })
+}
+
+fn report(found: save::Info, info: Option<&mut PvSaveInfo>) {
+    if let Some(info) = info {
+        *info = found.into();
+    }
 }
 
 unsafe fn read_state(
@@ -119,7 +125,7 @@ pub unsafe extern "C" fn pv_changes_write(
 ) -> PvStatus {
     status(|| {
         Ok(
-            on_world!(world => save::write_chunk(world, chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?,
+            on_world!(world => save::write_changes(world, chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?,
         )
     })
 }
@@ -135,7 +141,7 @@ pub unsafe extern "C" fn pv_changes_apply(
 ) -> PvStatus {
     status(|| {
         let changes = unsafe { memory::bytes(changes, changes_len) }?;
-        on_world!(world => save::apply_chunk(world, changes, unsafe { memory::scratch(scratch, scratch_len) }?))?;
+        on_world!(world => save::apply_changes(world, changes, unsafe { memory::scratch(scratch, scratch_len) }?))?;
         Ok(())
     })
 }
@@ -143,7 +149,7 @@ pub unsafe extern "C" fn pv_changes_apply(
 /// Two copies of a save, so that a power cut during a write leaves the older one.
 pub struct PvBanks {
     banks: Banks<PvStorage>,
-    saving: Option<Saving<'static>>,
+    saving: Option<Saving<&'static [u8]>>,
 }
 
 /// Nothing has been saved.
@@ -243,7 +249,7 @@ pub unsafe extern "C" fn pv_banks_inspect(
 ) -> PvStatus {
     status(|| {
         let banks = &mut given(banks)?.banks;
-        *given(info)? = save::inspect(banks.reader()?)?.into();
+        report(save::inspect(banks.reader()?)?, info);
         unsafe { read_state(banks.reader()?, state, state_capacity) }
     })
 }

@@ -110,7 +110,6 @@ impl<E: Into<Refusal>> From<StreamError<E>> for Refusal {
         match error {
             StreamError::Io(error) => error.into(),
             StreamError::Refused(error) => error.into(),
-            _ => Self(PV_IO),
         }
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// The argument at fault in an [`Error::Invalid`](crate::Error::Invalid).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Argument {

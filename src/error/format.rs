@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// Malformed bytes: the field, the value found there, and its offset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct FormatError {

@@ -12,7 +12,7 @@ pub use argument::Argument;
 pub use format::{Field, FormatError};
 
 /// Why a call was refused. Unless the call says otherwise, nothing has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
@@ -101,9 +101,32 @@ impl From<Argument> for Error {
 }
 
 /// Why a call that reads or writes a stream failed. Bytes already read or written stay so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// For slices and [`Sram`](crate::save::Sram), `?` turns it into a plain [`Error`]. One more `From`
+/// carries all of those into a game's own error:
+///
+/// ```
+/// use pocketvox::{Chunk10, Error, StreamError};
+///
+/// #[derive(Debug, PartialEq)]
+/// struct GameError(Error);
+///
+/// impl<E> From<StreamError<E>> for GameError
+/// where
+///     Error: From<StreamError<E>>,
+/// {
+///     fn from(error: StreamError<E>) -> Self {
+///         Self(error.into())
+///     }
+/// }
+///
+/// fn export(chunk: &Chunk10, file: &mut [u8]) -> Result<(), GameError> {
+///     Ok(chunk.write_vch1(file)?)
+/// }
+/// assert_eq!(export(&Chunk10::new(), &mut [0; 4]), Err(GameError(Error::WriteZero)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
 pub enum StreamError<E> {
     /// The stream's own error, unchanged.
     Io(E),

@@ -107,6 +107,12 @@ impl Face {
         self as u8 & 1 == 1
     }
 
+    /// The face that looks the other way.
+    #[must_use]
+    pub const fn opposite(self) -> Self {
+        Self::new(self.axis(), !self.is_positive())
+    }
+
     /// The step from a cell to its neighbour behind this face.
     pub fn normal(self) -> Pos {
         let mut normal = [0; 3];

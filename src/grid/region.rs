@@ -14,6 +14,7 @@ use super::{Pos, per_axis};
 /// let floor = Region::sized([-2, 0, -2], [5, 1, 5]);
 /// assert_eq!(floor, Region::new([-2, 0, -2], [2, 0, 2]));
 /// assert_eq!(floor.volume(), 25);
+/// assert_eq!(floor.into_iter().nth(1), Some([-1, 0, -2]));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -161,6 +162,15 @@ impl Region {
             cells.max[axis] = self.max[axis].checked_mul(edge)?.checked_add(edge - 1)?;
         }
         Some(cells)
+    }
+}
+
+impl IntoIterator for Region {
+    type Item = Pos;
+    type IntoIter = Positions;
+
+    fn into_iter(self) -> Positions {
+        self.positions()
     }
 }
 

@@ -33,12 +33,28 @@ fn classify_row<V: Voxel, const EDGE: usize>(
 }
 
 impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
+    /// Reads a chunk of `source`, as [`World::take_remesh`](crate::World::take_remesh) names it, and
+    /// the cells that touch it.
+    ///
+    /// # Errors
+    /// As [`Self::load_at`].
+    #[inline]
+    pub fn load_chunk(
+        &mut self,
+        source: &impl Cells<Voxel = V>,
+        chunk: Pos,
+        classify: impl Fn(V) -> Class,
+    ) -> Result<(), Error> {
+        let cells = Region::at(chunk).scaled(EDGE as i32).ok_or(Error::OutOfBounds)?;
+        self.load_at(source, cells.min, classify)
+    }
+
     /// Reads the cube of `source` whose lowest corner is `origin`, and the cells that touch it.
     /// Cells outside the source's bounds count as air.
     ///
     /// # Errors
     /// [`Error::OutOfBounds`] if the cube leaves `i32`, or what `read_box` returns.
-    pub fn load(
+    pub fn load_at(
         &mut self,
         source: &impl Cells<Voxel = V>,
         origin: Pos,

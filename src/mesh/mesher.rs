@@ -20,7 +20,7 @@ pub(super) type Rows<const EDGE: usize> = [[u32; EDGE]; EDGE];
 /// chunk.fill_box(Region::sized([1, 1, 1], [4, 2, 3]), Block::of::<1>())?;
 ///
 /// let mut mesher = Mesher::<Block, 10>::new();
-/// mesher.load(&chunk, [0; 3], Class::air_or_opaque)?;
+/// mesher.load_at(&chunk, [0; 3], Class::air_or_opaque)?;
 /// assert_eq!((mesher.face_count(), mesher.quad_count()), (52, 6));
 ///
 /// let mut vertices = Vec::new();

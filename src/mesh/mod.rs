@@ -17,6 +17,7 @@ pub use quad::Quad;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[non_exhaustive]
 pub enum Class {
     /// Has no faces and hides none: air, or a model that the game draws itself.
     NotCube,

@@ -6,6 +6,7 @@ use crate::grid::{Axis, Face};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+#[non_exhaustive]
 pub struct Quad<V> {
     /// The lowest cell that it covers.
     pub cell: [u8; 3],

@@ -23,7 +23,7 @@ use crate::grid::{Axis, Region, per_axis};
 /// assert!(!player.moved(Axis::Y, fall)?.touches(&chunk, solid));
 /// # Ok::<(), pocketvox::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Aabb {
     min: [i64; 3],

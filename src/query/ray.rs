@@ -27,7 +27,7 @@ use crate::voxel::Voxel;
 /// assert_eq!(hit.distance, 4 * ONE + ONE / 2);
 /// # Ok::<(), pocketvox::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Ray {
     cell: Pos,
@@ -42,7 +42,7 @@ pub struct Ray {
 }
 
 /// Where a ray stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Hit<V> {

@@ -9,7 +9,7 @@
 //! | Save to SRAM, flash or a file so that a power cut loses nothing | [`Banks`] and [`Saving`] |
 //! | Write or load a save on any stream | [`len`], [`write`](fn@write), [`load`] |
 //! | Read the game's own state without a world | [`inspect`], [`read_state`] |
-//! | Keep one chunk that leaves the window | [`write_chunk`], [`apply_chunk`] |
+//! | Keep one chunk that leaves the window | [`write_changes`], [`apply_changes`] |
 //!
 //! ```
 //! use pocketvox::save::{self, Banks, Saving, Sram, Status};
@@ -17,8 +17,8 @@
 //! use pocketvox::{Block, Region, World};
 //!
 //! let (mut buffer, mut sram, mut scratch) = ([0; 1024], [0; 512], Scratch::new());
-//! let mut world = World::<_, _, 8>::over_air(&mut buffer[..], Region::sized([0; 3], [4; 3]))?;
-//! let mut banks = Banks::new(Sram(&mut sram[..]), 0..512);
+//! let mut world = World::<_, _, 8>::over_air(&mut buffer, Region::sized([0; 3], [4; 3]))?;
+//! let mut banks = Banks::new(Sram(&mut sram), 0..512);
 //! assert_eq!(banks.scan()?, Status::Empty);
 //!
 //! world.set([9, 9, 9], Block::of::<1>())?;
@@ -38,7 +38,7 @@
 //! `docs/saves.md` gives the bytes.
 
 mod banks;
-mod chunk;
+mod changes;
 mod decode;
 mod encode;
 mod entry;
@@ -52,7 +52,7 @@ pub use banks::File;
 pub use banks::Nor;
 pub(crate) use banks::range_for;
 pub use banks::{BankReader, BankWriter, Banks, ByteAccess, Geometry, Sram, Status, Storage};
-pub use chunk::{apply_chunk, chunk_len, write_chunk};
+pub use changes::{apply_changes, changes_len, write_changes};
 pub use read::{Info, inspect, load, read_state};
 pub use saving::Saving;
 pub use write::{len, write};

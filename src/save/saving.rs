@@ -13,9 +13,17 @@ const STATE_PIECE: usize = 256;
 
 /// A save in progress. The older copy stays whole until the new one is complete and synced, so it
 /// can be dropped at any time. The [module](super) has an example.
+///
+/// `T` is the game's own state: an array that the save owns, or a slice that it borrows.
 #[derive(Debug)]
-pub struct Saving<'a> {
-    state: &'a [u8],
+pub struct Saving<T> {
+    state: T,
+    job: Job,
+}
+
+/// The part of a save that does not depend on how its state is held.
+#[derive(Debug)]
+struct Job {
     edits: u32,
     pass: Pass,
     phase: Phase,
@@ -28,23 +36,21 @@ enum Phase {
     Done,
 }
 
-impl<'a> Saving<'a> {
+impl<T: AsRef<[u8]>> Saving<T> {
     /// Starts to save the world as it is now, with the game's own `state`.
     pub const fn new<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
         world: &World<A, B, EDGE>,
-        state: &'a [u8],
+        state: T,
     ) -> Self {
-        Self {
-            state,
-            edits: world.edits(),
-            pass: Pass::START,
-            phase: Phase::Measuring { entries_len: 0 },
-        }
+        Self { state, job: Job::new(world.edits()) }
     }
 
     /// Measures or writes up to `chunks` changed chunks, at least one; each is first measured and
     /// later written. With `usize::MAX` one step does it all. The last step syncs the storage and
-    /// clears the world's unsaved marks.
+    /// clears the world's unsaved marks. Every step must be given the world that [`Self::new`] was.
+    ///
+    /// An edit between two steps ends the save, so a player who never pauses would never be saved.
+    /// After [`Error::Edited`], start a new save and finish it in one step.
     ///
     /// # Errors
     /// [`Error::Edited`] if the world has changed since [`Self::new`]; [`Error::Full`], before
@@ -57,22 +63,31 @@ impl<'a> Saving<'a> {
         chunks: usize,
         scratch: &mut Scratch<A::Voxel, EDGE>,
     ) -> Result<Step, StreamError<S::Error>> {
-        if matches!(self.phase, Phase::Done) {
+        let (state, job) = (self.state.as_ref(), &mut self.job);
+        if matches!(job.phase, Phase::Done) {
             return Ok(Step::Done);
-        } else if world.edits() != self.edits {
+        } else if world.edits() != job.edits {
             return Err(Error::Edited.into());
         }
-        let advanced = self.advance(&world.reader(), banks, chunks.max(1), &mut scratch.erased());
+        let advanced =
+            job.advance(state, &world.reader(), banks, chunks.max(1), &mut scratch.erased());
         match advanced {
             Ok(Step::Pending) => {}
             Ok(Step::Done) => world.mark_saved(),
-            Err(_) => *self = Self::new(world, self.state),
+            Err(_) => *job = Job::new(job.edits),
         }
         advanced
+    }
+}
+
+impl Job {
+    const fn new(edits: u32) -> Self {
+        Self { edits, pass: Pass::START, phase: Phase::Measuring { entries_len: 0 } }
     }
 
     fn advance<V: Voxel, S: Storage, const PAGE: usize>(
         &mut self,
+        state: &[u8],
         world: &Reader<'_, V>,
         banks: &mut Banks<S, PAGE>,
         chunks: usize,
@@ -81,7 +96,7 @@ impl<'a> Saving<'a> {
         if let Phase::Measuring { entries_len } = &mut self.phase {
             *entries_len += self.pass.measure(world, bench, chunks);
             if self.pass.next == world.window.len() {
-                self.begin_writing(banks)?;
+                self.begin_writing(state.len(), banks)?;
             }
             if chunks != usize::MAX {
                 return Ok(Step::Pending);
@@ -90,7 +105,7 @@ impl<'a> Saving<'a> {
         let Phase::Writing { ticket, len, progress } = self.phase else { return Ok(Step::Done) };
         let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
         let step = Output::run(&mut writer, progress, |output| {
-            let step = self.write_some(output, world, bench, len, chunks)?;
+            let step = self.write_some(output, state, world, bench, len, chunks)?;
             self.phase = Phase::Writing { ticket, len, progress: output.progress };
             Ok(step)
         });
@@ -105,10 +120,11 @@ impl<'a> Saving<'a> {
     #[inline(never)]
     fn begin_writing<S: Storage, const PAGE: usize>(
         &mut self,
+        state_len: usize,
         banks: &mut Banks<S, PAGE>,
     ) -> Result<(), StreamError<S::Error>> {
         if let Phase::Measuring { entries_len } = self.phase {
-            let len = total_len(self.state.len(), entries_len)?;
+            let len = total_len(state_len, entries_len)?;
             let ticket = banks.writer(len as usize)?.ticket();
             (self.pass, self.phase) =
                 (Pass::START, Phase::Writing { ticket, len, progress: Progress::CHECKSUMMED });
@@ -119,18 +135,17 @@ impl<'a> Saving<'a> {
     fn write_some<V: Voxel>(
         &mut self,
         output: &mut Output<'_>,
+        state: &[u8],
         world: &Reader<'_, V>,
         bench: &mut Workbench<'_, V>,
         len: u32,
         chunks: usize,
     ) -> Result<Step, Halt> {
         if output.progress.offset == 0 {
-            write_header(output, world, len, self.state.len())?;
+            write_header(output, world, len, state.len())?;
         }
-        let state = crate::bits::bytes::tail(
-            self.state,
-            output.progress.offset as usize - super::HEADER_LEN,
-        );
+        let state =
+            crate::bits::bytes::tail(state, output.progress.offset as usize - super::HEADER_LEN);
         let piece = state.get(..chunks.saturating_mul(STATE_PIECE)).unwrap_or(state);
         output.put(piece)?;
         if piece.len() < state.len() {

@@ -15,6 +15,42 @@ use crate::voxel::Voxel;
 /// A base must be pure: the same question gets the same answer, today and in the next release of
 /// the game, because saves hold only what differs from it. Override [`Cells::read_box`] if many
 /// cells at once are cheaper, and [`Cells::air_around`] to let the sky be skipped.
+///
+/// Unlike a [`Generator`] over a closure, a type of your own can be named in a struct's field:
+///
+/// ```
+/// use pocketvox::world::Base;
+/// use pocketvox::{Block, Cells, Pos, Region, World};
+///
+/// struct Hills {
+///     seed: u32,
+/// }
+///
+/// impl Cells for Hills {
+///     type Voxel = Block;
+///
+///     fn bounds(&self) -> Region {
+///         Region::ALL
+///     }
+///
+///     fn get(&self, [x, y, z]: Pos) -> Option<Block> {
+///         let height = (x ^ z ^ self.seed as i32) & 3;
+///         Some(if y < height { Block::of::<1>() } else { Block::AIR })
+///     }
+/// }
+///
+/// impl Base<16> for Hills {
+///     fn identity(&self) -> u32 {
+///         self.seed
+///     }
+/// }
+///
+/// let mut buffer = [0; 4096];
+/// let world: World<Hills, &mut [u8], 16> =
+///     World::with_window(Hills { seed: 7 }, &mut buffer[..], Region::new([-2; 3], [1; 3]))?;
+/// assert_eq!(world.get([0, -1, 0]), Some(Block::of::<1>()));
+/// # Ok::<(), pocketvox::Error>(())
+/// ```
 pub trait Base<const EDGE: usize>: Cells {
     /// A number that changes whenever the contents do, such as a hash of a seed. A save loads only
     /// over the identity that it was made over.
@@ -49,7 +85,7 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
 }
 
 /// The base with nothing in it. Its identity is 0.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Air<V>(PhantomData<V>);
 
 impl<V: Voxel> Air<V> {
@@ -107,7 +143,7 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Air<V> {
 ///
 /// let mut buffer = [0; 4096];
 /// let window = Region::new([-2; 3], [1; 3]);
-/// let mut world = World::<_, _, 16>::with_window(hills, &mut buffer[..], window)?;
+/// let mut world = World::<_, _, 16>::with_window(hills, &mut buffer, window)?;
 /// world.set([-5, -1, 9], Block::AIR)?;
 /// # Ok::<(), pocketvox::Error>(())
 /// ```

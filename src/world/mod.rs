@@ -56,7 +56,7 @@ use crate::grid::{Edge, Pos, Region};
 use crate::voxel::Voxel;
 
 /// How far work that is done in steps has got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use = "the work is complete only at `Done`"]
 pub enum Step {

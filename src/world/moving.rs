@@ -16,8 +16,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Moves the window so that its lowest chunk is `min`. Chunks that come in are the base's.
     ///
     /// First `store` is called for each chunk that would leave and that differs from the base or is
-    /// unsaved. It can keep the chunk with [`save::write_chunk`](crate::save::write_chunk), to be
-    /// [applied](crate::save::apply_chunk) when the chunk is back. Drop the kept copy then: a chunk
+    /// unsaved. It can keep the chunk with [`save::write_changes`](crate::save::write_changes), to be
+    /// [applied](crate::save::apply_changes) when the chunk is back. Drop the kept copy then: a chunk
     /// that has become the base's again is not always handed over a second time.
     ///
     /// ```
@@ -30,12 +30,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ///
     /// let (mut kept, mut scratch) = ([0; 64], Scratch::new());
     /// world.move_window([1, 0, 0], |world, chunk| -> Result<(), Error> {
-    ///     Ok(save::write_chunk(world, chunk, &mut kept[..], &mut scratch)?)
+    ///     Ok(save::write_changes(world, chunk, &mut kept[..], &mut scratch)?)
     /// })?;
     /// assert_eq!(world.get([3, 3, 3]), None);
     ///
     /// world.move_window([0, 0, 0], |_, _| Ok::<(), Error>(()))?;
-    /// save::apply_chunk(&mut world, &kept, &mut scratch)?;
+    /// save::apply_changes(&mut world, &kept, &mut scratch)?;
     /// assert_eq!(world.get([3, 3, 3]), Some(Block::of::<1>()));
     /// # Ok::<(), Error>(())
     /// ```

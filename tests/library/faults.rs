@@ -104,7 +104,7 @@ fn a_save_passes_every_stream_error_through() {
     let (mut world, scratch) = (crate::frozen::world::<Block>(), &mut Scratch::new());
     let file = written(|pipe| save::write(&world, b"state", pipe, scratch));
     fail_each_call(&[], |pipe| save::write(&world, b"state", pipe, scratch));
-    fail_each_call(&[], |pipe| save::write_chunk(&world, [0; 3], pipe, scratch));
+    fail_each_call(&[], |pipe| save::write_changes(&world, [0; 3], pipe, scratch));
     fail_each_call(&file, |pipe| save::read_state(pipe, &mut [0; 5]).map(drop));
     fail_each_call(&file, |pipe| {
         save::load(&mut world, pipe, scratch)

@@ -85,7 +85,7 @@ fn banks_hold_one_chunks_changes() {
     let len =
         pocketvox::embedded_io::Read::read(&mut banks.reader().unwrap(), &mut changes).unwrap();
     let mut loaded = Frozen::<Block>::with_window(Terrain::NEW, Fixed::new(), WINDOW).unwrap();
-    assert_eq!(save::apply_chunk(&mut loaded, &changes[..len], &mut Scratch::new()), Ok([0; 3]));
+    assert_eq!(save::apply_changes(&mut loaded, &changes[..len], &mut Scratch::new()), Ok([0; 3]));
     assert_eq!(Model::of_world(&loaded).0[&[0; 3]], Model::of_world(&world::<Block>()).0[&[0; 3]]);
 }
 

@@ -119,7 +119,7 @@ fn a_save_survives_a_mended_level_that_keeps_its_identity() {
     world.set_record([0; 3], 2, b"mine").unwrap();
     let (file, changes) = (
         written(|pipe| save::write(&world, &[], pipe, &mut Scratch::new())),
-        written(|pipe| save::write_chunk(&world, [0; 3], pipe, &mut Scratch::new())),
+        written(|pipe| save::write_changes(&world, [0; 3], pipe, &mut Scratch::new())),
     );
 
     design.set([5; 3], Block::nth(2)).unwrap();
@@ -131,7 +131,7 @@ fn a_save_survives_a_mended_level_that_keeps_its_identity() {
         if is_whole {
             save::load(&mut world, &file[..], &mut Scratch::new()).unwrap();
         } else {
-            save::apply_chunk(&mut world, &changes, &mut Scratch::new()).unwrap();
+            save::apply_changes(&mut world, &changes, &mut Scratch::new()).unwrap();
         }
         assert!(
             world.solids().count() == 2

@@ -117,10 +117,11 @@ fn meshing_stops_when_told_and_works_at_the_end_of_i32() {
     let (mut mesher, corner) = (Mesher::<Block, 2>::default(), [i32::MAX - 1, i32::MIN, 0]);
     let rock = Flat::new(Region::sized(corner, [2; 3]), &const { [Block::of::<1>(); 8] }).unwrap();
     assert_eq!(
-        (mesher.face_count(), mesher.load(&rock, [i32::MAX; 3], Class::air_or_opaque)),
+        (mesher.face_count(), mesher.load_at(&rock, [i32::MAX; 3], Class::air_or_opaque)),
         (0, Err(Error::OutOfBounds))
     );
-    mesher.load(&rock, corner, Class::air_or_opaque).unwrap();
+    assert_eq!(mesher.load_chunk(&rock, corner, Class::air_or_opaque), Err(Error::OutOfBounds));
+    mesher.load_at(&rock, corner, Class::air_or_opaque).unwrap();
     assert_eq!((mesher.face_count(), mesher.quad_count()), (24, 6));
     assert_eq!(mesher.quads(|quad| ControlFlow::Break(quad.size)), ControlFlow::Break([2, 2]));
     assert_eq!(mesher.faces(|quad| ControlFlow::Break(quad.size)), ControlFlow::Break([1, 1]));
@@ -145,7 +146,7 @@ fn remeshing_the_marked_chunks_equals_remeshing_everything() {
     );
     let mesh = |world: &World<_, _, 4>, chunk: Pos| {
         let (mut mesher, mut quads) = (Mesher::<Block, 4>::new(), Vec::new());
-        mesher.load(world, chunk.map(|n| 4 * n), crate::models::query::classify).unwrap();
+        mesher.load_chunk(world, chunk, crate::models::query::classify).unwrap();
         let _ = mesher.quads(|quad| {
             quads.push(quad);
             ControlFlow::<()>::Continue(())

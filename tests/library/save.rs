@@ -197,6 +197,22 @@ fn a_save_that_another_write_interrupts_starts_over() {
     );
 }
 
+#[test]
+fn a_save_owns_its_state_and_shares_its_storage_with_the_game() {
+    let (mut buffer, mut memory, scratch) = ([0; 64], [0; 300], &mut Scratch::<Block, 4>::new());
+    let mut world = World::over_air(&mut buffer, Region::at([0; 3])).unwrap();
+    world.set([1, 2, 3], Block::of::<1>()).unwrap();
+    assert_eq!(world.used_bytes() + world.free_bytes(), 64);
+    let mut banks = Banks::new(Sram(&mut memory), 0..256);
+    let mut saving = Saving::new(&world, 7u16.to_le_bytes());
+    while saving.step(&mut world, &mut banks, 1, scratch) == Ok(Step::Pending) {
+        banks.storage_mut().write(299, b"!").unwrap();
+    }
+    assert_eq!(save::read_state(banks.reader().unwrap(), &mut [0; 2]).unwrap(), [7, 0]);
+    assert_eq!(banks.storage_mut().write(300, b"!"), Err(Error::OutOfBounds));
+    assert_eq!(memory[299], b'!');
+}
+
 fn edited_game() -> Game {
     let mut world = new_game();
     edit(&mut world, 1);
@@ -212,7 +228,7 @@ fn every_truncation_and_flipped_bit_is_refused_and_every_resealed_one_is_safe() 
     let (world, scratch) = (edited_game(), &mut Scratch::new());
     for file in [
         written(|pipe| save::write(&world, b"state", pipe, scratch)),
-        written(|pipe| save::write_chunk(&world, [0; 3], pipe, scratch)),
+        written(|pipe| save::write_changes(&world, [0; 3], pipe, scratch)),
     ] {
         for bit in 0..8 * file.len() {
             assert!(decode(&[&[0], &file[..bit / 8]].concat()).is_err());

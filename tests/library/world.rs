@@ -63,7 +63,7 @@ fn a_walk_of_ten_thousand_cells_finds_every_edit_on_the_way_back() {
             assert!(
                 kept.insert(
                     chunk,
-                    written(|pipe| save::write_chunk(world, chunk, pipe, &mut scratch))
+                    written(|pipe| save::write_changes(world, chunk, pipe, &mut scratch))
                 )
                 .is_none()
             );
@@ -72,7 +72,7 @@ fn a_walk_of_ten_thousand_cells_finds_every_edit_on_the_way_back() {
         if world.window().min != [x - 2, -1, z - 2] {
             world.move_window([x - 2, -1, z - 2], keep).unwrap();
             for changes in world.window().positions().filter_map(|chunk| kept.remove(&chunk)) {
-                save::apply_chunk(&mut world, &changes, &mut scratch).unwrap();
+                save::apply_changes(&mut world, &changes, &mut scratch).unwrap();
             }
         }
         let ([x, y, z], marker) = (path(step), Block::nth(10 + step as u16));

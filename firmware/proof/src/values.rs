@@ -28,7 +28,7 @@ pub fn all() {
     methods!(Region: new, at, sized, is_empty, size, volume, contains, encloses, intersection, union, with_border, positions);
     methods!(Positions: next);
     methods!(Axis: others);
-    methods!(Face: new, axis, is_positive, normal);
+    methods!(Face: new, axis, is_positive, normal, opposite);
     functions!(
         grid::split::<10>,
         grid::chunk_cells::<10>,
@@ -69,6 +69,7 @@ pub fn all() {
     methods!(Geometry: bytewise);
     methods!(Sram<Opaque>: geometry, read, write, erase, sync);
     methods!(Sram<Bytes>: geometry, read, write);
+    methods!(Sram<&mut [u8; 64]>: geometry, read, write);
     methods!(Nor<Opaque>: geometry, read, write, erase, sync);
     methods!(StreamError<StreamError<u8>>: flatten);
     functions!(<Error as Display>::fmt);

@@ -56,12 +56,15 @@ pub fn save<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
     );
     functions!(save::inspect::<Opaque>, save::read_state::<Opaque>);
     functions!(
-        save::chunk_len::<A, B, EDGE>,
-        save::write_chunk::<A, B, EDGE, Opaque>,
-        save::apply_chunk::<A, B, EDGE>
+        save::changes_len::<A, B, EDGE>,
+        save::write_changes::<A, B, EDGE, Opaque>,
+        save::apply_changes::<A, B, EDGE>
     );
-    functions!(Saving::new::<A, B, EDGE>, Saving::step::<A, B, EDGE, Opaque, 256>);
-    methods!(Banks<Opaque>: new, with_page, capacity, storage, into_storage, scan, reader, writer);
+    functions!(
+        Saving::<&[u8]>::new::<A, B, EDGE>,
+        Saving::<&[u8]>::step::<A, B, EDGE, Opaque, 256>
+    );
+    methods!(Banks<Opaque>: new, with_page, capacity, storage, storage_mut, into_storage, scan, reader, writer);
     methods!(BankReader<Opaque>: remaining, read);
     methods!(BankWriter<Opaque>: write, commit);
     methods!(Scratch<A::Voxel, EDGE>: new);
@@ -71,7 +74,8 @@ pub fn mesh<C: Cells<Voxel = Block>, const EDGE: usize>() {
     type Emit = fn(Quad<Block>) -> ControlFlow<()>;
     methods!(Mesher<Block, EDGE>: new, face_count, quad_count);
     methods!(Quad<Block>: corners);
-    call!(Mesher::load: mesher: &mut Mesher<Block, EDGE>, source: &C, origin: Pos, classify: fn(Block) -> Class);
+    call!(Mesher::load_chunk: mesher: &mut Mesher<Block, EDGE>, source: &C, chunk: Pos, classify: fn(Block) -> Class);
+    call!(Mesher::load_at: mesher: &mut Mesher<Block, EDGE>, source: &C, origin: Pos, classify: fn(Block) -> Class);
     call!(Mesher::faces: mesher: &mut Mesher<Block, EDGE>, emit: Emit);
     call!(Mesher::quads: mesher: &mut Mesher<Block, EDGE>, emit: Emit);
     call!(Mesher::quads_by_key: mesher: &mut Mesher<Block, EDGE>, key: fn([u8; 3], Face) -> u8, emit: fn(Quad<Block>, u8) -> ControlFlow<()>);

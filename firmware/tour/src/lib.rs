@@ -96,7 +96,7 @@ fn edit(world: &mut Game<'_>) -> Result<u32, Error> {
 fn remesh(world: &mut Game<'_>, mesher: &mut Mesher<Block, 10>) -> Result<u32, Error> {
     let mut digest = Digest::NEW;
     while let Some([x, y, z]) = world.take_remesh() {
-        mesher.load(world, [10 * x, 10 * y, 10 * z], Class::air_or_opaque)?;
+        mesher.load_chunk(world, [x, y, z], Class::air_or_opaque)?;
         let _ = mesher.quads(|quad| {
             quad.corners().as_flattened().iter().for_each(|&coordinate| digest.add(coordinate));
             ControlFlow::<()>::Continue(())

@@ -51,7 +51,7 @@ const OVERHEAD: u32 = HEAD_LEN + 4;
 /// use pocketvox::save::{Banks, Sram, Status};
 ///
 /// let mut sram = [0; 128];
-/// let mut banks = Banks::new(Sram(&mut sram[..]), 0..128);
+/// let mut banks = Banks::new(Sram(&mut sram), 0..128);
 /// let mut writer = banks.writer(5)?;
 /// writer.write_all(b"hello")?;
 /// writer.commit()?;
@@ -119,6 +119,12 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     /// The storage.
     pub const fn storage(&self) -> &S {
         &self.storage
+    }
+
+    /// The storage, for the game's own data outside the banks' range. A write inside it goes unseen
+    /// until the next [`Self::scan`].
+    pub const fn storage_mut(&mut self) -> &mut S {
+        &mut self.storage
     }
 
     /// Gives the storage back.

@@ -4,7 +4,32 @@ use super::{Geometry, Storage};
 use crate::error::Error;
 
 /// Single-byte access to a memory. A Game Boy Advance's SRAM allows no wider one, so firmware
-/// implements this with volatile accesses. A `&mut [u8]` serves where any access will do.
+/// implements this with volatile accesses. A borrowed slice or array serves where any access will do.
+///
+/// ```no_run
+/// use pocketvox::save::{Banks, ByteAccess, Sram};
+///
+/// struct Cartridge;
+/// const SRAM: *mut u8 = 0x0e00_0000 as *mut u8;
+///
+/// impl ByteAccess for Cartridge {
+///     fn capacity(&self) -> u32 {
+///         32 * 1024
+///     }
+///
+///     fn load(&mut self, address: u32) -> u8 {
+///         // SAFETY: the address is below the capacity, and all of that is mapped.
+///         unsafe { SRAM.add(address as usize).read_volatile() }
+///     }
+///
+///     fn store(&mut self, address: u32, byte: u8) {
+///         // SAFETY: as in `load`.
+///         unsafe { SRAM.add(address as usize).write_volatile(byte) }
+///     }
+/// }
+///
+/// let banks = Banks::new(Sram(Cartridge), 0..32 * 1024);
+/// ```
 pub trait ByteAccess {
     /// The bytes in the memory.
     fn capacity(&self) -> u32;
@@ -27,6 +52,20 @@ impl ByteAccess for &mut [u8] {
 
     fn store(&mut self, address: u32, byte: u8) {
         crate::bits::bytes::store(self, address as usize, 1, byte.into());
+    }
+}
+
+impl<const N: usize> ByteAccess for &mut [u8; N] {
+    fn capacity(&self) -> u32 {
+        u32::try_from(N).unwrap_or(u32::MAX)
+    }
+
+    fn load(&mut self, address: u32) -> u8 {
+        self.as_mut_slice().load(address)
+    }
+
+    fn store(&mut self, address: u32, byte: u8) {
+        self.as_mut_slice().store(address, byte);
     }
 }
 

@@ -28,7 +28,50 @@ impl Geometry {
 /// A memory that keeps its contents with the power off: [`Sram`](super::Sram), `Nor` with the
 /// `embedded-storage` feature, `File` with `std`, or a type of your own.
 ///
-/// [`Banks`](super::Banks) writes each unit at most once after erasing it.
+/// [`Banks`](super::Banks) writes each unit at most once after erasing it. Every call is aligned to
+/// its unit in the [`Geometry`] and lies inside the banks' range.
+///
+/// ```
+/// use pocketvox::save::{Banks, Geometry, Status, Storage};
+///
+/// /// A memory card of eight 128-byte frames.
+/// struct Card([u8; 1024]);
+///
+/// #[derive(Debug, PartialEq)]
+/// struct NoSuchFrame;
+///
+/// impl Card {
+///     fn frames(&mut self, address: u32, len: usize) -> Result<&mut [u8], NoSuchFrame> {
+///         self.0.get_mut(address as usize..address as usize + len).ok_or(NoSuchFrame)
+///     }
+/// }
+///
+/// impl Storage for Card {
+///     type Error = NoSuchFrame;
+///
+///     fn geometry(&self) -> Geometry {
+///         Geometry { capacity: 1024, read_size: 128, write_size: 128, erase_size: 128 }
+///     }
+///
+///     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), NoSuchFrame> {
+///         self.frames(address, buffer.len()).map(|frames| buffer.copy_from_slice(frames))
+///     }
+///
+///     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), NoSuchFrame> {
+///         self.frames(address, bytes.len()).map(|frames| frames.copy_from_slice(bytes))
+///     }
+///
+///     fn erase(&mut self, _: u32, _: u32) -> Result<(), NoSuchFrame> {
+///         Ok(())
+///     }
+///
+///     fn sync(&mut self) -> Result<(), NoSuchFrame> {
+///         Ok(())
+///     }
+/// }
+///
+/// assert_eq!(Banks::new(Card([0; 1024]), 0..1024).scan(), Ok(Status::Empty));
+/// ```
 pub trait Storage {
     /// What the driver reports.
     type Error: Debug;

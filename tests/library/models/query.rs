@@ -59,8 +59,10 @@ pub fn check_mesh<const EDGE: usize>(source: &impl Cells<Voxel = Block>, origin:
     }
     let mut mesher = Box::new(Mesher::<Block, EDGE>::new());
     // What an earlier chunk left behind must not matter.
-    mesher.load(&pocketvox::world::Generator::new(0, |_| Block::nth(1)), [0; 3], classify).unwrap();
-    mesher.load(source, origin, classify).unwrap();
+    mesher
+        .load_at(&pocketvox::world::Generator::new(0, |_| Block::nth(1)), [0; 3], classify)
+        .unwrap();
+    mesher.load_at(source, origin, classify).unwrap();
     let light = |cell: [u8; 3], face: Face| (cell[0] / 3 + cell[2] / 2 + face as u8) % 2;
     for style in 0..3 {
         let mut quads = Vec::new();
@@ -102,6 +104,7 @@ fn checked_cells(quad: &Quad<Block>) -> Region {
     for triangle in Quad::<Block>::TRIANGLES.chunks(3) {
         let [a, b] = [1, 2].map(|n| add(corners[triangle[n]], corners[triangle[0]].map(|n| -n)));
         let cross = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]);
+        assert_eq!(quad.face.opposite().normal(), quad.face.normal().map(|n| -n));
         assert_eq!(cross, quad.face.normal().map(|n| n * cells.volume() as i32));
     }
     cells

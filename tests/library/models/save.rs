@@ -111,7 +111,7 @@ fn check<V: Value>(file: &[u8]) -> Outcome {
     world.set([0; 3], V::nth(500)).unwrap();
     let (edited, is_chunk) = (Model::of_world(&world), file.get(3) == Some(&b'C'));
     let result = if is_chunk {
-        save::apply_chunk(&mut world, file, &mut Scratch::new()).map(drop)
+        save::apply_changes(&mut world, file, &mut Scratch::new()).map(drop)
     } else {
         let inspected = save::inspect(file).map(drop).map_err(Error::from);
         let loaded =

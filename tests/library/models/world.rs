@@ -304,8 +304,8 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let mut handed = Vec::new();
         let moved = self.world.move_window(min, |world, chunk| {
             let changes =
-                written(|pipe| save::write_chunk(world, chunk, pipe, &mut Scratch::new()));
-            assert_eq!(changes.len(), save::chunk_len(world, chunk, &mut Scratch::new())?);
+                written(|pipe| save::write_changes(world, chunk, pipe, &mut Scratch::new()));
+            assert_eq!(changes.len(), save::changes_len(world, chunk, &mut Scratch::new())?);
             kept.insert(chunk, (changes, model.0[&chunk].clone()));
             handed.push(chunk);
             Ok::<(), Error>(())
@@ -332,7 +332,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         for chunk in window.positions() {
             if let Some((changes, contents)) = self.kept.remove(&chunk) {
                 let apply = |world: &mut _| {
-                    save::apply_chunk(world, &changes, &mut Scratch::new())
+                    save::apply_changes(world, &changes, &mut Scratch::new())
                         .map(|at| assert_eq!(at, chunk))
                 };
                 self.edit(true, Rule::Exact, |model| drop(model.0.insert(chunk, contents)), apply);

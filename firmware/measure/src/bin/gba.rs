@@ -91,7 +91,7 @@ fn remesh_each_chunk(world: &mut Loaded<'_>, samples: &mut [u32]) -> Result<usiz
         let Some((pos, block)) = world.solids_in(cells).next() else { continue };
         samples[count] = cycles(&mut || {
             world.set(pos, Block::AIR).expect("there is room");
-            mesher.load(world, cells.min, Class::air_or_opaque).expect("it is in range");
+            mesher.load_at(world, cells.min, Class::air_or_opaque).expect("it is in range");
             let _ = mesher.quads(|quad| {
                 black_box(quad);
                 ControlFlow::<()>::Continue(())

@@ -150,7 +150,7 @@ fn queries(world: &Loaded<'_>) -> Result<(), Error> {
     mean("World: get in a solid chunk", &positions, &mut |&pos| raw(world.get(pos)));
     mean("Level: get in a solid chunk", &positions, &mut |&pos| raw(level.get(pos)));
     both("Level: open", || Level::<Block, 10>::open(demo_level::PVX));
-    both("Mesh: load a chunk", || mesher.load(world, CASTLE.map(|n| 10 * n), Class::air_or_opaque));
+    both("Mesh: load a chunk", || mesher.load_chunk(world, CASTLE, Class::air_or_opaque));
     both("Mesh: greedy quads", || {
         mesher
             .quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad)))
@@ -212,9 +212,7 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
         (Region::new([60, 13, 43], [63, 15, 47]), |pos| grid::split::<EDGE>(pos).0);
     let (sign, lamp, castle) = (chunk_of([62, 7, 84]), chunk_of([20, 30, 84]), chunk_of(hall.min));
     let name = |what| Name(title, what);
-    stack(name("mesh"), || {
-        mesher.load(&world, castle.map(|n| n * EDGE as i32), Class::air_or_opaque)
-    });
+    stack(name("mesh"), || mesher.load_chunk(&world, castle, Class::air_or_opaque));
     stack(name("copy a box"), || world.copy_within(hall, [60, 7, 83]));
     stack(name("fill a box"), || world.fill_box(hall, value(4)));
     stack(name("copy a record onto itself"), || {
@@ -244,9 +242,9 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     let mut reader = banks.reader()?;
     stack(name("load a save"), || save::load(&mut world, &mut reader, scratch));
     stack(name("write a chunk's changes"), || {
-        save::write_chunk(&world, lamp, &mut file[..], scratch)
+        save::write_changes(&world, lamp, &mut file[..], scratch)
     });
-    stack(name("apply a chunk's changes"), || save::apply_chunk(&mut world, &file, scratch));
+    stack(name("apply a chunk's changes"), || save::apply_changes(&mut world, &file, scratch));
     stack(name("move the window"), || world.move_window(sign, |_, _| Ok::<_, Error>(())));
     Ok(())
 }

@@ -23,11 +23,11 @@ use crate::world::{Base, Editor, Place, Preamble, Reader, Scratch, Workbench, Wo
 const MAGIC: [u8; 4] = *b"PVXC";
 const HEADER_LEN: usize = Preamble::LEN + 12;
 
-/// Exactly how many bytes [`write_chunk`] writes.
+/// Exactly how many bytes [`write_changes`] writes.
 ///
 /// # Errors
 /// [`Error::OutOfBounds`].
-pub fn chunk_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+pub fn changes_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     world: &World<A, B, EDGE>,
     chunk: Pos,
     scratch: &mut Scratch<A::Voxel, EDGE>,
@@ -40,7 +40,7 @@ pub fn chunk_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
 ///
 /// # Errors
 /// The stream's error, [`Error::WriteZero`] or [`Error::OutOfBounds`].
-pub fn write_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
+pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     world: &World<A, B, EDGE>,
     chunk: Pos,
     mut writer: W,
@@ -67,14 +67,14 @@ fn prepare<V: Voxel>(
     (changes, entry_len as u32 + (HEADER_LEN + Preamble::CRC_LEN) as u32)
 }
 
-/// Makes a chunk its base plus the changes from [`write_chunk`], and returns its coordinates. It
+/// Makes a chunk its base plus the changes from [`write_changes`], and returns its coordinates. It
 /// counts as an edit. Bytes after the changes are ignored.
 ///
 /// It takes a slice, so that the checksum is verified before anything changes.
 ///
 /// # Errors
 /// [`Error::Format`], [`Error::WrongBase`], [`Error::ChunkOutside`] or [`Error::Full`].
-pub fn apply_chunk<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+pub fn apply_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     world: &mut World<A, B, EDGE>,
     changes: &[u8],
     scratch: &mut Scratch<A::Voxel, EDGE>,
