@@ -5,6 +5,10 @@ use super::bytes::number;
 /// The place of the first `wanted` among the `size`-byte numbers in `bytes`. `size` is 2 or 4.
 #[inline(always)]
 pub(crate) fn find(bytes: &[u8], size: usize, wanted: u32) -> Option<usize> {
+    #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+    if size == 2 && super::find_vectors::LENS.contains(&bytes.len()) {
+        return super::find_vectors::find(bytes, wanted as u16);
+    }
     if usize::BITS == 64 {
         return match size {
             2 => find_without_branches(bytes.as_chunks::<2>().0, wanted),
@@ -36,15 +40,16 @@ mod tests {
     #[test]
     fn agrees_with_a_plain_search_at_every_length() {
         let values = [0x8000_8000u32, 1, 0, 0x8001, 1, 0xFFFF_FFFF, 0x100, 0x0001_0000, 7];
-        for (size, len) in [2, 4].into_iter().flat_map(|size| (0..50).map(move |len| (size, len))) {
+        for (size, len) in [2, 4].into_iter().flat_map(|size| (0..260).map(move |len| (size, len)))
+        {
             let cut = |value: u32| value & (u32::MAX >> (32 - 8 * size));
             let list: Vec<_> = (0..len)
-                .map(|n| if n % 3 == 0 { values[n / 3 % 9] } else { n as u32 })
+                .map(|n| if n % 3 == 0 && n < 200 { values[n / 3 % 9] } else { n as u32 })
                 .map(cut)
                 .collect();
             let bytes: Vec<_> =
                 list.iter().flat_map(|value| value.to_le_bytes().into_iter().take(size)).collect();
-            for wanted in values.into_iter().chain(0..50).map(cut) {
+            for wanted in values.into_iter().chain(0..260).map(cut) {
                 assert_eq!(
                     super::find(&bytes, size, wanted),
                     list.iter().position(|&value| value == wanted)

@@ -6,6 +6,14 @@ pub(crate) fn gather<T, const N: usize>(items: &[T; N], test: impl Fn(&T) -> boo
     if usize::BITS < 64 && N <= 32 {
         return items.iter().rfold(0u32, |mask, item| mask << 1 | u32::from(test(item))).into();
     }
+    if N == 64 && !cfg!(all(feature = "simd", target_arch = "x86_64")) {
+        // This many flags are made by vector code, and a product moves eight into its top byte.
+        let mut flags = [0u8; 64];
+        flags.iter_mut().zip(items).for_each(|(flag, item)| *flag = test(item).into());
+        return flags.as_chunks::<8>().0.iter().rfold(0, |mask, eight| {
+            mask << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+        });
+    }
     items.chunks(16).rfold(0, |mask, group| mask << 16 | u64::from(sixteen(group, &test)))
 }
 

@@ -30,10 +30,15 @@ pub(super) fn pack(stream: &mut [u8], first: usize, width: u32, fields: &[u16]) 
         let groups = stream.as_chunks_mut::<WIDTH>().0.iter_mut().zip(fields.as_chunks::<8>().0);
         let done = 8 * groups.len();
         for (bytes, group) in groups {
-            let word = group
-                .iter()
-                .enumerate()
-                .fold(0u64, |word, (place, &field)| word | u64::from(field) << (place * WIDTH));
+            // Neighbours are joined in pairs, and the pairs in pairs, within a word.
+            let four = |first: usize| {
+                let lanes = (0..4)
+                    .fold(0, |word, lane| word | u64::from(group[first + lane]) << (16 * lane));
+                let pairs =
+                    (lanes | lanes >> (16 - WIDTH)) & (((1 << (2 * WIDTH)) - 1) * 0x1_0000_0001);
+                (pairs | pairs >> (32 - 2 * WIDTH)) & ((1 << (4 * WIDTH)) - 1)
+            };
+            let word = four(0) | four(4) << (4 * WIDTH);
             *bytes = *word.to_le_bytes().first_chunk().unwrap_or(bytes);
         }
         done
@@ -67,6 +72,10 @@ pub(crate) fn unpack_groups(stream: &[u8], first: usize, width: u32, out: &mut [
 #[inline]
 pub(super) fn all_below(stream: &[u8], fields: usize, width: u32, limit: usize) -> usize {
     fn kernel<const WIDTH: usize>(stream: &[u8], fields: usize, limit: usize) -> usize {
+        if WIDTH == 8 {
+            let largest = stream.iter().take(fields).fold(0, |largest, &field| field.max(largest));
+            return if usize::from(largest) < limit { fields } else { 0 };
+        }
         let step = 8 / WIDTH * WIDTH;
         let per_word = 8 * step / WIDTH;
         let ones = (0..per_word).fold(0u64, |ones, place| ones | 1 << (place * WIDTH));
@@ -122,8 +131,8 @@ pub(crate) fn expand<T: Stored + Copy>(
     ) -> usize {
         let groups = stream.as_chunks::<WIDTH>().0;
         #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "ssse3"))]
-        if WIDTH <= 4 && size_of::<T>() == 2 {
-            return super::shuffle::expand(groups, entry, out);
+        if WIDTH <= 6 && size_of::<T>() == 2 {
+            return super::shuffle::expand::<WIDTH, T>(stream, entry, out);
         }
         // As many fields at once as keep the table within 512 bytes.
         match (WIDTH, size_of::<T>()) {
@@ -153,6 +162,12 @@ fn by_table<const WIDTH: usize, const RUN: usize, const ROWS: usize, T: Copy>(
     let groups = out.as_chunks_mut::<8>().0.iter_mut().zip(groups);
     let done = 8 * groups.len();
     for (cells, bytes) in groups {
+        // Sky and rock come in long runs, which need one look-up.
+        let (word, first) = (number(bytes), number(bytes) & ((1 << WIDTH) - 1));
+        if RUN == 1 && word >> WIDTH == word & ((1 << (7 * WIDTH)) - 1) {
+            *cells = [table[first as usize % ROWS][0]; 8];
+            continue;
+        }
         for (place, run) in cells.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
             let (bit, len) = (place * RUN * WIDTH, RUN * WIDTH);
             let byte = |at: usize| bytes.get(at).map_or(0, |&byte| usize::from(byte));

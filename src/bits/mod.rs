@@ -13,6 +13,8 @@
 pub(crate) mod bytes;
 mod crc;
 mod find;
+#[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
+mod find_vectors;
 mod gather;
 mod groups;
 mod set;

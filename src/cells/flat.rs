@@ -36,17 +36,24 @@ impl<'a, V: Voxel> Flat<'a, V> {
         Ok(Self { bounds, width: width as usize, height: height as usize, cells })
     }
 
-    fn copy_inside(&self, region: Region, mut out: &mut [V]) {
-        let ([width, height, depth], mut layer) =
-            (region.size(), self.index(grid::sub(region.min, self.bounds.min)));
+    fn copy_inside(&self, region: Region, out: &mut [V]) {
+        // A mesher's rows are too short for a call to `memcpy` to pay, so its widths are constants.
+        match region.width() {
+            1 if usize::BITS == 64 => self.copy_rows(region, 1, out),
+            16 if usize::BITS == 64 => self.copy_rows(region, 16, out),
+            width => self.copy_rows(region, width, out),
+        }
+    }
+
+    #[inline(always)]
+    fn copy_rows(&self, region: Region, width: usize, mut out: &mut [V]) {
+        let [_, height, depth] = region.size();
+        let mut layer = self.index(grid::sub(region.min, self.bounds.min));
         for _ in 0..depth {
-            for line in 0..height as usize {
-                let Some(row) = out.split_off_mut(..width as usize) else { return };
-                let from = layer + line * self.width;
-                match (row, self.cells.get(from..).unwrap_or_default()) {
-                    ([only], [cell, ..]) => *only = *cell,
-                    (row, cells) => copy_short(row, cells),
-                }
+            for from in (0..height as usize).map(|line| layer + line * self.width) {
+                let cells = self.cells.get(from..from + width);
+                let (Some(row), Some(cells)) = (out.split_off_mut(..width), cells) else { return };
+                row.iter_mut().zip(cells).for_each(|(to, from)| *to = *from);
             }
             layer += self.width * self.height;
         }
@@ -83,17 +90,5 @@ impl<V: Voxel> Cells for Flat<'_, V> {
             copy(row, 0, part(self.cells, self.index(start), row.len()));
         });
         Ok(())
-    }
-}
-
-/// Rows are too short for a call to `memcpy` to pay.
-#[inline(always)]
-fn copy_short<V: Copy>(row: &mut [V], cells: &[V]) {
-    match (row.first_chunk_mut::<16>(), cells.first_chunk::<16>()) {
-        (Some(first), Some(cells)) => *first = *cells,
-        _ => return copy(row, 0, part(cells, 0, row.len())),
-    }
-    if row.len() > 16 {
-        copy(row, 16, part(cells, 16, row.len() - 16));
     }
 }

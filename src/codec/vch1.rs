@@ -14,6 +14,7 @@ use super::records::{RecordReader, RecordTotals, RecordWriter};
 use super::stream::{Halt, Input, Output, Progress};
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;
+use crate::buffer::sealed::Bytes;
 use crate::error::{Field, StreamError};
 use crate::grid::Edge;
 use crate::metadata::Records;
@@ -175,7 +176,11 @@ fn read_cells_and_records(
     cells: Editor<'_, Block>,
     mut records: RecordStore<'_>,
 ) -> Result<(), Halt> {
-    let mut section = read_cells(input, header, cells)?;
+    *cells.shape = read_shape(input, header, cells.buffer)?;
+    if header.section_len == 0 {
+        return Ok(());
+    }
+    let mut section = Section::open(input, header.edge, header.section_len)?;
     while let Some(head) = section.next(input)? {
         let payload = records.append(head).map_err(|error| input.fail(error))?;
         input.fill(payload)?;
@@ -189,23 +194,32 @@ pub(super) fn read_cells(
     header: &Header,
     chunk: Editor<'_, Block>,
 ) -> Result<Section, Halt> {
-    let shape = if header.count == 1 {
-        let value = Block::from_raw(u16::from_le_bytes(input.array()?));
-        read_in_pieces(input, header, &mut |_, _, _| ())?;
-        Shape::uniform(value)
-    } else {
-        let shape = Shape::indexed(header.edge, header.count);
-        chunk.buffer.ensure(shape.len()).map_err(|full| input.full(full))?;
-        let bytes = chunk.buffer.bytes_mut();
-        input.fill(bytes::part_mut(bytes, shape.palette_at.into(), 2 * header.count))?;
-        let indices = bytes::part_mut(bytes, 0, shape.palette_at.into());
-        input.fill(indices)?;
-        check_indices(input, header, indices, header.edge.volume(), 0)?;
-        shape
-    };
+    let shape = read_shape(input, header, chunk.buffer)?;
     let section = Section::open(input, header.edge, header.section_len)?;
     *chunk.shape = shape;
     Ok(section)
+}
+
+/// Reads the palette and indices into `buffer`, and returns the shape that makes them a chunk.
+#[inline]
+fn read_shape(
+    input: &mut Input<'_>,
+    header: &Header,
+    buffer: &mut dyn Bytes,
+) -> Result<Shape<Block>, Halt> {
+    if header.count == 1 {
+        let value = Block::from_raw(u16::from_le_bytes(input.array()?));
+        read_in_pieces(input, header, &mut |_, _, _| ())?;
+        return Ok(Shape::uniform(value));
+    }
+    let shape = Shape::indexed(header.edge, header.count);
+    buffer.ensure(shape.len()).map_err(|full| input.full(full))?;
+    let bytes = buffer.bytes_mut();
+    input.fill(bytes::part_mut(bytes, shape.palette_at.into(), 2 * header.count))?;
+    let indices = bytes::part_mut(bytes, 0, shape.palette_at.into());
+    input.fill(indices)?;
+    check_indices(input, header, indices, header.edge.volume(), 0)?;
+    Ok(shape)
 }
 
 /// Checks the `cells` indices that have just been read. `unread` bytes of indices follow them.

@@ -2,28 +2,25 @@
 
 use super::MAX_VALUES;
 use super::edit::{Editor, Shape};
+use super::hints::{GROUP, Hints};
 use super::layout::Palette;
 use crate::bits::{self, bytes};
 use crate::error::Error;
 use crate::voxel::Voxel;
 
 /// The most cells that [`Loader::push`] takes at once.
-pub(super) const RUN: usize = usize::BITS as usize;
-
-/// Small machines trade some speed for stack.
-const HINT_BITS: u32 = if usize::BITS == 64 { 8 } else { 5 };
+pub(super) const RUN: usize = if usize::BITS == 64 { 256 } else { 32 };
 
 /// Entries come in the order of their first appearance, and indices widen as they do.
 pub(super) struct Loader<'a, V> {
     editor: Editor<'a, V>,
     done: usize,
-    /// The slot last found for each hash of a value. It is checked, so a collision costs only time.
-    hints: [u8; 1 << HINT_BITS],
+    hints: Hints<V>,
 }
 
 impl<'a, V: Voxel> Loader<'a, V> {
     pub(super) const fn new(editor: Editor<'a, V>) -> Self {
-        Self { editor, done: 0, hints: [0; 1 << HINT_BITS] }
+        Self { editor, done: 0, hints: Hints::NEW }
     }
 
     /// On failure the chunk is all air.
@@ -31,6 +28,7 @@ impl<'a, V: Voxel> Loader<'a, V> {
     pub(super) fn push(&mut self, run: &[V]) -> Result<(), Error> {
         if self.done == 0 {
             *self.editor.shape = Shape::uniform(run.first().copied().unwrap_or(V::AIR));
+            self.hints.start_with(self.editor.shape.uniform);
         }
         let uniform = self.editor.shape.uniform;
         if self.editor.shape.width != 0 || run.iter().any(|&value| value != uniform) {
@@ -44,6 +42,24 @@ impl<'a, V: Voxel> Loader<'a, V> {
     fn pack(&mut self, run: &[V]) -> Result<(), Error> {
         let mut slots = [0; RUN];
         let slots = bytes::part_mut(&mut slots, 0, run.len());
+        let mut known = 0;
+        if usize::BITS == 64 {
+            Hints::write_hashes(run, slots);
+            for (group, slots) in run.as_chunks().0.iter().zip(slots.as_chunks_mut().0) {
+                if !self.hints.recall(group, slots) {
+                    self.find_or_add(group, slots)?;
+                }
+                known += GROUP;
+            }
+        }
+        self.find_or_add(bytes::tail(run, known), bytes::tail_mut(slots, known))?;
+        let width = self.editor.shape.width.into();
+        bits::pack(self.editor.buffer.bytes_mut(), self.done, width, slots);
+        Ok(())
+    }
+
+    #[cfg_attr(target_pointer_width = "32", inline(always))]
+    fn find_or_add(&mut self, run: &[V], slots: &mut [u16]) -> Result<(), Error> {
         // Sky and rock come in long runs, which need one look-up.
         let is_uniform = run
             .first()
@@ -57,17 +73,12 @@ impl<'a, V: Voxel> Loader<'a, V> {
                 return Err(Error::TooManyValues { chunk: None });
             }
             let layers = self.editor.edge.position(self.done)[2] as usize + 1;
-            self.hints[hash(value)] = self.editor.append(value, layers)? as u8;
+            let slot = self.editor.append(value, layers)?;
+            self.hints.note(value, slot as u8);
         }
-        if let (true, [first, rest @ ..]) = (is_uniform, &mut *slots) {
+        if let (true, [first, rest @ ..]) = (is_uniform, slots) {
             rest.fill(*first);
         }
-        bits::pack(
-            self.editor.buffer.bytes_mut(),
-            self.done,
-            self.editor.shape.width.into(),
-            slots,
-        );
         Ok(())
     }
 
@@ -79,22 +90,16 @@ impl<'a, V: Voxel> Loader<'a, V> {
         let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
         let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
         for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
-            let hint = &mut self.hints[hash(value)];
-            if palette.get((*hint).into()) != value {
+            let mut hint = self.hints.guess(value);
+            if palette.get(hint.into()) != value {
                 let Some(found) = find_cold(palette, value) else { return known };
-                *hint = found as u8;
+                hint = found as u8;
+                self.hints.note(value, hint);
             }
-            *slot = (*hint).into();
+            *slot = hint.into();
         }
         run.len()
     }
-}
-
-/// A block's kind is mostly a small number, whose low bits are then a perfect hash.
-#[inline(always)]
-fn hash<V: Voxel>(value: V) -> usize {
-    let stored = value.to_stored() as usize;
-    ((stored >> (2 * V::BYTES)) ^ ((stored % 16) << (HINT_BITS - 4))) % (1 << HINT_BITS)
 }
 
 #[cold]

@@ -10,6 +10,7 @@
 
 mod chunk;
 mod edit;
+mod hints;
 mod layout;
 mod load;
 mod records;

@@ -16,11 +16,26 @@ pub(crate) fn reshape<V: Voxel>(bytes: &mut [u8], from: Layout, to: Layout, fill
     if grows {
         bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
     }
-    if to.width != 0 && (to.width, to.crop) != (from.width, from.crop) {
+    if usize::BITS == 64 && grows && to.crop == from.crop {
+        widen(bytes, to.crop.volume(), from.width.into(), to.width.into());
+    } else if to.width != 0 && (to.width, to.crop) != (from.width, from.crop) {
         move_rows(bytes, &from, &to, fill, grows);
     }
     if !grows {
         bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
+    }
+}
+
+/// With no rows to move, the fields go in long runs, which suit the kernels of 64-bit machines.
+fn widen(indices: &mut [u8], cells: usize, from: u32, to: u32) {
+    const RUN: usize = 256;
+    let mut run = [0; RUN];
+    for first in (0..cells.div_ceil(RUN)).rev().map(|run| run * RUN) {
+        let run = bytes::part_mut(&mut run, 0, RUN.min(cells - first));
+        if from != 0 {
+            read_slots(indices, first, from, run);
+        }
+        bits::pack(indices, first, to, run);
     }
 }
 

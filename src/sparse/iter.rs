@@ -26,7 +26,8 @@ impl<'a, K: Key, V> Iter<'a, K, V> {
 }
 
 /// A bit for each of the first `BLOCK` slots that holds a key.
-#[inline]
+#[cfg_attr(target_pointer_width = "32", inline)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
 fn occupied<K: Key>(keys: &[K]) -> usize {
     let taken = |key: &K| *key != K::FREE;
     match keys.first_chunk::<BLOCK>() {

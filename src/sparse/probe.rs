@@ -3,7 +3,7 @@
 //! Invariants: the length is a power of two (or 0), at least one slot is free, no key occurs twice,
 //! no free slot lies between a key's home and its place, and free slots hold air.
 
-use super::group::{LANE_BITS, LANES, equal_lanes};
+use super::group;
 use super::slots::Key;
 use crate::voxel::Voxel;
 
@@ -49,8 +49,8 @@ const MULTIPLIERS: [u32; 30] = [
 #[derive(Clone, Copy, Debug)]
 #[allow(unreachable_pub, reason = "sealed traits name it")]
 pub struct Hasher {
-    multiplier: u32,
-    shift: u32,
+    pub(super) multiplier: u32,
+    pub(super) shift: u32,
 }
 
 impl Hasher {
@@ -67,26 +67,26 @@ impl Hasher {
     }
 }
 
-/// The slot that holds `key`, or else the free slot where it would go. Looking for the key that
-/// marks free slots finds a free slot.
+/// The slot that holds a key, or else the free slot where it would go.
+pub(super) type Found = Result<usize, usize>;
+
+/// Hands `answer` the result of a search, at each exit on its own, so that the part of it that the
+/// caller ignores is never computed. Looking for the key that marks free slots finds a free slot.
 #[inline(always)]
-pub(super) fn find<K: Key>(keys: &[K], hasher: Hasher, key: K) -> Result<usize, usize> {
-    let mut slot = hasher.home(key);
-    if let Some(narrow) = K::as_narrow(keys).filter(|_| usize::BITS == 64) {
-        let lane = |lanes: u64| (lanes.trailing_zeros() / LANE_BITS) as usize;
-        while let Some(group) = narrow.get(slot..slot + LANES).and_then(<[u16]>::first_chunk) {
-            // A key never lies behind a free slot, so a match needs no further test.
-            let equal = equal_lanes(group, key.into() as u16);
-            if equal != 0 {
-                return Ok(slot + lane(equal));
-            }
-            let free = equal_lanes(group, u16::FREE);
-            if free != 0 {
-                return Err(slot + lane(free));
-            }
-            slot += LANES;
-        }
+pub(super) fn find<K: Key, T>(
+    keys: &[K],
+    hasher: Hasher,
+    key: K,
+    answer: impl FnOnce(Found) -> T,
+) -> T {
+    match K::as_narrow(keys).filter(|_| usize::BITS == 64) {
+        Some(narrow) => group::find(narrow, hasher.home(key), key.into() as u16, answer),
+        None => answer(find_singly(keys, hasher.home(key), key)),
     }
+}
+
+#[inline(always)]
+pub(super) fn find_singly<K: Key>(keys: &[K], mut slot: usize, key: K) -> Found {
     loop {
         slot &= keys.len().wrapping_sub(1);
         match keys.get(slot) {
@@ -114,6 +114,9 @@ pub(super) fn remove<K: Key, V: Voxel>(
     hasher: Hasher,
     mut hole: usize,
 ) {
+    if K::as_narrow(keys).is_some_and(|keys| group::ends_without_moves(keys, hasher, hole)) {
+        return write(keys, values, hole, K::FREE, V::AIR);
+    }
     let mask = keys.len().wrapping_sub(1);
     let mut slot = hole;
     loop {
@@ -128,8 +131,7 @@ pub(super) fn remove<K: Key, V: Voxel>(
     write(keys, values, hole, K::FREE, V::AIR);
 }
 
-/// Where a key goes that is known to be absent. One key at a time is the faster way while a table
-/// fills, because a wide load waits for the narrow stores before it.
+/// Where a key goes that is known to be absent.
 #[inline(always)]
 pub(super) fn first_free<K: Key>(keys: &[K], hasher: Hasher, key: K) -> usize {
     let mut slot = hasher.home(key);

@@ -82,8 +82,10 @@ impl<S: Slots> VoxelStore<S> {
     /// The value at `key`, or air.
     #[inline]
     pub fn get(&self, key: S::Key) -> S::Value {
-        let value = self.find(key).ok().and_then(|slot| self.raw_values().get(slot));
-        value.copied().unwrap_or(S::Value::AIR)
+        probe::find(self.raw_keys(), self.slots.hasher(), key, |found| {
+            let value = found.ok().and_then(|slot| self.raw_values().get(slot));
+            value.copied().unwrap_or(S::Value::AIR)
+        })
     }
 
     /// Whether `key` is stored.
@@ -214,8 +216,14 @@ impl<S: Slots> VoxelStore<S> {
     }
 
     #[inline(always)]
-    fn find(&self, key: S::Key) -> Result<usize, usize> {
-        probe::find(self.raw_keys(), self.slots.hasher(), key)
+    fn find(&self, key: S::Key) -> probe::Found {
+        probe::find(self.raw_keys(), self.slots.hasher(), key, |found| found)
+    }
+
+    /// The faster way while a table fills, because a wide load waits for the narrow stores before it.
+    #[inline(always)]
+    fn find_singly(&self, key: S::Key) -> probe::Found {
+        probe::find_singly(self.raw_keys(), self.home_slot(key), key)
     }
 
     #[inline]
@@ -223,10 +231,10 @@ impl<S: Slots> VoxelStore<S> {
         if key == S::Key::FREE {
             return Err(Argument::Key.into());
         }
-        let mut found = self.find(key);
+        let mut found = self.find_singly(key);
         if found.is_err() && self.len() == self.max_len() {
             self.try_reserve(1)?;
-            found = self.find(key);
+            found = self.find_singly(key);
         }
         let (Ok(slot) | Err(slot)) = found;
         let (keys, values) = self.slots.arrays_mut();

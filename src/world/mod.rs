@@ -165,7 +165,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     }
 
     /// The cell at `pos`, or `None` outside the window.
-    #[inline]
+    #[cfg_attr(target_pointer_width = "32", inline)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub fn get(&self, pos: Pos) -> Option<A::Voxel> {
         let (index, local) = self.state.window.locate(Edge::of::<EDGE>(), pos)?;
         let value = match self.entry(index).home() {

@@ -3,7 +3,7 @@
 use pocketvox::{Block, Cells, Chunk10, Error, Fixed, PaletteChunk, Region, budget, grid};
 
 use crate::models::io::written;
-use crate::models::{Packed, Value, cells_of};
+use crate::models::{Value, cells_of};
 
 type Roomy<const EDGE: usize> = PaletteChunk<Block, EDGE, Fixed<4608>, Fixed<64>>;
 
@@ -92,23 +92,7 @@ fn a_repeated_entry_survives_decoding_and_goes_with_growth_or_compaction() {
 
 #[test]
 fn every_width_unpacks_at_odd_and_even_edges_for_both_cell_types() {
-    fn check<V: Value, const EDGE: usize>() {
-        for values in [2, 3, 4, 7, 16, 17, 40, 100, 256] {
-            let cells: Vec<_> = (0..EDGE.pow(3))
-                .map(|index| V::nth((index * 7 + index / 11) as u16 % values))
-                .collect();
-            let mut buffer = vec![0xFF; budget::palette_chunk::<V>(EDGE, values.into())];
-            let mut chunk = PaletteChunk::<V, EDGE, _>::with_buffers(&mut buffer[..], Fixed::new());
-            chunk.load_slice(&cells).unwrap();
-            assert_eq!(cells_of(&chunk), cells);
-        }
-    }
-    check::<Block, 3>();
-    check::<Block, 10>();
-    check::<Block, 16>();
-    check::<Block, 31>();
-    check::<Packed, 10>();
-    check::<Packed, 32>();
+    crate::models::widths::check_all();
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub mod store;
 pub mod terrain;
 pub mod vch1;
 pub mod vwr;
+pub mod widths;
 pub mod world;
 pub mod world_model;
 
