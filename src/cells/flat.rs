@@ -1,7 +1,7 @@
 //! A plain slice as a source of cells.
 
 use super::{Cells, Target};
-use crate::bits::bytes::{copy, part};
+use crate::bits::bytes::{copy, part, tail};
 use crate::error::Error;
 use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
@@ -38,7 +38,7 @@ impl<'a, V: Voxel> Flat<'a, V> {
 
     fn copy_inside(&self, region: Region, out: &mut [V]) {
         // A mesher's rows are too short for a call to `memcpy` to pay, so its widths are constants.
-        match region.width() {
+        match region.size()[0] as usize {
             1 if usize::BITS == 64 => self.copy_rows(region, 1, out),
             16 if usize::BITS == 64 => self.copy_rows(region, 16, out),
             width => self.copy_rows(region, width, out),
@@ -50,10 +50,12 @@ impl<'a, V: Voxel> Flat<'a, V> {
         let [_, height, depth] = region.size();
         let mut layer = self.index(grid::sub(region.min, self.bounds.min));
         for _ in 0..depth {
-            for from in (0..height as usize).map(|line| layer + line * self.width) {
-                let cells = self.cells.get(from..from + width);
-                let (Some(row), Some(cells)) = (out.split_off_mut(..width), cells) else { return };
-                row.iter_mut().zip(cells).for_each(|(to, from)| *to = *from);
+            for line in 0..height as usize {
+                let Some(row) = out.split_off_mut(..width) else { return };
+                let Some(cells) = tail(self.cells, layer + line * self.width).get(..width) else {
+                    return;
+                };
+                copy(row, 0, cells);
             }
             layer += self.width * self.height;
         }

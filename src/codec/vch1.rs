@@ -176,11 +176,11 @@ fn read_cells_and_records(
     cells: Editor<'_, Block>,
     mut records: RecordStore<'_>,
 ) -> Result<(), Halt> {
-    *cells.shape = read_shape(input, header, cells.buffer)?;
-    if header.section_len == 0 {
-        return Ok(());
+    // On a fast machine, even an empty section takes a fifth of a small chunk's time.
+    if usize::BITS == 64 && header.section_len == 0 {
+        return read_shape(input, header, cells.buffer).map(|shape| *cells.shape = shape);
     }
-    let mut section = Section::open(input, header.edge, header.section_len)?;
+    let mut section = read_cells(input, header, cells)?;
     while let Some(head) = section.next(input)? {
         let payload = records.append(head).map_err(|error| input.fail(error))?;
         input.fill(payload)?;
@@ -201,7 +201,7 @@ pub(super) fn read_cells(
 }
 
 /// Reads the palette and indices into `buffer`, and returns the shape that makes them a chunk.
-#[inline]
+#[inline(always)]
 fn read_shape(
     input: &mut Input<'_>,
     header: &Header,

@@ -9,7 +9,7 @@ const BITS: u32 = if usize::BITS == 64 { 8 } else { 5 };
 const VALUES: usize = if usize::BITS == 64 { 1 << BITS } else { 0 };
 
 /// The cells that [`Hints::recall`] takes at once.
-pub(super) const GROUP: usize = 16;
+const GROUP: usize = 16;
 
 /// The slot last found for each hash of a value. It is checked, so a collision costs only time.
 pub(super) struct Hints<V> {

@@ -2,7 +2,7 @@
 
 use super::MAX_VALUES;
 use super::edit::{Editor, Shape};
-use super::hints::{GROUP, Hints};
+use super::hints::Hints;
 use super::layout::Palette;
 use crate::bits::{self, bytes};
 use crate::error::Error;
@@ -42,20 +42,31 @@ impl<'a, V: Voxel> Loader<'a, V> {
     fn pack(&mut self, run: &[V]) -> Result<(), Error> {
         let mut slots = [0; RUN];
         let slots = bytes::part_mut(&mut slots, 0, run.len());
-        let mut known = 0;
         if usize::BITS == 64 {
-            Hints::write_hashes(run, slots);
-            for (group, slots) in run.as_chunks().0.iter().zip(slots.as_chunks_mut().0) {
-                if !self.hints.recall(group, slots) {
-                    self.find_or_add(group, slots)?;
-                }
-                known += GROUP;
+            self.find_in_groups(run, slots)?;
+        } else {
+            self.find_or_add(run, slots)?;
+        }
+        bits::pack(
+            self.editor.buffer.bytes_mut(),
+            self.done,
+            self.editor.shape.width.into(),
+            slots,
+        );
+        Ok(())
+    }
+
+    #[inline]
+    fn find_in_groups(&mut self, run: &[V], slots: &mut [u16]) -> Result<(), Error> {
+        Hints::write_hashes(run, slots);
+        let ((groups, rest), (grouped_slots, other_slots)) =
+            (run.as_chunks(), slots.as_chunks_mut());
+        for (group, slots) in groups.iter().zip(grouped_slots) {
+            if !self.hints.recall(group, slots) {
+                self.find_or_add(group, slots)?;
             }
         }
-        self.find_or_add(bytes::tail(run, known), bytes::tail_mut(slots, known))?;
-        let width = self.editor.shape.width.into();
-        bits::pack(self.editor.buffer.bytes_mut(), self.done, width, slots);
-        Ok(())
+        self.find_or_add(rest, other_slots)
     }
 
     #[cfg_attr(target_pointer_width = "32", inline(always))]
@@ -90,13 +101,11 @@ impl<'a, V: Voxel> Loader<'a, V> {
         let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
         let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
         for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
-            let mut hint = self.hints.guess(value);
-            if palette.get(hint.into()) != value {
+            if palette.get(self.hints.guess(value).into()) != value {
                 let Some(found) = find_cold(palette, value) else { return known };
-                hint = found as u8;
-                self.hints.note(value, hint);
+                self.hints.note(value, found as u8);
             }
-            *slot = hint.into();
+            *slot = self.hints.guess(value).into();
         }
         run.len()
     }
