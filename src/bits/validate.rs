@@ -46,6 +46,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn two_equal_faults_do_not_cancel_out() {
+        for (width, gap) in (2..=8).flat_map(|width| (1..400).map(move |gap| (width, gap))) {
+            let full = mask(width) as usize;
+            for first in [0, 399 - gap] {
+                let mut stream = std::vec![0; packed_len(400, width)];
+                put(&mut stream, first, width, full);
+                put(&mut stream, first + gap, width, full);
+                assert_eq!(first_at_least(&stream, 400, width, full), Some(first));
+            }
+        }
+    }
+
+    #[test]
     fn one_bad_field_is_found_anywhere_and_padding_is_ignored() {
         for (width, fields) in (1..=15).flat_map(|width| [27, 300].map(|fields| (width, fields))) {
             let full = mask(width) as usize;

@@ -216,3 +216,14 @@ fn a_closed_pipe_is_no_error_and_does_not_hide_a_broken_limit() {
         );
     }
 }
+
+#[test]
+fn a_new_identity_is_a_warning_only_when_it_differs() {
+    let desk = Desk::new();
+    desk.ok(&["demo", "-o", "level.pvx"]);
+    desk.ok(&["diff", "level.pvx", "level.pvx", "-o", "nothing.sav"]);
+    assert_eq!(desk.ok(&["patch", "level.pvx", "nothing.sav", "-o", "same.pvx"]).err, "");
+    assert_eq!(desk.read("same.pvx"), desk.read("level.pvx"));
+    let rechunked = desk.ok(&["convert", "level.pvx", "other.pvx", "--edge", "16"]);
+    assert!(rechunked.err.contains("a new identity"), "{}", rechunked.err);
+}

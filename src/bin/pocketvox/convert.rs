@@ -13,6 +13,9 @@ use crate::scene::Scene;
 use crate::units::{dimensions, position};
 use crate::{output, verbatim};
 
+/// Where a `.pvx` file of any cell type and edge has its identity.
+const IDENTITY_BYTES: std::ops::Range<usize> = 12..16;
+
 const WAY_OUT: &str = "write a .pvx file instead";
 
 /// A file to write, and the format that its extension names.
@@ -73,7 +76,10 @@ pub(crate) fn write_scene(mut scene: Scene, target: &Target) -> Result<(), Failu
         );
     }
     if target.format == Format::Pvx {
-        if let (None, Some(old)) = (scene.identity, scene.original_identity) {
+        let file = about(path, || Ok(scene.world.to_pvx(&scene.extras())?))?;
+        if let (None, Some(old)) = (scene.identity, scene.original_identity)
+            && file.get(IDENTITY_BYTES) != Some(&old.to_le_bytes())
+        {
             warn(
                 path,
                 format_args!(
@@ -81,7 +87,7 @@ pub(crate) fn write_scene(mut scene: Scene, target: &Target) -> Result<(), Failu
                 ),
             );
         }
-        return output::write(path, &about(path, || Ok(scene.world.to_pvx(&scene.extras())?))?);
+        return output::write(path, &file);
     }
     if scene.world.is_packed() {
         scene.world = about(path, || into_blocks(&*scene.world))?;
