@@ -181,3 +181,63 @@ fn by_table<const WIDTH: usize, const RUN: usize, const ROWS: usize, T: Copy>(
     }
     done
 }
+
+/// A kernel that gives up is covered for by the general ones, so only these tests would notice.
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use std::vec::Vec;
+
+    use super::super::{packed_len, put};
+    use super::*;
+    use crate::Block;
+
+    fn stream_of(fields: &[u16], width: u32) -> Vec<u8> {
+        let mut stream = std::vec![0; packed_len(fields.len(), width)];
+        for (index, &field) in fields.iter().enumerate() {
+            put(&mut stream, index, width, field.into());
+        }
+        stream
+    }
+
+    #[test]
+    fn every_whole_group_is_taken_on() {
+        for (width, len) in (1..=8).flat_map(|width| [8, 64, 512].map(|len| (width, len))) {
+            let fields: Vec<u16> = (0..len + 8).map(|n| (n * 37 % (1 << width)) as u16).collect();
+            let stream = stream_of(&fields, width);
+
+            let mut packed = stream_of(&std::vec![0; len + 8], width);
+            assert_eq!(pack(&mut packed, 0, width, &fields[..8]), 8);
+            assert_eq!(pack(&mut packed, 8, width, &fields[8..]), len);
+            assert_eq!(packed, stream);
+
+            let mut unpacked = std::vec![0; len];
+            assert_eq!(unpack_groups(&stream, 8, width, &mut unpacked), len);
+            assert_eq!(unpacked, fields[8..]);
+
+            let entry = |field: usize| Block::new(field as u16, 0).unwrap();
+            let mut cells = std::vec![Block::AIR; len + 8];
+            let done = expand(&stream, width, 1 << width, entry, &mut cells);
+            // The vector kernels leave whatever is less than a vector.
+            assert!(stream.len() - packed_len(done, width) < 16, "{done} of {len} at {width} bits");
+            assert!(cells[..done].iter().zip(&fields).all(|(&cell, &n)| cell == entry(n.into())));
+        }
+    }
+
+    #[test]
+    fn a_stream_is_vouched_for_exactly_when_it_is_sound() {
+        for (width, len) in (2..=8).flat_map(|width| [5, 27, 301].map(|len| (width, len))) {
+            let full = (1 << width) - 1;
+            for limit in [full / 2 + 2, full] {
+                let mut fields = std::vec![limit as u16 - 1; len];
+                // Ones follow the last field, and are no part of the stream.
+                fields.extend([full as u16; 32]);
+                assert_eq!(all_below(&stream_of(&fields, width), len, width, limit), len);
+                for bad in 0..len {
+                    let mut stream = std::vec![0; packed_len(len, width)];
+                    put(&mut stream, bad, width, limit);
+                    assert_eq!(all_below(&stream, len, width, limit), 0);
+                }
+            }
+        }
+    }
+}
