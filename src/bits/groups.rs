@@ -189,7 +189,21 @@ mod tests {
 
     use super::super::{packed_len, put};
     use super::*;
-    use crate::Block;
+
+    #[derive(Clone, Copy, PartialEq)]
+    struct Cell(u16);
+
+    impl Stored for Cell {
+        const BYTES: usize = 2;
+
+        fn to_stored(self) -> u32 {
+            self.0.into()
+        }
+
+        fn from_stored(stored: u32) -> Self {
+            Self(stored as u16)
+        }
+    }
 
     fn stream_of(fields: &[u16], width: u32) -> Vec<u8> {
         let mut stream = std::vec![0; packed_len(fields.len(), width)];
@@ -214,8 +228,8 @@ mod tests {
             assert_eq!(unpack_groups(&stream, 8, width, &mut unpacked), len);
             assert_eq!(unpacked, fields[8..]);
 
-            let entry = |field: usize| Block::new(field as u16, 0).unwrap();
-            let mut cells = std::vec![Block::AIR; len + 8];
+            let entry = |field: usize| Cell(field as u16 * 3 + 0x100);
+            let mut cells = std::vec![Cell(0); len + 8];
             let done = expand(&stream, width, 1 << width, entry, &mut cells);
             // The vector kernels leave whatever is less than a vector.
             assert!(stream.len() - packed_len(done, width) < 16, "{done} of {len} at {width} bits");
