@@ -4,7 +4,7 @@ use super::banks::{Banks, Storage, Ticket};
 use super::write::{Pass, total_len, write_end, write_header};
 use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Output, Progress};
-use crate::error::{Error, StreamError};
+use crate::error::{Argument, Error, StreamError};
 use crate::voxel::Voxel;
 use crate::world::{Base, Reader, Scratch, Step, Workbench, World};
 
@@ -55,7 +55,8 @@ impl<T: AsRef<[u8]>> Saving<T> {
     /// # Errors
     /// [`Error::Edited`] if the world has changed since [`Self::new`]; [`Error::Full`], before
     /// anything is erased; [`Error::Aborted`] if something else wrote to the banks between two steps;
-    /// or the storage's error. After the last three, the next step starts over.
+    /// [`Argument::ImpureBase`]; or the storage's error. After all but the first, the next step
+    /// starts over.
     pub fn step<A: Base<EDGE>, B: Buffer, const EDGE: usize, S: Storage, const PAGE: usize>(
         &mut self,
         world: &mut World<A, B, EDGE>,
@@ -109,8 +110,13 @@ impl Job {
             self.phase = Phase::Writing { ticket, len, progress: output.progress };
             Ok(step)
         });
-        if step.map_err(StreamError::flatten)? == Step::Pending {
-            return Ok(Step::Pending);
+        match step.map_err(StreamError::flatten) {
+            Ok(Step::Done) => {}
+            // Only a base that changed its answers makes a save longer than it was measured.
+            Err(StreamError::Refused(Error::Invalid(Argument::Announced))) => {
+                return Err(Argument::ImpureBase.into());
+            }
+            unfinished => return unfinished,
         }
         writer.commit()?;
         self.phase = Phase::Done;

@@ -29,7 +29,7 @@ pub fn len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
 /// safe. [`Saving`](super::Saving) does all of that.
 ///
 /// # Errors
-/// The stream's error, [`Error::WriteZero`], or [`Error::Invalid`] at 4 GiB.
+/// The stream's error, [`Error::WriteZero`], or [`Error::Invalid`] at 4 GiB or over an impure base.
 pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     world: &World<A, B, EDGE>,
     state: &[u8],

@@ -1,9 +1,11 @@
 //! Saves and their banks.
 
+use std::cell::Cell;
+
 use pocketvox::embedded_io::{Read, Write};
 use pocketvox::save::{self, Banks, Geometry, Saving, Sram, Status, Storage};
-use pocketvox::world::{Air, Scratch, Step};
-use pocketvox::{Argument, Block, Error, Field, Fixed, Region, StreamError, World, budget};
+use pocketvox::world::{Air, Generator, Scratch, Step};
+use pocketvox::{Argument, Block, Error, Field, Fixed, Pos, Region, StreamError, World, budget};
 
 use crate::models::flash::{Flash, PowerCut};
 use crate::models::io::{refusal, written};
@@ -285,6 +287,54 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
         (info.len, info.window, info.edge, info.cell_bytes, moved.get([1; 3])),
         (file.len(), WINDOW, 4, 2, Some(Block::nth(5)))
     );
+}
+
+#[test]
+fn a_number_of_more_than_four_bytes_is_refused() {
+    let file = written(|pipe| save::write(&edited_game(), &[], pipe, &mut Scratch::new()));
+    let mut input = [&[1], &file[..]].concat();
+    input[1 + budget::empty_save(0) - 4..][..4].fill(0x80);
+    assert_eq!(decode(&input), Err(Field::Varint));
+}
+
+#[test]
+fn a_base_that_changes_during_a_save_never_replaces_a_good_one_with_a_bad_one() {
+    let (honest_answers, mut refused) = (Cell::new(usize::MAX), 0);
+    let fickle = Generator::new(1, |[x, ..]: Pos| {
+        let is_honest = honest_answers.replace(honest_answers.get().saturating_sub(1)) != 0;
+        Block::nth(if is_honest { 1 } else { 2 + x as u16 })
+    });
+    let game =
+        || World::<_, _, 4>::with_window(fickle, Fixed::<512>::new(), Region::at([0; 3])).unwrap();
+    for (cells, value) in [([1; 3], 2), ([3, 3, 2], 2), ([4, 1, 1], 9), ([4; 3], 3)] {
+        for answers in 0.. {
+            let (mut memory, scratch) = ([0; 512], &mut Scratch::new());
+            let (mut world, mut banks) = (game(), Banks::new(Sram(&mut memory), 0..512));
+            let mut save = |world: &mut World<_, _, 4>, state| {
+                Saving::new(world, state).step(world, &mut banks, usize::MAX, scratch)
+            };
+            assert_eq!(save(&mut world, b"old"), Ok(Step::Done));
+            world.fill_box(Region::sized([0; 3], cells), Block::nth(value)).unwrap();
+
+            honest_answers.set(answers);
+            let result = save(&mut world, b"new");
+            let stayed_honest = honest_answers.replace(usize::MAX) != 0;
+            let expected = match result {
+                Ok(Step::Done) => b"new",
+                _ => {
+                    assert_eq!(result, Err(Argument::ImpureBase.into()), "after {answers}");
+                    refused += 1;
+                    b"old"
+                }
+            };
+            assert_eq!(save::read_state(banks.reader().unwrap(), &mut [0; 3]).unwrap(), expected);
+            save::load(&mut game(), banks.reader().unwrap(), scratch).unwrap();
+            if stayed_honest {
+                break;
+            }
+        }
+    }
+    assert!(refused > 0);
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use pocketvox::{
-    Argument, Block, Error, Flat, PackedVoxel, Region, StreamError, Transform, VoxelEntry, grid,
+    Argument, Block, Cells, Error, Flat, PackedVoxel, Region, StreamError, Transform, VoxelEntry,
+    grid,
 };
 
-use crate::models::Packed;
+use crate::models::{Packed, Value, read_box};
 
 fn packed(id: u32, transform: u8) -> Packed {
     Some(PackedVoxel::new(id, Transform::from_bits(transform)).unwrap())
@@ -114,6 +115,20 @@ fn boxes_at_the_ends_of_i32_neither_wrap_nor_panic() {
         Flat::new(Region::ALL, &[Block::AIR]).err(),
         Some(Error::SliceTooShort { needed: usize::MAX })
     );
+}
+
+#[test]
+fn a_flat_array_reads_as_air_beyond_its_box() {
+    let bounds = Region::sized([-1, 2, 0], [3, 2, 2]);
+    let cells: Vec<Block> = (1..=12).map(Block::nth).collect();
+    let (flat, around) = (Flat::new(bounds, &cells).unwrap(), bounds.with_border(1));
+    let cell = |pos| bounds.into_iter().position(|own| own == pos).map(|index| cells[index]);
+    assert!(around.into_iter().all(|pos| flat.get(pos) == cell(pos)));
+    for region in [bounds, around, Region::new([0, 3, -1], [4, 3, 0])] {
+        let expected: Vec<_> =
+            region.into_iter().map(|pos| cell(pos).unwrap_or(Block::AIR)).collect();
+        assert_eq!(read_box(&flat, region), expected);
+    }
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use pocketvox::codec::{Cursor, VwrHeader, VwrReader};
 use pocketvox::world::{Air, Base, Generator, Scratch, Step};
 use pocketvox::{
-    Argument, Block, Cells, Chunk10, Error, Fixed, Flat, Pos, Record, Region, World, budget, save,
+    Argument, Block, Cells, Chunk10, Error, Fixed, Flat, PaletteChunk, Pos, Record, Region, World,
+    budget, save,
 };
 
 use crate::models::io::{Pipe, refusal, written};
@@ -158,7 +159,7 @@ fn a_chest_is_copied_across_a_border_and_a_record_on_air_is_written() {
 }
 
 #[test]
-fn a_chunk_holds_a_thousand_values_and_only_vch1_refuses_it() {
+fn a_chunk_holds_a_thousand_values_and_only_what_has_a_palette_refuses_it() {
     let (mut world, cells) = (cube::<10>(), Region::sized([10, 0, 20], [10; 3]));
     cells
         .positions()
@@ -174,6 +175,8 @@ fn a_chunk_holds_a_thousand_values_and_only_vch1_refuses_it() {
         world.write_vwr(VwrHeader::new(3), Pipe::default(), &mut Scratch::new()).map_err(refusal),
         too_many
     );
+    let mut copy = PaletteChunk::<Block, 10, Fixed<4096>>::new();
+    assert_eq!(world.read_chunk([1, 0, 2], &mut copy), too_many);
 
     cells
         .positions()
