@@ -222,6 +222,11 @@ fn a_record_writer_refuses_what_was_not_announced() {
         (start(0, 1).err(), start(u32::MAX, 0).err()),
         (Some(Argument::Announced.into()), Some(Argument::Payload.into()))
     );
+    let most = (1 << 30) - pocketvox::budget::records(1, 0) as u32;
+    assert_eq!(
+        (start(1, most).err(), start(1, most + 1).err()),
+        (None, Some(Argument::Payload.into()))
+    );
     assert_eq!(
         (start(0, 0).unwrap().finish(), start(1, 0).unwrap().finish()),
         (Ok(()), Err(Argument::Announced.into()))
@@ -304,6 +309,17 @@ fn a_damaged_world_file_is_judged_as_a_plain_parser_does_and_names_the_chunk() {
         let message = vwr::load(&mut world, &changed(at, byte)).unwrap_err().to_string();
         assert!(message.starts_with(start), "{message}");
     }
+}
+
+#[test]
+fn a_world_file_of_air_ends_with_its_table() {
+    let file = written(|pipe| {
+        let mut writer = VwrWriter::new(pipe, header())?;
+        (0..8).try_for_each(|_| writer.write_row(None))?;
+        Ok(writer.finish()?)
+    });
+    assert_eq!((file.len(), vwr::decode(&file)), (200, Ok(())));
+    assert_eq!(vwr::decode(&file[..199]), Err(Field::TableOffset));
 }
 
 #[test]

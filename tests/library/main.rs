@@ -2,6 +2,7 @@
 
 mod budget;
 mod codec;
+mod entries;
 mod faults;
 mod frozen;
 mod layers;

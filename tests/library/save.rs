@@ -290,14 +290,6 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
 }
 
 #[test]
-fn a_number_of_more_than_four_bytes_is_refused() {
-    let file = written(|pipe| save::write(&edited_game(), &[], pipe, &mut Scratch::new()));
-    let mut input = [&[1], &file[..]].concat();
-    input[1 + budget::empty_save(0) - 4..][..4].fill(0x80);
-    assert_eq!(decode(&input), Err(Field::Varint));
-}
-
-#[test]
 fn a_base_that_changes_during_a_save_never_replaces_a_good_one_with_a_bad_one() {
     let (honest_answers, mut refused) = (Cell::new(usize::MAX), 0);
     let fickle = Generator::new(1, |[x, ..]: Pos| {

@@ -142,6 +142,8 @@ fn a_chunk_has_the_specified_index_and_entry_forms() {
             && chunk != Chunk::new([1, -1, 0])
             && chunk.air_around([0; 3]).is_none()
     );
+    let empty = Chunk::new([1, -1, 0]);
+    assert_eq!((empty.air_around([3; 3]), empty.air_around([16; 3])), (Some(empty.bounds()), None));
     assert_eq!(
         format!("{chunk:?}"),
         "SparseChunk { edge: 16, coords: [1, -1, 0], len: 1, dirty: true, .. }"
