@@ -423,6 +423,9 @@ fn a_nor_flash_driver_is_used_within_its_rules() {
             Ok(Step::Done)
         )
     });
+    let (mut banks, mut loaded) = (Banks::new(banks.into_storage(), 64..448), new_game());
     assert_eq!(banks.scan(), Ok(Status::Good));
+    save::load(&mut loaded, banks.reader().unwrap(), &mut Scratch::new()).unwrap();
+    assert_eq!(Model::of_world(&loaded), Model::of_world(&world));
     assert_eq!(boot(&mut flash).1, Some((Model::of_world(&world), vec![])));
 }
