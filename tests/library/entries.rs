@@ -17,7 +17,9 @@ fn room() -> Room {
 }
 
 fn changes_of(world: &Room) -> Vec<u8> {
-    written(|pipe| save::write_changes(world, [0; 3], pipe, &mut Scratch::new()))
+    let bytes = written(|pipe| save::write_changes(world, [0; 3], pipe, &mut Scratch::new()));
+    assert_eq!(save::changes_len(world, [0; 3], &mut Scratch::new()), Ok(bytes.len()));
+    bytes
 }
 
 fn sealed(entry: &[u8]) -> Vec<u8> {

@@ -12,7 +12,7 @@ use crate::models::io::{refusal, written};
 use crate::models::save::{Game, WINDOW, boot, decode, new_game, store};
 use crate::models::terrain::Terrain;
 use crate::models::world_model::Model;
-use crate::models::{Value, field_of};
+use crate::models::{Value, field_of, reseal};
 
 const NOR: Geometry =
     Geometry { capacity: 64 + 2 * 192, read_size: 4, write_size: 16, erase_size: 64 };
@@ -359,6 +359,20 @@ fn each_chunk_takes_the_smallest_of_its_forms() {
     );
 }
 
+#[test]
+fn a_state_cannot_reach_past_the_end_of_its_save() {
+    const STATE_LEN_AT: usize = 40;
+    let mut file =
+        written(|pipe| save::write(&new_game::<Block>(), b"abc", pipe, &mut Scratch::new()));
+    assert_eq!(save::inspect(&file[..]).unwrap().state_len, 3);
+    file[STATE_LEN_AT] = 4;
+    reseal(&mut file);
+    let Err(StreamError::Refused(Error::Format(error))) = save::inspect(&file[..]) else {
+        panic!("the state's length passed")
+    };
+    assert_eq!((error.field, error.found, error.offset), (Field::Length, 4, STATE_LEN_AT as u64));
+}
+
 #[cfg(feature = "std")]
 #[test]
 fn a_file_keeps_its_banks_between_openings() {
@@ -366,6 +380,7 @@ fn a_file_keeps_its_banks_between_openings() {
     let mut world = edited_game();
     for status in [Status::Empty, Status::Good, Status::Good] {
         let mut banks = Banks::new(save::File::open(&path, 8192).unwrap(), 0..8192);
+        assert_eq!(banks.storage().geometry().erase_size, 4096, "the banks share no disk block");
         assert_eq!(banks.scan().unwrap(), status);
         assert_eq!(
             Saving::new(&world, &[])

@@ -40,7 +40,10 @@ fn run<V: Value, const EDGE: usize>(mut dice: Dice<'_>) {
                 .positions()
                 .for_each(|pos| after.cells[grid::index::<EDGE>(pos).unwrap()] = value);
         };
-        chunk.clear_dirty();
+        if dice.any() {
+            chunk.clear_dirty();
+        }
+        let mut was_dirty = chunk.is_dirty();
         let op = dice.below(16);
         let result = match op {
             0..8 => {
@@ -121,9 +124,9 @@ fn run<V: Value, const EDGE: usize>(mut dice: Dice<'_>) {
             Err(error) => panic!("{error}"),
         }
         if is_load && result.is_err() {
-            model = blank.clone();
+            (model, was_dirty) = (blank.clone(), false);
         }
-        assert_eq!(chunk.is_dirty(), result.is_ok() && op != 15);
+        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && op != 15);
         assert_eq!(
             Model { cells: cells_of(&chunk), records: chunk.records().map(own).collect() },
             model

@@ -31,7 +31,10 @@ fn run<S: Slots<Value: Value>, const EDGE: usize>(
     while dice.has_more() {
         let known = model.keys().nth(dice.below(2 * model.len() + 1)).copied();
         let (pos, op) = (known.unwrap_or_else(|| dice.pos(bounds)), dice.below(16));
-        chunk.clear_dirty();
+        if dice.any() {
+            chunk.clear_dirty();
+        }
+        let was_dirty = chunk.is_dirty();
         let result = match op {
             0..9 => {
                 let value = dice.value();
@@ -72,7 +75,7 @@ fn run<S: Slots<Value: Value>, const EDGE: usize>(
             Err(error) => panic!("{error}"),
         }
         check_invariant(chunk.store());
-        assert_eq!(chunk.is_dirty(), result.is_ok() && op != 13);
+        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && op != 13);
         assert_eq!((chunk.len(), chunk.is_empty()), (model.len(), model.is_empty()));
         assert_eq!(chunk.solids().collect::<BTreeMap<_, _>>(), model);
         let around = written.with_border(1);
