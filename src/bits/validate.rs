@@ -9,11 +9,7 @@ pub(crate) fn first_at_least(
     width: u32,
     limit: usize,
 ) -> Option<usize> {
-    if limit >> width != 0 {
-        return None;
-    }
-    let mut checked = super::groups::all_below(stream, fields, width, limit);
-    if checked == fields {
+    if limit >> width != 0 || super::groups::all_below(stream, fields, width, limit) == fields {
         return None;
     }
     let (mut ones, mut per_word, mut step) = (0usize, 0, 0);
@@ -27,7 +23,7 @@ pub(crate) fn first_at_least(
     let top = ones << (width - 1);
     let low = top - ones;
     let bias = ones * ((1 << width) - limit);
-    let mut bit = checked * width as usize;
+    let (mut checked, mut bit) = (0, 0);
     while fields - checked >= per_word {
         let word = word_at(stream, bit);
         let sum = (word & low) + (bias & low);
@@ -54,6 +50,21 @@ mod tests {
                 put(&mut stream, first, width, full);
                 put(&mut stream, first + gap, width, full);
                 assert_eq!(first_at_least(&stream, 400, width, full), Some(first));
+            }
+        }
+    }
+
+    #[test]
+    fn a_stream_of_one_value_fails_at_its_start_or_not_at_all() {
+        for width in 1..=8 {
+            let values = 0..=mask(width) as usize;
+            for value in values.clone() {
+                let mut stream = std::vec![0; packed_len(100, width)];
+                (0..100).for_each(|index| put(&mut stream, index, width, value));
+                for limit in values.clone().skip(1) {
+                    let expected = (value >= limit).then_some(0);
+                    assert_eq!(first_at_least(&stream, 100, width, limit), expected);
+                }
             }
         }
     }
