@@ -45,6 +45,8 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(feature = "art")]
+pub mod art;
 mod bits;
 pub mod budget;
 mod buffer;
@@ -53,13 +55,16 @@ pub mod codec;
 mod error;
 pub mod grid;
 pub mod level;
+pub mod light;
 pub mod mesh;
 mod metadata;
 mod palette;
 pub mod query;
 pub mod save;
 pub mod sparse;
+mod storage;
 mod stored;
+pub mod view;
 mod voxel;
 pub mod world;
 

@@ -1,9 +1,13 @@
 //! The trait for reading cells, which queries and conversions are written against.
 
 mod flat;
+mod held;
+mod mask;
 mod target;
 
 pub use flat::Flat;
+pub(crate) use held::Held;
+pub(crate) use mask::Mask;
 pub(crate) use target::Target;
 
 use crate::error::Error;
@@ -66,6 +70,21 @@ pub trait Cells {
         let _ = pos;
         None
     }
+
+    /// [`Self::get`] for a run of nearby cells, which may leave its chunk in `held`.
+    #[doc(hidden)]
+    #[inline]
+    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<Self::Voxel> {
+        let _ = held;
+        self.get(pos)
+    }
+
+    /// Sets the mask's bit for each cell of `part` that passes its test. `part` lies inside both the
+    /// mask and the bounds, and its bits are clear.
+    #[doc(hidden)]
+    fn test_part(&self, part: &Region, mask: &mut Mask<'_, Self::Voxel>) {
+        mask.test_cells(part, &|pos| self.get(pos));
+    }
 }
 
 impl<C: Cells + ?Sized> Cells for &C {
@@ -86,6 +105,15 @@ impl<C: Cells + ?Sized> Cells for &C {
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
         C::air_around(self, pos)
+    }
+
+    #[inline]
+    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<C::Voxel> {
+        C::get_held(self, pos, held)
+    }
+
+    fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {
+        C::test_part(self, part, mask);
     }
 }
 

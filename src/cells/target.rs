@@ -5,7 +5,9 @@ use crate::error::Error;
 use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
-pub(crate) struct Target<'a, V> {
+#[derive(Debug)]
+#[allow(unreachable_pub, reason = "a public trait names it")]
+pub struct Target<'a, V> {
     pub(crate) region: Region,
     width: usize,
     height: usize,

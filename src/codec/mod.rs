@@ -13,6 +13,7 @@ mod bmd1;
 mod cursor;
 mod fuse;
 mod header;
+mod preamble;
 mod records;
 #[cfg(feature = "std")]
 mod std_io;
@@ -24,6 +25,7 @@ mod vwr;
 pub(crate) use bmd1::{Section, write_section_head};
 pub use cursor::Cursor;
 pub(crate) use header::Header;
+pub(crate) use preamble::Preamble;
 pub use records::{RecordHead, RecordReader, RecordTotals, RecordWriter};
 #[cfg(feature = "std")]
 pub use std_io::FromStd;

@@ -4,12 +4,14 @@
 
 mod argument;
 mod format;
+mod invariant;
 
 use core::convert::Infallible;
 use core::fmt;
 
 pub use argument::Argument;
 pub use format::{Field, FormatError};
+pub(crate) use invariant::{Broken, Invariant};
 
 /// Why a call was refused. Unless the call says otherwise, nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +60,12 @@ pub enum Error {
     Aborted,
     /// Neither bank holds a good copy.
     NoSave,
+    /// The edit needs room that has to be gathered first. Call
+    /// [`World::maintain`](crate::World::maintain), and try again.
+    NeedsMaintenance,
+    /// The library found its own data inconsistent, and stopped rather than lose any. It is a bug in
+    /// pocketvox, unless something else wrote to its memory.
+    Inconsistent,
 }
 
 impl fmt::Display for Error {
@@ -82,6 +90,8 @@ impl fmt::Display for Error {
             Self::Edited => f.write_str("the world was edited between two steps"),
             Self::Aborted => f.write_str("an earlier failure or another write ended this transfer"),
             Self::NoSave => f.write_str("neither bank holds a good copy"),
+            Self::NeedsMaintenance => f.write_str("the world needs maintenance before this edit"),
+            Self::Inconsistent => f.write_str("the library's own data is inconsistent"),
         }
     }
 }

@@ -14,9 +14,8 @@ use super::sections::Section;
 use crate::bits::{self, bytes, packed_len, width_for};
 use crate::cells::Target;
 use crate::error::{Field, FormatError};
-use crate::grid::Pos;
+use crate::grid::{Pos, Window};
 use crate::voxel::Voxel;
-use crate::world::Window;
 
 #[derive(Clone, Copy)]
 pub(super) struct Directory<'a, V> {

@@ -7,6 +7,7 @@
 //! [`Level::open`] checks a file once. After that every cell reads in constant time with no RAM,
 //! and the level can be the base of a [`World`](crate::World). `docs/pvx.md` gives the bytes.
 
+mod annotations;
 #[cfg(feature = "alloc")]
 mod append;
 mod blob;
@@ -26,16 +27,17 @@ use core::fmt;
 #[cfg(feature = "alloc")]
 pub use write::{Extras, write};
 
+pub use self::annotations::*;
 use self::directory::Directory;
 use self::records::RecordTable;
 use self::sections::Sections;
 use crate::cells::{Cells, Target};
-use crate::codec::VwrHeader;
+use crate::codec::{Preamble, VwrHeader};
 use crate::error::Error;
-use crate::grid::{self, Edge, Pos, Region};
+use crate::grid::{self, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
 use crate::voxel::Voxel;
-use crate::world::{Base, Preamble, Window};
+use crate::world::Base;
 
 const MAGIC: [u8; 4] = *b"PVXL";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN;

@@ -7,8 +7,8 @@
 use super::sections::Section;
 use crate::bits::bytes::{tail, u32_at};
 use crate::error::{Field, FormatError};
+use crate::grid::Window;
 use crate::metadata;
-use crate::world::Window;
 
 #[derive(Clone, Copy)]
 pub(super) struct RecordTable<'a> {

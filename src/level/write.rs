@@ -9,11 +9,12 @@ use super::{HEADER_LEN, MAGIC, sections};
 use crate::bits::{Crc32, width_for};
 use crate::buffer::Buffer;
 use crate::cells::Target;
-use crate::codec::VwrHeader;
 use crate::codec::stream::{Output, Progress};
+use crate::codec::{Preamble, VwrHeader};
 use crate::error::{Argument, Error, Full};
+use crate::grid::Place;
 use crate::voxel::Voxel;
-use crate::world::{Base, Place, Preamble, Reader, World, head_of};
+use crate::world::{Base, Reader, World, head_of};
 
 /// What a level may carry besides cells and records. Start from the default, then set fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -13,12 +13,12 @@ use super::read::check_base;
 use super::write::write_end;
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::codec::Cursor;
 use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::codec::{Cursor, Preamble};
 use crate::error::{Error, Field, FormatError, StreamError};
-use crate::grid::Pos;
+use crate::grid::{Place, Pos};
 use crate::voxel::Voxel;
-use crate::world::{Base, Editor, Place, Preamble, Reader, Scratch, Workbench, World};
+use crate::world::{Base, Editor, Reader, Scratch, Workbench, World};
 
 const MAGIC: [u8; 4] = *b"PVXC";
 const HEADER_LEN: usize = Preamble::LEN + 12;

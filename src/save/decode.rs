@@ -4,10 +4,10 @@ use super::entry::{Form, read_varint};
 use crate::bits::{self, bytes, packed_len, width_for};
 use crate::codec::stream::{Halt, Input};
 use crate::error::{Field, FormatError};
-use crate::grid::{self, Crop, Edge};
+use crate::grid::{self, Crop, Edge, Place};
 use crate::metadata::Head;
 use crate::voxel::Voxel;
-use crate::world::{BaseRecords, Editor, Ground, Place, Workbench, read_value};
+use crate::world::{BaseRecords, Editor, Ground, Workbench, read_value};
 
 /// Leaves the base's cells on the bench, with the entry's applied to them.
 #[inline(never)]

@@ -5,9 +5,9 @@ use core::ops::ControlFlow;
 use super::entry::{Form, Tag, varint_len, write_varint};
 use crate::bits::{bytes, packed_len, width_for};
 use crate::codec::stream::{Halt, Output};
-use crate::grid::Crop;
+use crate::grid::{Crop, Place};
 use crate::voxel::Voxel;
-use crate::world::{BaseRecords, Place, Reader, Workbench, head_of, write_value};
+use crate::world::{BaseRecords, Reader, Workbench, head_of, write_value};
 
 /// How a chunk differs from the base.
 pub(super) struct Changes {

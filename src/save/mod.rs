@@ -42,6 +42,7 @@ mod changes;
 mod decode;
 mod encode;
 mod entry;
+mod journal;
 mod read;
 mod saving;
 mod write;
@@ -57,7 +58,7 @@ pub use read::{Info, inspect, load, read_state};
 pub use saving::Saving;
 pub use write::{len, write};
 
-use crate::world::Preamble;
+use crate::codec::Preamble;
 
 const MAGIC: [u8; 4] = *b"PVXS";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN + 4;

@@ -7,11 +7,12 @@ use super::entry::Tag;
 use super::{EMPTY_LEN, MAGIC};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
+use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Error, Field, FormatError, StreamError};
-use crate::grid::{Edge, Region};
+use crate::grid::{Edge, Place, Region, Window};
 use crate::voxel::Voxel;
-use crate::world::{Base, Editor, Place, Preamble, Scratch, Window, Workbench, World};
+use crate::world::{Base, Editor, Scratch, Workbench, World};
 
 /// What a save says about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

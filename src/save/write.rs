@@ -5,10 +5,11 @@ use embedded_io::Write;
 use super::encode::Changes;
 use super::{EMPTY_LEN, MAGIC};
 use crate::buffer::Buffer;
+use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
 use crate::voxel::Voxel;
-use crate::world::{Base, Preamble, Reader, Scratch, Workbench, World};
+use crate::world::{Base, Reader, Scratch, Workbench, World};
 
 /// Exactly how many bytes [`write`](fn@write) writes with this much of the game's own state.
 ///

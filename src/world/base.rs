@@ -68,6 +68,14 @@ pub trait Base<const EDGE: usize>: Cells {
     fn read_row(&self, start: Pos, row: &mut [Self::Voxel]) {
         cells::read_row(self, start, row);
     }
+
+    /// Writes `part`, which lies in one chunk and in the target, where the target is still air.
+    #[doc(hidden)]
+    fn write_part(&self, part: &Region, target: &mut Target<'_, Self::Voxel>) {
+        target.write_rows(*part, part.min, |start, row| {
+            self.read_row(crate::grid::add(start, part.min), row)
+        });
+    }
 }
 
 impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
@@ -81,6 +89,10 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
 
     fn read_row(&self, start: Pos, row: &mut [B::Voxel]) {
         B::read_row(self, start, row);
+    }
+
+    fn write_part(&self, part: &Region, target: &mut Target<'_, B::Voxel>) {
+        B::write_part(self, part, target);
     }
 }
 

@@ -1,8 +1,7 @@
 //! One chunk's records in the base: walking them, finding one, and comparing others with them.
 
 use super::base::Ground;
-use super::window::Place;
-use crate::grid::Pos;
+use crate::grid::{Place, Pos};
 use crate::metadata::Record;
 
 /// A cursor over the base's records of a chunk. It leaves out those that break the limits.

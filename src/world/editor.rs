@@ -4,11 +4,10 @@ use super::base::Ground;
 use super::directory::{self, ENTRY_LEN, Entry, Home, MAX_BUFFER, Mark};
 use super::reader::Reader;
 use super::slot::Slot;
-use super::window::{Place, Window};
 use crate::bits::bytes;
 use crate::buffer::sealed::Bytes;
 use crate::error::Full;
-use crate::grid::{Edge, Pos, Region, per_axis};
+use crate::grid::{Edge, Place, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
 
 /// What a world keeps outside its buffer.

@@ -19,7 +19,6 @@ mod install;
 mod marks;
 mod memory;
 mod moving;
-mod preamble;
 mod reader;
 mod recipe;
 mod reclaim;
@@ -28,7 +27,6 @@ mod scratch;
 mod slot;
 mod streams;
 mod walk;
-mod window;
 mod workbench;
 
 use core::fmt;
@@ -43,16 +41,14 @@ pub(crate) use self::directory::ENTRY_LEN;
 use self::directory::{Entry, Home};
 pub(crate) use self::editor::Editor;
 use self::editor::State;
-pub(crate) use self::preamble::Preamble;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::recipe::head_of;
 pub(crate) use self::slot::slot_len;
-pub(crate) use self::window::{Place, Window};
 pub(crate) use self::workbench::{Workbench, read_value, write_value};
 use crate::buffer::Buffer;
 use crate::cells::{Cells, Target};
 use crate::error::Error;
-use crate::grid::{Edge, Pos, Region};
+use crate::grid::{Edge, Place, Pos, Region, Window};
 use crate::voxel::Voxel;
 
 /// How far work that is done in steps has got.

@@ -4,12 +4,11 @@ use super::directory::{Entry, Home, Mark};
 use super::editor::Editor;
 use super::slot::Slot;
 use super::walk::Walk;
-use super::window::Window;
 use super::{Base, World};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
 use crate::error::Error;
-use crate::grid::{Axis, Pos, Region};
+use crate::grid::{Axis, Pos, Region, Window};
 use crate::voxel::Voxel;
 
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {

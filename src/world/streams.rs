@@ -5,7 +5,6 @@ use embedded_io::{Read, Seek, Write};
 use super::directory::Home;
 use super::editor::Editor;
 use super::reader::Reader;
-use super::window::Place;
 use super::workbench::Workbench;
 use super::{Base, Scratch, Step, World, head_of};
 use crate::bits::{self, bytes};
@@ -13,7 +12,7 @@ use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::codec::{Header, Section, VwrHeader, VwrReader, VwrWriter, vch1, write_section_head};
 use crate::error::{Argument, Error, StreamError};
-use crate::grid::{self, Crop, Pos};
+use crate::grid::{self, Crop, Place, Pos};
 use crate::voxel::Block;
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {

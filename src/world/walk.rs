@@ -1,7 +1,6 @@
 //! Visiting a window's chunks in the order that an overlapping copy needs.
 
-use super::window::{Place, Window};
-use crate::grid::{Pos, Region, per_axis};
+use crate::grid::{Place, Pos, Region, Window, per_axis};
 
 /// A walk over a box of chunks that can start at either end of each axis.
 pub(super) struct Walk {

@@ -2,11 +2,10 @@
 
 use super::base::Ground;
 use super::reader::Reader;
-use super::window::Place;
 use crate::bits::{self, bytes};
 use crate::codec::stream::{Halt, Input, Output};
 use crate::error::Field;
-use crate::grid::{self, Crop, Edge};
+use crate::grid::{self, Crop, Edge, Place};
 use crate::palette::MAX_VALUES;
 use crate::voxel::Voxel;
 

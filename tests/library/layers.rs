@@ -8,12 +8,13 @@ const LAYERS: &[&[&str]] = &[
     &["error", "stored"],
     &["voxel", "grid", "bits"],
     &["buffer", "cells"],
-    &["metadata", "mesh", "query"],
+    &["metadata", "mesh", "query", "view", "light"],
     &["sparse", "palette"],
-    &["codec"],
+    &["codec", "storage"],
     &["world"],
-    &["level", "save"],
+    &["level", "save", "transfer"],
     &["budget"],
+    &["art"],
 ];
 
 fn layer(module: &str) -> Option<usize> {

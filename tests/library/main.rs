@@ -1,20 +1,28 @@
 //! Tests of the library through its public API.
 
+#[cfg(feature = "art")]
+mod art;
+mod banks;
 mod budget;
 mod codec;
 mod entries;
 mod faults;
 mod frozen;
+mod journal;
 mod layers;
 #[cfg(feature = "alloc")]
 mod level;
+mod light;
+mod mesh;
 mod models;
+mod movement;
 mod palette;
 mod properties;
 mod query;
 mod save;
 mod sparse;
 mod values;
+mod view;
 mod world;
 
 #[cfg(feature = "alloc")]

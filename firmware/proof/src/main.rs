@@ -25,6 +25,10 @@ macro_rules! call {
 }
 
 mod chunks;
+mod storage;
+mod seeing;
+mod levels;
+mod markers;
 mod opaque;
 mod values;
 mod worlds;
@@ -102,6 +106,10 @@ fn other_forms() {
     worlds::save::<Terrain, Fixed<4096>, 16>();
     worlds::mesh::<opaque::Opaque, 32>();
     worlds::query::<opaque::Opaque>();
+    storage::all();
+    seeing::all();
+    levels::all();
+    markers::all();
     values::all();
 }
 

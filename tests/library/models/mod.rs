@@ -3,9 +3,15 @@
 //! Each driver takes raw bytes. The fuzz targets feed them from libFuzzer and the tests from
 //! proptest. Decoder drivers return what became of the input, so that seeds can be checked.
 
+#[cfg(feature = "art")]
+pub mod art;
+pub mod banks;
 pub mod bmd1;
 pub mod flash;
 pub mod io;
+pub mod journal;
+pub mod light;
+pub mod mesh;
 pub mod palette;
 #[cfg(feature = "alloc")]
 pub mod pvx;
@@ -15,6 +21,7 @@ pub mod sparse;
 pub mod store;
 pub mod terrain;
 pub mod vch1;
+pub mod view;
 pub mod vwr;
 pub mod widths;
 pub mod world;

@@ -54,7 +54,7 @@ impl Window {
 
     /// The same size with another lowest chunk.
     #[inline(never)]
-    pub(super) fn moved_to(&self, min: Pos) -> Result<Self, Argument> {
+    pub(crate) fn moved_to(&self, min: Pos) -> Result<Self, Argument> {
         Self::new(self.edge, self.chunks().moved_to(min).ok_or(Argument::Window)?)
     }
 
@@ -98,7 +98,7 @@ impl Window {
 
     /// What a step along each axis adds to a chunk's index.
     #[inline]
-    pub(super) const fn strides(&self) -> [usize; 3] {
+    pub(crate) const fn strides(&self) -> [usize; 3] {
         [1, self.size[0] as usize, (self.size[0] * self.size[1]) as usize]
     }
 

@@ -12,7 +12,7 @@ use crate::bits::bytes::{store, u32_at};
 use crate::codec::Cursor;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::error::{Error, Field, FormatError};
-use crate::grid::{Edge, Pos, Region, per_axis};
+use crate::grid::{Edge, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
 
 const VERSION: u8 = 1;
@@ -127,10 +127,10 @@ impl Preamble {
 
     /// Parses the window that follows the header.
     #[inline(never)]
-    pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<super::Window, FormatError> {
+    pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<Window, FormatError> {
         let size = per_axis(|a| u32_at(bytes, 12 + 4 * a as usize));
         let chunks = Region::sized(Self::position_at(bytes, 0), size);
-        let window = super::Window::new(edge, chunks).ok().filter(|_| chunks.size() == size);
+        let window = Window::new(edge, chunks).ok().filter(|_| chunks.size() == size);
         let [x, y, z] = size;
         window.ok_or(FormatError::new(Field::Window, x.max(y).max(z).into(), Self::LEN as u64))
     }

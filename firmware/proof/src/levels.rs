@@ -1,0 +1,3 @@
+//! Levels and meshes.
+
+pub fn all() {}

@@ -1,0 +1,3 @@
+//! A level's markers and materials.
+
+pub fn all() {}

@@ -1,0 +1,3 @@
+//! Views, light and movement.
+
+pub fn all() {}

@@ -1,0 +1,3 @@
+//! Save memories, banks and the journal.
+
+pub fn all() {}

@@ -1,0 +1,1 @@
+//! What the art says besides its cells: markers and materials.
