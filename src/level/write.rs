@@ -8,13 +8,14 @@ use super::encode::append_blob;
 use super::{HEADER_LEN, MAGIC, sections};
 use crate::bits::{Crc32, width_for};
 use crate::buffer::Buffer;
-use crate::cells::Target;
+use crate::cells::Cells;
 use crate::codec::stream::{Output, Progress};
 use crate::codec::{Preamble, VwrHeader};
-use crate::error::{Argument, Error, Full};
-use crate::grid::Place;
+use crate::error::{Argument, Error, Full, Invariant};
+use crate::grid::{self, Edge, Place, Region, Window};
+use crate::metadata::{Head, Record};
 use crate::voxel::Voxel;
-use crate::world::{Base, Reader, World, head_of};
+use crate::world::{Base, World};
 
 /// What a level may carry besides cells and records. Start from the default, then set fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,12 +53,28 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     world: &World<A, B, EDGE>,
     extras: &Extras<'_>,
 ) -> Result<Vec<u8>, Error> {
-    write_erased(&world.reader(), extras)
+    let window = Window::new(Edge::of::<EDGE>(), world.window())?;
+    let mut contents = Contents::new::<A::Voxel>(window.edge)?;
+    let mut cells = collect(core::iter::repeat_n(A::Voxel::AIR, window.edge.volume()))?;
+    for place in window.places(window.chunks()) {
+        let is_air = |air: Region| air.encloses(place.cells);
+        if world.air_around(place.cells.min).is_some_and(is_air) {
+            push(&mut contents.stored, false)?;
+        } else {
+            world.read_box(place.cells, &mut cells)?;
+            contents.add_cells(&place, &cells)?;
+        }
+        contents.add_records(&place, &mut world.records_in(place.cells))?;
+    }
+    write_file::<A::Voxel>(&window, &contents, extras)
 }
 
-fn write_erased<V: Voxel>(world: &Reader<'_, V>, extras: &Extras<'_>) -> Result<Vec<u8>, Error> {
+fn write_file<V: Voxel>(
+    window: &Window,
+    contents: &Contents,
+    extras: &Extras<'_>,
+) -> Result<Vec<u8>, Error> {
     let vwr_header = extras.vwr_header.map(VwrHeader::to_bytes).transpose()?;
-    let contents = Contents::of(world)?;
     let (directory, cells) = contents.share_blobs()?;
     let records = contents.record_section()?;
     let sections = [
@@ -75,8 +92,8 @@ fn write_erased<V: Voxel>(world: &Reader<'_, V>, extras: &Extras<'_>) -> Result<
     let mut file = collect(core::iter::repeat_n(0, len as usize))?;
     Output::run(&mut file.as_mut_slice(), Progress::CHECKSUMMED, |output| {
         let identity = extras.identity.unwrap_or(contents.identity.value());
-        Preamble::new::<V>(world.window.edge, len, identity).write(output, MAGIC)?;
-        Preamble::write_window(output, world.window.chunks())?;
+        Preamble::new::<V>(window.edge, len, identity).write(output, MAGIC)?;
+        Preamble::write_window(output, window.chunks())?;
         for (tag, bytes) in sections {
             output.put(&tag)?;
             output.put(&(bytes.len() as u32).to_le_bytes())?;
@@ -89,6 +106,7 @@ fn write_erased<V: Voxel>(world: &Reader<'_, V>, extras: &Extras<'_>) -> Result<
 
 /// Every chunk encoded, before equal ones are shared.
 struct Contents {
+    edge: Edge,
     stored: Vec<bool>,
     blobs: Vec<u8>,
     blob_ends: Vec<usize>,
@@ -99,45 +117,48 @@ struct Contents {
 }
 
 impl Contents {
-    fn of<V: Voxel>(world: &Reader<'_, V>) -> Result<Self, Full> {
-        let edge = world.window.edge;
-        let mut contents = Self {
+    fn new<V: Voxel>(edge: Edge) -> Result<Self, Full> {
+        let mut identity = Crc32::NEW;
+        identity.update(&[V::BYTES as u8, edge.len() as u8]);
+        Ok(Self {
+            edge,
             stored: Vec::new(),
             blobs: Vec::new(),
             blob_ends: collect([0])?,
             record_rows: Vec::new(),
             record_lists: Vec::new(),
-            identity: Crc32::NEW,
-        };
-        contents.identity.update(&[V::BYTES as u8, edge.len() as u8]);
-        let mut cells = collect(core::iter::repeat_n(V::AIR, edge.volume()))?;
-        for place in world.window.places(world.window.chunks()) {
-            let before = contents.blobs.len();
-            if world.extent(&place).volume() != 0 {
-                world.write_to(&mut Target::exact(place.cells, &mut cells));
-                append_blob(&mut contents.blobs, edge, &cells)?;
+            identity,
+        })
+    }
+
+    fn add_cells<V: Voxel>(&mut self, place: &Place, cells: &[V]) -> Result<(), Full> {
+        let before = self.blobs.len();
+        append_blob(&mut self.blobs, self.edge, cells)?;
+        push(&mut self.stored, self.blobs.len() > before)?;
+        if self.blobs.len() > before {
+            push(&mut self.blob_ends, self.blobs.len())?;
+            self.hash_position(place);
+            for value in cells {
+                self.identity.update(&value.to_stored().to_le_bytes()[..V::BYTES]);
             }
-            push(&mut contents.stored, contents.blobs.len() > before)?;
-            if contents.blobs.len() > before {
-                push(&mut contents.blob_ends, contents.blobs.len())?;
-                contents.hash_position(&place);
-                cells.iter().for_each(|value| {
-                    contents.identity.update(&value.to_stored().to_le_bytes()[..V::BYTES])
-                });
-            }
-            contents.add_records(world, &place)?;
         }
-        Ok(contents)
+        Ok(())
     }
 
     fn hash_position(&mut self, place: &Place) {
         place.chunk.iter().for_each(|coordinate| self.identity.update(&coordinate.to_le_bytes()));
     }
 
-    fn add_records<V: Voxel>(&mut self, world: &Reader<'_, V>, place: &Place) -> Result<(), Full> {
+    fn add_records(
+        &mut self,
+        place: &Place,
+        records: &mut dyn Iterator<Item = Record<'_>>,
+    ) -> Result<(), Error> {
         let before = self.record_lists.len();
-        for record in world.records(place) {
-            append(&mut self.record_lists, &head_of(world, place, record).to_bytes())?;
+        for record in records {
+            let cell = self.edge.index(grid::sub(record.pos, place.cells.min)).must()?;
+            let head = Head::new(cell, record.kind, record.payload)?;
+            append(&mut self.record_lists, &head.to_bytes())?;
             append(&mut self.record_lists, record.payload)?;
         }
         if self.record_lists.len() > before {
