@@ -3,11 +3,14 @@
 mod flat;
 mod held;
 mod mask;
+mod material;
 mod target;
 
 pub use flat::Flat;
 pub(crate) use held::Held;
 pub(crate) use mask::Mask;
+pub(crate) use material::are_joined;
+pub use material::{ByValue, Class, Materials};
 pub(crate) use target::Target;
 
 use crate::error::Error;

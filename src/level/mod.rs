@@ -16,6 +16,7 @@ mod directory;
 mod distinct;
 #[cfg(feature = "alloc")]
 mod encode;
+mod inspect;
 mod ranked;
 mod records;
 mod sections;
@@ -29,6 +30,7 @@ pub use write::{Extras, write};
 
 pub use self::annotations::*;
 use self::directory::Directory;
+pub use self::inspect::{LevelInfo, inspect};
 use self::records::RecordTable;
 use self::sections::Sections;
 use crate::cells::{Cells, Target};

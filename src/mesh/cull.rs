@@ -2,13 +2,15 @@
 
 use core::ops::ControlFlow;
 
+use super::load::row_at;
 use super::mesher::{set_bits, value_at};
-use super::{Mesher, Quad};
+use super::{Materials, Mesher, Quad};
 use crate::bits::bytes::{tail, tail_mut};
+use crate::cells::are_joined;
 use crate::grid::{Axis, Face};
 use crate::voxel::Voxel;
 
-impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
+impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     /// Writes the visible faces of one direction to `planes`, as rows along x.
     #[inline(never)]
     pub(super) fn cull(&mut self, face: Face) {
@@ -59,9 +61,13 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
                 {
                     let mut next = cell;
                     next[axis] = if face.is_positive() { cell[axis] + 1 } else { cell[axis] - 1 };
-                    *row &=
-                        !(u32::from(value_at(&self.cells, cell) == value_at(&self.cells, next))
-                            << cell[0]);
+                    let is_joined = row_at(&self.cubes, next[1], next[2]) >> next[0] & 1 == 1
+                        && are_joined(
+                            &self.materials,
+                            value_at(&self.cells, cell),
+                            value_at(&self.cells, next),
+                        );
+                    *row &= !(u32::from(is_joined) << cell[0]);
                 }
             }
         }

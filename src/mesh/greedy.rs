@@ -4,13 +4,13 @@ use core::convert::Infallible;
 use core::ops::ControlFlow;
 
 use super::mesher::{place, set_bits};
-use super::{Mesher, Quad};
+use super::{Materials, Mesher, Quad};
 use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::gather;
 use crate::grid::{Axis, Face, per_axis};
 use crate::voxel::Voxel;
 
-impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
+impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     /// How many quads [`Self::quads`] gives.
     pub fn quad_count(&mut self) -> usize {
         let mut count = 0;

@@ -1,15 +1,15 @@
 //! Reading a cube and its neighbouring layers into bitmasks.
 
 use super::mesher::{Rows, place, set_bits, value_at};
-use super::{Class, Mesher};
+use super::{Class, Materials, Mesher};
 use crate::bits::gather;
-use crate::cells::Cells;
+use crate::cells::{Cells, are_joined};
 use crate::error::Error;
 use crate::grid::{Axis, Edge, Face, Pos, Region};
 use crate::voxel::Voxel;
 
 #[inline(always)]
-fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
+pub(super) fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
     rows.get(z).and_then(|layer| layer.get(y)).copied().unwrap_or(0)
 }
 
@@ -32,7 +32,7 @@ fn classify_row<V: Voxel, const EDGE: usize>(
     (cubes as u32, gather(row, |&value| classify(value) == Class::Opaque) as u32)
 }
 
-impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
+impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     /// Reads a chunk of `source`, as [`World::take_remesh`](crate::World::take_remesh) names it, and
     /// the cells that touch it.
     ///
@@ -131,8 +131,15 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
             let (cubes, opaque) = classify_row(row, classify);
             *hidden = opaque;
             for u in set_bits(cubes & !opaque) {
-                let inside = value_at(&self.cells, place(face.axis(), Self::side(face), u, v));
-                *hidden |= u32::from(row.get(u) == Some(&inside)) << u;
+                let [x, y, z] = place(face.axis(), Self::side(face), u, v);
+                let inside = value_at(&self.cells, [x, y, z]);
+                let is_clear =
+                    (row_at(&self.cubes, y, z) & !row_at(&self.opaque, y, z)) >> x & 1 == 1;
+                let is_joined = is_clear
+                    && row
+                        .get(u)
+                        .is_some_and(|&outside| are_joined(&self.materials, inside, outside));
+                *hidden |= u32::from(is_joined) << u;
             }
         }
     }

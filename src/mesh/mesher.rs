@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::{ByValue, Materials};
 use crate::grid::{Axis, Edge, Face};
 use crate::voxel::Voxel;
 
@@ -31,7 +32,7 @@ pub(super) type Rows<const EDGE: usize> = [[u32; EDGE]; EDGE];
 /// assert_eq!(vertices.len(), 24);
 /// # Ok::<(), pocketvox::Error>(())
 /// ```
-pub struct Mesher<V, const EDGE: usize> {
+pub struct Mesher<V, const EDGE: usize, M = ByValue> {
     pub(super) cubes: Rows<EDGE>,
     pub(super) opaque: Rows<EDGE>,
     /// The faces of one direction, while they are handed out.
@@ -42,6 +43,7 @@ pub struct Mesher<V, const EDGE: usize> {
     pub(super) border: [[V; EDGE]; EDGE],
     /// All rows' see-through cells, joined. Most chunks have none, and skip a pass.
     pub(super) see_through: u32,
+    pub(super) materials: M,
 }
 
 /// The place of each set bit, lowest first.
@@ -57,6 +59,27 @@ pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
     /// A mesher with nothing loaded. An edge outside 1..=32 fails to build.
     pub const fn new() -> Self {
+        Self::with_materials(ByValue)
+    }
+}
+
+impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
+    /// A mesher that puts no face between see-through cells of one material.
+    ///
+    /// ```
+    /// use pocketvox::mesh::{Class, Mesher};
+    /// use pocketvox::{Block, Chunk10};
+    ///
+    /// let mut pond = Chunk10::new();
+    /// pond.set([0, 0, 0], Block::new(7, 1)?)?; // Water of two levels.
+    /// pond.set([1, 0, 0], Block::new(7, 2)?)?;
+    ///
+    /// let mut mesher = Mesher::<Block, 10, _>::with_materials(|a: Block, b: Block| a.kind() == b.kind());
+    /// mesher.load_at(&pond, [0; 3], |block| if block.is_air() { Class::NotCube } else { Class::SeeThrough })?;
+    /// assert_eq!(mesher.face_count(), 10);
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub const fn with_materials(materials: M) -> Self {
         let _ = Edge::of::<EDGE>();
         Self {
             cubes: [[0; EDGE]; EDGE],
@@ -66,6 +89,7 @@ impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
             cells: [[[V::AIR; EDGE]; EDGE]; EDGE],
             border: [[V::AIR; EDGE]; EDGE],
             see_through: 0,
+            materials,
         }
     }
 
@@ -98,7 +122,7 @@ impl<V: Voxel, const EDGE: usize> Default for Mesher<V, EDGE> {
     }
 }
 
-impl<V, const EDGE: usize> fmt::Debug for Mesher<V, EDGE> {
+impl<V, const EDGE: usize, M> fmt::Debug for Mesher<V, EDGE, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mesher").field("edge", &EDGE).finish_non_exhaustive()
     }

@@ -1,0 +1,39 @@
+//! What kind of level a file holds.
+
+use super::{HEADER_LEN, MAGIC};
+use crate::codec::Preamble;
+use crate::error::{Error, Field, FormatError};
+use crate::grid::{Edge, Region};
+
+/// What a level's header says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct LevelInfo {
+    /// 2 for blocks, and 4 for packed voxels.
+    pub cell_bytes: u8,
+    /// The edge of its chunks, from 1 to 32.
+    pub edge: u8,
+    /// What its saves are tied to.
+    pub identity: u32,
+    /// The chunks that it covers.
+    pub window: Region,
+    /// The file's length in bytes.
+    pub len: u32,
+}
+
+/// Tells which [`Level`](super::Level) type opens the file at the start of `bytes`. It checks the
+/// header and the checksum, and leaves the rest to [`Level::open`](super::Level::open).
+///
+/// # Errors
+/// [`Error::Format`].
+pub fn inspect(bytes: &[u8]) -> Result<LevelInfo, Error> {
+    let (preamble, body) = Preamble::open(bytes, MAGIC, HEADER_LEN + Preamble::CRC_LEN)?;
+    let Preamble { cell_bytes, edge, len, identity } = preamble;
+    if !matches!(cell_bytes, 2 | 4) {
+        return Err(FormatError::new(Field::CellType, cell_bytes.into(), 5).into());
+    }
+    let checked = Edge::checked(edge).ok_or(FormatError::new(Field::Edge, edge.into(), 6))?;
+    let window = Preamble::parse_window(crate::bits::bytes::tail(body, Preamble::LEN), checked)?;
+    Ok(LevelInfo { cell_bytes, edge, identity, window: window.chunks(), len })
+}
