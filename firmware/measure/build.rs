@@ -1,16 +1,47 @@
-//! Sets up the linker for either machine, and fetches a real level if `POCKETVOX_CORPUS` is set.
+//! Sets up the linker for either machine, and converts the real levels if `POCKETVOX_CORPUS` is set.
 
 use std::env::var;
 use std::error::Error;
+use std::fs;
+
+use pocketvox::World;
+use pocketvox::codec::{Cursor, VwrReader};
+use pocketvox::level::{self, Extras};
+use pocketvox::world::{Air, Scratch};
+
+const LEVELS: [&str; 5] = ["world001", "world010", "world031", "world044", "world081"];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let here = env!("CARGO_MANIFEST_DIR");
-    println!("cargo::rustc-link-search={here}");
-    println!("cargo::rustc-link-arg-bin=m0=-Tlink.x");
-    println!("cargo::rustc-link-arg-bin=gba=-T{here}/../gba/gba.ld");
+    let (here, out) = (env!("CARGO_MANIFEST_DIR"), var("OUT_DIR")?);
+    println!("cargo::rustc-check-cfg=cfg(gba)");
+    if var("TARGET")?.starts_with("thumbv4t") {
+        println!("cargo::rustc-cfg=gba");
+        println!("cargo::rustc-link-arg-bins=-T{here}/../gba/gba.ld");
+    } else {
+        println!("cargo::rustc-link-search={here}");
+        println!("cargo::rustc-link-arg-bins=-Tlink.x");
+    }
     println!("cargo::rerun-if-changed=memory.x");
+    println!("cargo::rerun-if-changed=../gba/gba.ld");
     println!("cargo::rerun-if-env-changed=POCKETVOX_CORPUS");
-    let level = var("POCKETVOX_CORPUS")
-        .map_or(Ok(Vec::new()), |corpus| std::fs::read(format!("{corpus}/levels/world031.vwr")))?;
-    Ok(std::fs::write(format!("{}/world031.vwr", var("OUT_DIR")?), level)?)
+
+    let mut samples = String::new();
+    if let Some(corpus) = var("POCKETVOX_CORPUS").ok().filter(|path| !path.is_empty()) {
+        for name in LEVELS {
+            let vwr = fs::read(format!("{corpus}/levels/{name}.vwr"))?;
+            fs::write(format!("{out}/{name}.pvx"), to_pvx(&vwr)?)?;
+            fs::write(format!("{out}/{name}.vwr"), vwr)?;
+            samples += &format!(
+                r#"Sample {{ name: "{name}", vwr: include_bytes!("{name}.vwr"), pvx: include_bytes!("{name}.pvx") }},"#
+            );
+        }
+    }
+    Ok(fs::write(format!("{out}/corpus.rs"), format!("[{samples}]"))?)
+}
+
+fn to_pvx(vwr: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let (mut world, mut seen) = (World::new(Air::new(), Vec::new()), [0; 125]);
+    let mut reader = VwrReader::open(Cursor::new(vwr), &mut seen)?;
+    let _ = world.load_vwr(&mut reader, usize::MAX, &mut Scratch::new())?;
+    Ok(level::write(&world, &Extras::default())?)
 }

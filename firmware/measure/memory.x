@@ -1,6 +1,6 @@
-/* A micro:bit with more RAM, which QEMU allows, so that a whole level can be loaded. */
+/* A micro:bit with more RAM and flash, which QEMU allows, so that whole levels fit. */
 MEMORY
 {
-  FLASH : ORIGIN = 0x00000000, LENGTH = 512K
+  FLASH : ORIGIN = 0x00000000, LENGTH = 2048K
   RAM   : ORIGIN = 0x20000000, LENGTH = 256K
 }

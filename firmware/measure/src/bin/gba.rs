@@ -4,50 +4,28 @@
 #![no_main]
 
 use core::hint::black_box;
-use core::mem::MaybeUninit;
 use core::ops::ControlFlow;
 
-use gba_demo::{cycles, log};
-use measure::{Loaded, Random, load};
+use measure::gba::{self, cycles};
+use measure::{Loaded, Random, load, percentile, report};
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{ONE, Ray, centre};
 use pocketvox::world::Scratch;
 use pocketvox::{Block, Error, grid};
 
-const REAL_LEVEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/world031.vwr"));
 const SETS: usize = 500;
-
-type Buffer = [u8; 128 * 1024];
-
-#[unsafe(link_section = ".ewram")]
-static mut BUFFER: MaybeUninit<Buffer> = MaybeUninit::uninit();
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
-    // SAFETY: this is the only use of the static, and it is filled before it is read.
-    let buffer = unsafe {
-        let buffer = (&raw mut BUFFER).cast::<Buffer>();
-        buffer.write_bytes(0, 1);
-        &mut *buffer
-    };
-    for (name, file) in [("demo", demo_level::VWR), ("world031", REAL_LEVEL)] {
-        if !file.is_empty() {
-            measure(name, file, buffer).expect("the level is valid");
-        }
+    let buffer = gba::slow_ram();
+    for level in measure::two_levels() {
+        measure(level.name, level.vwr, buffer).expect("the level is valid");
     }
-    log(format_args!("finished"));
-    loop {
-        gba_demo::wait_for_frame();
-    }
-}
-
-fn percentile(samples: &mut [u32], percent: usize) -> u32 {
-    samples.sort_unstable();
-    samples[(samples.len() * percent).div_ceil(100) - 1]
+    measure::finish()
 }
 
 fn measure(name: &str, file: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
-    let report = |what: &str, cycles: u32| log(format_args!("cycles\t{what}, {name}\t{cycles}"));
+    let report = |what: &str, cycles: u32| report("cycles", format_args!("{what}, {name}"), cycles);
     let mut samples = [0; 1000];
 
     let mut world = load(file, buffer, 25, &mut Scratch::new())?;

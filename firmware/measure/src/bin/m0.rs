@@ -7,7 +7,7 @@ use core::fmt::Display;
 use core::hint::black_box;
 use core::ops::ControlFlow;
 
-use cortex_m::peripheral::{SYST, syst::SystClkSource};
+use measure::m0::{self, both, mean, stack};
 use measure::{Loaded, Random, load};
 use pocketvox::codec::{ChunkView, Cursor, VwrReader};
 use pocketvox::level::Level;
@@ -20,51 +20,8 @@ use pocketvox::{
     Axis, Block, Cells, Error, Fixed, PackedVoxel, PaletteChunk, Pos, Region, Transform, Voxel,
     World, budget, grid,
 };
-use semihosting::println;
 
-const PAINT: u32 = 0xC0FF_EE11;
-const PAINTED_WORDS: usize = 2048;
 const CASTLE: Pos = [6, 1, 4];
-
-/// The instructions and the stack bytes that `work` takes.
-#[inline(never)]
-fn cost(work: &mut dyn FnMut()) -> (u32, usize) {
-    let top = cortex_m::register::msp::read() as *mut u32;
-    // SAFETY: the words below the stack pointer are free RAM, and no interrupt is enabled.
-    (1..=PAINTED_WORDS).for_each(|depth| unsafe { top.sub(depth).write_volatile(PAINT) });
-    let start = SYST::get_current();
-    black_box(work)();
-    let ticks = start.wrapping_sub(SYST::get_current()) & 0xFF_FFFF;
-    // SAFETY: as above.
-    let deepest =
-        (1..=PAINTED_WORDS).rfind(|&depth| unsafe { top.sub(depth).read_volatile() } != PAINT);
-    // SysTick moves 1.024 times for each instruction.
-    ((u64::from(ticks) * 1000 / 1024) as u32, 4 * deepest.unwrap_or(0))
-}
-
-/// Reports the peak stack of a call that must succeed.
-fn stack<T, E>(name: impl Display, mut call: impl FnMut() -> Result<T, E>) {
-    let (mut succeeded, harness) = (false, cost(&mut || black_box(())).1);
-    println!("stack\t{name}\t{}", cost(&mut || succeeded = black_box(&call()).is_ok()).1 - harness);
-    assert!(succeeded, "{name}");
-}
-
-fn both<T, E>(name: &str, mut call: impl FnMut() -> Result<T, E>) {
-    println!("instructions\t{name}\t{}", cost(&mut || _ = black_box(&call())).0);
-    stack(name, call);
-}
-
-/// Reports the mean instructions of a call at each position, less those of a loop of empty calls.
-fn mean(name: &str, positions: &[Pos], call: &mut dyn FnMut(&Pos) -> u32) {
-    let run = |call: &mut dyn FnMut(&Pos) -> u32| {
-        let call = black_box(call);
-        cost(&mut || positions.iter().for_each(|pos| _ = black_box(call(pos)))).0
-    };
-    println!(
-        "instructions\t{name}\t{}",
-        (run(call) - run(&mut |_| 0)).div_ceil(positions.len() as u32)
-    );
-}
 
 fn raw(cell: Option<Block>) -> u32 {
     cell.map_or(u32::MAX, |block| block.raw().into())
@@ -72,10 +29,7 @@ fn raw(cell: Option<Block>) -> u32 {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let mut timer = cortex_m::Peripherals::take().expect("this is the first use").SYST;
-    timer.set_clock_source(SystClkSource::Core);
-    timer.set_reload(0xFF_FFFF);
-    timer.enable_counter();
+    m0::start();
     let (mut buffer, mut scratch) = ([0; 72 * 1024], Scratch::new());
     let measured = load(demo_level::VWR, &mut buffer, 0, &mut scratch).and_then(|mut world| {
         chunks(&world)?;
@@ -100,7 +54,7 @@ fn main() -> ! {
             )
         })
         .expect("every call is valid");
-    semihosting::process::exit(0)
+    measure::finish()
 }
 
 /// Positions in the chunks that hold anything.
