@@ -60,6 +60,9 @@ pub enum Error {
     Aborted,
     /// Neither bank holds a good copy.
     NoSave,
+    /// The save memory took a write and did not keep it: it is worn, protected or absent. The last
+    /// good save is untouched.
+    NotKept,
     /// The edit needs room that has to be gathered first. Call
     /// [`World::maintain`](crate::World::maintain), and try again.
     NeedsMaintenance,
@@ -90,6 +93,7 @@ impl fmt::Display for Error {
             Self::Edited => f.write_str("the world was edited between two steps"),
             Self::Aborted => f.write_str("an earlier failure or another write ended this transfer"),
             Self::NoSave => f.write_str("neither bank holds a good copy"),
+            Self::NotKept => f.write_str("the save memory did not keep what was written"),
             Self::NeedsMaintenance => f.write_str("the world needs maintenance before this edit"),
             Self::Inconsistent => f.write_str("the library's own data is inconsistent"),
         }

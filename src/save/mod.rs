@@ -37,7 +37,6 @@
 //!
 //! `docs/saves.md` gives the bytes.
 
-mod banks;
 mod changes;
 mod decode;
 mod encode;
@@ -47,18 +46,19 @@ mod read;
 mod saving;
 mod write;
 
-#[cfg(feature = "std")]
-pub use banks::File;
-#[cfg(feature = "embedded-storage")]
-pub use banks::Nor;
-pub(crate) use banks::range_for;
-pub use banks::{BankReader, BankWriter, Banks, ByteAccess, Geometry, Sram, Status, Storage};
 pub use changes::{apply_changes, changes_len, write_changes};
 pub use read::{Info, inspect, load, read_state};
 pub use saving::Saving;
 pub use write::{len, write};
 
 use crate::codec::Preamble;
+pub(crate) use crate::storage::banks::range_for;
+pub use crate::storage::banks::{BankReader, BankWriter, Banks, Status};
+#[cfg(feature = "std")]
+pub use crate::storage::memory::File;
+#[cfg(feature = "embedded-storage")]
+pub use crate::storage::memory::Nor;
+pub use crate::storage::memory::{ByteAccess, Ecc, Geometry, Sram, Storage};
 
 const MAGIC: [u8; 4] = *b"PVXS";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN + 4;

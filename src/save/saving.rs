@@ -1,17 +1,18 @@
 //! A save to banks, in steps.
 
-use super::banks::{Banks, Storage, Ticket};
 use super::write::{Pass, total_len, write_end, write_header};
 use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
+use crate::storage::banks::{Banks, Ticket};
+use crate::storage::memory::Storage;
 use crate::voxel::Voxel;
 use crate::world::{Base, Reader, Scratch, Step, Workbench, World};
 
-/// The bytes of the game's state that count as much work as one chunk.
-const STATE_PIECE: usize = 256;
+/// The bytes of the game's state, or of reading back, that count as much work as one chunk.
+const PIECE: usize = 256;
 
-/// A save in progress. The older copy stays whole until the new one is complete and synced, so it
+/// A save in progress. The older copy stays whole until the new one has been read back, so it
 /// can be dropped at any time. The [module](super) has an example.
 ///
 /// `T` is the game's own state: an array that the save owns, or a slice that it borrows.
@@ -33,6 +34,7 @@ struct Job {
 enum Phase {
     Measuring { entries_len: u64 },
     Writing { ticket: Ticket, len: u32, progress: Progress },
+    ReadingBack { ticket: Ticket },
     Done,
 }
 
@@ -46,8 +48,9 @@ impl<T: AsRef<[u8]>> Saving<T> {
     }
 
     /// Measures or writes up to `chunks` changed chunks, at least one; each is first measured and
-    /// later written. With `usize::MAX` one step does it all. The last step syncs the storage and
-    /// clears the world's unsaved marks. Every step must be given the world that [`Self::new`] was.
+    /// later written. With `usize::MAX` one step does it all. The last steps sync the storage, read
+    /// the copy back, 256 bytes for a chunk, and clear the world's unsaved marks: [`Step::Done`]
+    /// means that the save loads. Every step must be given the world that [`Self::new`] was.
     ///
     /// An edit between two steps ends the save, so a player who never pauses would never be saved.
     /// After [`Error::Edited`], start a new save and finish it in one step.
@@ -55,8 +58,8 @@ impl<T: AsRef<[u8]>> Saving<T> {
     /// # Errors
     /// [`Error::Edited`] if the world has changed since [`Self::new`]; [`Error::Full`], before
     /// anything is erased; [`Error::Aborted`] if something else wrote to the banks between two steps;
-    /// [`Argument::ImpureBase`]; or the storage's error. After all but the first, the next step
-    /// starts over.
+    /// [`Argument::ImpureBase`]; [`Error::NotKept`]; or the storage's error. After all but the first,
+    /// the next step starts over.
     pub fn step<A: Base<EDGE>, B: Buffer, const EDGE: usize, S: Storage, const PAGE: usize>(
         &mut self,
         world: &mut World<A, B, EDGE>,
@@ -103,7 +106,9 @@ impl Job {
                 return Ok(Step::Pending);
             }
         }
-        let Phase::Writing { ticket, len, progress } = self.phase else { return Ok(Step::Done) };
+        let Phase::Writing { ticket, len, progress } = self.phase else {
+            return self.read_back(banks, chunks);
+        };
         let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
         let step = Output::run(&mut writer, progress, |output| {
             let step = self.write_some(output, state, world, bench, len, chunks)?;
@@ -118,7 +123,23 @@ impl Job {
             }
             unfinished => return unfinished,
         }
-        writer.commit()?;
+        writer.seal()?;
+        self.phase = Phase::ReadingBack { ticket };
+        self.read_back(banks, chunks)
+    }
+
+    #[inline(never)]
+    fn read_back<S: Storage, const PAGE: usize>(
+        &mut self,
+        banks: &mut Banks<S, PAGE>,
+        chunks: usize,
+    ) -> Result<Step, StreamError<S::Error>> {
+        if let Phase::ReadingBack { ticket } = self.phase {
+            let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
+            if !writer.read_back(chunks.saturating_mul(PIECE))? {
+                return Ok(Step::Pending);
+            }
+        }
         self.phase = Phase::Done;
         Ok(Step::Done)
     }
@@ -152,7 +173,7 @@ impl Job {
         }
         let state =
             crate::bits::bytes::tail(state, output.progress.offset as usize - super::HEADER_LEN);
-        let piece = state.get(..chunks.saturating_mul(STATE_PIECE)).unwrap_or(state);
+        let piece = state.get(..chunks.saturating_mul(PIECE)).unwrap_or(state);
         output.put(piece)?;
         if piece.len() < state.len() {
             return Ok(Step::Pending);

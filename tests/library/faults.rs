@@ -7,9 +7,10 @@ use pocketvox::world::{Air, Scratch, Step};
 use pocketvox::{Block, Chunk10, Error, Fixed, PaletteChunk, StreamError, World};
 
 use crate::codec::{GOLDEN, write_world};
-use crate::models::flash::{Flash, PowerCut};
+use crate::models::banks::boot;
+use crate::models::flash::{Fault, Flash, PowerCut};
 use crate::models::io::{FAULT, Pipe, written};
-use crate::models::save::{boot, new_game};
+use crate::models::save::new_game;
 use crate::models::world_model::Model;
 use crate::models::{Value, vwr};
 
@@ -117,32 +118,32 @@ fn banks_keep_a_good_copy_whichever_call_to_the_storage_fails() {
     struct Flaky<'a>(&'a mut Flash, usize);
 
     impl Flaky<'_> {
-        fn call(&mut self) -> Result<&mut Flash, PowerCut> {
+        fn call(&mut self) -> Result<&mut Flash, Fault> {
             self.1 = self.1.wrapping_sub(1);
             if self.1 == usize::MAX { Err(PowerCut) } else { Ok(self.0) }
         }
     }
 
     impl Storage for Flaky<'_> {
-        type Error = PowerCut;
+        type Error = Fault;
 
         fn geometry(&self) -> Geometry {
             self.0.geometry
         }
 
-        fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), PowerCut> {
+        fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
             self.call()?.read(address, buffer)
         }
 
-        fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), PowerCut> {
+        fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
             self.call()?.write(address, bytes)
         }
 
-        fn erase(&mut self, address: u32, len: u32) -> Result<(), PowerCut> {
+        fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
             self.call()?.erase(address, len)
         }
 
-        fn sync(&mut self) -> Result<(), PowerCut> {
+        fn sync(&mut self) -> Result<(), Fault> {
             self.call()?.sync()
         }
     }

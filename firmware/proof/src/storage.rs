@@ -1,3 +1,9 @@
 //! Save memories, banks and the journal.
 
-pub fn all() {}
+use pocketvox::save::Banks;
+
+use crate::opaque::Opaque;
+
+pub fn all() {
+    methods!(Banks<Opaque>: delete);
+}

@@ -23,7 +23,7 @@ pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure
         Format::Banks => {}
         _ => return Err(Failure::new("this is a level, not a save")),
     }
-    let mut memory = input.bytes.clone();
+    let mut memory = without_mirrors(&input.bytes).to_vec();
     let bank_len = second_bank(&memory).unwrap_or(memory.len() / 2);
     let mut banks = Banks::new(Sram(&mut memory[..]), 0..2 * bank_len as u32);
     if banks.scan()? == Status::Recovered {
@@ -33,6 +33,16 @@ pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure
     let mut copy = vec![0; reader.remaining()];
     reader.read_exact(&mut copy).map_err(Failure::new)?;
     Ok(Cow::Owned(copy))
+}
+
+/// A chip answers again at addresses past its size, so a dump that is too long repeats it.
+fn without_mirrors(mut dump: &[u8]) -> &[u8] {
+    loop {
+        match dump.split_at(dump.len() / 2) {
+            (first, second) if first == second && !first.is_empty() => dump = first,
+            _ => return dump,
+        }
+    }
 }
 
 pub(crate) fn diff(base: &Path, edited: &Path, out: &Path) -> Result<(), Failure> {

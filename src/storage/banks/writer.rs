@@ -2,8 +2,9 @@
 
 use embedded_io::{ErrorType, Write};
 
+use super::check::Check;
 use super::scan::Stamp;
-use super::{Banks, MAGIC, OVERHEAD, Plan, Storage, range_for, round_up};
+use super::{Banks, DELETED, HEAD_LEN, MAGIC, OVERHEAD, Plan, Storage, Task, range_for, round_up};
 use crate::bits::{Crc32c, bytes};
 use crate::error::{Argument, Error, StreamError};
 
@@ -22,7 +23,7 @@ pub(super) struct Draft {
 
 /// Names one write, to go on with it later.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::save) struct Ticket(u32);
+pub(crate) struct Ticket(u32);
 
 /// A new copy on its way in, from [`Banks::writer`]. After an error of the storage's, every
 /// further call gives [`Error::Aborted`].
@@ -44,39 +45,53 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
                 Error::Full { needed: range_for(len, plan.geometry.erase_size as usize) }.into()
             );
         }
+        self.begin(plan, len as u32)?;
+        Ok(BankWriter(self))
+    }
+
+    /// Deletes the save, so that a scan gives [`Status::Empty`](super::Status::Empty). A power cut
+    /// leaves the newest copy or none, never the older one.
+    ///
+    /// # Errors
+    /// As [`Self::scan`], or [`Error::NotKept`].
+    pub fn delete(&mut self) -> Result<(), StreamError<S::Error>> {
+        let plan = self.plan()?;
+        let other = 1 - self.begin(plan, DELETED)?;
+        BankWriter(self).commit()?;
+        // Otherwise damage to the deletion would bring the save back.
+        self.task = Task::Writing(Draft::new(plan, Stamp { bank: other, sequence: 0, len: 0 }));
+        self.put(&[0; HEAD_LEN as usize])?;
+        self.write_page()?;
+        self.task = Task::None;
+        self.storage.sync().map_err(StreamError::Io)
+    }
+
+    /// Writes the head of a new copy, and returns its bank.
+    #[inline(always)]
+    fn begin(&mut self, plan: Plan, len: u32) -> Result<u8, StreamError<S::Error>> {
         let (bank, sequence) = self
             .newest()?
             .map_or((0, 0), |newest| (1 - newest.bank, newest.sequence.wrapping_add(1)));
         // The copy that is about to be relied on may have been found in a cache.
         self.storage.sync().map_err(StreamError::Io)?;
-        let (copy, address) = (Stamp { bank, sequence, len: len as u32 }, plan.bank_at(bank));
         self.generation = self.generation.wrapping_add(1);
-        self.draft = Some(Draft {
-            plan,
-            copy,
-            address,
-            erased_end: address,
-            filled: 0,
-            payload_left: copy.len,
-            crc: Crc32c::NEW,
-        });
-        self.put(
-            [MAGIC.to_le_bytes(), sequence.to_le_bytes(), copy.len.to_le_bytes()].as_flattened(),
-        )?;
-        Ok(BankWriter(self))
+        self.task = Task::Writing(Draft::new(plan, Stamp { bank, sequence, len }));
+        self.put([MAGIC, sequence, len].map(u32::to_le_bytes).as_flattened())?;
+        Ok(bank)
     }
 
-    pub(in crate::save) fn resume(&mut self, ticket: Ticket) -> Option<BankWriter<'_, S, PAGE>> {
-        (ticket.0 == self.generation && self.draft.is_some()).then_some(BankWriter(self))
+    pub(crate) fn resume(&mut self, ticket: Ticket) -> Option<BankWriter<'_, S, PAGE>> {
+        let is_current = ticket.0 == self.generation && !matches!(self.task, Task::None);
+        is_current.then_some(BankWriter(self))
     }
 
     #[inline(always)]
     fn put(&mut self, mut rest: &[u8]) -> Result<(), StreamError<S::Error>> {
         while !rest.is_empty() {
-            let draft = self.draft.as_mut().ok_or(Error::Aborted)?;
+            let draft = self.task.draft()?;
             let room = (draft.plan.page_len - draft.filled) as usize;
             let (piece, later) = rest.split_at_checked(room).unwrap_or((rest, &[]));
-            bytes::copy(&mut self.page, draft.filled as usize, piece);
+            bytes::copy(&mut self.page.0, draft.filled as usize, piece);
             draft.crc.update(piece);
             (draft.filled, rest) = (draft.filled + piece.len() as u32, later);
             if piece.len() == room {
@@ -88,13 +103,27 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
 
     #[inline(never)]
     fn write_page(&mut self) -> Result<(), StreamError<S::Error>> {
-        let draft = self.draft.as_mut().ok_or(Error::Aborted)?;
-        let written = draft.write_page(&mut self.storage, &mut self.page);
-        written.inspect_err(|_| self.draft = None).map_err(StreamError::Io)
+        let draft = self.task.draft()?;
+        let written = draft.write_page(&mut self.storage, &mut self.page.0);
+        written.inspect_err(|_| self.task = Task::None).map_err(StreamError::Io)
+    }
+}
+
+impl Task {
+    const fn draft(&mut self) -> Result<&mut Draft, Error> {
+        match self {
+            Self::Writing(draft) => Ok(draft),
+            _ => Err(Error::Aborted),
+        }
     }
 }
 
 impl Draft {
+    const fn new(plan: Plan, copy: Stamp) -> Self {
+        let (address, payload_left) = (plan.bank_at(copy.bank), copy.payload_len());
+        Self { plan, copy, address, erased_end: address, filled: 0, payload_left, crc: Crc32c::NEW }
+    }
+
     fn write_page<S: Storage>(&mut self, storage: &mut S, page: &mut [u8]) -> Result<(), S::Error> {
         let len = round_up(self.filled, self.plan.geometry.write_size);
         let (page, end) = (bytes::part_mut(page, 0, len as usize), self.address + len);
@@ -113,26 +142,38 @@ impl Draft {
 }
 
 impl<S: Storage, const PAGE: usize> BankWriter<'_, S, PAGE> {
-    pub(in crate::save) const fn ticket(&self) -> Ticket {
+    pub(crate) const fn ticket(&self) -> Ticket {
         Ticket(self.0.generation)
     }
 
-    /// Writes the checksum and syncs. Only then is this the newest copy.
+    /// Writes the checksum, syncs, and reads the copy back. Only then is this the newest copy.
     ///
     /// # Errors
-    /// The storage's error, or [`Error::Invalid`] if less was written than announced.
+    /// The storage's error, [`Error::NotKept`], or [`Error::Invalid`] if less was written than
+    /// announced.
+    pub fn commit(mut self) -> Result<(), StreamError<S::Error>> {
+        self.seal()?;
+        self.read_back(usize::MAX).map(drop)
+    }
+
+    /// Writes the checksum and syncs.
     #[inline(never)]
-    pub fn commit(self) -> Result<(), StreamError<S::Error>> {
-        let banks = self.0;
-        let Draft { payload_left: 0, crc, copy, .. } = banks.draft.ok_or(Error::Aborted)? else {
+    pub(crate) fn seal(&mut self) -> Result<(), StreamError<S::Error>> {
+        let banks = &mut *self.0;
+        let Draft { payload_left: 0, crc, copy, .. } = *banks.task.draft()? else {
             return Err(Argument::Announced.into());
         };
         banks.put(&crc.value().to_le_bytes())?;
         banks.write_page()?;
-        banks.draft = None;
+        banks.task = Task::None;
         banks.storage.sync().map_err(StreamError::Io)?;
-        banks.newest = Some(Some(copy));
+        banks.task = Task::Checking(Check::new(copy, crc.value()));
         Ok(())
+    }
+
+    /// Reads back about `bytes` more of a sealed copy, and says whether it now counts.
+    pub(crate) fn read_back(&mut self, bytes: usize) -> Result<bool, StreamError<S::Error>> {
+        self.0.check(bytes)
     }
 }
 
@@ -142,7 +183,7 @@ impl<S: Storage, const PAGE: usize> ErrorType for BankWriter<'_, S, PAGE> {
 
 impl<S: Storage, const PAGE: usize> Write for BankWriter<'_, S, PAGE> {
     fn write(&mut self, bytes: &[u8]) -> Result<usize, Self::Error> {
-        let left = &mut self.0.draft.as_mut().ok_or(Error::Aborted)?.payload_left;
+        let left = &mut self.0.task.draft()?.payload_left;
         *left = (*left as usize).checked_sub(bytes.len()).ok_or(Argument::Announced)? as u32;
         self.0.put(bytes).map(|()| bytes.len())
     }

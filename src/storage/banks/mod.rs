@@ -5,38 +5,30 @@
 //! bank:  | PVXB | sequence u32 | length u32 | payload | CRC-32C of all before |
 //! ```
 //!
-//! A copy is written front to back and counts only once its checksum is there. Nothing in the other
-//! bank is touched meanwhile.
+//! A copy is written front to back and counts only once it has been read back. Nothing in the other
+//! bank is touched meanwhile. A deletion is a copy whose length is [`DELETED`], with no payload.
 
-#[cfg(feature = "std")]
-mod file;
-#[cfg(feature = "embedded-storage")]
-mod nor;
+mod check;
 mod reader;
 mod scan;
-mod sram;
-mod storage;
 mod writer;
 
 use core::ops::Range;
 
-#[cfg(feature = "std")]
-pub use file::File;
-#[cfg(feature = "embedded-storage")]
-pub use nor::Nor;
 pub use reader::BankReader;
 pub use scan::Status;
-pub use sram::{ByteAccess, Sram};
-pub use storage::{Geometry, Storage};
 pub use writer::BankWriter;
-pub(super) use writer::Ticket;
+pub(crate) use writer::Ticket;
 
+use self::check::Check;
 use self::scan::Stamp;
 use self::writer::Draft;
+use super::memory::{Geometry, Page, Storage, round_up};
 use crate::error::{Argument, Error};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
 const HEAD_LEN: u32 = 12;
+const DELETED: u32 = u32::MAX;
 
 /// The bytes of a bank that are not payload.
 const OVERHEAD: u32 = HEAD_LEN + 4;
@@ -68,10 +60,18 @@ pub struct Banks<S, const PAGE: usize = 256> {
     range: Range<u32>,
     /// The newest good copy, once the banks have been scanned.
     newest: Option<Option<Stamp>>,
-    draft: Option<Draft>,
+    task: Task,
     /// Counts the writes begun, so that a stale one cannot go on.
     generation: u32,
-    page: [u8; PAGE],
+    page: Page<PAGE>,
+}
+
+/// What has the page.
+#[derive(Clone, Copy, Debug)]
+enum Task {
+    None,
+    Writing(Draft),
+    Checking(Check),
 }
 
 impl<S: Storage> Banks<S> {
@@ -104,7 +104,14 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     /// [`Banks::new`] with a `PAGE` of your own: at least the storage's read and write units.
     pub const fn with_page(storage: S, range: Range<u32>) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
-        Self { storage, range, newest: None, draft: None, generation: 0, page: [0; PAGE] }
+        Self {
+            storage,
+            range,
+            newest: None,
+            task: Task::None,
+            generation: 0,
+            page: Page([0; PAGE]),
+        }
     }
 
     /// The largest payload that fits.
@@ -165,8 +172,4 @@ pub(crate) const fn range_for(payload_len: usize, erase_size: usize) -> usize {
         Some(bank) => bank.saturating_mul(2),
         None => usize::MAX,
     }
-}
-
-fn round_up(len: u32, unit: u32) -> u32 {
-    len.checked_rem(unit).filter(|&rest| rest != 0).map_or(len, |rest| len + (unit - rest))
 }

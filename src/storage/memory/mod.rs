@@ -1,6 +1,30 @@
-//! What banks need from a memory.
+//! What banks and the journal need from a memory, and the memories that come with the library.
+
+mod ecc;
+#[cfg(feature = "std")]
+mod file;
+#[cfg(feature = "embedded-storage")]
+mod nor;
+mod sram;
 
 use core::fmt::Debug;
+
+pub use ecc::Ecc;
+#[cfg(feature = "std")]
+pub use file::File;
+#[cfg(feature = "embedded-storage")]
+pub use nor::Nor;
+pub use sram::{ByteAccess, Sram};
+
+/// The bytes that pass to and from a memory. Drivers that use DMA need them aligned.
+#[derive(Debug)]
+#[repr(C, align(4))]
+pub(crate) struct Page<const N: usize>(pub(crate) [u8; N]);
+
+/// `len` raised to a multiple of `unit`. The caller knows that the result fits.
+pub(crate) fn round_up(len: u32, unit: u32) -> u32 {
+    len.checked_rem(unit).filter(|&rest| rest != 0).map_or(len, |rest| len + (unit - rest))
+}
 
 /// The sizes of a memory, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +49,12 @@ impl Geometry {
     }
 }
 
-/// A memory that keeps its contents with the power off: [`Sram`](super::Sram), `Nor` with the
+/// A memory that keeps its contents with the power off: [`Sram`], `Nor` with the
 /// `embedded-storage` feature, `File` with `std`, or a type of your own.
 ///
-/// [`Banks`](super::Banks) writes each unit at most once after erasing it. Every call is aligned to
-/// its unit in the [`Geometry`] and lies inside the banks' range.
+/// [`Banks`](crate::save::Banks) writes each unit at most once after erasing it. Every call is aligned to
+/// its unit in the [`Geometry`] and lies inside the banks' range. Every buffer starts at an address
+/// that is a multiple of 4.
 ///
 /// ```
 /// use pocketvox::save::{Banks, Geometry, Status, Storage};
@@ -102,6 +127,13 @@ pub trait Storage {
     /// # Errors
     /// The driver's.
     fn sync(&mut self) -> Result<(), Self::Error>;
+
+    /// Whether this error from [`Self::read`] means that the data there is lost until it is erased,
+    /// as with a torn word in flash with ECC. Such data counts as damaged, and may be written over.
+    /// By default no error does. [`Ecc`] adds this to a memory that you did not write.
+    fn is_damage(&self, _error: &Self::Error) -> bool {
+        false
+    }
 }
 
 impl<S: Storage + ?Sized> Storage for &mut S {
@@ -125,5 +157,9 @@ impl<S: Storage + ?Sized> Storage for &mut S {
 
     fn sync(&mut self) -> Result<(), S::Error> {
         S::sync(self)
+    }
+
+    fn is_damage(&self, error: &S::Error) -> bool {
+        S::is_damage(self, error)
     }
 }

@@ -1,6 +1,6 @@
 //! Telling what the two banks hold.
 
-use super::{Banks, HEAD_LEN, MAGIC, OVERHEAD, Plan, Storage};
+use super::{Banks, DELETED, HEAD_LEN, MAGIC, OVERHEAD, Plan, Storage};
 use crate::bits::Crc32c;
 use crate::error::StreamError;
 
@@ -9,7 +9,7 @@ use crate::error::StreamError;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Status {
-    /// Nothing has been saved.
+    /// Nothing has been saved, or the save was deleted.
     Empty,
     /// The newest copy is good.
     Good,
@@ -25,6 +25,16 @@ pub(super) struct Stamp {
     pub(super) bank: u8,
     pub(super) sequence: u32,
     pub(super) len: u32,
+}
+
+impl Stamp {
+    pub(super) const fn is_deletion(&self) -> bool {
+        self.len == DELETED
+    }
+
+    pub(super) const fn payload_len(&self) -> u32 {
+        if self.is_deletion() { 0 } else { self.len }
+    }
 }
 
 struct Found {
@@ -56,7 +66,10 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
         let other_is_older =
             other.marked && other.copy.sequence == best.copy.sequence.wrapping_sub(1);
         let other_is_unused = !other.marked && best.copy.sequence == 0;
+        let other_is_newer = other.copy.sequence == best.copy.sequence.wrapping_add(1);
         Ok(match best.good {
+            true if best.copy.is_deletion() && other.marked && other_is_newer => Status::Damaged,
+            true if best.copy.is_deletion() => Status::Empty,
             true if other.good || other_is_older || other_is_unused => Status::Good,
             true => Status::Recovered,
             false if best.marked || other.marked => Status::Damaged,
@@ -72,21 +85,29 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     }
 
     fn examine(&mut self, plan: &Plan, bank: u8) -> Result<Found, S::Error> {
-        let mut head = self.span(plan, plan.bank_at(bank), HEAD_LEN);
+        // A head that cannot be read was being written.
+        let mut found =
+            Found { copy: Stamp { bank, sequence: 0, len: 0 }, marked: true, good: false };
+        match self.read_bank(plan, &mut found) {
+            Err(error) if !self.storage.is_damage(&error) => Err(error),
+            _ => Ok(found),
+        }
+    }
+
+    fn read_bank(&mut self, plan: &Plan, found: &mut Found) -> Result<(), S::Error> {
+        let (bank, start) = (found.copy.bank, plan.bank_at(found.copy.bank));
+        let mut head = self.span(plan, start, HEAD_LEN);
         let (magic, sequence, len) = (head.word()?, head.word()?, head.word()?);
-        let mut found = Found {
-            copy: Stamp { bank, sequence, len },
-            marked: (magic ^ MAGIC).count_ones() <= 3,
-            good: false,
-        };
+        found.copy = Stamp { bank, sequence, len };
+        found.marked = (magic ^ MAGIC).count_ones() <= 3;
+        let len = found.copy.payload_len();
         if magic == MAGIC && len <= plan.bank_len - OVERHEAD {
-            let (mut reader, mut crc) =
-                (self.span(plan, plan.bank_at(bank), len + OVERHEAD), Crc32c::NEW);
+            let (mut reader, mut crc) = (self.span(plan, start, len + OVERHEAD), Crc32c::NEW);
             while reader.remaining() > 4 {
                 crc.update(reader.take(reader.remaining() - 4)?);
             }
             found.good = reader.word()? == crc.value();
         }
-        Ok(found)
+        Ok(())
     }
 }

@@ -4,7 +4,8 @@ use embedded_storage::nor_flash::NorFlash;
 
 use super::{Geometry, Storage};
 
-/// [`Storage`] on any `embedded_storage::nor_flash::NorFlash` driver.
+/// [`Storage`] on any `embedded_storage::nor_flash::NorFlash` driver. Wrap it in
+/// [`Ecc`](super::Ecc) if reading a torn word is an error.
 #[derive(Debug)]
 pub struct Nor<F>(pub F);
 

@@ -2,7 +2,7 @@
 
 use embedded_io::{ErrorType, Read};
 
-use super::{Banks, HEAD_LEN, Plan, Storage, round_up};
+use super::{Banks, HEAD_LEN, Plan, Storage, Task, round_up};
 use crate::bits::bytes;
 use crate::error::{Error, StreamError};
 
@@ -24,14 +24,15 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     /// # Errors
     /// As [`Self::scan`], or [`Error::NoSave`].
     pub fn reader(&mut self) -> Result<BankReader<'_, S>, StreamError<S::Error>> {
-        let (plan, copy) = (self.plan()?, self.newest()?.ok_or(Error::NoSave)?);
+        let plan = self.plan()?;
+        let copy = self.newest()?.filter(|copy| !copy.is_deletion()).ok_or(Error::NoSave)?;
         Ok(self.span(&plan, plan.bank_at(copy.bank) + HEAD_LEN, copy.len))
     }
 
     pub(super) fn span(&mut self, plan: &Plan, start: u32, len: u32) -> BankReader<'_, S> {
-        self.draft = None;
+        self.task = Task::None;
         let (page, read_size) =
-            (bytes::part_mut(&mut self.page, 0, plan.page_len as usize), plan.geometry.read_size);
+            (bytes::part_mut(&mut self.page.0, 0, plan.page_len as usize), plan.geometry.read_size);
         BankReader {
             storage: &mut self.storage,
             page,
