@@ -76,6 +76,14 @@ pub trait Base<const EDGE: usize>: Cells {
             self.read_row(crate::grid::add(start, part.min), row)
         });
     }
+
+    /// A box in a chunk's `cells` outside which no cell passes `test`. Air does not pass.
+    #[doc(hidden)]
+    fn passing_box(&self, cells: &Region, test: &dyn Fn(Self::Voxel) -> bool) -> Region {
+        let _ = test;
+        let is_air = self.air_around(cells.min).is_some_and(|air| air.encloses(*cells));
+        if is_air { Region::EMPTY } else { cells.intersection(self.bounds()) }
+    }
 }
 
 impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
@@ -93,6 +101,10 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
 
     fn write_part(&self, part: &Region, target: &mut Target<'_, B::Voxel>) {
         B::write_part(self, part, target);
+    }
+
+    fn passing_box(&self, cells: &Region, test: &dyn Fn(B::Voxel) -> bool) -> Region {
+        B::passing_box(self, cells, test)
     }
 }
 
