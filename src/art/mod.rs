@@ -1,1 +1,3 @@
 //! Other programs' files.
+
+use serde_json as _;

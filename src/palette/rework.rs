@@ -134,7 +134,7 @@ impl Remap {
     /// Carries the plan out. The width stays, and ignored cells are left with any valid slot.
     #[inline(never)]
     pub(crate) fn apply<V: Voxel>(&self, bytes: &mut [u8], layout: &mut Layout) {
-        if self.kept() == self.len.into() {
+        if self.kept() == usize::from(self.len) {
             return;
         }
         let (mut row, mut done, mut previous) = ([0; MAX_EDGE], 0, (u16::MAX, 0));

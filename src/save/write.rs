@@ -68,7 +68,7 @@ pub(super) fn write_header<V: Voxel>(
 /// pass for a good one.
 #[inline(never)]
 pub(super) fn write_end(output: &mut Output<'_>, len: u32) -> Result<(), Halt> {
-    if output.progress.offset + Preamble::CRC_LEN as u64 != len.into() {
+    if output.progress.offset + Preamble::CRC_LEN as u64 != u64::from(len) {
         return Err(output.fail(Argument::ImpureBase));
     }
     Preamble::write_checksum(output)
