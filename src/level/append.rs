@@ -18,8 +18,12 @@ pub(super) fn append(list: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Full> {
 }
 
 pub(super) fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Full> {
-    let mut list = Vec::new();
-    items.into_iter().try_for_each(|item| push(&mut list, item))?;
+    let (mut items, mut list) = (items.into_iter().fuse(), Vec::new());
+    let known = items.size_hint().0;
+    list.try_reserve_exact(known).map_err(|_| Full(known.saturating_mul(size_of::<T>())))?;
+    // These fit what was reserved, so they need no check each.
+    list.extend(items.by_ref().take(known));
+    items.try_for_each(|item| push(&mut list, item))?;
     Ok(list)
 }
 

@@ -1,6 +1,7 @@
 //! The tagged sections of a level. Unknown tags are skipped.
 
 use super::HEADER_LEN;
+use super::annotations::check_annotation;
 use crate::bits::bytes::{tail, u32_at};
 use crate::codec::stream::{Input, Progress};
 use crate::codec::{Cursor, VwrHeader};
@@ -13,8 +14,10 @@ pub(super) const CELLS: Tag = *b"CELL";
 pub(super) const RECORDS: Tag = *b"RECS";
 pub(super) const COLOURS: Tag = *b"RGBA";
 pub(super) const VWR_HEADER: Tag = *b"VWRH";
+pub(super) const MARKERS: Tag = *b"MRKS";
+pub(super) const MATERIALS: Tag = *b"MTLS";
 
-const KNOWN: [Tag; 5] = [DIRECTORY, CELLS, RECORDS, COLOURS, VWR_HEADER];
+const KNOWN: [Tag; 7] = [DIRECTORY, CELLS, RECORDS, COLOURS, VWR_HEADER, MARKERS, MATERIALS];
 
 /// The bytes of a tag and a length.
 pub(super) const HEAD_LEN: usize = 8;
@@ -56,6 +59,7 @@ impl<'a> Sections<'a> {
                     end as u64,
                 ));
             }
+            check_annotation(tag, &section)?;
             (seen, end) = (seen | bit, section.at + section.bytes.len());
         }
         if end != body.len() {
@@ -78,6 +82,11 @@ impl<'a> Sections<'a> {
     #[inline(never)]
     pub(super) fn get(&self, wanted: Tag) -> Option<Section<'a>> {
         self.iter().find(|(tag, _)| *tag == wanted).map(|(_, section)| section)
+    }
+
+    /// The contents of a section that is left out when it would be empty.
+    pub(super) fn bytes(&self, tag: Tag) -> &'a [u8] {
+        self.get(tag).map_or(&[], |section| section.bytes)
     }
 
     pub(super) fn required(&self, tag: Tag) -> Result<Section<'a>, FormatError> {

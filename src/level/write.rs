@@ -1,12 +1,17 @@
 //! Writing a world as a level.
 
+mod identity;
+
+use alloc::string::String;
 use alloc::vec::Vec;
 
+use self::identity::Identity;
+use super::annotations::{Marker, Material, marker_section, material_section};
 use super::append::{append, append_ranked, append_stream, collect, push};
 use super::distinct::Distinct;
-use super::encode::append_blob;
+use super::encode::{append_blob, solids_of};
 use super::{HEADER_LEN, MAGIC, sections};
-use crate::bits::{Crc32, width_for};
+use crate::bits::width_for;
 use crate::buffer::Buffer;
 use crate::cells::Cells;
 use crate::codec::stream::{Output, Progress};
@@ -28,6 +33,10 @@ pub struct Extras<'a> {
     /// The game's own identity for the level, so that old saves still load after it is mended.
     /// Without one, it is a checksum of the cells and records.
     pub identity: Option<u32>,
+    /// Named cells, for [`Level::marker`](super::Level::marker).
+    pub markers: &'a [Marker<String>],
+    /// The material of each block kind or id, for [`Level::material`](super::Level::material).
+    pub materials: &'a [Material],
 }
 
 /// Encodes a world's window as a `.pvx` file. Equal contents give equal bytes, so it suits a
@@ -47,14 +56,15 @@ pub struct Extras<'a> {
 /// ```
 ///
 /// # Errors
-/// [`Error::Full`] if an allocation fails, or [`Error::Invalid`] for a bad VWR1 header or a file of
-/// 4 GiB.
+/// [`Error::Full`] if an allocation fails, or [`Error::Invalid`] for a bad VWR1 header, a marker's
+/// name over 65,535 bytes, or a file of 4 GiB.
 pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     world: &World<A, B, EDGE>,
     extras: &Extras<'_>,
 ) -> Result<Vec<u8>, Error> {
     let window = Window::new(Edge::of::<EDGE>(), world.window())?;
-    let mut contents = Contents::new::<A::Voxel>(window.edge)?;
+    let identity = Identity::new::<A::Voxel>(window.edge, extras.identity);
+    let mut contents = Contents::new(window.edge, identity)?;
     let mut cells = collect(core::iter::repeat_n(A::Voxel::AIR, window.edge.volume()))?;
     for place in window.places(window.chunks()) {
         let is_air = |air: Region| air.encloses(place.cells);
@@ -77,12 +87,16 @@ fn write_file<V: Voxel>(
     let vwr_header = extras.vwr_header.map(VwrHeader::to_bytes).transpose()?;
     let (directory, cells) = contents.share_blobs()?;
     let records = contents.record_section()?;
+    let (markers, materials) =
+        (marker_section(extras.markers)?, material_section(extras.materials)?);
     let sections = [
         (sections::DIRECTORY, Some(directory.as_slice())),
         (sections::CELLS, Some(cells.as_slice())),
         (sections::RECORDS, records.as_deref()),
         (sections::COLOURS, extras.colours.map(<[[u8; 4]]>::as_flattened)),
         (sections::VWR_HEADER, vwr_header.as_ref().map(|header| header.as_slice())),
+        (sections::MARKERS, (!markers.is_empty()).then_some(&markers)),
+        (sections::MATERIALS, (!materials.is_empty()).then_some(&materials)),
     ];
     let sections = sections.iter().filter_map(|&(tag, bytes)| Some((tag, bytes?)));
     let body_len: u64 =
@@ -91,8 +105,7 @@ fn write_file<V: Voxel>(
         .map_err(|_| Argument::FileSize)?;
     let mut file = collect(core::iter::repeat_n(0, len as usize))?;
     Output::run(&mut file.as_mut_slice(), Progress::CHECKSUMMED, |output| {
-        let identity = extras.identity.unwrap_or(contents.identity.value());
-        Preamble::new::<V>(window.edge, len, identity).write(output, MAGIC)?;
+        Preamble::new::<V>(window.edge, len, contents.identity.value()).write(output, MAGIC)?;
         Preamble::write_window(output, window.chunks())?;
         for (tag, bytes) in sections {
             output.put(&tag)?;
@@ -112,14 +125,11 @@ struct Contents {
     blob_ends: Vec<usize>,
     record_rows: Vec<u8>,
     record_lists: Vec<u8>,
-    /// Taken over the contents and not their encoding, so that a better encoder keeps saves valid.
-    identity: Crc32,
+    identity: Identity,
 }
 
 impl Contents {
-    fn new<V: Voxel>(edge: Edge) -> Result<Self, Full> {
-        let mut identity = Crc32::NEW;
-        identity.update(&[V::BYTES as u8, edge.len() as u8]);
+    fn new(edge: Edge, identity: Identity) -> Result<Self, Full> {
         Ok(Self {
             edge,
             stored: Vec::new(),
@@ -131,22 +141,15 @@ impl Contents {
         })
     }
 
-    fn add_cells<V: Voxel>(&mut self, place: &Place, cells: &[V]) -> Result<(), Full> {
-        let before = self.blobs.len();
-        append_blob(&mut self.blobs, self.edge, cells)?;
-        push(&mut self.stored, self.blobs.len() > before)?;
-        if self.blobs.len() > before {
+    fn add_cells<V: Voxel>(&mut self, place: &Place, cells: &[V]) -> Result<(), Error> {
+        let solids = collect(solids_of(cells))?;
+        push(&mut self.stored, !solids.is_empty())?;
+        if !solids.is_empty() {
+            append_blob(&mut self.blobs, self.edge, cells, &solids)?;
             push(&mut self.blob_ends, self.blobs.len())?;
-            self.hash_position(place);
-            for value in cells {
-                self.identity.update(&value.to_stored().to_le_bytes()[..V::BYTES]);
-            }
+            self.identity.add_cells(place.chunk, self.edge, &solids);
         }
         Ok(())
-    }
-
-    fn hash_position(&mut self, place: &Place) {
-        place.chunk.iter().for_each(|coordinate| self.identity.update(&coordinate.to_le_bytes()));
     }
 
     fn add_records(
@@ -163,8 +166,7 @@ impl Contents {
         }
         if self.record_lists.len() > before {
             append_stream(&mut self.record_rows, 32, [place.index, self.record_lists.len()])?;
-            self.hash_position(place);
-            self.identity.update(&self.record_lists[before..]);
+            self.identity.add_records(place.chunk, &self.record_lists[before..]);
         }
         Ok(())
     }

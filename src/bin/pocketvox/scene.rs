@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pocketvox::codec::{ChunkView, Cursor, VwrHeader, VwrReader};
 use pocketvox::level::{Extras, Level};
-use pocketvox::world::{Air, Scratch, Step};
+use pocketvox::world::{Air, Base, Scratch, Step};
 use pocketvox::{Block, Error, Region, World};
 
 use crate::any_world::{AnyWorld, Edge, HostWorld, Raw, copy_of, with_edge, with_types};
@@ -78,6 +78,16 @@ impl Scene {
             scene.world.compact();
             Ok(scene)
         })
+    }
+
+    /// The same side data around other cells, which old saves do not fit.
+    #[allow(dead_code)]
+    pub(crate) fn edited<A: Base<EDGE, Voxel: Raw>, const EDGE: usize>(
+        self,
+        world: &World<A, Vec<u8>, EDGE>,
+    ) -> Result<Self, Failure> {
+        let world = copy_of::<EDGE, EDGE, _, _>(world, world.bounds(), [0; 3])?;
+        Ok(Self { world, identity: None, ..self })
     }
 
     pub(crate) fn with_edge(mut self, edge: Option<Edge>) -> Result<Self, Failure> {
