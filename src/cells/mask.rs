@@ -40,6 +40,12 @@ impl<'a, V: Voxel> Mask<'a, V> {
         }
     }
 
+    /// The box's lowest corner, its height, and the rows.
+    #[inline(always)]
+    pub(crate) const fn rows_mut(&mut self) -> (Pos, usize, &mut [u32]) {
+        (self.min, self.height, self.rows)
+    }
+
     /// Replaces the bits of `part`. `bits` gets each row's first position counted from `origin`, and
     /// the row's old bits; it answers with that cell in bit 0. Bits past the part's width are ignored.
     #[inline(always)]
