@@ -39,6 +39,14 @@ pub enum Argument {
     Distance,
     /// An address range does not suit the sizes of its storage.
     Geometry,
+    /// A block's shape is empty, or leaves its cell.
+    Shape,
+    /// A view's range passes 255 cells.
+    Range,
+    /// A field of view lies outside 1 to 179 degrees, or a screen has no pixels.
+    FieldOfView,
+    /// The sky lies more than 65,536 cells above what is to be lit.
+    Sky,
 }
 
 impl fmt::Display for Argument {
@@ -62,6 +70,12 @@ impl fmt::Display for Argument {
             Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",
             Self::Distance => "a distance is at most 32768 cells, and a reach is not negative",
             Self::Geometry => "the range does not suit the storage's read, write and erase sizes",
+            Self::Shape => "a shape lies within 0..=16 on each axis, the lower corner first",
+            Self::Range => "a view's range is at most 255 cells",
+            Self::FieldOfView => "a field of view is 1 to 179 degrees, on a screen with pixels",
+            Self::Sky => {
+                "the sky must lie at most 65536 cells up; give an endless source its height"
+            }
         })
     }
 }

@@ -63,6 +63,15 @@ pub enum Error {
     /// The save memory took a write and did not keep it: it is worn, protected or absent. The last
     /// good save is untouched.
     NotKept,
+    /// The memory holds a save that the journal has not loaded, and saving would replace it. Load
+    /// it, or call `Journal::start_afresh`.
+    NotLoaded,
+    /// The call needs a chunk that has left RAM and is only in the world's journal. Move the window
+    /// and save through that journal.
+    Evicted {
+        /// The chunk's coordinates.
+        chunk: [i32; 3],
+    },
     /// The edit needs room that has to be gathered first. Call
     /// [`World::maintain`](crate::World::maintain), and try again.
     NeedsMaintenance,
@@ -94,6 +103,10 @@ impl fmt::Display for Error {
             Self::Aborted => f.write_str("an earlier failure or another write ended this transfer"),
             Self::NoSave => f.write_str("neither bank holds a good copy"),
             Self::NotKept => f.write_str("the save memory did not keep what was written"),
+            Self::NotLoaded => f.write_str("saving would replace a save that was not loaded"),
+            Self::Evicted { chunk: [x, y, z] } => {
+                write!(f, "chunk ({x}, {y}, {z}) is only in the journal, so use the journal's call")
+            }
             Self::NeedsMaintenance => f.write_str("the world needs maintenance before this edit"),
             Self::Inconsistent => f.write_str("the library's own data is inconsistent"),
         }
