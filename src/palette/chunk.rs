@@ -217,7 +217,8 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
         self.records_len == 0 && self.is_empty()
     }
 
-    /// Whether a write has succeeded since [`Self::clear_dirty`]. New and decoded chunks are clean.
+    /// Whether a write has succeeded since [`Self::clear_dirty`]. New and decoded chunks are clean,
+    /// and removing a record that is not there is no write.
     pub const fn is_dirty(&self) -> bool {
         self.shape.dirty
     }

@@ -106,13 +106,14 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
 
     /// Removes every record.
     pub fn clear_records(&mut self) {
+        self.shape.dirty |= self.records_len != 0;
         self.records_len = 0;
-        self.shape.dirty = true;
     }
 
     fn remove_matching(&mut self, pos: Pos, kind: Option<u16>) -> Result<usize, Error> {
         let cell = Self::cell(pos)?;
-        self.shape.dirty = true;
-        Ok(self.parts().1.remove(cell, kind))
+        let removed = self.parts().1.remove(cell, kind);
+        self.shape.dirty |= removed != 0;
+        Ok(removed)
     }
 }

@@ -126,7 +126,7 @@ impl<S: Slots, const EDGE: usize> SparseChunk<S, EDGE> {
         self.store.is_empty()
     }
 
-    /// Whether a write has succeeded since [`Self::clear_dirty`].
+    /// Whether a voxel was written or deleted since [`Self::clear_dirty`]. A new chunk is clean.
     pub const fn is_dirty(&self) -> bool {
         self.dirty
     }
@@ -153,7 +153,9 @@ impl<S: Slots, const EDGE: usize> SparseChunk<S, EDGE> {
     /// [`Error::OutOfBounds`] or [`Error::Full`].
     #[inline]
     pub fn set(&mut self, pos: Pos, value: S::Value) -> Result<(), Error> {
-        if self.store.set(Self::linear_index(pos).ok_or(Error::OutOfBounds)?, value)? {
+        if value == S::Value::AIR {
+            return self.delete(pos).map(drop);
+        } else if self.store.set(Self::linear_index(pos).ok_or(Error::OutOfBounds)?, value)? {
             include(&mut self.written, pos);
         }
         self.dirty = true;
@@ -166,14 +168,16 @@ impl<S: Slots, const EDGE: usize> SparseChunk<S, EDGE> {
     /// [`Error::OutOfBounds`].
     pub fn delete(&mut self, pos: Pos) -> Result<bool, Error> {
         let key = Self::linear_index(pos).ok_or(Error::OutOfBounds)?;
-        self.dirty = true;
-        Ok(self.store.delete(key))
+        let was_solid = self.store.delete(key);
+        self.dirty |= was_solid;
+        Ok(was_solid)
     }
 
     /// Makes every cell air, and empties the box of [`Self::may_contain`].
     pub fn clear(&mut self) {
+        self.dirty |= !self.is_empty();
         self.store.clear();
-        (self.written, self.dirty) = (NOTHING_WRITTEN, true);
+        self.written = NOTHING_WRITTEN;
     }
 
     /// False if the cell is certainly air. It tests a box that writes grow and deletions leave.

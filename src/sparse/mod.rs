@@ -10,6 +10,8 @@ mod iter;
 mod probe;
 mod slots;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub use chunk::SparseChunk;
 pub use iter::Iter;

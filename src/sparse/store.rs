@@ -143,7 +143,8 @@ impl<S: Slots> VoxelStore<S> {
         }
     }
 
-    /// Sets every pair, or none. The iterator is walked twice.
+    /// Sets every pair, or none. The iterator is walked up to ten times, and twice where there is
+    /// room for each pair whose key is new.
     ///
     /// # Errors
     /// As [`Self::set`]. New keys must fit before those that the pairs delete are gone.
@@ -151,16 +152,45 @@ impl<S: Slots> VoxelStore<S> {
     where
         I: IntoIterator<Item = (S::Key, S::Value), IntoIter: Clone>,
     {
-        let mut pairs = pairs.into_iter();
-        // New keys get their slots first, holding air, which is how they are found again to undo.
-        let claimed = pairs.clone().try_for_each(|(key, value)| {
-            let claims = key == S::Key::FREE || (value != S::Value::AIR && !self.has(key));
-            if claims { self.insert(key, S::Value::AIR).map(drop) } else { Ok(()) }
-        });
+        let (mut pairs, mut new_keys) = (pairs.into_iter(), 0usize);
+        for (key, value) in pairs.clone() {
+            if key == S::Key::FREE {
+                return Err(Argument::Key.into());
+            }
+            new_keys = new_keys.saturating_add(usize::from(self.is_new(key, value)));
+        }
+        // A key that comes twice was counted twice, so the pairs may fit all the same.
+        let is_tight = new_keys > self.max_len() - self.len();
+        let claimed = if is_tight { self.claim_slots(&pairs) } else { Ok(()) };
         let written = claimed
             .and_then(|()| pairs.try_for_each(|(key, value)| self.set(key, value).map(drop)));
-        self.retain(|_, _| true);
+        if is_tight {
+            self.retain(|_, _| true);
+        }
         written
+    }
+
+    fn is_new(&self, key: S::Key, value: S::Value) -> bool {
+        value != S::Value::AIR && !self.has(key)
+    }
+
+    /// Gives new keys their slots, holding air, which is how they are found again to undo.
+    ///
+    /// Another table of this capacity gives its keys in the order of their slots here too. Taken in
+    /// that order they would fill one end of this table solid, so each round takes every eighth.
+    fn claim_slots(
+        &mut self,
+        pairs: &(impl Iterator<Item = (S::Key, S::Value)> + Clone),
+    ) -> Result<(), Error> {
+        const ROUNDS: usize = 8;
+        for round in 0..ROUNDS {
+            for (number, (key, value)) in pairs.clone().enumerate() {
+                if number % ROUNDS == round && self.is_new(key, value) {
+                    self.insert(key, S::Value::AIR)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Makes room for `additional` more voxels.

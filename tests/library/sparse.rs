@@ -151,6 +151,16 @@ fn a_chunk_has_the_specified_index_and_entry_forms() {
 }
 
 #[test]
+fn deleting_what_is_absent_leaves_either_chunk_clean() {
+    let (mut sparse, mut dense) = (SparseChunk::<Inline<Block, 8>>::new([0; 3]), Chunk16::new());
+    assert_eq!((sparse.delete([1; 3]), sparse.set([1; 3], Block::AIR)), (Ok(false), Ok(())));
+    assert_eq!((dense.remove_record([1; 3], 7), dense.remove_records([1; 3])), (Ok(false), Ok(0)));
+    sparse.clear();
+    dense.clear_records();
+    assert_eq!((sparse.is_dirty(), dense.is_dirty()), (false, false));
+}
+
+#[test]
 fn a_sparse_chunk_goes_through_vch1_and_back_unless_it_is_too_small() {
     let (mut sparse, mut dense, mut file) =
         (SparseChunk::<Inline<Block, 8>>::new([0; 3]), Chunk16::new(), [0; 2100]);

@@ -107,6 +107,7 @@ fn run<V: Value, const EDGE: usize>(mut dice: Dice<'_>) {
                 Ok(())
             }
         };
+        let is_write = op < 14 || after != model;
         let live = distinct(&after.cells);
         let (cell_need, record_need) =
             (budget::palette_chunk::<V>(EDGE, live), record_bytes(&after.records));
@@ -126,7 +127,7 @@ fn run<V: Value, const EDGE: usize>(mut dice: Dice<'_>) {
         if is_load && result.is_err() {
             (model, was_dirty) = (blank.clone(), false);
         }
-        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && op != 15);
+        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && is_write);
         assert_eq!(
             Model { cells: cells_of(&chunk), records: chunk.records().map(own).collect() },
             model

@@ -34,7 +34,8 @@ fn run<S: Slots<Value: Value>, const EDGE: usize>(
         if dice.any() {
             chunk.clear_dirty();
         }
-        let was_dirty = chunk.is_dirty();
+        let (was_dirty, was_empty) = (chunk.is_dirty(), model.is_empty());
+        let was_solid = model.contains_key(&pos);
         let result = match op {
             0..9 => {
                 let value = dice.value();
@@ -75,7 +76,12 @@ fn run<S: Slots<Value: Value>, const EDGE: usize>(
             Err(error) => panic!("{error}"),
         }
         check_invariant(chunk.store());
-        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && op != 13);
+        let is_write = match op {
+            0..13 => was_solid || model.contains_key(&pos),
+            13 => false,
+            _ => !was_empty,
+        };
+        assert_eq!(chunk.is_dirty(), was_dirty || result.is_ok() && is_write);
         assert_eq!((chunk.len(), chunk.is_empty()), (model.len(), model.is_empty()));
         assert_eq!(chunk.solids().collect::<BTreeMap<_, _>>(), model);
         let around = written.with_border(1);
