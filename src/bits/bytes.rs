@@ -81,12 +81,25 @@ pub(crate) fn u8_at(bytes: &[u8], at: usize) -> u8 {
 
 #[inline]
 pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
-    load::<2>(bytes, at) as u16
+    match tail(bytes, at).first_chunk() {
+        Some(field) => u16::from_le_bytes(*field),
+        None => u32_cut(bytes, at) as u16,
+    }
 }
 
 #[inline]
 pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
-    load::<4>(bytes, at) as u32
+    match tail(bytes, at).first_chunk() {
+        Some(field) => u32::from_le_bytes(*field),
+        None => u32_cut(bytes, at),
+    }
+}
+
+/// Apart from [`load_cut`], so that small cores need no 64-bit numbers.
+#[cold]
+#[inline(never)]
+fn u32_cut(bytes: &[u8], at: usize) -> u32 {
+    tail(bytes, at).iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))
 }
 
 /// Stores the low `len` bytes of `value`, little-endian.

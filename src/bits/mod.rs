@@ -11,6 +11,7 @@
 //! Bytes past the end of a slice read as zero.
 
 pub(crate) mod bytes;
+mod count;
 mod crc;
 mod find;
 #[cfg(all(feature = "simd", target_arch = "x86_64", target_feature = "sse2"))]
@@ -23,19 +24,17 @@ mod shuffle;
 mod stream;
 mod validate;
 
+pub(crate) use count::{byte_ones, lowest_bit, ones, width_for};
 pub(crate) use crc::{Crc32, Crc32c};
 pub(crate) use find::find;
 pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;
-pub(crate) use stream::{get, get_narrow, get_wide, pack, put, put_narrow, unpack};
+pub(crate) use stream::{
+    field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack, wide_field_at,
+    word_at,
+};
 pub(crate) use validate::first_at_least;
-
-/// The bits that tell `count` things apart: 0 for one, 1 for two, 2 for three or four.
-#[inline]
-pub(crate) const fn width_for(count: usize) -> u32 {
-    usize::BITS - count.saturating_sub(1).leading_zeros()
-}
 
 /// The bytes that `fields` fields of `width` bits take.
 #[inline]

@@ -1,6 +1,6 @@
 //! Reading and writing the fields of a bit stream.
 
-use super::bytes::{load, tail, tail_mut};
+use super::bytes::{load, tail, tail_mut, u8_at, u32_at};
 use super::mask;
 
 /// The bytes in a native word.
@@ -11,22 +11,60 @@ pub(super) const USABLE_BITS: u32 = usize::BITS - 7;
 
 /// At least [`USABLE_BITS`] bits from this bit on.
 #[inline(always)]
-pub(super) fn word_at(stream: &[u8], bit: usize) -> usize {
-    load::<WORD>(stream, bit >> 3) as usize >> (bit & 7)
+pub(crate) fn word_at(stream: &[u8], bit: usize) -> usize {
+    let word = if usize::BITS == 64 {
+        load::<8>(stream, bit >> 3) as usize
+    } else {
+        u32_at(stream, bit >> 3) as usize
+    };
+    word >> (bit & 7)
+}
+
+/// How many fields [`word_at`] gives, for widths up to 5. It is a table, since small cores cannot divide.
+#[inline(always)]
+pub(crate) fn fields_per_word(width: u32) -> usize {
+    const USABLE: u8 = USABLE_BITS as u8;
+    const COUNTS: [u8; 8] =
+        [USABLE, USABLE, USABLE / 2, USABLE / 3, USABLE / 4, USABLE / 5, USABLE / 6, USABLE / 7];
+    debug_assert!(width < 8);
+    usize::from(COUNTS[width as usize % 8])
+}
+
+/// The field that starts at this bit, for widths up to 25.
+#[inline(always)]
+pub(crate) fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
+    // Small cores load a byte at a time, and most fields lie in two.
+    let word = match stream.get(bit >> 3..(bit >> 3) + 2) {
+        _ if usize::BITS == 64 => u32_at(stream, bit >> 3),
+        Some(&[low, high]) if width <= 9 => u32::from(low) | u32::from(high) << 8,
+        _ => distant_u32_at(stream, bit >> 3),
+    };
+    (word >> (bit & 7) & mask(width)) as usize
+}
+
+#[inline(never)]
+fn distant_u32_at(stream: &[u8], at: usize) -> u32 {
+    u32_at(stream, at)
+}
+
+/// [`field_at`] for widths up to 32.
+#[inline]
+pub(crate) fn wide_field_at(stream: &[u8], bit: usize, width: u32) -> u32 {
+    if usize::BITS == 64 {
+        return (load::<8>(stream, bit >> 3) >> (bit & 7) & ((1 << width) - 1)) as u32;
+    }
+    let low = u32_at(stream, bit >> 3) >> (bit & 7);
+    if width <= USABLE_BITS {
+        return low & mask(width);
+    }
+    let high = u32::from(u8_at(stream, (bit >> 3) + 4)) << 1 << (31 - (bit & 7));
+    (low | high) & u32::MAX >> (32 - width)
 }
 
 /// Field `index`, for widths up to 25.
-#[inline(always)]
+#[inline]
 pub(crate) fn get(stream: &[u8], index: usize, width: u32) -> usize {
-    let bit = index * width as usize;
-    ((load::<4>(stream, bit >> 3) as u32 >> (bit & 7)) & mask(width)) as usize
-}
-
-/// [`get`] for widths up to 32.
-#[inline(always)]
-pub(crate) fn get_wide(stream: &[u8], index: usize, width: u32) -> usize {
-    let bit = index * width as usize;
-    (load::<8>(stream, bit >> 3) >> (bit & 7) & ((1 << width) - 1)) as usize
+    field_at(stream, index * width as usize, width)
 }
 
 /// [`get`] for widths up to 8, which needs half the loads where they cannot be unaligned.
@@ -157,7 +195,10 @@ pub(super) mod tests {
     fn wide_reads_agree_with_a_bit_at_a_time() {
         for (width, index) in (0..=32).flat_map(|width| (0..9).map(move |index| (width, index))) {
             let stream = noise(crate::bits::packed_len(9, width));
-            assert_eq!(get_wide(&stream, index, width), plain_get(&stream, index, width));
+            assert_eq!(
+                wide_field_at(&stream, index * width as usize, width) as usize,
+                plain_get(&stream, index, width)
+            );
         }
     }
 

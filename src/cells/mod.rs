@@ -1,13 +1,16 @@
 //! The trait for reading cells, which queries and conversions are written against.
 
 mod flat;
+pub(crate) mod geometry;
 mod held;
+mod lines;
 mod mask;
 mod material;
 mod target;
 
 pub use flat::Flat;
 pub(crate) use held::Held;
+pub(crate) use lines::{Flags, Lines, Part, Places, Sink, TABLE_WIDTH, Table, Values, entry};
 pub(crate) use mask::Mask;
 pub(crate) use material::are_joined;
 pub use material::{ByValue, Class, Materials};

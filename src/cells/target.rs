@@ -1,5 +1,6 @@
 //! The caller's slice in `read_box`, addressed by position.
 
+use super::Places;
 use crate::bits::bytes::part_mut;
 use crate::error::Error;
 use crate::grid::{self, Pos, Region};
@@ -33,6 +34,17 @@ impl<'a, V: Voxel> Target<'a, V> {
         cells.fill(V::AIR);
         let [width, height, _] = region.size();
         Self { region, width: width as usize, height: height as usize, cells }
+    }
+
+    /// Where each position lies in [`Self::cells_mut`].
+    #[inline(always)]
+    pub(crate) const fn places(&self) -> Places {
+        Places { corner: self.region.min, row: self.width, layer: self.width * self.height }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn cells_mut(&mut self) -> &mut [V] {
+        self.cells
     }
 
     /// Lets `source` fill the whole target.

@@ -7,16 +7,16 @@
 //! rows:       | head | row count u16 | palette | a row number for each line | the rows' indices |
 //! exceptions: | head | palette | ranked bitmap of cells that are not entry 0 | their index − 1 |
 //! ```
+//!
+//! Reading assumes nothing about the bytes, since a trusted level's were never checked.
 
 use super::ranked::{self, Ranked};
-use super::sections::Section;
 use crate::bits::{self, bytes, packed_len, width_for};
-use crate::error::{Field, FormatError};
-use crate::grid::{Axis, Crop, Edge, Pos};
-use crate::palette::Palette;
-use crate::voxel::Voxel;
+use crate::cells::{Lines, Part, Sink, TABLE_WIDTH};
+use crate::grid::{Axis, Crop, Pos, per_axis};
 
 pub(super) const HEAD_LEN: usize = 6;
+const ROW_COUNT_LEN: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -37,218 +37,265 @@ impl Form {
     ];
 }
 
-pub(super) struct Blob<'a, V> {
+/// A blob's head, and the count of rows that follows it in one layout.
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    /// The box, and two bits of the layout.
+    low: u32,
+    /// The third, the entries less one, and the rows.
+    high: u32,
+}
+
+impl Head {
+    #[inline(always)]
+    pub(super) fn at(blobs: &[u8], at: usize) -> Self {
+        Self { low: bytes::u32_at(blobs, at), high: bytes::u32_at(blobs, at + 4) }
+    }
+
+    pub(super) const fn crop_bits(self) -> u32 {
+        self.low & bits::mask(30)
+    }
+
+    pub(super) const fn form_code(self) -> u8 {
+        (self.low >> 30 | (self.high & 1) << 2) as u8
+    }
+
+    pub(super) const fn entries(self) -> usize {
+        (self.high as u16 >> 1) as usize + 1
+    }
+
+    pub(super) const fn rows(self) -> usize {
+        (self.high >> 16) as usize
+    }
+}
+
+/// Where the parts of a blob lie in the section of all blobs.
+#[derive(Clone, Copy)]
+pub(super) struct Blob {
     pub(super) crop: Crop,
-    form: Form,
-    rows: usize,
-    palette: Palette<'a, V>,
-    /// What follows the palette, up to the end of the section.
-    body: &'a [u8],
+    form_code: u8,
+    /// Of the indices.
+    width: u8,
+    number_width: u8,
+    pub(super) palette_at: usize,
+    /// The row numbers or the bitmap.
+    pub(super) body_at: usize,
+    indices_at: usize,
 }
 
 /// Which line along `axis` a cell of a box lies on.
 #[inline(always)]
 pub(super) fn line_of(size: [u8; 3], axis: Axis, cell: [usize; 3]) -> usize {
-    let [u, v] = axis.others();
-    cell[u] + cell[v] * usize::from(size[u])
+    match axis {
+        Axis::X => cell[1] + cell[2] * usize::from(size[1]),
+        Axis::Y => cell[0] + cell[2] * usize::from(size[0]),
+        Axis::Z => cell[0] + cell[1] * usize::from(size[0]),
+    }
 }
 
 /// The number of lines along `axis`.
 #[inline(always)]
 pub(super) fn line_count(size: [u8; 3], axis: Axis) -> usize {
-    let [u, v] = axis.others();
-    usize::from(size[u]) * usize::from(size[v])
+    let [x, y, z] = per_axis(|a| usize::from(size[a]));
+    match axis {
+        Axis::X => y * z,
+        Axis::Y => x * z,
+        Axis::Z => x * y,
+    }
 }
 
-impl<'a, V: Voxel> Blob<'a, V> {
-    #[inline(always)]
-    pub(super) fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let head = bytes::load::<8>(bytes, 0);
-        let form = *Form::ALL.get((head >> 30 & 7) as usize)?;
-        let count = (head >> 33 & 0x7FFF) as usize + 1;
-        let head_len = if matches!(form, Form::Rows(_)) { HEAD_LEN + 2 } else { HEAD_LEN };
-        let (palette, body) = bytes.get(head_len..)?.split_at_checked(count * V::BYTES)?;
-        Some(Self {
-            crop: Crop::from_bits(head as u32),
-            form,
-            rows: (head >> 48) as usize,
-            palette: Palette::new(palette),
-            body,
-        })
-    }
+impl Blob {
+    /// What a chunk of air has.
+    pub(super) const NONE: Self = Self {
+        crop: Crop::EMPTY,
+        form_code: 0,
+        width: 0,
+        number_width: 0,
+        palette_at: 0,
+        body_at: 0,
+        indices_at: 0,
+    };
 
-    /// One cell; `None` is air.
-    #[inline(always)]
-    pub(super) fn get(&self, local: Pos) -> Option<V> {
-        let cell = self.crop.index(local)?;
-        let slot = match self.form {
-            Form::Plain => bits::get(self.body, cell, self.width()),
+    /// `at` must lie in `blobs`.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(super) fn parse(blobs: &[u8], at: usize, cell_bytes: usize) -> Self {
+        let head = Head::at(blobs, at);
+        let mut blob =
+            Self { crop: Crop::from_bits(head.low), form_code: head.form_code(), ..Self::NONE };
+        let (mut head_len, mut body_len, mut indexed) = (HEAD_LEN, 0, head.entries());
+        match blob.form() {
+            Form::Plain => {}
             Form::Rows(axis) => {
-                let (rows, place) = self.find_in_rows(axis, local);
-                bits::get(rows, place, self.width())
+                blob.number_width = width_for(head.rows()) as u8;
+                head_len += ROW_COUNT_LEN;
+                body_len = packed_len(line_count(blob.crop.size, axis), blob.number_width.into());
             }
             Form::Exceptions => {
-                let bitmap = self.bitmap();
-                if bitmap.contains(cell) { self.exception(bitmap.rank(cell)) } else { 0 }
+                (body_len, indexed) = (ranked::stored_len(blob.crop.volume()), indexed - 1)
             }
+        }
+        blob.width = width_for(indexed) as u8;
+        blob.palette_at = at + head_len;
+        blob.body_at = blob.palette_at + head.entries() * cell_bytes;
+        blob.indices_at = blob.body_at + body_len;
+        blob
+    }
+
+    /// An unknown code, which a check refuses, reads as the last layout.
+    #[inline(always)]
+    pub(super) const fn form(&self) -> Form {
+        match self.form_code {
+            0 => Form::Plain,
+            1 => Form::Rows(Axis::X),
+            2 => Form::Rows(Axis::Y),
+            3 => Form::Rows(Axis::Z),
+            _ => Form::Exceptions,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn to_words(self) -> [u32; 5] {
+        let Self { crop: Crop { min: [x, y, z], size: [width, height, depth] }, .. } = self;
+        [
+            u32::from_le_bytes([x, y, z, width]),
+            u32::from_le_bytes([
+                height,
+                depth,
+                self.form_code | self.number_width << 3,
+                self.width,
+            ]),
+            self.palette_at as u32,
+            self.body_at as u32,
+            self.indices_at as u32,
+        ]
+    }
+
+    #[inline(always)]
+    pub(super) fn from_words(&[first, second, palette_at, body_at, indices_at]: &[u32; 5]) -> Self {
+        let ([x, y, z, size_x], [size_y, size_z, codes, width]) =
+            (first.to_le_bytes(), second.to_le_bytes());
+        Self {
+            crop: Crop { min: [x, y, z], size: [size_x, size_y, size_z] },
+            form_code: codes & 7,
+            width,
+            number_width: codes >> 3,
+            palette_at: palette_at as usize,
+            body_at: body_at as usize,
+            indices_at: indices_at as usize,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn palette<'a>(&self, blobs: &'a [u8]) -> &'a [u8] {
+        blobs.get(self.palette_at..self.body_at).unwrap_or_default()
+    }
+
+    /// One cell's entry; `None` outside the box.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(super) fn slot(&self, blobs: &[u8], local: &Pos) -> Option<usize> {
+        let (mut field, mut least) = (self.crop.index(*local)?, 0);
+        let body = bytes::tail(blobs, self.body_at);
+        match self.form() {
+            Form::Plain => {}
+            Form::Rows(axis) => {
+                let cell = per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize);
+                let row =
+                    bits::get(body, line_of(self.crop.size, axis, cell), self.number_width.into());
+                field = row * usize::from(self.crop.size[axis]) + cell[axis];
+            }
+            Form::Exceptions => {
+                let bitmap = Ranked::new(body, self.crop.volume());
+                if !bitmap.contains(field) {
+                    return Some(0);
+                }
+                (field, least) = (bitmap.rank(field), 1);
+            }
+        }
+        Some(least + bits::get(bytes::tail(blobs, self.indices_at), field, self.width.into()))
+    }
+
+    /// Whether its lines are long runs of fields, which a table of the palette speeds up.
+    #[inline(always)]
+    pub(super) fn has_runs(&self) -> bool {
+        (1..=TABLE_WIDTH).contains(&self.width.into()) && self.form() != Form::Exceptions
+    }
+
+    /// Hands a part of the box to a sink where it is still air.
+    #[inline(never)]
+    pub(super) fn read(&self, blobs: &[u8], part: &Part, sink: &mut dyn Sink) {
+        let (fields, width) = (bytes::tail(blobs, self.indices_at), self.width.into());
+        let along = |axis: Axis, across: Axis| Lines {
+            fields,
+            width,
+            len: part.size[axis],
+            skip: 1,
+            step: part.steps[axis],
+            apart: part.steps[across],
         };
-        Some(self.palette.get(slot))
-    }
-
-    #[inline(always)]
-    fn width(&self) -> u32 {
-        width_for(self.palette.len())
-    }
-
-    /// The rows' indices, and the place of a cell among them.
-    #[inline(always)]
-    fn find_in_rows(&self, axis: Axis, local: Pos) -> (&'a [u8], usize) {
-        let cell = self.inside(local);
-        let number_width = width_for(self.rows);
-        let row = bits::get(self.body, line_of(self.crop.size, axis, cell), number_width);
-        let rows =
-            bytes::tail(self.body, packed_len(line_count(self.crop.size, axis), number_width));
-        (rows, row * usize::from(self.crop.size[axis]) + cell[axis])
-    }
-
-    #[inline(always)]
-    fn bitmap(&self) -> Ranked<'a> {
-        Ranked::new(self.body, self.crop.volume())
-    }
-
-    #[inline(always)]
-    fn exception(&self, number: usize) -> usize {
-        let indices = bytes::tail(self.body, ranked::stored_len(self.crop.volume()));
-        1 + bits::get(indices, number, width_for(self.palette.len() - 1))
-    }
-
-    /// Fills a run along x that lies inside the box.
-    #[inline(always)]
-    pub(super) fn read_run(&self, start: &Pos, run: &mut [V]) {
-        match self.form {
-            Form::Plain => self.read_indices(self.body, self.crop.index(*start).unwrap_or(0), run),
-            Form::Rows(axis) => self.read_from_rows(axis, start, run),
-            Form::Exceptions => self.read_exceptions(self.crop.index(*start).unwrap_or(0), run),
-        }
-    }
-
-    #[inline(never)]
-    fn read_indices(&self, indices: &[u8], first: usize, run: &mut [V]) {
-        bits::unpack(indices, first, self.width(), run, |slot| self.palette.get(slot));
-    }
-
-    #[inline(never)]
-    fn read_from_rows(&self, axis: Axis, start: &Pos, run: &mut [V]) {
-        let cell = self.inside(*start);
-        let (width, number_width, len) =
-            (self.width(), width_for(self.rows), usize::from(self.crop.size[axis]));
-        let rows =
-            bytes::tail(self.body, packed_len(line_count(self.crop.size, axis), number_width));
-        let (line, along) = (line_of(self.crop.size, axis, cell), cell[axis]);
-        // A run is either part of one line, or one cell from each of several in a row.
-        let (line_step, along_step) = if axis == Axis::X { (0, 1) } else { (1, 0) };
-        for (step, out) in run.iter_mut().enumerate() {
-            let row = bits::get(self.body, line + step * line_step, number_width);
-            *out = self.palette.get(bits::get(rows, row * len + along + step * along_step, width));
-        }
-    }
-
-    #[inline(never)]
-    fn read_exceptions(&self, first: usize, run: &mut [V]) {
-        let (bitmap, width) = (self.bitmap(), width_for(self.palette.len() - 1));
-        let (indices, mut number) =
-            (bytes::tail(self.body, ranked::stored_len(self.crop.volume())), bitmap.rank(first));
-        for (cell, place) in run.iter_mut().zip(first..) {
-            let is_exception = bitmap.contains(place);
-            *cell = self.palette.get(if is_exception {
-                1 + bits::get(indices, number, width)
-            } else {
-                0
-            });
-            number += usize::from(is_exception);
-        }
-    }
-
-    /// A cell's place counted from the box's corner.
-    #[inline(always)]
-    fn inside(&self, local: Pos) -> [usize; 3] {
-        crate::grid::per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize)
-    }
-
-    /// Checks the blob at `at` in its section, and returns where it ends.
-    #[inline(never)]
-    pub(super) fn check(
-        section: &Section<'a>,
-        at: usize,
-        edge: Edge,
-    ) -> Result<usize, FormatError> {
-        let head = bytes::load::<8>(section.bytes, at);
-        let bad_layout = || section.error(Field::Layout, (head >> 30 & 7) as usize, at + 3);
-        let blob = Self::parse(bytes::tail(section.bytes, at)).ok_or_else(bad_layout)?;
-        let (count, cells) = (blob.palette.len(), blob.crop.volume());
-        if !blob.crop.fits(edge) {
-            return Err(section.error(Field::Crop, head as usize & 0x3FFF_FFFF, at));
-        } else if count > cells {
-            return Err(section.error(Field::PaletteCount, count, at + 4));
-        }
-        let mut end = section.bytes.len() - blob.body.len();
-        for entry_at in (0..count).map(|slot| end - (count - slot) * V::BYTES) {
-            let stored = bytes::u32_at(section.bytes, entry_at) & u32::MAX >> (32 - 8 * V::BYTES);
-            if !V::is_stored(stored) {
-                return Err(section.error(Field::Value, stored as usize, entry_at));
+        let body = bytes::tail(blobs, self.body_at);
+        match self.form() {
+            Form::Plain if width == 0 => part.fill(sink),
+            Form::Plain => part.read_plain(&self.crop, fields, width, sink),
+            Form::Rows(axis) => {
+                self.read_rows(body, axis, &along(axis, axis.others()[0]), part, sink)
+            }
+            Form::Exceptions => {
+                part.fill(sink);
+                self.read_exceptions(body, &along(Axis::X, Axis::Y), part, sink);
             }
         }
-        match blob.form {
-            Form::Plain => section.check_stream(end, cells, count, Field::Index),
-            Form::Rows(axis) if (1..=line_count(blob.crop.size, axis)).contains(&blob.rows) => {
-                end = section.check_stream(
-                    end,
-                    line_count(blob.crop.size, axis),
-                    blob.rows,
-                    Field::Layout,
-                )?;
-                section.check_stream(
-                    end,
-                    blob.rows * usize::from(blob.crop.size[axis]),
-                    count,
-                    Field::Index,
-                )
-            }
-            Form::Exceptions if count > 1 && ranked::stored_len(cells) <= blob.body.len() => {
-                let exceptions = blob
-                    .bitmap()
-                    .total()
-                    .map_err(|found| section.error(Field::Layout, found, end))?;
-                section.check_stream(
-                    end + ranked::stored_len(cells),
-                    exceptions,
-                    count - 1,
-                    Field::Index,
-                )
-            }
-            _ => Err(bad_layout()),
-        }
     }
-}
 
-impl Section<'_> {
-    /// Checks `fields` numbers below `limit`, as narrow as that allows, and returns where they end.
-    pub(super) fn check_stream(
+    /// Neighbouring lines are often the same row, which is then decoded once.
+    #[inline(always)]
+    fn read_rows(
         &self,
-        at: usize,
-        fields: usize,
-        limit: usize,
-        field: Field,
-    ) -> Result<usize, FormatError> {
-        let width = width_for(limit);
-        let stream = bytes::tail(self.bytes, at)
-            .get(..packed_len(fields, width))
-            .ok_or_else(|| self.wrong_size())?;
-        match bits::first_at_least(stream, fields, width, limit) {
-            Some(bad) => {
-                Err(self.error(field, bits::get(stream, bad, width), at + bad * width as usize / 8))
+        numbers: &[u8],
+        axis: Axis,
+        lines: &Lines<'_>,
+        part: &Part,
+        sink: &mut dyn Sink,
+    ) {
+        let ([u, v], width) = (axis.others(), u32::from(self.number_width));
+        let (row_len, from, count) =
+            (usize::from(self.crop.size[axis]), part.from[axis], part.size[u]);
+        let mut first_line = line_of(self.crop.size, axis, part.from);
+        for sheet in 0..part.size[v] {
+            let (mut bit, mut at) = (first_line * width as usize, part.at + sheet * part.steps[v]);
+            let (mut row, mut equal) = (bits::field_at(numbers, bit, width), 0);
+            for left in (0..count).rev() {
+                (bit, equal) = (bit + width as usize, equal + 1);
+                let next = if left == 0 { usize::MAX } else { bits::field_at(numbers, bit, width) };
+                if next != row {
+                    sink.line(lines, row * row_len + from, at, equal);
+                    (row, at, equal) = (next, at + equal * lines.apart, 0);
+                }
             }
-            None => Ok(at + stream.len()),
+            first_line += usize::from(self.crop.size[u]);
+        }
+    }
+
+    #[inline(always)]
+    fn read_exceptions(&self, bitmap: &[u8], lines: &Lines<'_>, part: &Part, sink: &mut dyn Sink) {
+        let (row_len, height) = (self.crop.width(), usize::from(self.crop.size[1]));
+        let (before, wanted) = (bits::mask(part.from[0] as u32), u32::MAX >> (32 - lines.len));
+        // The exceptions before a cell are counted on from the last row, where that ends at it.
+        let (mut counted, mut number) = (0, 0);
+        for z in 0..part.size[2] {
+            let first = (part.from[1] + (part.from[2] + z) * height) * row_len;
+            if first != counted {
+                (counted, number) = (first, Ranked::new(bitmap, self.crop.volume()).rank(first));
+            }
+            for y in 0..part.size[1] {
+                let row = bits::wide_field_at(bitmap, counted, row_len as u32);
+                if let cells @ 1.. = row >> part.from[0] & wanted {
+                    let at = part.at + y * part.steps[1] + z * part.steps[2];
+                    sink.exceptions(lines, number + bits::ones(row & before), at, cells);
+                }
+                (counted, number) = (counted + row_len, number + bits::ones(row));
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What kind of level a file holds.
 
-use super::{HEADER_LEN, MAGIC};
+use super::{LEAST_LEN, MAGIC};
 use crate::codec::Preamble;
 use crate::error::{Error, Field, FormatError};
 use crate::grid::{Edge, Region};
@@ -28,7 +28,7 @@ pub struct LevelInfo {
 /// # Errors
 /// [`Error::Format`].
 pub fn inspect(bytes: &[u8]) -> Result<LevelInfo, Error> {
-    let (preamble, body) = Preamble::open(bytes, MAGIC, HEADER_LEN + Preamble::CRC_LEN)?;
+    let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
     let Preamble { cell_bytes, edge, len, identity } = preamble;
     if !matches!(cell_bytes, 2 | 4) {
         return Err(FormatError::new(Field::CellType, cell_bytes.into(), 5).into());

@@ -11,6 +11,7 @@ mod annotations;
 #[cfg(feature = "alloc")]
 mod append;
 mod blob;
+mod check;
 mod directory;
 #[cfg(feature = "alloc")]
 mod distinct;
@@ -18,31 +19,40 @@ mod distinct;
 mod encode;
 mod inspect;
 mod ranked;
+mod read;
 mod records;
 mod sections;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 #[cfg(feature = "alloc")]
 mod write;
 
 use core::fmt;
+use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 pub use write::{Extras, write};
 
 pub use self::annotations::*;
+use self::check::CellType;
 use self::directory::Directory;
+#[cfg(feature = "art")]
+pub(crate) use self::encode::solids_of;
 pub use self::inspect::{LevelInfo, inspect};
+use self::read::Chunks;
 use self::records::RecordTable;
 use self::sections::Sections;
-use crate::cells::{Cells, Target};
-use crate::codec::{Preamble, VwrHeader};
-use crate::error::Error;
-use crate::grid::{self, Edge, Pos, Region, Window};
+use crate::bits::bytes::tail;
+use crate::codec::stream::{Input, Progress};
+use crate::codec::{Cursor, Preamble, VwrHeader};
+use crate::error::{Error, Field, FormatError};
+use crate::grid::{Edge, Region, Window};
 use crate::metadata::{Record, Records};
 use crate::voxel::Voxel;
-use crate::world::Base;
 
 const MAGIC: [u8; 4] = *b"PVXL";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN;
+const LEAST_LEN: usize = HEADER_LEN + Preamble::CRC_LEN;
 
 /// A `.pvx` file in ROM.
 ///
@@ -59,21 +69,25 @@ const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Level<'a, V, const EDGE: usize> {
-    window: Window,
-    directory: Directory<'a, V>,
+    chunks: Chunks<'a>,
     records: RecordTable<'a>,
     sections: Sections<'a>,
     identity: u32,
+    cell: PhantomData<V>,
 }
 
 impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     /// A level with no cells, for a `static` world that gets its level later.
     pub const EMPTY: Self = Self {
-        window: Window::empty(Edge::of::<EDGE>()),
-        directory: Directory::EMPTY,
+        chunks: Chunks {
+            window: Window::empty(Edge::of::<EDGE>()),
+            directory: Directory::EMPTY,
+            cell_bytes: V::BYTES as u8,
+        },
         records: RecordTable::EMPTY,
         sections: Sections::NONE,
         identity: 0,
+        cell: PhantomData,
     };
 
     /// Checks the file at the start of `bytes`, in time linear in its size. It needs no alignment,
@@ -82,47 +96,51 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     /// # Errors
     /// [`Error::Format`], also for a file of another cell type or edge.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
-        let edge = Edge::of::<EDGE>();
-        let (preamble, body) = Preamble::open(bytes, MAGIC, HEADER_LEN + Preamble::CRC_LEN)?;
-        preamble.check::<V>(edge)?;
-        let window = Preamble::parse_window(crate::bits::bytes::tail(body, Preamble::LEN), edge)?;
-        let sections = Sections::find(body)?;
-        sections.colours()?;
-        sections.vwr_header()?;
-        Ok(Self {
-            directory: Directory::open(
-                sections.required(sections::DIRECTORY)?,
-                sections.required(sections::CELLS)?,
-                &window,
-            )?,
-            records: RecordTable::open(sections.get(sections::RECORDS), &window)?,
-            sections,
-            identity: preamble.identity,
-            window,
-        })
+        let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
+        let mut level = Self::EMPTY;
+        level.lay_out(&preamble, body)?;
+        level.check()?;
+        Ok(level)
+    }
+
+    /// Opens a file that [`Self::open`] accepted when the game was built, and reads only its header
+    /// and the heads of its sections. That takes no noticeable time, and leaves the checks out of
+    /// the program. Damage may then give wrong cells and records, but never a panic.
+    ///
+    /// # Errors
+    /// [`Error::Format`] for a file that is no level, is cut short, or has another cell type or edge.
+    pub fn open_trusted(bytes: &'a [u8]) -> Result<Self, Error> {
+        let (preamble, body) = read_header(bytes)?;
+        let mut level = Self::EMPTY;
+        level.lay_out(&preamble, body)?;
+        Ok(level)
+    }
+
+    #[inline(never)]
+    fn lay_out(&mut self, preamble: &Preamble, body: &'a [u8]) -> Result<(), FormatError> {
+        preamble.check::<V>(Edge::of::<EDGE>())?;
+        self.identity = preamble.identity;
+        lay_out(body, &mut self.chunks, &mut self.sections, &mut self.records)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        check(&self.chunks, &self.sections, &CellType { bytes: V::BYTES, is_stored: V::is_stored })
     }
 
     /// The chunks that it covers.
     pub const fn window(&self) -> Region {
-        self.window.chunks()
+        self.chunks.window.chunks()
     }
 
     /// The cells that it covers.
     pub const fn bounds(&self) -> Region {
-        self.window.cells()
-    }
-
-    /// The cell at `pos`, or `None` outside the level.
-    #[inline]
-    pub fn get(&self, pos: Pos) -> Option<V> {
-        let (index, local) = self.window.locate(Edge::of::<EDGE>(), pos)?;
-        Some(self.directory.get(index, local).unwrap_or(V::AIR))
+        self.chunks.window.cells()
     }
 
     /// All records, chunk by chunk.
-    pub fn records(&self) -> impl Iterator<Item = Record<'a>> {
+    pub fn records(&self) -> impl Iterator<Item = Record<'a>> + Clone {
         self.records.chunks().flat_map(|(index, list)| {
-            let origin = self.window.place_at(index).map_or([0; 3], |place| place.cells.min);
+            let origin = self.chunks.window.place_at(index).map_or([0; 3], |place| place.cells.min);
             Records::new(list, Edge::of::<EDGE>(), origin)
         })
     }
@@ -148,48 +166,49 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     }
 }
 
-impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
-    type Voxel = V;
-
-    fn bounds(&self) -> Region {
-        Self::bounds(self)
-    }
-
-    #[inline]
-    fn get(&self, pos: Pos) -> Option<V> {
-        Self::get(self, pos)
-    }
-
-    fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        self.directory.write_to(&self.window, &mut Target::new(region, out)?);
-        Ok(())
-    }
-
-    fn air_around(&self, pos: Pos) -> Option<Region> {
-        let (index, local) = self.window.locate(Edge::of::<EDGE>(), pos)?;
-        (!self.directory.is_stored(index))
-            .then(|| Edge::of::<EDGE>().cells_at(grid::sub(pos, local)))
+/// The header of a file, and the file up to its checksum.
+#[inline(never)]
+fn read_header(file: &[u8]) -> Result<(Preamble, &[u8]), Error> {
+    let read = |input: &mut Input<'_>| Preamble::read(input, MAGIC, LEAST_LEN);
+    let preamble = Input::run(&mut Cursor::new(file), Progress::START, read)?;
+    match file
+        .get(..preamble.len as usize)
+        .and_then(<[u8]>::split_last_chunk::<{ Preamble::CRC_LEN }>)
+    {
+        Some((body, _)) => Ok((preamble, body)),
+        None => {
+            Err(FormatError::new(Field::Truncated, file.len() as u64, file.len() as u64).into())
+        }
     }
 }
 
-impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
-    fn identity(&self) -> u32 {
-        self.identity
-    }
+/// Finds where everything lies in a file without its checksum.
+#[inline(never)]
+fn lay_out<'a>(
+    body: &'a [u8],
+    chunks: &mut Chunks<'a>,
+    sections: &mut Sections<'a>,
+    records: &mut RecordTable<'a>,
+) -> Result<(), FormatError> {
+    chunks.window = Preamble::parse_window(tail(body, Preamble::LEN), chunks.window.edge)?;
+    *sections = Sections::find(body)?;
+    let bytes = |tag| sections.get(tag).map_or(&[][..], |section| section.bytes);
+    chunks.directory =
+        Directory::lay_out(bytes(sections::DIRECTORY), bytes(sections::CELLS), chunks.window.len());
+    *records = RecordTable::lay_out(bytes(sections::RECORDS));
+    Ok(())
+}
 
-    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        let rest = self.records.of_chunk(self.window.index_of(chunk)?).get(*cursor..)?;
-        Records::new(rest, Edge::of::<EDGE>(), Edge::of::<EDGE>().origin(chunk))
-            .next()
-            .inspect(|record| *cursor += record.stored_len())
-    }
-
-    fn read_row(&self, start: Pos, row: &mut [V]) {
-        row.fill(V::AIR);
-        if let Some((index, local)) = &self.window.locate(Edge::of::<EDGE>(), start) {
-            self.directory.read_row(*index, local, row);
-        }
-    }
+/// Checks the contents of every known section.
+#[inline(never)]
+fn check(chunks: &Chunks<'_>, sections: &Sections<'_>, cell: &CellType) -> Result<(), Error> {
+    sections.colours()?;
+    sections.vwr_header()?;
+    let both = [sections.required(sections::DIRECTORY)?, sections.required(sections::CELLS)?];
+    check::cells(&chunks.directory, &both, &chunks.window, cell)?;
+    Ok(sections
+        .get(sections::RECORDS)
+        .map_or(Ok(()), |section| records::check(&section, &chunks.window))?)
 }
 
 impl<V: Voxel, const EDGE: usize> fmt::Debug for Level<'_, V, EDGE> {

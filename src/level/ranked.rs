@@ -39,7 +39,8 @@ impl<'a> Ranked<'a> {
     }
 
     /// The set bits before this one.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(super) fn rank(&self, bit: usize) -> usize {
         let (block, inside) = (bit / BLOCK, bit % BLOCK);
         let before = self.count_before(block);
@@ -51,18 +52,23 @@ impl<'a> Ranked<'a> {
                     + (word(inside / 64) & ((1 << (inside % 64)) - 1)).count_ones())
                     as usize;
         }
-        let word = |place: usize| bytes::u32_at(self.bytes, block * (BLOCK / 8) + 4 * place);
-        let mut rank = before;
-        for place in 0..inside / 32 + 1 {
-            let counted =
-                if place < inside / 32 { u32::MAX } else { bits::mask(inside as u32 % 32) };
-            rank += (word(place) & counted).count_ones() as usize;
-        }
-        rank
+        let Some([whole @ .., last]) = self.bytes.get(block * (BLOCK / 8)..bit / 8 + 1) else {
+            return before;
+        };
+        let partial = bits::byte_ones(last & bits::mask(bit as u32 % 8) as u8);
+        whole.iter().fold(before + partial, |rank, &byte| rank + bits::byte_ones(byte))
+    }
+
+    /// The set bits up to this one and with it.
+    pub(super) fn rank_after(&self, bit: usize) -> usize {
+        self.rank(bit) + usize::from(self.contains(bit))
     }
 
     #[inline(always)]
     fn count_before(&self, block: usize) -> usize {
+        if usize::BITS < 64 && block == 0 {
+            return 0;
+        }
         let counts = bytes::tail(self.bytes, self.bits.div_ceil(8));
         let count = bits::get(counts, block.saturating_sub(1), count_width(self.bits));
         if block == 0 { 0 } else { count }
@@ -77,7 +83,7 @@ impl<'a> Ranked<'a> {
                 return Err(self.count_before(block));
             }
             let last = (block * BLOCK + BLOCK - 1).min(self.bits - 1);
-            total = self.rank(last) + usize::from(self.contains(last));
+            total = self.rank_after(last);
         }
         Ok(total)
     }

@@ -20,29 +20,15 @@ pub(super) struct RecordTable<'a> {
 impl<'a> RecordTable<'a> {
     pub(super) const EMPTY: Self = Self { rows: &[], lists: &[] };
 
-    #[inline(never)]
-    pub(super) fn open(section: Option<Section<'a>>, window: &Window) -> Result<Self, FormatError> {
-        let Some(section) = section else { return Ok(Self::EMPTY) };
-        let rows = section
-            .bytes
-            .get(4..)
-            .and_then(|rest| rest.as_chunks().0.get(..u32_at(section.bytes, 0) as usize));
-        let rows: &[[u8; 8]] = rows.ok_or_else(|| section.wrong_size())?;
-        let lists_at = 4 + size_of_val(rows);
-        let lists = tail(section.bytes, lists_at);
-        let (mut least_index, mut start) = (0, 0);
-        for (number, row) in rows.iter().enumerate() {
-            let (index, end) = (u32_at(row, 0) as usize, u32_at(row, 4) as usize);
-            if !(least_index..window.len()).contains(&index) {
-                return Err(section.error(Field::Directory, index, 4 + 8 * number));
-            }
-            let list = lists
-                .get(start..end)
-                .ok_or_else(|| section.error(Field::Directory, end, 8 + 8 * number))?;
-            metadata::validate(list, window.edge, section.at + lists_at + start)?;
-            (least_index, start) = (index + 1, end);
-        }
-        if start == lists.len() { Ok(Self { rows, lists }) } else { Err(section.wrong_size()) }
+    /// Finds the table's parts in constant time. One that is cut short has no records.
+    pub(super) fn lay_out(section: &'a [u8]) -> Self {
+        Self::parse(section).unwrap_or(Self::EMPTY)
+    }
+
+    fn parse(section: &'a [u8]) -> Option<Self> {
+        let rows: &[[u8; 8]] =
+            section.get(4..)?.as_chunks().0.get(..u32_at(section, 0) as usize)?;
+        Some(Self { rows, lists: tail(section, 4 + size_of_val(rows)) })
     }
 
     fn list(&self, number: usize) -> &'a [u8] {
@@ -58,10 +44,30 @@ impl<'a> RecordTable<'a> {
     }
 
     /// The index and the records of each chunk that has any.
-    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &'a [u8])> {
+    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &'a [u8])> + Clone {
         self.rows
             .iter()
             .enumerate()
             .map(|(number, row)| (u32_at(row, 0) as usize, self.list(number)))
     }
+}
+
+#[inline(never)]
+pub(super) fn check(section: &Section<'_>, window: &Window) -> Result<(), FormatError> {
+    let RecordTable { rows, lists } =
+        RecordTable::parse(section.bytes).ok_or_else(|| section.wrong_size())?;
+    let lists_at = section.at + 4 + size_of_val(rows);
+    let (mut least_index, mut start) = (0, 0);
+    for (number, row) in rows.iter().enumerate() {
+        let (index, end) = (u32_at(row, 0) as usize, u32_at(row, 4) as usize);
+        if !(least_index..window.len()).contains(&index) {
+            return Err(section.error(Field::Directory, index, 4 + 8 * number));
+        }
+        let list = lists
+            .get(start..end)
+            .ok_or_else(|| section.error(Field::Directory, end, 8 + 8 * number))?;
+        metadata::validate(list, window.edge, lists_at + start)?;
+        (least_index, start) = (index + 1, end);
+    }
+    if start == lists.len() { Ok(()) } else { Err(section.wrong_size()) }
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use crate::bits::{self, bytes};
-use crate::cells::Target;
+use crate::cells::{self, Part, TABLE_WIDTH, Table, Target, Values};
 use crate::grid::{Crop, Pos, Runs};
 use crate::voxel::Voxel;
 
@@ -41,11 +41,7 @@ impl<'a, V: Voxel> Palette<'a, V> {
 
     #[inline(always)]
     pub(crate) fn get(self, slot: usize) -> V {
-        let stored = match V::BYTES {
-            2 => self.0.as_chunks::<2>().0.get(slot).map(bytes::number),
-            _ => self.0.as_chunks::<4>().0.get(slot).map(bytes::number),
-        };
-        V::from_stored(stored.unwrap_or(0) as u32)
+        cells::entry(self.0, slot)
     }
 
     /// The first slot that holds `value`.
@@ -141,7 +137,11 @@ impl<V: Voxel> Packed<'_, V> {
             |slot| self.palette.get(slot),
             out,
         );
-        self.read_run(done, bytes::tail_mut(out, done));
+        let (rest, mut table) = (bytes::tail_mut(out, done), Table::AIR);
+        match (usize::BITS < 64 && self.has_table()).then(|| table.of(self.palette.0)).flatten() {
+            Some(table) => table.read_run(self.indices, self.width, done, rest),
+            None => self.read_run(done, rest),
+        }
     }
 
     /// Fills a row along x, which may reach outside the crop.
@@ -154,11 +154,19 @@ impl<V: Voxel> Packed<'_, V> {
     }
 
     /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
-        target.write_rows(self.crop.region().shifted(origin), origin, |start, row| {
-            self.read_run(self.crop.index(start).unwrap_or(0), row);
-        });
+        if let Some(part) = &Part::of(&self.crop, &origin, &target.region, &target.places()) {
+            let (palette, mut table) = (self.palette.0, Table::AIR);
+            let table = if self.has_table() { table.of(palette) } else { None };
+            let values = &mut Values { palette, table, cells: target.cells_mut() };
+            part.read_plain(&self.crop, self.indices, self.width, values);
+        }
+    }
+
+    #[inline(always)]
+    fn has_table(&self) -> bool {
+        (1..=TABLE_WIDTH).contains(&self.width)
     }
 
     /// Hands `visit` the slots of each stored run along x, with its first position.

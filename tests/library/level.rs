@@ -53,6 +53,35 @@ fn every_truncation_and_flipped_bit_is_refused_and_every_resealed_one_is_safe() 
 }
 
 #[test]
+fn a_trusted_level_is_refused_only_for_its_header_and_its_length() {
+    let open = |file: &[u8]| Level::<Block, 8>::open_trusted(file).map(drop).map_err(field_of);
+    let with =
+        |at: usize, byte: u8| open(&[&BLOCK_LEVEL[..at], &[byte], &BLOCK_LEVEL[at + 1..]].concat());
+    assert_eq!(
+        [
+            with(0, 0),
+            with(4, 2),
+            with(5, 4),
+            with(6, 10),
+            open(&BLOCK_LEVEL[..BLOCK_LEVEL.len() - 1])
+        ],
+        [Field::Magic, Field::Version, Field::CellType, Field::Edge, Field::Truncated].map(Err)
+    );
+    assert_eq!(with(BLOCK_LEVEL.len() - 1, !BLOCK_LEVEL[BLOCK_LEVEL.len() - 1]), Ok(()));
+}
+
+#[test]
+fn inspecting_names_a_cell_type_or_an_edge_that_no_level_has() {
+    for (at, byte, field) in [(5, 3, Field::CellType), (6, 0, Field::Edge), (6, 33, Field::Edge)] {
+        let mut file = BLOCK_LEVEL.to_vec();
+        file[at] = byte;
+        assert_eq!(level::inspect(&file).map_err(field_of), Err(Field::Checksum));
+        reseal(&mut file);
+        assert_eq!(level::inspect(&file).map_err(field_of), Err(field));
+    }
+}
+
+#[test]
 fn another_type_or_edge_is_refused_by_name() {
     assert_eq!(
         Level::<Block, 10>::open(BLOCK_LEVEL).unwrap_err().to_string(),
