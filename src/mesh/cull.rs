@@ -2,74 +2,25 @@
 
 use core::ops::ControlFlow;
 
-use super::load::row_at;
-use super::mesher::{set_bits, value_at};
 use super::{Materials, Mesher, Quad};
-use crate::bits::bytes::{tail, tail_mut};
+use crate::bits::lowest_bit;
 use crate::cells::are_joined;
-use crate::grid::{Axis, Face};
+use crate::grid::Face;
 use crate::voxel::Voxel;
 
 impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
-    /// Writes the visible faces of one direction to `planes`, as rows along x.
-    #[inline(never)]
+    /// Writes the visible faces of one direction to the masks, as rows along x.
+    #[inline]
     pub(super) fn cull(&mut self, face: Face) {
-        let (axis, side, hidden) = (face.axis(), Self::side(face), &self.hidden[face]);
-        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
-        let rows = self.planes.as_flattened_mut();
-        if axis == Axis::X {
-            let (up, down) = if face.is_positive() { (0, 1) } else { (1, 0) };
-            for ((row, cubes), opaque) in rows.iter_mut().zip(cubes).zip(opaque) {
-                *row = cubes & !(opaque << up >> down);
-            }
-            for (layer, &hidden) in
-                self.planes.iter_mut().zip(hidden).filter(|(_, hidden)| **hidden != 0)
-            {
-                layer
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(y, row)| *row &= !((hidden >> y & 1) << side));
-            }
-        } else {
-            // The neighbouring row is a fixed step away, except on the side, which is set afterwards.
-            let (step, across) = if axis == Axis::Y { (1, EDGE) } else { (EDGE, 1) };
-            let (own, next) = if face.is_positive() { (0, step) } else { (step, 0) };
-            for ((row, cubes), opaque) in
-                tail_mut(rows, own).iter_mut().zip(tail(cubes, own)).zip(tail(opaque, next))
-            {
-                *row = cubes & !opaque;
-            }
-            for (v, hidden) in hidden.iter().enumerate() {
-                let index = side * step + v * across;
-                if let (Some(row), Some(cubes)) = (rows.get_mut(index), cubes.get(index)) {
-                    *row = cubes & !hidden;
-                }
-            }
-        }
-        if self.see_through != 0 {
-            self.drop_faces_between_equals(face);
-        }
-    }
-
-    fn drop_faces_between_equals(&mut self, face: Face) {
-        let (axis, rows) = (face.axis(), self.planes.iter_mut().zip(&self.opaque));
-        for (z, (layer, opaque)) in rows.enumerate() {
-            for (y, (row, opaque)) in layer.iter_mut().zip(opaque).enumerate() {
-                for cell in set_bits(*row & !opaque)
-                    .map(|x| [x, y, z])
-                    .filter(|cell| cell[axis] != Self::side(face))
-                {
-                    let mut next = cell;
-                    next[axis] = if face.is_positive() { cell[axis] + 1 } else { cell[axis] - 1 };
-                    let is_joined = row_at(&self.cubes, next[1], next[2]) >> next[0] & 1 == 1
-                        && are_joined(
-                            &self.materials,
-                            value_at(&self.cells, cell),
-                            value_at(&self.cells, next),
-                        );
-                    *row &= !(u32::from(is_joined) << cell[0]);
-                }
-            }
+        self.masks.cull(face);
+        if self.masks.see_through != 0 {
+            let (cells, materials) = (self.cells.as_flattened().as_flattened(), &self.materials);
+            self.masks.drop_joined(face, &|own, next| {
+                cells
+                    .get(own)
+                    .zip(cells.get(next))
+                    .is_some_and(|(&a, &b)| are_joined(materials, a, b))
+            });
         }
     }
 
@@ -79,7 +30,8 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         for face in Face::ALL {
             self.cull(face);
             count += self
-                .planes
+                .masks
+                .faces
                 .as_flattened()
                 .iter()
                 .map(|row| row.count_ones() as usize)
@@ -98,7 +50,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             } else {
                 (32, usize::BITS as usize / 32)
             };
-            for (z, (layer, cells)) in self.planes.iter().zip(&self.cells).enumerate() {
+            for (z, (layer, cells)) in self.masks.faces.iter().zip(&self.cells).enumerate() {
                 for first in (0..EDGE.div_ceil(per_word)).map(|word| word * per_word) {
                     let row = |step: usize| {
                         layer
@@ -107,7 +59,11 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
                     };
                     let mut word = (0..per_word).fold(0, |word, step| word | row(step));
                     while word != 0 {
-                        let bit = word.trailing_zeros() as usize;
+                        let bit = if usize::BITS == 64 {
+                            word.trailing_zeros() as usize
+                        } else {
+                            lowest_bit(word as u32)
+                        };
                         let (x, y) = (bit % row_bits, first + bit / row_bits);
                         let value =
                             cells.as_flattened().get(x + y * EDGE).copied().unwrap_or(V::AIR);

@@ -1,21 +1,17 @@
 //! Reading a cube and its neighbouring layers into bitmasks.
 
-use super::mesher::{Rows, place, set_bits, value_at};
+use super::masks::{Masks, set_bits};
+use super::mesher::{place, value_at};
 use super::{Class, Materials, Mesher};
 use crate::bits::gather;
 use crate::cells::{Cells, are_joined};
 use crate::error::Error;
-use crate::grid::{Axis, Edge, Face, Pos, Region};
+use crate::grid::{Edge, Face, Pos, Region};
 use crate::voxel::Voxel;
-
-#[inline(always)]
-pub(super) fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
-    rows.get(z).and_then(|layer| layer.get(y)).copied().unwrap_or(0)
-}
 
 /// The cubes in a row, and the opaque ones.
 #[inline(always)]
-fn classify_row<V: Voxel, const EDGE: usize>(
+pub(super) fn classify_row<V: Voxel, const EDGE: usize>(
     row: &[V; EDGE],
     classify: &impl Fn(V) -> Class,
 ) -> (u32, u32) {
@@ -65,7 +61,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         if classify(V::AIR) == Class::NotCube
             && source.air_around(origin).is_some_and(|air| air.encloses(cube))
         {
-            self.cubes.as_flattened_mut().fill(0);
+            self.masks.cubes.as_flattened_mut().fill(0);
             return Ok(());
         }
         source.read_box(cube, self.cells.as_flattened_mut().as_flattened_mut())?;
@@ -76,12 +72,17 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     #[inline(never)]
     fn classify(&mut self, classify: &impl Fn(V) -> Class) {
         let mut see_through = 0;
-        let masks = self.cubes.as_flattened_mut().iter_mut().zip(self.opaque.as_flattened_mut());
+        let masks = self
+            .masks
+            .cubes
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(self.masks.opaque.as_flattened_mut());
         for ((cubes, opaque), row) in masks.zip(self.cells.as_flattened()) {
             (*cubes, *opaque) = classify_row(row, classify);
             see_through |= *cubes & !*opaque;
         }
-        self.see_through = see_through;
+        self.masks.see_through = see_through;
     }
 
     fn load_borders(
@@ -91,7 +92,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         classify: &impl Fn(V) -> Class,
     ) -> Result<(), Error> {
         for face in Face::ALL {
-            if !self.touches(face) {
+            if !self.masks.touches(face) {
                 continue;
             }
             let (mut layer, axis) = (*cube, face.axis());
@@ -112,35 +113,19 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         Ok(())
     }
 
-    /// Whether any cube lies on this side, so that the cells beyond it matter.
-    #[inline(never)]
-    fn touches(&self, face: Face) -> bool {
-        let side = Self::side(face);
-        match face.axis() {
-            Axis::X => {
-                self.cubes.as_flattened().iter().fold(0, |all, row| all | row) >> side & 1 == 1
-            }
-            Axis::Y => (0..EDGE).any(|z| row_at(&self.cubes, side, z) != 0),
-            Axis::Z => (0..EDGE).any(|y| row_at(&self.cubes, y, side) != 0),
-        }
-    }
-
     #[inline(never)]
     fn hide_side(&mut self, face: Face, classify: &impl Fn(V) -> Class) {
-        for (v, (row, hidden)) in self.border.iter().zip(&mut self.hidden[face]).enumerate() {
-            let (cubes, opaque) = classify_row(row, classify);
-            *hidden = opaque;
-            for u in set_bits(cubes & !opaque) {
-                let [x, y, z] = place(face.axis(), Self::side(face), u, v);
-                let inside = value_at(&self.cells, [x, y, z]);
-                let is_clear =
-                    (row_at(&self.cubes, y, z) & !row_at(&self.opaque, y, z)) >> x & 1 == 1;
-                let is_joined = is_clear
-                    && row
-                        .get(u)
-                        .is_some_and(|&outside| are_joined(&self.materials, inside, outside));
-                *hidden |= u32::from(is_joined) << u;
+        for (v, row) in self.border.iter().enumerate() {
+            let (cubes, mut hidden) = classify_row(row, classify);
+            for u in set_bits(cubes & !hidden) {
+                let inside = place(face.axis(), Masks::<EDGE>::side(face), u, v);
+                let is_joined =
+                    |&outside| are_joined(&self.materials, value_at(&self.cells, inside), outside);
+                hidden |= u32::from(
+                    self.masks.is_see_through(inside) && row.get(u).is_some_and(is_joined),
+                ) << u;
             }
+            self.masks.hidden[face][v] = hidden;
         }
     }
 }

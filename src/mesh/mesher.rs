@@ -2,12 +2,10 @@
 
 use core::fmt;
 
+use super::masks::Masks;
 use super::{ByValue, Materials};
-use crate::grid::{Axis, Edge, Face};
+use crate::grid::{Axis, Edge};
 use crate::voxel::Voxel;
-
-/// A row of bits for each pair of the two slower coordinates.
-pub(super) type Rows<const EDGE: usize> = [[u32; EDGE]; EDGE];
 
 /// The scratch space for meshing cubes of `EDGE`³ cells. One serves every chunk in turn; its size
 /// is [`budget::mesher`](crate::budget::mesher).
@@ -33,27 +31,10 @@ pub(super) type Rows<const EDGE: usize> = [[u32; EDGE]; EDGE];
 /// # Ok::<(), pocketvox::Error>(())
 /// ```
 pub struct Mesher<V, const EDGE: usize, M = ByValue> {
-    pub(super) cubes: Rows<EDGE>,
-    pub(super) opaque: Rows<EDGE>,
-    /// The faces of one direction, while they are handed out.
-    pub(super) planes: Rows<EDGE>,
-    /// For each side, the faces on it that a cell outside hides.
-    pub(super) hidden: [[u32; EDGE]; 6],
+    pub(super) masks: Masks<EDGE>,
     pub(super) cells: [[[V; EDGE]; EDGE]; EDGE],
     pub(super) border: [[V; EDGE]; EDGE],
-    /// All rows' see-through cells, joined. Most chunks have none, and skip a pass.
-    pub(super) see_through: u32,
     pub(super) materials: M,
-}
-
-/// The place of each set bit, lowest first.
-#[inline(always)]
-pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(place)
-    })
 }
 
 impl<V: Voxel, const EDGE: usize> Mesher<V, EDGE> {
@@ -82,19 +63,11 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     pub const fn with_materials(materials: M) -> Self {
         let _ = Edge::of::<EDGE>();
         Self {
-            cubes: [[0; EDGE]; EDGE],
-            opaque: [[0; EDGE]; EDGE],
-            planes: [[0; EDGE]; EDGE],
-            hidden: [[0; EDGE]; 6],
+            masks: Masks::EMPTY,
             cells: [[[V::AIR; EDGE]; EDGE]; EDGE],
             border: [[V::AIR; EDGE]; EDGE],
-            see_through: 0,
             materials,
         }
-    }
-
-    pub(super) const fn side(face: Face) -> usize {
-        if face.is_positive() { EDGE - 1 } else { 0 }
     }
 }
 

@@ -1,0 +1,159 @@
+//! A cube as rows of bits along x. Nothing here knows the cell type.
+
+use crate::bits::bytes::{tail, tail_mut};
+use crate::bits::{gather, lowest_bit};
+use crate::grid::{Axis, Face};
+
+/// A row of bits for each pair of the two slower coordinates.
+pub(super) type Rows<const EDGE: usize> = [[u32; EDGE]; EDGE];
+
+pub(super) struct Masks<const EDGE: usize> {
+    pub(super) cubes: Rows<EDGE>,
+    pub(super) opaque: Rows<EDGE>,
+    /// The faces of one direction, while they are handed out.
+    pub(super) faces: Rows<EDGE>,
+    /// For each side, the faces on it that a cell outside hides.
+    pub(super) hidden: [[u32; EDGE]; 6],
+    /// All rows' see-through cells, joined. Most chunks have none, and skip a pass.
+    pub(super) see_through: u32,
+}
+
+/// The place of each set bit, lowest first.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let place = (bits != 0).then(|| lowest_bit(bits))?;
+        bits &= bits - 1;
+        Some(place)
+    })
+}
+
+#[inline(always)]
+fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
+    rows.get(z).and_then(|layer| layer.get(y)).copied().unwrap_or(0)
+}
+
+impl<const EDGE: usize> Masks<EDGE> {
+    pub(super) const EMPTY: Self = Self {
+        cubes: [[0; EDGE]; EDGE],
+        opaque: [[0; EDGE]; EDGE],
+        faces: [[0; EDGE]; EDGE],
+        hidden: [[0; EDGE]; 6],
+        see_through: 0,
+    };
+
+    pub(super) const fn side(face: Face) -> usize {
+        if face.is_positive() { EDGE - 1 } else { 0 }
+    }
+
+    pub(super) fn is_see_through(&self, [x, y, z]: [usize; 3]) -> bool {
+        (row_at(&self.cubes, y, z) & !row_at(&self.opaque, y, z)) >> x & 1 == 1
+    }
+
+    /// Whether any cube lies on this side, so that the cells beyond it matter.
+    #[inline(never)]
+    pub(super) fn touches(&self, face: Face) -> bool {
+        let side = Self::side(face);
+        match face.axis() {
+            Axis::X if usize::BITS == 64 => {
+                self.cubes.as_flattened().iter().fold(0, |all, row| all | row) >> side & 1 == 1
+            }
+            Axis::X => self.cubes.as_flattened().iter().any(|row| row >> side & 1 == 1),
+            Axis::Y => (0..EDGE).any(|z| row_at(&self.cubes, side, z) != 0),
+            Axis::Z => (0..EDGE).any(|y| row_at(&self.cubes, y, side) != 0),
+        }
+    }
+
+    /// Writes the faces of one direction that no opaque cell hides, as rows along x.
+    #[inline(never)]
+    pub(super) fn cull(&mut self, face: Face) {
+        let (axis, side, hidden) = (face.axis(), Self::side(face), &self.hidden[face]);
+        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
+        let rows = self.faces.as_flattened_mut();
+        if axis == Axis::X {
+            let (up, down) = if face.is_positive() { (0, 1) } else { (1, 0) };
+            for ((row, cubes), opaque) in rows.iter_mut().zip(cubes).zip(opaque) {
+                *row = cubes & !(opaque << up >> down);
+            }
+            for (layer, &hidden) in
+                self.faces.iter_mut().zip(hidden).filter(|(_, hidden)| **hidden != 0)
+            {
+                layer
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(y, row)| *row &= !((hidden >> y & 1) << side));
+            }
+            return;
+        }
+        // The neighbouring row is a fixed step away, except on the side, which is set afterwards.
+        let (step, across) = if axis == Axis::Y { (1, EDGE) } else { (EDGE, 1) };
+        let (own, next) = if face.is_positive() { (0, step) } else { (step, 0) };
+        for ((row, cubes), opaque) in
+            tail_mut(rows, own).iter_mut().zip(tail(cubes, own)).zip(tail(opaque, next))
+        {
+            *row = cubes & !opaque;
+        }
+        for (v, hidden) in hidden.iter().enumerate() {
+            let index = side * step + v * across;
+            if let (Some(row), Some(cubes)) = (rows.get_mut(index), cubes.get(index)) {
+                *row = cubes & !hidden;
+            }
+        }
+    }
+
+    /// Drops the faces between see-through cells inside the cube for which `are_joined` says so.
+    #[inline(never)]
+    pub(super) fn drop_joined(&mut self, face: Face, are_joined: &dyn Fn(usize, usize) -> bool) {
+        let (axis, stride) = (face.axis(), [1, EDGE, EDGE * EDGE][face.axis()]);
+        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
+        for (z, layer) in self.faces.iter_mut().enumerate() {
+            for (y, row) in layer.iter_mut().enumerate() {
+                let index = y + z * EDGE;
+                let own = *row & !opaque.get(index).unwrap_or(&0);
+                let next = |step| if face.is_positive() { index + step } else { index - step };
+                let next_cubes = match axis {
+                    _ if own == 0 => continue,
+                    Axis::X => cubes
+                        .get(index)
+                        .map(|row| if face.is_positive() { row >> 1 } else { row << 1 }),
+                    _ if [0, y, z][axis] == Self::side(face) => continue,
+                    Axis::Y => cubes.get(next(1)).copied(),
+                    Axis::Z => cubes.get(next(EDGE)).copied(),
+                };
+                for x in set_bits(own & next_cubes.unwrap_or(0)) {
+                    let cell = x + index * EDGE;
+                    let next = if face.is_positive() { cell + stride } else { cell - stride };
+                    *row &= !(u32::from(are_joined(cell, next)) << x);
+                }
+            }
+        }
+    }
+
+    /// Faces that look along x cannot merge along it, so each layer's bits are transposed.
+    #[inline(never)]
+    pub(super) fn turn_faces_along_y(&mut self) {
+        for layer in &mut self.faces {
+            let columns = layer.iter().fold(0, |all, row| all | row);
+            if columns == 0 {
+                continue;
+            }
+            let rows = core::mem::replace(layer, [0; EDGE]);
+            if usize::BITS == 64 {
+                for x in set_bits(columns) {
+                    if let Some(column) = layer.get_mut(x) {
+                        *column = gather(&rows, |row| row >> x & 1 == 1) as u32;
+                    }
+                }
+                continue;
+            }
+            // Without vectors it is cheaper to move the few faces than every column that has one.
+            for (y, &row) in rows.iter().enumerate() {
+                for x in set_bits(row) {
+                    if let Some(column) = layer.get_mut(x) {
+                        *column |= 1 << y;
+                    }
+                }
+            }
+        }
+    }
+}
