@@ -9,7 +9,7 @@ use pocketvox::save::{self, Banks, Sram, Status};
 use pocketvox::world::Scratch;
 use pocketvox::{Cells, Region, World, grid};
 
-use crate::any_world::{AnyWorld, Edge, Raw, copy_of, with_types};
+use crate::any_world::{Edge, Raw, with_types};
 use crate::convert::{Target, write_scene};
 use crate::failure::{Failure, about, warn};
 use crate::input::{Format, Input, second_bank};
@@ -104,9 +104,9 @@ pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<()
     let edge = about(save_path, || Edge::new(info.edge))?;
     let base = Scene::open(Some(base), Some(edge))?;
     let rom = base.world.to_pvx(&base.extras())?;
-    let world = about(
+    let scene = about(
         save_path,
-        || with_types!(base.world.is_packed(), edge, V, EDGE => patched::<V, EDGE>(&rom, &save, info.window)),
+        || with_types!(base.world.is_packed(), edge, V, EDGE => patched::<V, EDGE>(base, &rom, &save, info.window)),
     )?;
     if info.state_len != 0 {
         warn(
@@ -114,16 +114,17 @@ pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<()
             format_args!("its {} bytes of game state are no part of a level", info.state_len),
         );
     }
-    write_scene(Scene { world, identity: None, ..base }, target)
+    write_scene(scene, target)
 }
 
 fn patched<V: Raw, const EDGE: usize>(
+    base: Scene,
     rom: &[u8],
     save: &[u8],
     window: Region,
-) -> Result<Box<dyn AnyWorld>, Failure> {
+) -> Result<Scene, Failure> {
     let level = Level::<V, EDGE>::open(rom)?;
     let mut world = World::with_window(level, Vec::new(), level.window().union(window))?;
     save::load(&mut world, save, &mut Scratch::new())?;
-    Ok(copy_of::<EDGE, EDGE, _, _>(&world, world.bounds(), [0; 3])?)
+    base.edited(&world)
 }
