@@ -1,9 +1,10 @@
 //! A box that must not pass through cells.
 
-use super::{FRACTION_BITS, MAX_DISTANCE, ONE, cell_of, point_from_f32};
-use crate::cells::Cells;
+use super::{FRACTION_BITS, MAX_DISTANCE, ONE, SKIN, cell_of, point_from_f32};
+use crate::cells::{Cells, Held};
 use crate::error::{Argument, Error};
 use crate::grid::{Axis, Region, per_axis};
+use crate::voxel::Voxel;
 
 /// An axis-aligned box in fixed point, such as a player's body.
 ///
@@ -26,8 +27,8 @@ use crate::grid::{Axis, Region, per_axis};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Aabb {
-    min: [i64; 3],
-    max: [i64; 3],
+    pub(super) min: [i64; 3],
+    pub(super) max: [i64; 3],
 }
 
 impl Aabb {
@@ -79,13 +80,17 @@ impl Aabb {
         Self::new(min, max)
     }
 
-    /// Whether the box reaches into a cell whose value `blocks` takes.
+    /// Whether the box reaches into a cell whose value `blocks` takes, however little.
     pub fn touches<C: Cells>(&self, cells: &C, blocks: impl Fn(C::Voxel) -> bool) -> bool {
-        any_in(cells, self.cells(), &blocks)
+        any_in(cells, &self.cells(), &mut { Held::NOTHING }, &blocks)
     }
 
     /// How much of `distance` the box can move along `axis` before it meets a cell that `blocks`
-    /// takes. Cells that it is in already do not stop it, so a buried player can get out.
+    /// takes.
+    ///
+    /// Rounding may leave a box a hair inside a floor. So a cell stops it if it has sunk in by at
+    /// most [`SKIN`], and a cell that it grazes by at most half of that does not. Cells that it is
+    /// deeper in do not stop it either, so a buried player can get out.
     ///
     /// # Errors
     /// [`Error::Invalid`] for a distance beyond [`MAX_DISTANCE`] or a move out of `i32` cells.
@@ -99,28 +104,48 @@ impl Aabb {
         if distance.unsigned_abs() > MAX_DISTANCE as u64 {
             return Err(Argument::Distance.into());
         }
-        let (mut layer, goal) = (self.cells(), self.moved(axis, distance)?.cells());
-        let (mut front, last) = if distance > 0 {
-            (layer.max[axis], goal.max[axis])
-        } else {
-            (layer.min[axis], goal.min[axis])
-        };
-        while front != last {
-            front += distance.signum() as i32;
-            (layer.min[axis], layer.max[axis]) = (front, front);
-            if any_in(cells, layer, &blocks) {
-                let wall = i64::from(front) * ONE;
-                return Ok(if distance > 0 {
-                    wall - self.max[axis]
-                } else {
-                    wall + ONE - self.min[axis]
-                });
+        self.moved(axis, distance)?;
+        // Layers are counted along the move: going backwards, layer n holds the cells at −1 − n.
+        let (front, flip) = if distance > 0 { (self.max[axis], 0) } else { (-self.min[axis], -1) };
+        let last = (front + distance.abs() - 1) >> FRACTION_BITS;
+        let mut next = (front - SKIN + ONE - 1) >> FRACTION_BITS;
+        let (mut layer, mut held) = (self.core().cells(), Held::NOTHING);
+        while next <= last {
+            layer.min[axis] = next as i32 ^ flip;
+            layer.max[axis] = layer.min[axis];
+            // One layer is read sooner than the air around it is found.
+            if next < last
+                && let Some(air) = cells.air_around(layer.min)
+                && air.encloses(layer)
+                && !blocks(C::Voxel::AIR)
+            {
+                next = if distance > 0 { air.max[axis] } else { !air.min[axis] }.into();
+            } else if any_in(cells, &layer, &mut held, &blocks) {
+                let gap = (next * ONE - front).max(0);
+                return Ok(if distance > 0 { gap } else { -gap });
             }
+            next += 1;
         }
         Ok(distance)
     }
+
+    /// The box without the margin in which it only grazes a cell. The margin is half of [`SKIN`],
+    /// so that what was passed as a graze still stops the box once rounding has added to it.
+    pub(super) fn core(&self) -> Self {
+        let margin = per_axis(|a| ((self.max[a] - self.min[a] - 1) >> 1).min(SKIN / 2));
+        Self {
+            min: per_axis(|a| self.min[a] + margin[a]),
+            max: per_axis(|a| self.max[a] - margin[a]),
+        }
+    }
 }
 
-fn any_in<C: Cells>(cells: &C, region: Region, accepts: &impl Fn(C::Voxel) -> bool) -> bool {
-    region.intersection(cells.bounds()).positions().any(|pos| cells.get(pos).is_some_and(accepts))
+fn any_in<C: Cells>(
+    cells: &C,
+    region: &Region,
+    held: &mut Held,
+    accepts: &impl Fn(C::Voxel) -> bool,
+) -> bool {
+    let mut positions = region.intersection(cells.bounds()).positions();
+    positions.any(|pos| cells.get_held(pos, held).is_some_and(accepts))
 }

@@ -6,20 +6,28 @@
 
 mod aabb;
 mod ray;
+mod shape;
+mod slide;
 
 pub use aabb::Aabb;
 pub use ray::{Hit, Ray};
+pub use shape::Shape;
+pub use slide::{Contact, Slide};
 
+use crate::cells::geometry::{FRACTION_BITS, cell_of};
 use crate::error::{Argument, Error};
 use crate::grid::{Pos, per_axis};
-
-const FRACTION_BITS: u32 = 16;
 
 /// The length of one cell.
 pub const ONE: i64 = 1 << FRACTION_BITS;
 
 /// The longest reach of a ray or move of a box: 32,768 cells.
 pub const MAX_DISTANCE: i64 = 32_768 * ONE;
+
+/// How far a body may have sunk into a cell and still be stopped by it: 1/512 cell.
+///
+/// That covers the rounding of a position kept as `f32`, up to 4,096 cells from the origin.
+pub const SKIN: i64 = ONE / 512;
 
 /// The middle of a cell.
 pub fn centre(cell: Pos) -> [i64; 3] {
@@ -45,12 +53,4 @@ pub fn to_f32(length: i64) -> f32 {
 
 fn point_from_f32([x, y, z]: [f32; 3]) -> Result<[i64; 3], Error> {
     Ok([from_f32(x)?, from_f32(y)?, from_f32(z)?])
-}
-
-/// The cell that a point lies in.
-fn cell_of(point: [i64; 3]) -> Result<Pos, Argument> {
-    match per_axis(|a| i32::try_from(point[a] >> FRACTION_BITS)) {
-        [Ok(x), Ok(y), Ok(z)] => Ok([x, y, z]),
-        _ => Err(Argument::Coordinate),
-    }
 }

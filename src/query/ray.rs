@@ -3,9 +3,11 @@
 //! Crossings are ordered by comparing cross products of integers, so the walk is exact and no error
 //! builds up.
 
+use core::num::NonZeroU64;
+
 use super::{FRACTION_BITS, MAX_DISTANCE, ONE, cell_of, from_f32, point_from_f32};
-use crate::cells::Cells;
-use crate::error::{Argument, Error};
+use crate::cells::{Cells, Held};
+use crate::error::{Argument, Error, Invariant};
 use crate::grid::{self, Axis, Face, Pos, Region, per_axis};
 use crate::voxel::Voxel;
 
@@ -73,17 +75,13 @@ impl Ray {
         let scale = (x | y | z).leading_zeros().saturating_sub(1);
         let slope = [x << scale, y << scale, z << scale];
         let length = square_root(slope.iter().map(|&n| u64::from(n) * u64::from(n)).sum());
-        if length == 0 {
-            return Err(Argument::Direction.into());
-        }
+        let divisor = NonZeroU64::new(length.into()).ok_or(Argument::Direction)?;
         let forwards = per_axis(|a| direction[a] > 0);
         let next = per_axis(|a| {
             let inside = origin[a] & (ONE - 1);
             (if forwards[a] { ONE - inside } else { inside }) as u32
         });
-        let limit = per_axis(|a| {
-            (reach as u64 * u64::from(slope[a])).checked_div(length.into()).unwrap_or(0) as u32
-        });
+        let limit = per_axis(|a| (reach as u64 * u64::from(slope[a]) / divisor) as u32);
         Ok(Self { cell, next, limit, slope, length, forwards })
     }
 
@@ -112,26 +110,60 @@ impl Ray {
         cells: &C,
         accepts: impl Fn(C::Voxel) -> bool,
     ) -> Option<Hit<C::Voxel>> {
-        let (bounds, skips_air) = (cells.bounds(), !accepts(C::Voxel::AIR));
-        let (mut walk, mut crossed) = (*self, None);
-        loop {
-            let pos = walk.cell;
-            let passable = match cells.get(pos) {
-                Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
-                Some(value) if value == C::Voxel::AIR && skips_air => cells.air_around(pos),
-                Some(_) => None,
-                None if bounds.contains(pos) => None,
-                None => Some(walk.space_before(bounds)?),
-            };
-            crossed = Some(walk.leave(
-                passable.filter(|region| region.contains(pos)).unwrap_or(Region::at(pos)),
-            )?);
-        }
+        self.hits(cells, accepts).next()
     }
 
-    /// The half-space between the walk and `bounds`, or `None` if it will never get there.
+    /// Every cell within reach whose value `accepts` takes, nearest first: a ray that goes on past
+    /// glass.
+    ///
+    /// ```
+    /// use pocketvox::query::{ONE, Ray, centre};
+    /// use pocketvox::{Block, Chunk10};
+    ///
+    /// const GLASS: Block = Block::of::<2>();
+    /// let mut chunk = Chunk10::new();
+    /// chunk.set([3, 0, 0], GLASS)?;
+    /// chunk.set([6, 0, 0], Block::of::<1>())?;
+    /// chunk.set([8, 0, 0], GLASS)?;
+    ///
+    /// let shot = Ray::new(centre([0; 3]), [1, 0, 0], 20 * ONE)?;
+    /// let hits = shot.hits(&chunk, |block| !block.is_air());
+    /// assert_eq!(hits.take_while(|hit| hit.value == GLASS).count(), 1);
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub fn hits<C: Cells, F: Fn(C::Voxel) -> bool>(
+        &self,
+        cells: &C,
+        accepts: F,
+    ) -> impl Iterator<Item = Hit<C::Voxel>> {
+        let skips_air = !accepts(C::Voxel::AIR);
+        let (mut walk, mut held, mut passed) = (*self, Held::NOTHING, None);
+        let next = move || {
+            loop {
+                let crossed = match &passed {
+                    Some(region) => Some(walk.leave(region)?),
+                    None => None,
+                };
+                let pos = walk.cell;
+                let passed = passed.insert(Region::at(pos));
+                let passable = match cells.get_held(pos, &mut held) {
+                    Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
+                    Some(value) if value == C::Voxel::AIR && skips_air => cells.air_around(pos),
+                    Some(_) => None,
+                    None => Some(walk.space_before(cells.bounds())?),
+                };
+                if let Some(region) = passable.filter(|region| region.contains(pos)) {
+                    *passed = region;
+                }
+            }
+        };
+        core::iter::from_fn(next).fuse()
+    }
+
+    /// The half-space between the walk and `bounds`, or `None` if it will never get there. Inside
+    /// them it is the walk's own cell.
     fn space_before(&self, bounds: Region) -> Option<Region> {
-        let mut space = Region::ALL;
+        let mut space = Region::at(self.cell);
         for axis in Axis::ALL {
             let (below, above) =
                 (self.cell[axis] < bounds.min[axis], self.cell[axis] > bounds.max[axis]);
@@ -149,7 +181,7 @@ impl Ray {
     }
 
     /// Moves to the first cell beyond `region`, and returns the axis that was crossed last.
-    fn leave(&mut self, region: Region) -> Option<Axis> {
+    fn leave(&mut self, region: &Region) -> Option<Axis> {
         let inside = per_axis(|a| {
             let end = if self.forwards[a] { region.max[a] } else { region.min[a] };
             end.abs_diff(self.cell[a]).min((MAX_DISTANCE / ONE) as u32 + 1)
@@ -193,9 +225,10 @@ impl Ray {
 
     fn hit<V>(&self, value: V, crossed: Option<Axis>) -> Hit<V> {
         let face = crossed.map(|axis| Face::new(axis, !self.forwards[axis]));
+        // Only an axis with a slope is ever crossed.
         let distance = crossed.and_then(|axis| {
-            (u64::from(self.next[axis] - ONE as u32) * u64::from(self.length))
-                .checked_div(self.slope[axis].into())
+            let along = u64::from(self.next[axis] - ONE as u32) * u64::from(self.length);
+            along.checked_div(self.slope[axis].into()).must().ok()
         });
         let before = face.map(|face| grid::add(self.cell, face.normal()));
         Hit { pos: self.cell, value, face, before, distance: distance.unwrap_or(0) as i64 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use pocketvox::mesh::{Class, Mesher, Quad};
-use pocketvox::query::{Aabb, ONE, Ray};
+use pocketvox::query::{Aabb, ONE, Ray, SKIN, Shape};
 use pocketvox::{Axis, Block, Cells, Face, Fixed, Pos, Region, World};
 
 use super::{Dice, Value};
@@ -35,7 +35,11 @@ pub fn ops(data: &[u8]) {
         _ => check_mesh::<32>(&world, origin.map(|n| if n < -2 { n - 24 } else { n })),
     }
     while dice.has_more() {
-        if dice.any() { check_ray(&world, &mut dice) } else { check_box(&world, &mut dice) }
+        match dice.below(4) {
+            0 => check_ray(&world, &mut dice),
+            1 => check_box(&world, &mut dice),
+            _ => check_slide(&world, &mut dice),
+        }
     }
 }
 
@@ -111,9 +115,10 @@ fn checked_cells(quad: &Quad<Block>) -> Region {
 }
 
 /// Often on a cell's border or in its middle, where ties happen.
-fn point(dice: &mut Dice<'_>) -> [i64; 3] {
+pub fn point(dice: &mut Dice<'_>) -> [i64; 3] {
     [(); 3].map(|()| {
-        let fractions = [0, 0, ONE / 2, ONE / 2, 1, ONE - 1, dice.any::<u16>().into()];
+        let hair = dice.pick(&[1, SKIN / 2, SKIN / 2 + 1, SKIN, SKIN + 1]);
+        let fractions = [0, 0, ONE / 2, ONE / 2, hair, ONE - hair, dice.any::<u16>().into()];
         i64::from(dice.between(-10, 9)) * ONE + dice.pick(&fractions)
     })
 }
@@ -152,52 +157,140 @@ fn check_ray(world: &impl Cells<Voxel = Block>, dice: &mut Dice<'_>) {
         ))
     });
     let expected =
-        [start].into_iter().chain(steps).find(|step| world.get(step.0).is_some_and(accepts));
+        [start].into_iter().chain(steps).filter(|step| world.get(step.0).is_some_and(accepts));
 
     // The length of the direction is rounded, so a hit at the very end of the reach may go either way.
-    match (ray.cast(world, accepts), expected) {
-        (Some(hit), Some((pos, face, before, distance))) => {
-            assert_eq!(
-                (hit.pos, hit.face, hit.before, Some(hit.value)),
-                (pos, face, before, world.get(pos))
-            );
-            assert!((hit.distance as f64 - distance).abs() < 1.01 && hit.distance <= reach);
-        }
-        (None, Some((.., distance))) => assert!(distance > reach as f64),
-        (hit, None) => assert_eq!(hit, None),
+    assert_eq!(ray.cast(world, accepts), ray.hits(world, accepts).next());
+    let mut hits = ray.hits(world, accepts);
+    for (pos, face, before, distance) in expected {
+        let Some(hit) = hits.next() else {
+            assert!(distance > reach as f64 - 0.01);
+            break;
+        };
+        assert_eq!(
+            (hit.pos, hit.face, hit.before, Some(hit.value)),
+            (pos, face, before, world.get(pos))
+        );
+        assert!((hit.distance as f64 - distance).abs() < 1.01 && hit.distance <= reach);
+    }
+    assert_eq!(hits.next(), None);
+}
+
+fn body(dice: &mut Dice<'_>) -> Aabb {
+    let min = point(dice);
+    let max = min.map(|n| n + dice.pick(&[1, ONE / 2, ONE, 2 * ONE, 2 * ONE + 7]));
+    Aabb::new(min, max).unwrap()
+}
+
+/// Whether a body reaches into a box along one axis, by more than a margin that leaves some of it.
+fn overlaps(body: &Aabb, block: &Aabb, axis: Axis, margin: i64) -> bool {
+    let margin = margin.min((body.max()[axis] - body.min()[axis] - 1) / 2);
+    block.min()[axis] < body.max()[axis] - margin && body.min()[axis] + margin < block.max()[axis]
+}
+
+fn boxes(world: &impl Cells<Voxel = Block>, shape: fn(Block) -> Option<Shape>) -> Vec<Aabb> {
+    let cells = world.bounds().positions();
+    cells.filter_map(|cell| Some(shape(world.get(cell).unwrap())?.at(cell))).collect()
+}
+
+/// How much of a move along one axis these boxes allow.
+fn allowed(boxes: &[Aabb], body: &Aabb, axis: Axis, distance: i64) -> i64 {
+    let in_line =
+        |block: &&Aabb| axis.others().iter().all(|&other| overlaps(body, block, other, SKIN / 2));
+    let gaps = boxes.iter().filter(in_line).map(|block| match distance {
+        1.. => block.min()[axis] - body.max()[axis],
+        _ => body.min()[axis] - block.max()[axis],
+    });
+    gaps.filter(|&gap| gap >= -SKIN).fold(distance.abs(), i64::min).max(0) * distance.signum()
+}
+
+fn cube(block: Block) -> Option<Shape> {
+    (classify(block) == Class::Opaque).then_some(Shape::CUBE)
+}
+
+fn shape(block: Block) -> Option<Shape> {
+    match (0..6).find(|&number| Block::nth(number) == block) {
+        Some(0) => None,
+        Some(3) => Some(Shape::SLAB),
+        Some(4) => Shape::new([6, 0, 6], [10, 12, 10]).ok(),
+        Some(5) => Shape::new([0, 15, 3], [16; 3]).ok(),
+        _ => Some(Shape::CUBE),
     }
 }
 
 fn check_box(world: &impl Cells<Voxel = Block>, dice: &mut Dice<'_>) {
-    let min = point(dice);
-    let max = min.map(|n| n + dice.pick(&[1, ONE / 2, ONE, 2 * ONE, 2 * ONE + 7]));
-    let (axis, distance) = (dice.pick(&Axis::ALL), point(dice)[0]);
-    let blocks = |block| classify(block) == Class::Opaque;
-    let overlaps = |cell: Pos, axis: Axis| {
-        i64::from(cell[axis]) * ONE < max[axis] && min[axis] < i64::from(cell[axis] + 1) * ONE
-    };
-    let (mut touches, mut allowed) = (false, distance);
-    for cell in world
-        .bounds()
-        .positions()
-        .filter(|&cell| axis.others().iter().all(|&other| overlaps(cell, other)))
-    {
-        if blocks(world.get(cell).unwrap()) {
-            let (ahead, behind) = (
-                i64::from(cell[axis]) * ONE - max[axis],
-                i64::from(cell[axis] + 1) * ONE - min[axis],
-            );
-            touches |= overlaps(cell, axis);
-            allowed = allowed.min(if ahead >= 0 { ahead } else { i64::MAX }).max(if behind <= 0 {
-                behind
-            } else {
-                i64::MIN
-            });
-        }
-    }
-    let body = Aabb::new(min, max).unwrap();
+    let (body, axis, distance) = (body(dice), dice.pick(&Axis::ALL), point(dice)[0]);
+    let (blocks, cubes) = (|block| cube(block).is_some(), boxes(world, cube));
+    let touches = cubes.iter().any(|cube| Axis::ALL.iter().all(|&a| overlaps(&body, cube, a, 0)));
     assert_eq!(
         (body.touches(world, blocks), body.sweep(world, axis, distance, blocks)),
-        (touches, Ok(allowed))
+        (touches, Ok(allowed(&cubes, &body, axis, distance)))
     );
+}
+
+fn shifted(body: &Aabb, by: [i64; 3]) -> Aabb {
+    Axis::ALL.into_iter().fold(*body, |body, axis| body.moved(axis, by[axis]).unwrap())
+}
+
+fn check_slide(world: &impl Cells<Voxel = Block>, dice: &mut Dice<'_>) {
+    let (mut body, boxes) = (body(dice), boxes(world, shape));
+    if (0..3).any(|a| body.max()[a] - body.min()[a] <= SKIN) {
+        body = Aabb::new(body.min(), body.min().map(|n| n + ONE * 3 / 5)).unwrap();
+    }
+    // Along one axis the result is exact. The first move is a fall, so that steps can follow.
+    for (axis, distance) in [(Axis::Y, -9 * ONE), (dice.pick(&Axis::ALL), point(dice)[0] / 4)] {
+        let along = |distance| Axis::ALL.map(|a| if a == axis { distance } else { 0 });
+        let slide = body.slide(world, along(distance), 0, shape).unwrap();
+        assert_eq!(slide.moved, along(allowed(&boxes, &body, axis, distance)));
+        assert_eq!(slide.contacts[axis].is_some(), slide.moved != along(distance));
+        body = if dice.below(4) == 3 { body } else { slide.body };
+    }
+
+    let motion = point(dice).map(|part| part / dice.pick(&[1, 2, 8, 1 << 16, i64::MAX]));
+    let step = dice.pick(&[0, 0, ONE / 2, ONE, 3 * ONE]);
+    let slide = body.slide(world, motion, step, shape).unwrap();
+    assert_eq!(slide.body, shifted(&body, slide.moved));
+    assert!(slide.climbed == 0 || (slide.climbed > 0 && step > 0 && motion[1] <= 0));
+    let mut own = slide.moved;
+    own[1] -= slide.climbed;
+    for axis in Axis::ALL {
+        let Some(contact) = slide.contacts[axis] else {
+            assert_eq!(own[axis], motion[axis]);
+            continue;
+        };
+        assert!((0..motion[axis].abs()).contains(&(own[axis] * motion[axis].signum())));
+        assert_eq!(contact.face, Face::new(axis, motion[axis] < 0));
+        assert_eq!(Some(contact.value), world.get(contact.pos));
+        let block = shape(contact.value).unwrap().at(contact.pos);
+        let sunk = match motion[axis] {
+            1.. => slide.body.max()[axis] - block.min()[axis],
+            _ => block.max()[axis] - slide.body.min()[axis],
+        };
+        assert!((0..=SKIN).contains(&sunk) || (axis == Axis::Y && slide.climbed > 0));
+    }
+
+    // Without steps, each axis follows the motion until it is stopped, which gives the whole path.
+    let at = |share: i64| {
+        let part = |a: usize| (motion[a].abs() * share / 512).min(own[a].abs());
+        shifted(&body, [0, 1, 2].map(|a| part(a) * motion[a].signum()))
+    };
+    let path: Vec<_> =
+        if slide.climbed == 0 { (0..=512).map(at).collect() } else { vec![slide.body] };
+    let is_in = |body: &Aabb, block: &Aabb, margin| {
+        Axis::ALL.iter().all(|&axis| overlaps(body, block, axis, margin))
+    };
+    let around = body.cells().union(slide.body.cells());
+    // Legs are rounded, which moves a slow axis's part of the path by a few units.
+    for block in boxes.iter().filter(|block| around.encloses(block.cells())) {
+        assert!(is_in(&body, block, SKIN) || !path.iter().any(|body| is_in(body, block, SKIN + 4)));
+    }
+    // What stopped it lay on that path.
+    for (axis, contact) in Axis::ALL.into_iter().zip(slide.contacts).filter(|_| slide.climbed == 0)
+    {
+        if let Some(contact) = contact.filter(|_| motion[axis].abs() > ONE / 4) {
+            let block = shape(contact.value).unwrap().at(contact.pos);
+            let there = at(own[axis].abs() * 512 / motion[axis].abs());
+            assert!(is_in(&there, &block, -ONE / 16));
+        }
+    }
 }
