@@ -1,6 +1,7 @@
 //! Which cells of a box pass a test, as a word for each row along x.
 //!
-//! A source that has palettes tests each entry once, and skips a chunk in which none passes.
+//! A source that has palettes tests each entry once, and skips a chunk in which none passes. Every
+//! value in the box is put to the test at least once, so a test can also note what occurs there.
 
 use core::fmt;
 
@@ -27,11 +28,23 @@ impl<'a, V: Voxel> Mask<'a, V> {
         test: &'a dyn Fn(V) -> bool,
         rows: &'a mut [u32],
     ) {
+        Self::read_within(source, region, &source.bounds(), test, rows);
+    }
+
+    /// [`Self::read`] with only the cells of `within`, which lies inside the bounds.
+    #[inline]
+    pub(crate) fn read_within(
+        source: &(impl Cells<Voxel = V> + ?Sized),
+        region: &Region,
+        within: &Region,
+        test: &'a dyn Fn(V) -> bool,
+        rows: &'a mut [u32],
+    ) {
         let [width, height, depth] = region.size();
         debug_assert!(width <= u32::BITS);
         let rows = part_mut(rows, 0, height as usize * depth as usize);
         rows.fill(0);
-        let part = region.intersection(source.bounds());
+        let part = region.intersection(*within);
         if !part.is_empty() {
             source.test_part(
                 &part,

@@ -1,3 +1,48 @@
 //! Views, light and movement.
 
-pub fn all() {}
+use core::ops::ControlFlow;
+
+use pocketvox::light::{Light, Lighting, Occlusion, Optics};
+use pocketvox::query::{Aabb, Ray, Shape, Slide};
+use pocketvox::view::{self, Class, Frustum, Seen, View};
+use pocketvox::{Block, Cells, Face, Pos, Region, World};
+
+use crate::opaque::{self, Opaque};
+use crate::{Bytes, Rom};
+
+type Rules = Lighting<fn(Block) -> Optics>;
+type Joins = fn(Block, Block) -> bool;
+
+pub fn all() {
+    methods!(Frustum: new, looking);
+    methods!(View: new);
+    methods!(Seen<Block>: corners);
+    methods!(Optics: glowing);
+    methods!(Rules: with_sky_at);
+    methods!(Occlusion: corners, triangles);
+    methods!(Shape: new, at);
+    methods!(Slide<Block>: on_ground);
+    functions!(view::scratch_words, Optics::air_or_opaque::<Block>);
+    call!(View::with_materials: view: View, materials: Joins);
+    call!(Lighting::new: optics: fn(Block) -> Optics);
+    over::<Opaque>();
+    over::<World<Rom, Bytes, 10>>();
+    light::<Opaque, 32, 15>();
+    light::<World<Rom, Bytes, 10>, 10, 7>();
+}
+
+fn over<C: Cells<Voxel = Block>>() {
+    type Emit = fn(Seen<Block>) -> ControlFlow<u8>;
+    call!(View::faces: view: &View<Joins>, cells: &C, classify: fn(Block) -> Class, scratch: &mut [u32], emit: Emit);
+    call!(Occlusion::of: cells: &C, pos: Pos, face: Face, occludes: fn(Block) -> bool);
+    call!(Ray::hits: ray: &Ray, cells: &C, accepts: fn(Block) -> bool; for_each);
+    call!(Aabb::slide: body: &Aabb, cells: &C, motion: [i64; 3], step: i64, shape: fn(Block) -> Option<Shape>);
+}
+
+fn light<C: Cells<Voxel = Block>, const EDGE: usize, const REACH: usize>() {
+    methods!(Light<EDGE, REACH>: at, shade);
+    call!(Light::<EDGE, REACH>::of_chunk: source: &C, chunk: Pos, rules: &Rules, scratch: &mut [u32]);
+    call!(Light::<EDGE, REACH>::of_cube: source: &C, origin: Pos, rules: &Rules, scratch: &mut [u32]);
+    call!(Light::<EDGE, REACH>::stale_after_set: source: &C, pos: Pos, old: Block, rules: &Rules, scratch: &mut [u32], stale: fn(Pos));
+    call!(Light::<EDGE, REACH>::stale_after_box: source: &C, cells: Region);
+}
