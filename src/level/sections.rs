@@ -40,12 +40,17 @@ impl Section<'_> {
     }
 }
 
-/// A level's sections, once they are known to fill it with no known tag twice.
+/// A level's sections. [`Self::find`] checks that they fill it with no known tag twice.
 #[derive(Clone, Copy)]
 pub(super) struct Sections<'a>(&'a [u8]);
 
 impl<'a> Sections<'a> {
     pub(super) const NONE: Self = Self(&[]);
+
+    /// The sections as they are. Whatever reads them must then bear any bytes.
+    pub(super) const fn unchecked(body: &'a [u8]) -> Self {
+        Self(body)
+    }
 
     #[inline(never)]
     pub(super) fn find(body: &'a [u8]) -> Result<Self, FormatError> {
