@@ -83,3 +83,18 @@ fn every_import_keeps_its_cell_count_through_pvx() {
         assert!(limit.is_none_or(|(_, bytes)| desk.read("level.pvx").len() <= bytes), "{path}");
     }
 }
+
+#[test]
+#[ignore = "needs POCKETVOX_CORPUS"]
+fn every_scene_comes_back_from_pvx_to_vox() {
+    let desk = Desk::new();
+    for (path, _) in files("vox") {
+        desk.ok(&["convert", &path, "level.pvx"]);
+        desk.ok(&["convert", "level.pvx", "back.vox"]);
+        let [first, back] = [path.as_str(), "back.vox"].map(|file| {
+            let info = desk.json(&["info", file]);
+            ["origin", "size", "blocks_crc32", "markers", "materials"].map(|key| info[key].clone())
+        });
+        assert!(first == back && !first.iter().any(|fact| fact.is_null()), "{path}");
+    }
+}

@@ -3,70 +3,44 @@
 use pocketvox::level::Level;
 use pocketvox::{Block, PackedVoxel, Pos, Voxel, World};
 
+use crate::vox::{Attributes, attributes, chunk, group, model, shape, words};
 use crate::{Desk, map};
 
-fn words(numbers: &[i32]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
-}
-
-fn chunk(tag: &str, contents: &[&[u8]]) -> Vec<u8> {
-    [tag.as_bytes(), &words(&[contents.concat().len() as i32, 0]), &contents.concat()].concat()
-}
-
-fn attributes(pairs: &[(&str, &[u8])]) -> Vec<u8> {
-    let texts = pairs
-        .iter()
-        .flat_map(|(key, value)| [key.as_bytes(), value])
-        .map(|text| [&words(&[text.len() as i32])[..], text].concat());
-    [words(&[pairs.len() as i32])].into_iter().chain(texts).flatten().collect()
-}
-
-fn model(size: [i32; 3], voxels: &[[u8; 4]]) -> Vec<u8> {
-    [
-        chunk("SIZE", &[&words(&size)]),
-        chunk("XYZI", &[&words(&[voxels.len() as i32]), voxels.as_flattened()]),
-    ]
-    .concat()
-}
-
-fn transform(id: i32, child: i32, layer: i32, frame: &[(&str, &[u8])]) -> Vec<u8> {
-    chunk(
-        "nTRN",
-        &[
-            &words(&[id]),
-            &attributes(&[("_name", b"caf\xE9")]),
-            &words(&[child, -1, layer, 1]),
-            &attributes(frame),
-        ],
-    )
-}
-
-fn group(id: i32, children: &[i32]) -> Vec<u8> {
-    chunk("nGRP", &[&words(&[id, 0, children.len() as i32]), &words(children)])
-}
-
-fn shape(id: i32, model: i32) -> Vec<u8> {
-    chunk("nSHP", &[&words(&[id, 0, 1, model, 0])])
+fn transform(id: i32, child: i32, layer: i32, frame: Attributes<'_>) -> Vec<u8> {
+    crate::vox::transform(id, child, layer, &[("_name", b"caf\xE9")], frame)
 }
 
 fn vox(chunks: &[Vec<u8>]) -> Vec<u8> {
-    [&b"VOX \x96\0\0\0MAIN"[..], &words(&[0, chunks.concat().len() as i32]), &chunks.concat()]
-        .concat()
+    crate::vox::vox(150, chunks)
 }
 
 /// The solid cells of an imported file, and the warnings.
 fn import<V: Voxel>(file: &[u8]) -> (Vec<(Pos, V)>, String) {
+    import_with(file, &[])
+}
+
+fn import_with<V: Voxel>(file: &[u8], flags: &[&str]) -> (Vec<(Pos, V)>, String) {
     let desk = Desk::new();
     desk.write("art work.DAT", file);
-    let (warnings, rom) =
-        (desk.ok(&["convert", "art work.DAT", "out.PVX"]).err, desk.read("out.PVX"));
+    let warnings = desk.ok(&[&["convert", "art work.DAT", "out.PVX"], flags].concat()).err;
+    let rom = desk.read("out.PVX");
     let mut solids: Vec<_> =
         World::over(Level::<V, 16>::open(&rom).unwrap(), Vec::new()).unwrap().solids().collect();
     solids.sort();
     (solids, warnings)
 }
 
-fn refused(file: &[u8], cause: &str) {
+/// The same with each cell's kind or id, for either editor's files.
+pub fn kinds(file: &[u8], flags: &[&str]) -> (Vec<(Pos, u32)>, String) {
+    if file.starts_with(b"VOX ") {
+        let (solids, warnings) = import_with::<Block>(file, flags);
+        return (solids.iter().map(|(pos, block)| (*pos, block.kind().into())).collect(), warnings);
+    }
+    let (solids, warnings) = import_with::<Option<PackedVoxel>>(file, flags);
+    (solids.iter().map(|(pos, voxel)| (*pos, voxel.unwrap().block_id())).collect(), warnings)
+}
+
+pub fn refused(file: &[u8], cause: &str) {
     let desk = Desk::new();
     desk.write("bad", file);
     let outcome = desk.run_within("ulimit -v 262144", &["info", "bad"]);
@@ -111,7 +85,7 @@ fn scene() -> Vec<u8> {
 fn a_graph_turns_moves_hides_and_overlaps_whatever_the_order_of_its_ids() {
     let (solids, warnings) = import(&scene());
     assert_eq!(solids, [([100, -5, -11], Block::of::<7>()), ([101, 0, 1], Block::of::<8>())]);
-    assert!(warnings.contains("hidden"));
+    assert!(warnings.contains("hidden") && warnings.contains("not UTF-8"), "{warnings}");
 }
 
 #[test]
@@ -143,7 +117,7 @@ fn damaged_and_hostile_scenes_are_refused_with_their_cause() {
             "byte 56: the voxel count",
         ),
         (vec![model([1; 3], &[[0, 1, 0, 1]])], "outside its model"),
-        (vec![model([1; 3], &[[0; 4]])], "colour 0"),
+        (vec![dot(), chunk("MATL", &[&words(&[1, 1])])], "ends early"),
         (vec![model([1, -1, 1], &[])], "above 256"),
         (vec![dot(), transform(0, 1, 0, &[("_r", b"0")]), shape(1, 0)], "no rotation"),
         (vec![dot(), transform(0, 1, 0, &[]), group(1, &[0])], "loops"),
@@ -211,7 +185,10 @@ fn damaged_and_hostile_maps_are_refused_with_their_cause() {
         (map(r#""1,2,3": {"block": 0}"#), "block id"),
         (map(r#""1,2,3": {"block": 1, "transform": 256}"#), "transform"),
         (map(r#""0,0,0": {"block": 1}, "9999,9999,9999": {"block": 1}"#), "move its parts closer"),
-        (map("").replace("1,", "2,"), "version"),
+        (map("").replace("1,", "1.5,"), "version"),
+        (map("").replace("1,", "4,"), "needs a `rank`"),
+        (map("").replace("1,", "3,"), "no `voxels`"),
+        (map("").replace("0,", r#"0, "position": {"x": 0.5},"#), "its position"),
         (map("")[..40].to_owned(), "line 1"),
     ] {
         refused(text.as_bytes(), cause);

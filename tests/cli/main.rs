@@ -1,10 +1,14 @@
 //! Tests of the tool, as a user runs it.
 
+mod art;
 mod commands;
 mod corpus;
 mod imports;
 #[path = "../common/manifest.rs"]
 mod manifest;
+mod misreadings;
+#[path = "../common/vox.rs"]
+mod vox;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,16 +1,17 @@
 //! `pocketvox budget`: where a level's bytes go.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pocketvox::{Pos, Region, budget};
+use pocketvox::{Pos, Region, art, budget};
 use serde::Serialize;
 
 use crate::any_world::Edge;
 use crate::failure::{Failure, about};
-use crate::output;
-use crate::scene::Scene;
+use crate::progress::Progress;
+use crate::scene::{Reading, Scene};
 use crate::units::{dimensions, grouped, parse_size, position};
+use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -22,9 +23,8 @@ pub(crate) struct Options {
     /// Show the RAM as a share of this machine's
     #[arg(long, ignore_case = true)]
     device: Option<Device>,
-    /// The chunk edge [default: the file's, or 16 for .vox and .json]
-    #[arg(long)]
-    edge: Option<Edge>,
+    #[command(flatten)]
+    reading: Reading,
     /// Print one JSON object a line for each file
     #[arg(long)]
     json: bool,
@@ -62,6 +62,9 @@ struct Report {
     values: usize,
     records: usize,
     ram_bytes: u64,
+    /// With `--origin 0,0,0`, if that is less.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ram_bytes_at_origin: Option<u64>,
     directory_bytes: u64,
     voxel_bytes: u64,
     record_bytes: u64,
@@ -109,14 +112,10 @@ pub(crate) fn run(options: &Options) -> Result<(), Failure> {
 }
 
 fn check(file: Option<&Path>, options: &Options) -> Result<(), Failure> {
-    let scene = Scene::open(file, options.edge)?;
+    let scene = options.reading.open(file)?;
     about(&scene.name, || {
         let report = Report::of(&scene, options.device)?;
-        let text = if options.json {
-            serde_json::to_string(&report).map_err(Failure::new)?
-        } else {
-            report.text()
-        };
+        let text = if options.json { terminal::json(&report)? } else { report.text() };
         // The limit still decides the exit status when nobody reads on.
         output::print(&text).or_else(|failure| {
             if matches!(failure, Failure::PipeClosed) { Ok(()) } else { Err(failure) }
@@ -133,11 +132,34 @@ fn check(file: Option<&Path>, options: &Options) -> Result<(), Failure> {
     })
 }
 
+impl EdgeCost {
+    fn of(scene: &art::Scene) -> Result<Self, Failure> {
+        let (world, mut extras) = (&*scene.world, scene.extras());
+        let _waiting = Progress::waiting("encoding the level", world.used_bytes());
+        // Any identity gives the same size, and a given one saves hashing the cells.
+        extras.identity = Some(0);
+        let rom_bytes = world.to_pvx(&extras)?.len() as u64;
+        Ok(Self { edge: world.edge(), ram_bytes: world.used_bytes() as u64, rom_bytes })
+    }
+}
+
+/// `None` if the solid cells start at the corner of a chunk already.
+fn ram_at_origin(scene: &Scene, solid_box: Region) -> Option<u64> {
+    let edge = scene.world.edge();
+    if solid_box.min.iter().all(|coordinate| coordinate % edge as i32 == 0) {
+        return None;
+    }
+    Some(scene.arranged(edge, Some([0; 3])).ok()?.world.used_bytes() as u64)
+}
+
 impl Report {
     fn of(scene: &Scene, device: Option<Device>) -> Result<Self, Failure> {
         let (world, extent) = (&*scene.world, scene.extent());
-        let mut counts = HashMap::<u32, u64>::new();
-        world.solids_in(extent, &mut |_, raw| *counts.entry(raw).or_default() += 1);
+        let (mut counts, mut solid_box) = (BTreeMap::<u32, u64>::new(), Region::EMPTY);
+        world.solids_in(extent, &mut |pos, raw| {
+            *counts.entry(raw).or_default() += 1;
+            solid_box = solid_box.union(Region::at(pos));
+        });
         let (cells, non_air) = (extent.volume(), counts.values().sum::<u64>());
         let shares = counts.values().copied().chain([cells - non_air]).filter(|&count| count != 0);
         let entropy_bits: f64 =
@@ -151,16 +173,14 @@ impl Report {
         let mut chunks = world.stored_chunks();
         chunks.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
 
-        let (ram_bytes, rom_bytes) =
-            (world.used_bytes() as u64, world.to_pvx(&scene.extras())?.len() as u64);
+        let EdgeCost { ram_bytes, rom_bytes, .. } = EdgeCost::of(scene)?;
         let edge_cost = |edge: Edge| {
             if edge as usize == world.edge() {
                 return Some(EdgeCost { edge: world.edge(), ram_bytes, rom_bytes });
             }
             // An edge too small for so large a level is not on offer.
-            let other = world.rechunk(edge, extent, [0; 3]).ok()?;
-            let rom_bytes = other.to_pvx(&scene.extras()).ok()?.len() as u64;
-            Some(EdgeCost { edge: other.edge(), ram_bytes: other.used_bytes() as u64, rom_bytes })
+            let other = scene.arranged(edge as usize, None).ok()?;
+            EdgeCost::of(&other).ok()
         };
         let share = |(name, kib): (&'static str, u64)| DeviceShare {
             name,
@@ -176,6 +196,7 @@ impl Report {
             values: counts.len(),
             records: records.len(),
             ram_bytes,
+            ram_bytes_at_origin: ram_at_origin(scene, solid_box).filter(|&bytes| bytes < ram_bytes),
             directory_bytes,
             voxel_bytes: ram_bytes - directory_bytes - record_bytes,
             record_bytes,
@@ -210,7 +231,9 @@ impl Report {
         let mut lines = vec![
             format!(
                 "{}: {size} cells, {solids} solid; values: {}; records: {}",
-                self.file, self.values, self.records
+                terminal::printable(&self.file),
+                self.values,
+                self.records
             ),
             String::new(),
             format!(
@@ -232,6 +255,13 @@ impl Report {
             "  Over a .pvx in ROM, RAM holds only the directory and the chunks that change."
                 .to_owned(),
         ];
+        if let Some(bytes) = self.ram_bytes_at_origin {
+            lines.push(format!(
+                "  With --origin 0,0,0 it would take {} bytes of RAM, {} less; old saves would not fit.",
+                grouped(bytes),
+                grouped(self.ram_bytes - bytes)
+            ));
+        }
         if let Some(DeviceShare { name, ram_bytes, share }) = self.device {
             lines.push(format!(
                 "  Fully loaded, it takes {:.1}% of the {name}'s {} KiB.",

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use pocketvox::{Error, StreamError};
+use pocketvox::{Error, StreamError, art};
+
+use crate::terminal::printable;
 
 #[derive(Debug)]
 pub(crate) enum Failure {
@@ -37,6 +39,12 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<art::Error> for Failure {
+    fn from(error: art::Error) -> Self {
         Self::new(error)
     }
 }
@@ -73,5 +81,5 @@ pub(crate) fn warn(path: &Path, message: impl Display) {
 
 fn tell(kind: &str, message: impl Display) {
     // With stderr gone there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{kind}: {message}");
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
 }

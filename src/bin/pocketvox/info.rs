@@ -2,36 +2,71 @@
 
 use std::path::Path;
 
+use pocketvox::level::{Marker, Material};
 use serde_json::{Value, json};
 
 use crate::digest::Digest;
 use crate::failure::{Failure, about};
 use crate::input::{Format, Input};
-use crate::scene::Scene;
+use crate::scene::{Reading, Scene};
+use crate::terminal::{self, printable};
+use crate::units::position;
 use crate::{output, saves};
 
 type Facts = Vec<(&'static str, Value)>;
 
-pub(crate) fn run(path: &Path, as_json: bool) -> Result<(), Failure> {
+pub(crate) fn run(path: &Path, as_json: bool, reading: &Reading) -> Result<(), Failure> {
     let input = Input::read(path)?;
     let mut facts: Facts = vec![
         ("file", json!(path.to_string_lossy())),
         ("format", json!(input.format.name())),
         ("file_bytes", json!(input.bytes.len())),
     ];
-    facts.extend(match input.format {
-        Format::Save | Format::Banks => about(path, || describe_save(&input))?,
-        _ => describe_level(&Scene::load(&input, None)?),
+    let scene = match input.format {
+        Format::Level(_) => Some(Scene::load(&input, &reading.import())?),
+        _ => None,
+    };
+    facts.extend(match &scene {
+        Some(scene) => describe_level(scene),
+        None => about(path, || describe_save(&input))?,
     });
     if as_json {
-        return output::print(&facts.into_iter().collect::<Value>().to_string());
+        facts.extend(scene.iter().flat_map(annotations));
+        return output::print(&terminal::json(&facts.into_iter().collect::<Value>())?);
     }
-    let line = |(name, value): &(&str, Value)| match value {
-        Value::String(text) => format!("{name:<14}{text}"),
-        Value::Null => format!("{name:<14}none"),
-        other => format!("{name:<14}{}", other.to_string().replace(',', ", ")),
-    };
-    output::print(&facts.iter().map(line).collect::<Vec<_>>().join("\n"))
+    let shown = facts.into_iter().map(|(name, value)| match value {
+        Value::String(text) => (name, text),
+        Value::Null => (name, "none".to_owned()),
+        other => (name, other.to_string().replace(',', ", ")),
+    });
+    let lines = shown.chain(scene.iter().flat_map(annotation_lines));
+    let lines: Vec<_> =
+        lines.map(|(name, text)| format!("{name:<14}{}", printable(&text))).collect();
+    output::print(&lines.join("\n"))
+}
+
+/// The kinds that are glass or glow.
+fn materials(scene: &Scene) -> impl Iterator<Item = (usize, Material)> {
+    let all = scene.materials.iter().copied().enumerate();
+    all.filter(|(_, material)| material.is_glass() || material.glows())
+}
+
+fn annotations(scene: &Scene) -> Facts {
+    let markers =
+        scene.markers.iter().map(|Marker { name, pos }| json!({"name": name, "pos": pos}));
+    let materials = materials(scene).map(|(kind, Material { transparency, emission })| {
+        json!({"kind": kind, "transparency": transparency, "emission": emission})
+    });
+    vec![("markers", markers.collect()), ("materials", materials.collect())]
+}
+
+fn annotation_lines(scene: &Scene) -> impl Iterator<Item = (&'static str, String)> {
+    let markers = scene.markers.iter();
+    let markers =
+        markers.map(|Marker { name, pos }| ("marker", format!("{name:?} at {}", position(*pos))));
+    markers.chain(materials(scene).map(|(kind, Material { transparency, emission })| {
+        ("material", format!("kind {kind}: transparency {transparency}, emission {emission}"))
+    }))
 }
 
 fn cell_type(cell_bytes: usize) -> Value {

@@ -1,21 +1,14 @@
 //! Reading a file, and telling its format by its contents.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
+
+use pocketvox::art;
 
 use crate::failure::Failure;
 
-/// Files are read whole.
-const MAX_FILE_BYTES: u64 = 1 << 30;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
-    Vch,
-    Vwr,
-    Pvx,
-    Vox,
-    Json,
+    Level(art::Format),
     Save,
     /// A dump of save memory with two banks.
     Banks,
@@ -24,49 +17,19 @@ pub(crate) enum Format {
 impl Format {
     pub(crate) const fn name(self) -> &'static str {
         match self {
-            Self::Vch => "vch",
-            Self::Vwr => "vwr",
-            Self::Pvx => "pvx",
-            Self::Vox => "vox",
-            Self::Json => "json",
+            Self::Level(format) => format.extension(),
             Self::Save => "save",
             Self::Banks => "banks",
         }
     }
 
     fn of(bytes: &[u8]) -> Result<Self, Failure> {
-        // Byte-order marks, the zeros of UTF-16 and white space may precede JSON.
-        let first_sign = bytes.iter().find(|&&byte| {
-            !matches!(byte, 0 | 0xEF | 0xBB | 0xBF | 0xFE | 0xFF) && !byte.is_ascii_whitespace()
-        });
-        Ok(match bytes.first_chunk() {
-            Some(b"VCH1") => Self::Vch,
-            Some(b"VWR1") => Self::Vwr,
-            Some(b"PVXL") => Self::Pvx,
-            Some(b"VOX ") => Self::Vox,
-            Some(b"PVXS") => Self::Save,
-            Some(b"PVXB") => Self::Banks,
-            Some(b"PVXC") => {
-                return Err(Failure::new(
-                    "these are one chunk's changes, which only the game that wrote them can apply",
-                ));
-            }
-            _ if first_sign == Some(&b'{') => Self::Json,
-            _ if second_bank(bytes).is_some() => Self::Banks,
-            None => {
-                return Err(Failure::new(format_args!(
-                    "byte {}: the data ends early, before its magic",
-                    bytes.len()
-                )));
-            }
-            Some(magic) => {
-                let known = "VCH1, VWR1, .pvx, a save, MagicaVoxel or JollyPixel";
-                return Err(Failure::new(format_args!(
-                    "byte 0: wrong magic (found \"{}\"); this is not {known}",
-                    magic.escape_ascii()
-                )));
-            }
-        })
+        match art::Format::of(bytes) {
+            Ok(format) => Ok(Self::Level(format)),
+            Err(_) if bytes.starts_with(b"PVXS") => Ok(Self::Save),
+            Err(_) if bytes.starts_with(b"PVXB") || second_bank(bytes).is_some() => Ok(Self::Banks),
+            Err(error) => Err(error.into()),
+        }
     }
 }
 
@@ -84,14 +47,7 @@ pub(crate) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(crate) fn read(path: &'a Path) -> Result<Self, Failure> {
         crate::failure::about(path, || {
-            let too_large = || Failure::new("the file is larger than the limit of 1 GiB");
-            let (file, mut bytes) = (File::open(path)?, Vec::new());
-            if file.metadata()?.len() > MAX_FILE_BYTES {
-                return Err(too_large());
-            }
-            if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-                return Err(too_large());
-            }
+            let bytes = art::read_file(path)?;
             Ok(Self { path, format: Format::of(&bytes)?, bytes })
         })
     }

@@ -8,7 +8,6 @@ mod convert;
 mod demo;
 mod digest;
 mod failure;
-mod import;
 mod info;
 mod input;
 mod output;
@@ -16,6 +15,7 @@ mod progress;
 mod render;
 mod saves;
 mod scene;
+mod terminal;
 mod units;
 mod verbatim;
 
@@ -24,9 +24,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::any_world::Edge;
 use crate::convert::Target;
 use crate::failure::Failure;
+use crate::scene::Reading;
 
 /// Voxel levels for small machines: what they cost, and the way from an art file to a cartridge.
 ///
@@ -49,16 +49,17 @@ enum Command {
         /// Print one JSON object
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        reading: Reading,
     },
-    /// Write a level in the format that OUT's extension names: .pvx, .vwr or .vch
+    /// Write a level in the format that OUT's extension names: .pvx, .vox, .vwr or .vch
     Convert {
         #[arg(value_name = "IN")]
         input: PathBuf,
         #[arg(value_name = "OUT", value_parser = Target::parse)]
         output: Target,
-        /// The chunk edge [default: the input's, or 16 for .vox and .json]
-        #[arg(long)]
-        edge: Option<Edge>,
+        #[command(flatten)]
+        reading: Reading,
         /// The .pvx level's identity in hex, so that saves outlive a mended level [default: a
         /// checksum of its contents]
         #[arg(long, value_name = "HEX", value_parser = units::parse_identity)]
@@ -79,13 +80,13 @@ enum Command {
         base: PathBuf,
         /// A save, or a dump of both banks
         save: PathBuf,
-        /// Where to write the level: .pvx, .vwr or .vch
+        /// Where to write the level: .pvx, .vox, .vwr or .vch
         #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
         output: Target,
     },
     /// Write the demo level to a file
     Demo {
-        /// Where to write it: .pvx or .vwr
+        /// Where to write it: .pvx, .vox or .vwr
         #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
         output: Target,
     },
@@ -94,17 +95,25 @@ enum Command {
 fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Budget(options) => budget::run(&options),
-        Command::Info { file, json } => info::run(&file, json),
-        Command::Convert { input, output, edge, identity } => {
-            convert::run(&input, &output, edge, identity)
+        Command::Info { file, json, reading } => info::run(&file, json, &reading),
+        Command::Convert { input, output, reading, identity } => {
+            convert::run(&input, &output, &reading, identity)
         }
         Command::Render(options) => render::run(&options),
         Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
         Command::Patch { base, save, output } => saves::patch(&base, &save, &output),
-        Command::Demo { output } => convert::write_scene(scene::Scene::demo()?, &output),
+        Command::Demo { output } => convert::write_scene(Reading::default().open(None)?, &output),
     }
 }
 
+/// A usage error quotes the arguments, so it is made from printable ones.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let shown = std::env::args_os().map(|text| terminal::printable(&text.to_string_lossy()));
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
+}
+
 fn main() -> ExitCode {
-    run(Cli::parse().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    run(parse_arguments().command).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! Numbers as people type and read them.
 
-use pocketvox::Region;
+use pocketvox::{Pos, Region};
 
 pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
@@ -23,6 +23,13 @@ pub(crate) fn parse_identity(text: &str) -> Result<u32, String> {
         .map_err(|_| "expected up to 8 hex digits".to_owned())
 }
 
+pub(crate) fn parse_position(text: &str) -> Result<Pos, String> {
+    let numbers: Option<Vec<_>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let pos = numbers.and_then(|numbers| numbers.try_into().ok());
+    pos.ok_or_else(|| "expected three whole numbers, such as 0,-16,0".to_owned())
+}
+
 /// With commas between the thousands.
 pub(crate) fn grouped(number: u64) -> String {
     if number < 1000 {
@@ -37,6 +44,6 @@ pub(crate) fn dimensions(region: Region) -> String {
     format!("{x} × {y} × {z}")
 }
 
-pub(crate) fn position([x, y, z]: pocketvox::Pos) -> String {
+pub(crate) fn position([x, y, z]: Pos) -> String {
     format!("({x}, {y}, {z})")
 }

@@ -3,13 +3,12 @@
 use pocketvox::codec::{Cursor, VwrHeader, VwrReader, VwrWriter};
 use pocketvox::{Block, Error, GrowingChunk};
 
-use crate::any_world::with_edge;
+use crate::any_world::{Edge, with_edge};
 use crate::failure::Failure;
-use crate::scene::{stated_edge, vwr_seen_bits};
 
-pub(crate) fn vch(file: &[u8]) -> Result<Vec<u8>, Failure> {
+pub(crate) fn vch(file: &[u8], edge: Edge) -> Result<Vec<u8>, Failure> {
     let mut out = Vec::new();
-    with_edge!(stated_edge(file, 5)?, EDGE => {
+    with_edge!(edge, EDGE => {
         let mut chunk = GrowingChunk::<Block, EDGE>::new();
         chunk.read_vch1(file)?;
         chunk.write_vch1(&mut out)?;
@@ -21,7 +20,8 @@ pub(crate) fn vch(file: &[u8]) -> Result<Vec<u8>, Failure> {
 const MAX_VWR_BYTES: usize = 1 << 30;
 
 pub(crate) fn vwr(file: &[u8]) -> Result<(VwrHeader, Vec<u8>), Failure> {
-    let mut seen = vwr_seen_bits(file);
+    // A bit for each table row, which takes 20 bytes.
+    let mut seen = vec![0; file.len() / 160 + 1];
     let mut reader = VwrReader::open(Cursor::new(file), &mut seen)?;
     let (mut chunk, mut rows, mut total) = (GrowingChunk::new(), Vec::new(), 0);
     while let Some(row) = reader.next_row()? {

@@ -1,24 +1,31 @@
 //! The structural check of a MagicaVoxel file.
 //!
-//! `dot_vox` drops damaged chunks without a word, recurses into nested ones and forgets ids. So it
-//! gets only the chunks that pass here, and the ids are kept on the side.
+//! `dot_vox` drops damaged chunks without a word, recurses into nested ones, forgets ids and reads
+//! colour 0 as colour 1. So it gets only what passes here, and the rest is kept on the side.
 
 use std::collections::HashMap;
+use std::format;
+use std::vec::Vec;
 
-use crate::failure::Failure;
+use super::MAX_MODEL_EDGE;
+use crate::art::error::Error;
 
-/// Nodes, layers, keyframes and their attributes. It bounds the memory that parsing takes.
-const MAX_ITEMS: usize = 400_000;
-const MAX_MODEL_EDGE: u32 = 256;
+/// Models, nodes, layers, materials, keyframes and their attributes. It bounds the memory that parsing takes.
+pub(super) const MAX_ITEMS: usize = 400_000;
 
 #[derive(Default)]
-pub(super) struct Checked {
+pub(super) struct Checked<'a> {
     /// A file of only the chunks that matter, all sound.
     pub(super) file: Vec<u8>,
     /// From an id to its place among the nodes or layers in the file.
     pub(super) nodes: HashMap<u32, usize>,
     pub(super) layers: HashMap<u32, usize>,
-    pub(super) has_materials: bool,
+    /// The contents of `IMAP`, unchecked, since the user may ask to ignore it.
+    pub(super) index_map: Option<&'a [u8]>,
+    /// The id, type and weight of each `MATT`, which older editors wrote in place of `MATL`.
+    pub(super) old_materials: Vec<(u32, u32, f32)>,
+    pub(super) has_colour_zero: bool,
+    pub(super) has_foreign_name: bool,
     /// The size that waits for its voxels.
     size: Option<[u32; 3]>,
     items: usize,
@@ -30,12 +37,12 @@ struct Span<'a> {
     at: usize,
 }
 
-fn fault(at: usize, cause: impl std::fmt::Display) -> Failure {
-    Failure::new(format_args!("byte {at}: {cause}"))
+fn fault(at: usize, cause: impl std::fmt::Display) -> Error {
+    Error::malformed(format_args!("byte {at}: {cause}"))
 }
 
 impl<'a> Span<'a> {
-    fn take(&mut self, len: u64, what: &str) -> Result<Span<'a>, Failure> {
+    fn take(&mut self, len: u64, what: &str) -> Result<Span<'a>, Error> {
         let (at, left) = (self.at, self.bytes.len());
         let bytes = usize::try_from(len).ok().and_then(|len| self.bytes.split_off(..len));
         let bytes = bytes.ok_or_else(|| {
@@ -48,12 +55,12 @@ impl<'a> Span<'a> {
         Ok(Span { bytes, at })
     }
 
-    fn word(&mut self, what: &str) -> Result<u32, Failure> {
+    fn word(&mut self, what: &str) -> Result<u32, Error> {
         Ok(self.take(4, what)?.bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
     }
 
     /// A chunk's tag, contents and children.
-    fn chunk(&mut self) -> Result<(&'a [u8], Span<'a>, Span<'a>), Failure> {
+    fn chunk(&mut self) -> Result<(&'a [u8], Span<'a>, Span<'a>), Error> {
         let tag = self.take(4, "a chunk's tag")?.bytes;
         let (contents, children) = (self.word("a chunk's size")?, self.word("a chunk's size")?);
         let what = format!("the chunk \"{}\"", tag.escape_ascii());
@@ -61,7 +68,7 @@ impl<'a> Span<'a> {
     }
 }
 
-pub(super) fn check(bytes: &[u8]) -> Result<Checked, Failure> {
+pub(super) fn check(bytes: &[u8]) -> Result<Checked<'_>, Error> {
     let mut file = Span { bytes, at: 0 };
     let header = file.take(8, "the header")?.bytes;
     let (b"MAIN", _, mut chunks) = file.chunk()? else {
@@ -74,15 +81,22 @@ pub(super) fn check(bytes: &[u8]) -> Result<Checked, Failure> {
         Checked { file: [header, b"MAIN\0\0\0\0\0\0\0\0"].concat(), ..Checked::default() };
     while !chunks.bytes.is_empty() {
         let (tag, contents, children) = chunks.chunk()?;
-        checked.has_materials |= tag == b"MATL" || tag == b"MATT";
-        if [b"SIZE", b"XYZI", b"RGBA", b"nTRN", b"nGRP", b"nSHP", b"LAYR"]
-            .iter()
-            .any(|known| tag == *known)
-        {
-            if !children.bytes.is_empty() {
-                return Err(fault(children.at, "a chunk has children that it cannot have"));
+        match tag {
+            b"SIZE" | b"XYZI" | b"RGBA" | b"MATL" | b"MATT" | b"nTRN" | b"nGRP" | b"nSHP"
+            | b"LAYR" => {
+                if !children.bytes.is_empty() {
+                    return Err(fault(children.at, "a chunk has children that it cannot have"));
+                }
+                checked.add_chunk(tag, contents)?;
             }
-            checked.add_chunk(tag, contents)?;
+            b"IMAP" => checked.index_map = Some(contents.bytes),
+            b"TDCZ" => {
+                return Err(Error::unsupported(
+                    "this is Teardown's compressed format (TDCZ), which is not read; use the \
+                     MagicaVoxel file that it was made from",
+                ));
+            }
+            _ => {}
         }
     }
     if checked.size.is_some() {
@@ -93,38 +107,50 @@ pub(super) fn check(bytes: &[u8]) -> Result<Checked, Failure> {
     Ok(checked)
 }
 
-impl Checked {
-    fn add_chunk(&mut self, tag: &[u8], mut contents: Span<'_>) -> Result<(), Failure> {
-        let (whole, at, start) = (contents.bytes, contents.at, self.file.len() + 12);
-        self.file.extend(
-            [tag, &(whole.len() as u32).to_le_bytes(), &[0; 4], whole].into_iter().flatten(),
-        );
+impl Checked<'_> {
+    fn add_chunk(&mut self, tag: &[u8], mut contents: Span<'_>) -> Result<(), Error> {
+        let (whole, at) = (contents.bytes, contents.at);
         self.count(1, at)?;
+        if tag == b"XYZI" {
+            return self.add_voxels(&mut contents);
+        } else if tag == b"MATT" {
+            let mut word = || contents.word("a material");
+            self.old_materials.push((word()?, word()?, f32::from_bits(word()?)));
+            return Ok(());
+        }
+        self.add_head(tag, whole.len());
+        let shift = self.file.len().wrapping_sub(at);
+        self.file.extend(whole);
         match tag {
             b"SIZE" => self.check_size(&mut contents),
-            b"XYZI" => self.check_voxels(&mut contents),
             b"RGBA" if whole.len() % 4 != 0 || whole.len() > 1024 => {
                 Err(fault(at, "the palette is not up to 256 colours of 4 bytes"))
             }
             b"RGBA" => Ok(()),
-            _ => self.check_node(tag, &mut contents, start.wrapping_sub(at)),
+            b"MATL" => {
+                contents.word("a material's id")?;
+                self.check_attributes(&mut contents, shift).map(drop)
+            }
+            _ => self.check_node(tag, &mut contents, shift),
         }
     }
 
-    fn count(&mut self, items: u32, at: usize) -> Result<u32, Failure> {
+    fn add_head(&mut self, tag: &[u8], len: usize) {
+        self.file.extend([tag, &(len as u32).to_le_bytes(), &[0; 4]].concat());
+    }
+
+    fn count(&mut self, items: u32, at: usize) -> Result<u32, Error> {
         self.items = self.items.saturating_add(items as usize);
         if self.items > MAX_ITEMS {
-            return Err(fault(
-                at,
-                format_args!(
-                    "the scene has more than the limit of {MAX_ITEMS} models, nodes and attributes"
-                ),
-            ));
+            return Err(Error::limit(format_args!(
+                "byte {at}: the scene has more than the limit of {MAX_ITEMS} models, nodes and \
+                 attributes"
+            )));
         }
         Ok(items)
     }
 
-    fn check_size(&mut self, contents: &mut Span<'_>) -> Result<(), Failure> {
+    fn check_size(&mut self, contents: &mut Span<'_>) -> Result<(), Error> {
         let at = contents.at;
         let size = [contents.word("a size")?, contents.word("a size")?, contents.word("a size")?];
         if size.iter().any(|&len| len > MAX_MODEL_EDGE) {
@@ -138,7 +164,7 @@ impl Checked {
         })
     }
 
-    fn check_voxels(&mut self, contents: &mut Span<'_>) -> Result<(), Failure> {
+    fn add_voxels(&mut self, contents: &mut Span<'_>) -> Result<(), Error> {
         let at = contents.at;
         let size = self.size.take().ok_or_else(|| fault(at, "a model has voxels but no size"))?;
         let count = contents.word("the voxel count")?;
@@ -151,18 +177,21 @@ impl Checked {
                 ),
             ));
         }
-        for (number, &[x, y, z, colour]) in contents.bytes.as_chunks().0.iter().enumerate() {
+        // Some writers list an empty cell as colour 0.
+        let voxels =
+            contents.bytes.as_chunks().0.iter().enumerate().filter(|(_, voxel)| voxel[3] != 0);
+        let solid = voxels.clone().count();
+        self.has_colour_zero |= solid != count as usize;
+        self.add_head(b"XYZI", 4 + 4 * solid);
+        self.file.extend((solid as u32).to_le_bytes());
+        for (number, voxel @ &[x, y, z, _]) in voxels {
             if [x, y, z].iter().zip(size).any(|(&coordinate, len)| u32::from(coordinate) >= len) {
                 return Err(fault(
                     at + 4 + 4 * number,
                     format_args!("voxel ({x}, {y}, {z}) lies outside its model of size {size:?}"),
                 ));
-            } else if colour == 0 {
-                return Err(fault(
-                    at + 7 + 4 * number,
-                    "a voxel has colour 0, and colours start at 1",
-                ));
             }
+            self.file.extend(voxel);
         }
         Ok(())
     }
@@ -173,13 +202,13 @@ impl Checked {
         tag: &[u8],
         contents: &mut Span<'_>,
         shift: usize,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let (at, id) = (contents.at, contents.word("an id")?);
         let ids = if tag == b"LAYR" { &mut self.layers } else { &mut self.nodes };
         if ids.insert(id, ids.len()).is_some() {
             return Err(fault(at, format_args!("the id {id} is used twice")));
         }
-        self.check_attributes(contents, shift)?;
+        self.has_foreign_name |= self.check_attributes(contents, shift)? && tag == b"nTRN";
         let fixed_words = match tag {
             b"LAYR" => return contents.word("a layer").map(drop),
             b"nTRN" => 3,
@@ -201,15 +230,20 @@ impl Checked {
         }
     }
 
-    fn check_attributes(&mut self, contents: &mut Span<'_>, shift: usize) -> Result<(), Failure> {
+    /// Says whether any text was not UTF-8. Only names are ever in another encoding.
+    fn check_attributes(&mut self, contents: &mut Span<'_>, shift: usize) -> Result<bool, Error> {
+        let mut is_foreign = false;
         for _ in 0..2 * self.count(contents.word("an attribute count")?, contents.at)? {
             let len = contents.word("a text's length")?;
             let text = contents.take(len.into(), "a text")?;
-            // Only names are ever in another encoding, and they are not used.
-            if str::from_utf8(text.bytes).is_err() {
-                self.file[text.at.wrapping_add(shift)..][..text.bytes.len()].fill(b'?');
+            let mut at = text.at.wrapping_add(shift);
+            for piece in text.bytes.utf8_chunks() {
+                at += piece.valid().len();
+                self.file[at..][..piece.invalid().len()].fill(b'?');
+                at += piece.invalid().len();
+                is_foreign |= !piece.invalid().is_empty();
             }
         }
-        Ok(())
+        Ok(is_foreign)
     }
 }

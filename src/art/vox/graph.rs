@@ -1,19 +1,26 @@
-//! Walking a MagicaVoxel scene graph, without recursion, to find where each model stands.
+//! Walking a MagicaVoxel scene graph, without recursion, to find where each model stands and
+//! which cell each name marks.
+
+use std::string::String;
+use std::vec::Vec;
+use std::{format, vec};
 
 use dot_vox::{Dict, DotVoxData, Model, SceneNode};
 
-use super::vox_check::Checked;
-use crate::failure::Failure;
+use super::check::Checked;
+use crate::art::canvas::Point;
+use crate::art::error::Error;
+use crate::art::import::Import;
 
 /// A graph may use a node many times, so a small file can describe an endless walk.
 const MAX_VISITS: usize = 1_000_000;
 
 /// A turn or mirroring, and then a move.
 #[derive(Clone, Copy)]
-pub(super) struct Placement {
+struct Placement {
     /// For each axis, the one that it takes its coordinate from and the sign.
     rows: [(u8, i8); 3],
-    translation: [i64; 3],
+    translation: Point,
 }
 
 impl Placement {
@@ -42,8 +49,15 @@ impl Placement {
         Ok(placement)
     }
 
-    fn turn(&self, point: [i64; 3]) -> [i64; 3] {
+    fn turn(&self, point: Point) -> Point {
         self.rows.map(|(column, sign)| point[usize::from(column)] * i64::from(sign))
+    }
+
+    /// Where a voxel lands that lies this far from its model's pivot, with Y up.
+    fn place(&self, from_pivot: Point) -> Point {
+        // Doubled, so that the middle of a voxel is a whole number.
+        let turned = self.turn(from_pivot.map(|n| 2 * n + 1));
+        y_up([0, 1, 2].map(|a| (turned[a] >> 1) + self.translation[a]))
     }
 
     fn after(&self, inner: &Self) -> Self {
@@ -55,6 +69,10 @@ impl Placement {
     }
 }
 
+const fn y_up([x, y, z]: Point) -> Point {
+    [x, z, -y]
+}
+
 pub(super) struct Instance<'a> {
     pub(super) model: &'a Model,
     /// `None` in a file with no scene graph, whose coordinates are kept.
@@ -63,21 +81,19 @@ pub(super) struct Instance<'a> {
 
 impl Instance<'_> {
     /// Where a voxel of the model lands, with Y up.
-    pub(super) fn place(&self, voxel: [u8; 3]) -> [i64; 3] {
+    pub(super) fn place(&self, voxel: [u8; 3]) -> Point {
         let size = [self.model.size.x, self.model.size.y, self.model.size.z];
-        let [x, y, z] = self.placement.map_or(voxel.map(i64::from), |placement| {
-            // Doubled, so that the middle of a voxel is a whole number.
-            let turned = placement
-                .turn([0, 1, 2].map(|a| 2 * (i64::from(voxel[a]) - i64::from(size[a] / 2)) + 1));
-            [0, 1, 2].map(|a| (turned[a] >> 1) + placement.translation[a])
-        });
-        [x, z, -y]
+        self.placement.map_or(y_up(voxel.map(i64::from)), |placement| {
+            placement.place([0, 1, 2].map(|a| i64::from(voxel[a]) - i64::from(size[a] / 2)))
+        })
     }
 }
 
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub(super) instances: Vec<Instance<'a>>,
+    /// Each named object, with the cell that the voxel at its pivot lands on.
+    pub(super) markers: Vec<(&'a str, Point)>,
     pub(super) hidden_nodes: usize,
     pub(super) is_animated: bool,
 }
@@ -85,9 +101,19 @@ pub(super) struct Layout<'a> {
 /// One node, with its attributes and keyframes read once however often it is visited.
 enum Node<'a> {
     Hidden,
-    Transform(Placement, u32),
+    Transform { own: Placement, child: u32, name: Option<&'a str>, only_marks: bool },
     Group(&'a [u32]),
     Shape(Option<&'a Model>),
+}
+
+/// One use of a node.
+#[derive(Clone, Copy)]
+struct Visit {
+    id: u32,
+    placement: Placement,
+    depth: usize,
+    /// False under an object that only marks a place.
+    is_drawn: bool,
 }
 
 fn is_hidden(attributes: &Dict) -> bool {
@@ -99,7 +125,11 @@ fn keyframe(attributes: &Dict) -> i64 {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn of(data: &'a DotVoxData, checked: &Checked) -> Result<Self, Failure> {
+    pub(super) fn of(
+        data: &'a DotVoxData,
+        checked: &Checked<'_>,
+        import: &Import,
+    ) -> Result<Self, Error> {
         let mut layout = Self::default();
         if data.scenes.is_empty() {
             layout
@@ -108,48 +138,59 @@ impl<'a> Layout<'a> {
             layout.is_animated = data.models.len() > 1;
             return Ok(layout);
         }
-        let nodes = data.scenes.iter().map(|node| layout.read_node(node, data, checked));
+        let nodes = data.scenes.iter().map(|node| layout.read_node(node, data, checked, import));
         let nodes = nodes
             .collect::<Result<Vec<_>, _>>()
-            .map_err(|cause| Failure::new(format_args!("in the scene graph, {cause}")))?;
-        let mut pending = vec![(0, Placement::NONE, 0)];
-        let mut visits = 0;
-        while let Some((id, placement, depth)) = pending.pop() {
-            let node = checked.nodes.get(&id).and_then(|&place| nodes.get(place));
-            let before = pending.len();
-            match *node
-                .ok_or_else(|| Failure::new(format_args!("the scene graph has no node {id}")))?
-            {
-                _ if depth > nodes.len() => {
-                    return Err(Failure::new(format_args!(
-                        "the scene graph loops through node {id}"
-                    )));
+            .map_err(|cause| Error::malformed(format_args!("in the scene graph, {cause}")))?;
+        layout.walk(&nodes, checked)?;
+        Ok(layout)
+    }
+
+    fn walk(&mut self, nodes: &[Node<'a>], checked: &Checked<'_>) -> Result<(), Error> {
+        let root = Visit { id: 0, placement: Placement::NONE, depth: 0, is_drawn: true };
+        let (mut pending, mut visits) = (vec![root], 0);
+        while let Some(visit @ Visit { id, placement, .. }) = pending.pop() {
+            let Some(node) = checked.nodes.get(&id).and_then(|&place| nodes.get(place)) else {
+                return Err(Error::malformed(format_args!("the scene graph has no node {id}")));
+            };
+            if visit.depth > nodes.len() {
+                return Err(Error::malformed(format_args!(
+                    "the scene graph loops through node {id}"
+                )));
+            }
+            let (before, below) = (pending.len(), Visit { depth: visit.depth + 1, ..visit });
+            match *node {
+                Node::Hidden => self.hidden_nodes += 1,
+                Node::Transform { own, child, name, only_marks } => {
+                    let (placement, is_drawn) =
+                        (placement.after(&own), visit.is_drawn && !only_marks);
+                    self.markers.extend(name.map(|name| (name, placement.place([0; 3]))));
+                    pending.push(Visit { id: child, placement, is_drawn, ..below });
                 }
-                Node::Hidden => layout.hidden_nodes += 1,
-                Node::Transform(own, child) => {
-                    pending.push((child, placement.after(&own), depth + 1))
+                Node::Group(children) => {
+                    pending.extend(children.iter().rev().map(|&id| Visit { id, ..below }));
                 }
-                Node::Group(children) => pending
-                    .extend(children.iter().rev().map(|&child| (child, placement, depth + 1))),
-                Node::Shape(model) => layout
-                    .instances
-                    .extend(model.map(|model| Instance { model, placement: Some(placement) })),
+                Node::Shape(Some(model)) if visit.is_drawn => {
+                    self.instances.push(Instance { model, placement: Some(placement) });
+                }
+                Node::Shape(_) => {}
             }
             visits += pending.len() - before;
             if visits > MAX_VISITS {
-                return Err(Failure::new(format_args!(
+                return Err(Error::limit(format_args!(
                     "the scene graph loops or multiplies past the limit of {MAX_VISITS} nodes"
                 )));
             }
         }
-        Ok(layout)
+        Ok(())
     }
 
     fn read_node(
         &mut self,
         node: &'a SceneNode,
         data: &'a DotVoxData,
-        checked: &Checked,
+        checked: &Checked<'_>,
+        import: &Import,
     ) -> Result<Node<'a>, String> {
         let (SceneNode::Transform { attributes, .. }
         | SceneNode::Group { attributes, .. }
@@ -168,7 +209,14 @@ impl<'a> Layout<'a> {
                     .iter()
                     .map(|frame| &frame.attributes)
                     .min_by_key(|frame| keyframe(frame));
-                Node::Transform(first.map_or(Ok(Placement::NONE), Placement::of)?, *child)
+                let name =
+                    attributes.get("_name").map(String::as_str).filter(|name| !name.is_empty());
+                Node::Transform {
+                    own: first.map_or(Ok(Placement::NONE), Placement::of)?,
+                    child: *child,
+                    name,
+                    only_marks: name.is_some_and(|name| import.only_marks(name)),
+                }
             }
             SceneNode::Group { children, .. } => Node::Group(children),
             SceneNode::Shape { models, .. } => {
