@@ -16,6 +16,8 @@ use crate::voxel::Voxel;
 /// Up to this many solid cells of a chunk are set one by one, which beats building whole chunks.
 const FEW: usize = 8;
 
+type Solid<V> = (Pos, V);
+
 /// A world or a level, with its edge as a value.
 pub(super) struct Source<'a, V> {
     cells: &'a dyn Cells<Voxel = V>,
@@ -37,7 +39,7 @@ impl<'a, V: Voxel> Source<'a, V> {
     fn visit_solids(
         &self,
         report: Report,
-        visit: &mut dyn FnMut(&[(Pos, V)]),
+        visit: &mut dyn FnMut(&[Solid<V>]),
     ) -> Result<(), Error> {
         let mut progress = Progress::new(report, "reading chunks", self.chunks.volume());
         let (mut buffer, mut solids) = (vec![V::AIR; self.edge.volume()], Vec::new());
