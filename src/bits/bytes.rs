@@ -39,6 +39,17 @@ pub(crate) fn copy<T: Copy>(to: &mut [T], at: usize, from: &[T]) {
     }
 }
 
+/// Four elements a turn, since a small core spends longer on a loop's branch than on its store.
+#[inline(never)]
+pub(crate) fn fill<T: Copy>(all: &mut [T], value: T) {
+    if usize::BITS == 64 {
+        return all.fill(value);
+    }
+    let (fours, rest) = all.as_chunks_mut();
+    fours.fill([value; 4]);
+    rest.fill(value);
+}
+
 /// Moves `len` elements inside one slice. The ranges may overlap.
 #[inline(never)]
 pub(crate) fn shift<T: Copy>(all: &mut [T], from: usize, to: usize, len: usize) {

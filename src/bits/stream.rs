@@ -1,6 +1,6 @@
 //! Reading and writing the fields of a bit stream.
 
-use super::bytes::{load, tail, tail_mut, u8_at, u32_at};
+use super::bytes::{load, tail, tail_mut, u32_at};
 use super::mask;
 
 /// The bytes in a native word.
@@ -20,14 +20,19 @@ pub(crate) fn word_at(stream: &[u8], bit: usize) -> usize {
     word >> (bit & 7)
 }
 
-/// How many fields [`word_at`] gives, for widths up to 5. It is a table, since small cores cannot divide.
+/// How many fields [`word_at`] gives, for widths from 1 to 15. Small cores cannot divide.
 #[inline(always)]
 pub(crate) fn fields_per_word(width: u32) -> usize {
-    const USABLE: u8 = USABLE_BITS as u8;
-    const COUNTS: [u8; 8] =
-        [USABLE, USABLE, USABLE / 2, USABLE / 3, USABLE / 4, USABLE / 5, USABLE / 6, USABLE / 7];
-    debug_assert!(width < 8);
-    usize::from(COUNTS[width as usize % 8])
+    static COUNTS: [u8; 16] = {
+        let (mut table, mut width) = ([1; 16], 1);
+        while width < table.len() {
+            table[width] = (USABLE_BITS / width as u32) as u8;
+            width += 1;
+        }
+        table
+    };
+    debug_assert!((1..16).contains(&width));
+    usize::from(COUNTS[width as usize % COUNTS.len()])
 }
 
 /// The field that starts at this bit, for widths up to 25.
@@ -36,7 +41,9 @@ pub(crate) fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
     // Small cores load a byte at a time, and most fields lie in two.
     let word = match stream.get(bit >> 3..(bit >> 3) + 2) {
         _ if usize::BITS == 64 => u32_at(stream, bit >> 3),
-        Some(&[low, high]) if width <= 9 => u32::from(low) | u32::from(high) << 8,
+        Some(&[low, high]) if (bit & 7) as u32 + width <= 16 => {
+            u32::from(low) | u32::from(high) << 8
+        }
         _ => distant_u32_at(stream, bit >> 3),
     };
     (word >> (bit & 7) & mask(width)) as usize
@@ -53,12 +60,18 @@ pub(crate) fn wide_field_at(stream: &[u8], bit: usize, width: u32) -> u32 {
     if usize::BITS == 64 {
         return (load::<8>(stream, bit >> 3) >> (bit & 7) & ((1 << width) - 1)) as u32;
     }
-    let low = u32_at(stream, bit >> 3) >> (bit & 7);
     if width <= USABLE_BITS {
-        return low & mask(width);
+        field_at(stream, bit, width) as u32
+    } else {
+        in_halves(stream, bit, width)
     }
-    let high = u32::from(u8_at(stream, (bit >> 3) + 4)) << 1 << (31 - (bit & 7));
-    (low | high) & u32::MAX >> (32 - width)
+}
+
+#[cold]
+#[inline(never)]
+fn in_halves(stream: &[u8], bit: usize, width: u32) -> u32 {
+    let half = |bit: usize| distant_u32_at(stream, bit >> 3) >> (bit & 7) & mask(16);
+    half(bit) | (half(bit + 16) & mask(width - 16)) << 16
 }
 
 /// Field `index`, for widths up to 25.

@@ -1,7 +1,7 @@
 //! The caller's slice in `read_box`, addressed by position.
 
 use super::Places;
-use crate::bits::bytes::part_mut;
+use crate::bits::bytes::{fill, part_mut};
 use crate::error::Error;
 use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
@@ -19,7 +19,10 @@ impl<'a, V: Voxel> Target<'a, V> {
     /// The part of `out` that `region` fills.
     #[inline(never)]
     pub(crate) fn check(region: Region, out: &mut [V]) -> Result<&mut [V], Error> {
-        let needed = usize::try_from(region.volume()).unwrap_or(usize::MAX);
+        let [x, y, z] = region.size();
+        // Small cores multiply 64-bit numbers by a routine, which no box of up to 1,024³ needs.
+        let volume = if x | y | z < 1 << 10 { (x * y * z).into() } else { region.volume() };
+        let needed = usize::try_from(volume).unwrap_or(usize::MAX);
         out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })
     }
 
@@ -31,7 +34,7 @@ impl<'a, V: Voxel> Target<'a, V> {
     /// [`Self::new`] for a slice that is known to have the box's size.
     #[inline(never)]
     pub(crate) fn exact(region: Region, cells: &'a mut [V]) -> Self {
-        cells.fill(V::AIR);
+        fill(cells, V::AIR);
         let [width, height, _] = region.size();
         Self { region, width: width as usize, height: height as usize, cells }
     }

@@ -10,9 +10,10 @@
 //!
 //! Reading assumes nothing about the bytes, since a trusted level's were never checked.
 
+use super::gather::{Exceptions, Rows};
 use super::ranked::{self, Ranked};
 use crate::bits::{self, bytes, packed_len, width_for};
-use crate::cells::{Lines, Part, Sink, TABLE_WIDTH};
+use crate::cells::{Part, Sink};
 use crate::grid::{Axis, Crop, Pos, per_axis};
 
 pub(super) const HEAD_LEN: usize = 6;
@@ -216,85 +217,40 @@ impl Blob {
         Some(least + bits::get(bytes::tail(blobs, self.indices_at), field, self.width.into()))
     }
 
-    /// Whether its lines are long runs of fields, which a table of the palette speeds up.
+    /// The bits that tell its entries apart.
     #[inline(always)]
-    pub(super) fn has_runs(&self) -> bool {
-        (1..=TABLE_WIDTH).contains(&self.width.into()) && self.form() != Form::Exceptions
+    pub(super) fn slot_width(&self, cell_bytes: usize) -> u32 {
+        // A cell takes two bytes or four, so this divides.
+        width_for((self.body_at - self.palette_at) >> (cell_bytes / 2))
     }
 
-    /// Hands a part of the box to a sink where it is still air.
+    /// Hands a part of the box to a sink, as indices of [`Self::slot_width`].
     #[inline(never)]
-    pub(super) fn read(&self, blobs: &[u8], part: &Part, sink: &mut dyn Sink) {
-        let (fields, width) = (bytes::tail(blobs, self.indices_at), self.width.into());
-        let along = |axis: Axis, across: Axis| Lines {
-            fields,
-            width,
-            len: part.size[axis],
-            skip: 1,
-            step: part.steps[axis],
-            apart: part.steps[across],
-        };
-        let body = bytes::tail(blobs, self.body_at);
+    pub(super) fn read(&self, blobs: &[u8], slot_width: u32, part: &Part, sink: &mut dyn Sink) {
+        let (body, indices) =
+            (bytes::tail(blobs, self.body_at), bytes::tail(blobs, self.indices_at));
+        let width = self.width.into();
         match self.form() {
-            Form::Plain if width == 0 => part.fill(sink),
-            Form::Plain => part.read_plain(&self.crop, fields, width, sink),
+            Form::Plain => part.read_plain(&self.crop, indices, width, sink),
             Form::Rows(axis) => {
-                self.read_rows(body, axis, &along(axis, axis.others()[0]), part, sink)
+                let row_bits = usize::from(self.crop.size[axis]) * width as usize;
+                let rows = Rows {
+                    numbers: body,
+                    number_width: self.number_width.into(),
+                    indices,
+                    width,
+                    row_bits,
+                };
+                part.read(&self.crop, axis, width, sink, &mut |lines, words| {
+                    rows.gather(lines, words)
+                });
             }
             Form::Exceptions => {
-                part.fill(sink);
-                self.read_exceptions(body, &along(Axis::X, Axis::Y), part, sink);
-            }
-        }
-    }
-
-    /// Neighbouring lines are often the same row, which is then decoded once.
-    #[inline(always)]
-    fn read_rows(
-        &self,
-        numbers: &[u8],
-        axis: Axis,
-        lines: &Lines<'_>,
-        part: &Part,
-        sink: &mut dyn Sink,
-    ) {
-        let ([u, v], width) = (axis.others(), u32::from(self.number_width));
-        let (row_len, from, count) =
-            (usize::from(self.crop.size[axis]), part.from[axis], part.size[u]);
-        let mut first_line = line_of(self.crop.size, axis, part.from);
-        for sheet in 0..part.size[v] {
-            let (mut bit, mut at) = (first_line * width as usize, part.at + sheet * part.steps[v]);
-            let (mut row, mut equal) = (bits::field_at(numbers, bit, width), 0);
-            for left in (0..count).rev() {
-                (bit, equal) = (bit + width as usize, equal + 1);
-                let next = if left == 0 { usize::MAX } else { bits::field_at(numbers, bit, width) };
-                if next != row {
-                    sink.line(lines, row * row_len + from, at, equal);
-                    (row, at, equal) = (next, at + equal * lines.apart, 0);
-                }
-            }
-            first_line += usize::from(self.crop.size[u]);
-        }
-    }
-
-    #[inline(always)]
-    fn read_exceptions(&self, bitmap: &[u8], lines: &Lines<'_>, part: &Part, sink: &mut dyn Sink) {
-        let (row_len, height) = (self.crop.width(), usize::from(self.crop.size[1]));
-        let (before, wanted) = (bits::mask(part.from[0] as u32), u32::MAX >> (32 - lines.len));
-        // The exceptions before a cell are counted on from the last row, where that ends at it.
-        let (mut counted, mut number) = (0, 0);
-        for z in 0..part.size[2] {
-            let first = (part.from[1] + (part.from[2] + z) * height) * row_len;
-            if first != counted {
-                (counted, number) = (first, Ranked::new(bitmap, self.crop.volume()).rank(first));
-            }
-            for y in 0..part.size[1] {
-                let row = bits::wide_field_at(bitmap, counted, row_len as u32);
-                if let cells @ 1.. = row >> part.from[0] & wanted {
-                    let at = part.at + y * part.steps[1] + z * part.steps[2];
-                    sink.exceptions(lines, number + bits::ones(row & before), at, cells);
-                }
-                (counted, number) = (counted + row_len, number + bits::ones(row));
+                let mut exceptions =
+                    Exceptions::new(body, &self.crop, indices, [width, slot_width]);
+                part.read(&self.crop, Axis::X, slot_width, sink, &mut |lines, words| {
+                    exceptions.gather(lines, words)
+                });
             }
         }
     }

@@ -17,6 +17,7 @@ mod directory;
 mod distinct;
 #[cfg(feature = "alloc")]
 mod encode;
+mod gather;
 mod inspect;
 mod ranked;
 mod read;
@@ -99,7 +100,7 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
         let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
         let mut level = Self::EMPTY;
         level.lay_out(&preamble, body)?;
-        level.check()?;
+        check(body, &level.chunks, &CellType { bytes: V::BYTES, is_stored: V::is_stored })?;
         Ok(level)
     }
 
@@ -121,10 +122,6 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
         preamble.check::<V>(Edge::of::<EDGE>())?;
         self.identity = preamble.identity;
         lay_out(body, &mut self.chunks, &mut self.sections, &mut self.records)
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        check(&self.chunks, &self.sections, &CellType { bytes: V::BYTES, is_stored: V::is_stored })
     }
 
     /// The chunks that it covers.
@@ -191,17 +188,20 @@ fn lay_out<'a>(
     records: &mut RecordTable<'a>,
 ) -> Result<(), FormatError> {
     chunks.window = Preamble::parse_window(tail(body, Preamble::LEN), chunks.window.edge)?;
-    *sections = Sections::find(body)?;
-    let bytes = |tag| sections.get(tag).map_or(&[][..], |section| section.bytes);
-    chunks.directory =
-        Directory::lay_out(bytes(sections::DIRECTORY), bytes(sections::CELLS), chunks.window.len());
-    *records = RecordTable::lay_out(bytes(sections::RECORDS));
+    *sections = Sections::unchecked(body);
+    chunks.directory = Directory::lay_out(
+        sections.bytes(sections::DIRECTORY),
+        sections.bytes(sections::CELLS),
+        chunks.window.len(),
+    );
+    *records = RecordTable::lay_out(sections.bytes(sections::RECORDS));
     Ok(())
 }
 
 /// Checks the contents of every known section.
 #[inline(never)]
-fn check(chunks: &Chunks<'_>, sections: &Sections<'_>, cell: &CellType) -> Result<(), Error> {
+fn check(body: &[u8], chunks: &Chunks<'_>, cell: &CellType) -> Result<(), Error> {
+    let sections = Sections::find(body)?;
     sections.colours()?;
     sections.vwr_header()?;
     let both = [sections.required(sections::DIRECTORY)?, sections.required(sections::CELLS)?];

@@ -3,7 +3,9 @@
 use super::Level;
 use super::blob::Blob;
 use super::directory::Directory;
-use crate::cells::{self, Cells, Flags, Held, Mask, Part, Places, Table, Target, Values};
+use crate::cells::{
+    self, Cells, Flags, Held, Mask, Part, Places, TABLE_WIDTH, Table, Target, Values,
+};
 use crate::error::Error;
 use crate::grid::{self, Axis, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
@@ -103,9 +105,10 @@ impl Chunks<'_> {
         let Some(Chunk { origin, blob }) = &self.at(&cells.min) else { return };
         let Some(part) = &Part::of(&blob.crop, origin, cells, places) else { return };
         let (blobs, palette) = (self.directory.blobs, blob.palette(self.directory.blobs));
-        let entries = palette.len() >> (self.cell_bytes / 2);
+        let (entries, width) =
+            (palette.len() >> (self.cell_bytes / 2), blob.slot_width(self.cell_bytes.into()));
         Flags::read(part, entries, &|slot| test(palette, slot), rows, |flags| {
-            blob.read(blobs, part, flags)
+            blob.read(blobs, width, part, flags)
         });
     }
 }
@@ -206,6 +209,7 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
             let blobs = self.chunks.directory.blobs;
             blob.read(
                 blobs,
+                blob.slot_width(V::BYTES),
                 part,
                 &mut Values { palette: blob.palette(blobs), table: None, cells: row },
             );
@@ -219,8 +223,14 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
         {
             let (blobs, mut table) = (self.chunks.directory.blobs, Table::AIR);
             let palette = blob.palette(blobs);
-            let table = if blob.has_runs() { table.of(palette) } else { None };
-            blob.read(blobs, part, &mut Values { palette, table, cells: target.cells_mut() });
+            let width = blob.slot_width(V::BYTES);
+            let table = if (1..=TABLE_WIDTH).contains(&width) { table.of(palette) } else { None };
+            blob.read(
+                blobs,
+                width,
+                part,
+                &mut Values { palette, table, cells: target.cells_mut() },
+            );
         }
     }
 

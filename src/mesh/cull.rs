@@ -9,10 +9,11 @@ use crate::grid::Face;
 use crate::voxel::Voxel;
 
 impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
-    /// Writes the visible faces of one direction to the masks, as rows along x.
+    /// Writes the visible faces of one direction to the masks, as rows along x. Returns a bit for
+    /// each z that may have any.
     #[inline]
-    pub(super) fn cull(&mut self, face: Face) {
-        self.masks.cull(face);
+    pub(super) fn cull(&mut self, face: Face) -> u32 {
+        let filled = self.masks.cull(face);
         if self.masks.see_through != 0 {
             let (cells, materials) = (self.cells.as_flattened().as_flattened(), &self.materials);
             self.masks.drop_joined(face, &|own, next| {
@@ -22,6 +23,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
                     .is_some_and(|(&a, &b)| are_joined(materials, a, b))
             });
         }
+        filled
     }
 
     /// How many faces [`Self::faces`] gives.
@@ -43,14 +45,21 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     /// Hands `emit` each visible face as a 1×1 quad, until it breaks.
     pub fn faces<B>(&mut self, mut emit: impl FnMut(Quad<V>) -> ControlFlow<B>) -> ControlFlow<B> {
         for face in Face::ALL {
-            self.cull(face);
+            let filled = self.cull(face);
             // Each loop's end is a wrong guess for the processor, so a word takes as many rows as fit.
             let (row_bits, per_word) = if EDGE <= 16 {
                 (16, usize::BITS as usize / 16)
             } else {
                 (32, usize::BITS as usize / 32)
             };
-            for (z, (layer, cells)) in self.masks.faces.iter().zip(&self.cells).enumerate() {
+            for (z, (layer, cells)) in self
+                .masks
+                .faces
+                .iter()
+                .zip(&self.cells)
+                .enumerate()
+                .filter(|(z, _)| filled >> z & 1 == 1)
+            {
                 for first in (0..EDGE.div_ceil(per_word)).map(|word| word * per_word) {
                     let row = |step: usize| {
                         layer

@@ -35,16 +35,16 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         mut emit: impl FnMut(Quad<V>, K) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         for face in Face::ALL {
-            self.cull(face);
+            let filled = self.cull(face);
             if face.axis() == Axis::X {
-                self.masks.turn_faces_along_y();
+                self.masks.turn_faces_along_y(filled);
             }
             // A copy for each axis makes the strides constants, but small machines spare the flash.
             match face.axis() {
-                axis if usize::BITS < 64 => self.merge(axis, face, &key, &mut emit),
-                Axis::X => self.merge(Axis::X, face, &key, &mut emit),
-                Axis::Y => self.merge(Axis::Y, face, &key, &mut emit),
-                Axis::Z => self.merge(Axis::Z, face, &key, &mut emit),
+                axis if usize::BITS < 64 => self.merge(axis, face, filled, &key, &mut emit),
+                Axis::X => self.merge(Axis::X, face, filled, &key, &mut emit),
+                Axis::Y => self.merge(Axis::Y, face, filled, &key, &mut emit),
+                Axis::Z => self.merge(Axis::Z, face, filled, &key, &mut emit),
             }?;
         }
         ControlFlow::Continue(())
@@ -55,6 +55,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         &mut self,
         axis: Axis,
         face: Face,
+        filled: u32,
         key: &impl Fn([u8; 3], Face) -> K,
         emit: &mut impl FnMut(Quad<V>, K) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
@@ -65,7 +66,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             Axis::Z => (1, EDGE * EDGE, 1, EDGE),
         };
         let (cells, faces) = (self.cells.as_flattened().as_flattened(), &mut self.masks.faces);
-        for z in 0..EDGE {
+        for z in set_bits(filled) {
             for line in
                 set_bits(faces.get(z).map_or(0, |rows| gather(rows, |&row| row != 0) as u32))
             {

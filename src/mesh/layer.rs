@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use super::Quad;
 use super::mesher::place;
-use crate::bits::bytes::tail;
+use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::lowest_bit;
 use crate::grid::{Axis, Face, per_axis};
 use crate::voxel::Voxel;
@@ -58,13 +58,14 @@ impl<V: Voxel> Layer<'_, V> {
                 (run, width) = (run | run << 1, width + 1);
             }
             row &= !run;
+            let mut later = tail_mut(rows, row_step);
             while v + height < EDGE
-                && let Some(next) = rows.get_mut(height * row_step)
+                && let Some(next) = later.first_mut()
                 && *next & run == run
                 && (0..width).all(|du| alike(du, height))
             {
                 *next &= !run;
-                height += 1;
+                (later, height) = (tail_mut(later, row_step), height + 1);
             }
             let size = [width as u8, height as u8];
             emit(Quad { cell: self.cell(u, v), size, face: self.face, value }, own_key)?;

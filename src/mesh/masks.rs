@@ -1,6 +1,5 @@
 //! A cube as rows of bits along x. Nothing here knows the cell type.
 
-use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::{gather, lowest_bit};
 use crate::grid::{Axis, Face};
 
@@ -31,6 +30,21 @@ pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 #[inline(always)]
 fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
     rows.get(z).and_then(|layer| layer.get(y)).copied().unwrap_or(0)
+}
+
+/// Writes each row's cubes that are not covered, and returns all those rows joined.
+#[inline(always)]
+fn uncover<const EDGE: usize>(
+    faces: &mut [u32; EDGE],
+    cubes: &[u32; EDGE],
+    cover: impl Fn(usize) -> u32,
+) -> u32 {
+    let mut any = 0;
+    for y in 0..EDGE {
+        faces[y] = cubes[y] & !cover(y);
+        any |= faces[y];
+    }
+    any
 }
 
 impl<const EDGE: usize> Masks<EDGE> {
@@ -64,41 +78,32 @@ impl<const EDGE: usize> Masks<EDGE> {
         }
     }
 
-    /// Writes the faces of one direction that no opaque cell hides, as rows along x.
+    /// Writes the faces of one direction that no opaque cell hides, as rows along x. Returns a bit
+    /// for each z that has any.
     #[inline(never)]
-    pub(super) fn cull(&mut self, face: Face) {
-        let (axis, side, hidden) = (face.axis(), Self::side(face), &self.hidden[face]);
-        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
-        let rows = self.faces.as_flattened_mut();
-        if axis == Axis::X {
-            let (up, down) = if face.is_positive() { (0, 1) } else { (1, 0) };
-            for ((row, cubes), opaque) in rows.iter_mut().zip(cubes).zip(opaque) {
-                *row = cubes & !(opaque << up >> down);
-            }
-            for (layer, &hidden) in
-                self.faces.iter_mut().zip(hidden).filter(|(_, hidden)| **hidden != 0)
-            {
-                layer
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(y, row)| *row &= !((hidden >> y & 1) << side));
-            }
-            return;
+    pub(super) fn cull(&mut self, face: Face) -> u32 {
+        let (opaque, hidden, mut filled) = (&self.opaque, &self.hidden[face], 0);
+        for (z, (faces, cubes)) in self.faces.iter_mut().zip(&self.cubes).enumerate() {
+            let (own, on_side) = (&opaque[z], hidden[z]);
+            let any = match face {
+                Face::NegX => uncover(faces, cubes, |y| own[y] << 1 | on_side >> y & 1),
+                Face::PosX => {
+                    uncover(faces, cubes, |y| own[y] >> 1 | (on_side >> y & 1) << (EDGE - 1))
+                }
+                Face::NegY => uncover(faces, cubes, |y| {
+                    own.get(y.wrapping_sub(1)).copied().unwrap_or(on_side)
+                }),
+                Face::PosY => uncover(faces, cubes, |y| own.get(y + 1).copied().unwrap_or(on_side)),
+                Face::NegZ | Face::PosZ => {
+                    let next = opaque
+                        .get(if face.is_positive() { z + 1 } else { z.wrapping_sub(1) })
+                        .unwrap_or(hidden);
+                    uncover(faces, cubes, |y| next[y])
+                }
+            };
+            filled |= u32::from(any != 0) << z;
         }
-        // The neighbouring row is a fixed step away, except on the side, which is set afterwards.
-        let (step, across) = if axis == Axis::Y { (1, EDGE) } else { (EDGE, 1) };
-        let (own, next) = if face.is_positive() { (0, step) } else { (step, 0) };
-        for ((row, cubes), opaque) in
-            tail_mut(rows, own).iter_mut().zip(tail(cubes, own)).zip(tail(opaque, next))
-        {
-            *row = cubes & !opaque;
-        }
-        for (v, hidden) in hidden.iter().enumerate() {
-            let index = side * step + v * across;
-            if let (Some(row), Some(cubes)) = (rows.get_mut(index), cubes.get(index)) {
-                *row = cubes & !hidden;
-            }
-        }
+        filled
     }
 
     /// Drops the faces between see-through cells inside the cube for which `are_joined` says so.
@@ -131,15 +136,12 @@ impl<const EDGE: usize> Masks<EDGE> {
 
     /// Faces that look along x cannot merge along it, so each layer's bits are transposed.
     #[inline(never)]
-    pub(super) fn turn_faces_along_y(&mut self) {
-        for layer in &mut self.faces {
-            let columns = layer.iter().fold(0, |all, row| all | row);
-            if columns == 0 {
-                continue;
-            }
+    pub(super) fn turn_faces_along_y(&mut self, filled: u32) {
+        for z in set_bits(filled) {
+            let Some(layer) = self.faces.get_mut(z) else { break };
             let rows = core::mem::replace(layer, [0; EDGE]);
             if usize::BITS == 64 {
-                for x in set_bits(columns) {
+                for x in set_bits(rows.iter().fold(0, |all, row| all | row)) {
                     if let Some(column) = layer.get_mut(x) {
                         *column = gather(&rows, |row| row >> x & 1 == 1) as u32;
                     }

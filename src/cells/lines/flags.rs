@@ -1,7 +1,8 @@
-//! Lines into the rows of a mask. A cell's place is its row's number times 32, and its bit.
+//! Sheets into the rows of a mask. A cell's place is its row's number times 32, and its bit.
 
-use super::{Lines, Part, SMALL_PALETTE, Sink};
-use crate::bits::{self, mask};
+use super::{Part, SMALL_PALETTE, Sheet, Sink};
+use crate::bits::bytes::part_mut;
+use crate::bits::mask;
 
 const ROW: usize = u32::BITS as usize;
 
@@ -33,92 +34,85 @@ impl<'a> Flags<'a> {
             if flags.passing == 0 {
                 return;
             } else if flags.passing == u32::MAX >> (SMALL_PALETTE - entries) {
-                return part.fill(&mut flags);
+                return flags.fill(part);
             }
         }
         read(&mut flags);
     }
 
-    #[inline(always)]
-    fn passes(&self, slot: usize) -> bool {
-        self.large.map_or(self.passing.wrapping_shr(slot as u32) & 1 == 1, |passes| passes(slot))
+    /// For lines along x. Neighbours are often the same row of a level, which is tested once.
+    #[inline(never)]
+    fn write_along(&mut self, sheet: &Sheet<'_>) {
+        let (mut place, mut tested, mut found) = (sheet.at / ROW, None, 0);
+        for &word in sheet.words {
+            if tested != Some(word) {
+                (tested, found) = (
+                    Some(word),
+                    test_word(word, sheet.width, sheet.len, self.passing) << (sheet.at % ROW),
+                );
+            }
+            let Some(row) = self.rows.get_mut(place) else { return };
+            (*row, place) = (*row | found, place + sheet.apart / ROW);
+        }
     }
 
-    /// A bit for each cell of a line.
-    #[inline(always)]
-    fn test_line(&self, lines: &Lines<'_>, first: usize) -> u32 {
-        let &Lines { fields, width, len, skip, .. } = lines;
-        let mut bit = first * width as usize;
-        if width == 0 {
-            return if self.passes(0) { u32::MAX >> (ROW - len) } else { 0 };
+    /// For lines that lie side by side along x.
+    #[inline(never)]
+    fn write_across(&mut self, sheet: &Sheet<'_>) {
+        let (mut place, mut shift) = (sheet.at / ROW, 0);
+        let (passing, field) = (self.passing, mask(sheet.width) as usize % SMALL_PALETTE);
+        for _ in 0..sheet.len {
+            // The answers come in at the top, so that the loop needs no count of its own.
+            let found = sheet
+                .words
+                .iter()
+                .fold(0, |found, word| found >> 1 | passing >> (word >> shift & field) << 31);
+            let Some(row) = self.rows.get_mut(place) else { return };
+            *row |= found >> (ROW - sheet.words.len()) << (sheet.at % ROW);
+            (place, shift) = (place + sheet.step / ROW, shift + sheet.width);
         }
-        // The answers come in at the top, so that the loops need no count of their own.
-        let mut found = 0;
-        if self.large.is_some() || skip != 1 || len == 1 {
-            for _ in 0..len {
-                found =
-                    found >> 1 | u32::from(self.passes(bits::field_at(fields, bit, width))) << 31;
-                bit += skip * width as usize;
-            }
-        } else {
-            let mut left = len;
-            while left != 0 {
-                let count = left.min(bits::fields_per_word(width));
-                found = test_word(bits::word_at(fields, bit), width, count, self.passing, found);
-                (left, bit) = (left - count, bit + count * width as usize);
+    }
+
+    #[inline(never)]
+    fn write_singly(&mut self, sheet: &Sheet<'_>, passes: &dyn Fn(usize) -> bool) {
+        for (line, &word) in sheet.words.iter().enumerate() {
+            for cell in 0..sheet.len {
+                let at = sheet.at + line * sheet.apart + cell * sheet.step;
+                if let Some(row) = self.rows.get_mut(at / ROW) {
+                    let slot = word >> (cell as u32 * sheet.width) & mask(sheet.width) as usize;
+                    *row |= u32::from(passes(slot)) << (at % ROW);
+                }
             }
         }
-        found >> (ROW - len)
     }
 }
 
-#[inline(never)]
-fn test_word(mut word: usize, width: u32, count: usize, passing: u32, mut found: u32) -> u32 {
-    let field = mask(width) % u32::BITS;
-    for _ in 0..count {
-        found = found >> 1 | passing >> (word as u32 & field) << 31;
+#[inline(always)]
+fn test_word(mut word: usize, width: u32, len: usize, passing: u32) -> u32 {
+    let (mut found, field) = (0, mask(width) as usize % SMALL_PALETTE);
+    for _ in 0..len {
+        found = found >> 1 | passing >> (word & field) << 31;
         word >>= width;
     }
-    found
+    found >> (ROW - len)
 }
 
 impl Sink for Flags<'_> {
-    fn line(&mut self, lines: &Lines<'_>, first: usize, at: usize, count: usize) {
-        let found = self.test_line(lines, first);
-        if found == 0 {
-            return;
-        }
-        // Which rows get bits, how far apart they lie, and the bits that each gets.
-        let repeats = u32::MAX >> (ROW - count);
-        let (mut chosen, step, bits) = match lines.step {
-            1 => (repeats, lines.apart, found),
-            step => (found, step, repeats),
-        };
-        let (mut place, bits) = (at / ROW, bits << (at % ROW));
-        while chosen != 0
-            && let Some(row) = self.rows.get_mut(place)
-        {
-            if chosen & 1 == 1 {
-                *row |= bits;
+    fn fill(&mut self, part: &Part) {
+        if self.large.map_or(self.passing & 1 == 1, |passes| passes(0)) {
+            let bits = u32::MAX >> (ROW - part.size[0]) << (part.at % ROW);
+            for z in 0..part.size[2] {
+                let rows = part_mut(self.rows, (part.at + z * part.steps[2]) / ROW, part.size[1]);
+                rows.iter_mut().for_each(|row| *row |= bits);
             }
-            (chosen, place) = (chosen >> 1, place + step / ROW);
         }
     }
 
-    fn exceptions(&mut self, lines: &Lines<'_>, first: usize, at: usize, mut cells: u32) {
-        let Some(&(mut row)) = self.rows.get(at / ROW) else { return };
-        let mut bit = first * lines.width as usize;
-        cells <<= at % ROW;
-        row &= !cells;
-        while cells != 0 {
-            let rest = cells & (cells - 1);
-            if self.passes(1 + bits::field_at(lines.fields, bit, lines.width)) {
-                row |= cells ^ rest;
-            }
-            (cells, bit) = (rest, bit + lines.width as usize);
-        }
-        if let Some(stored) = self.rows.get_mut(at / ROW) {
-            *stored = row;
+    fn write(&mut self, sheet: &Sheet<'_>) {
+        match self.large {
+            Some(passes) => self.write_singly(sheet, passes),
+            None if sheet.step == 1 => self.write_along(sheet),
+            None => self.write_across(sheet),
         }
     }
 }

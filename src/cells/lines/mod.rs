@@ -1,7 +1,8 @@
-//! Reading a box of palette indices a line at a time, into values or into the bits of a mask.
+//! Reading a box of palette indices into values, or into the bits of a mask.
 //!
-//! Whoever knows where the indices lie describes them as [`Lines`], and a [`Sink`] takes them. Only
-//! the sink knows the cell type, so the rest is in flash once.
+//! Whoever knows where the indices lie gathers a word of them for each of some parallel lines, and a
+//! [`Sink`] takes that [`Sheet`]. Only the sink knows the cell type, so the rest is in flash once,
+//! and each loop is small enough for the seven registers that Thumb code has to spare.
 
 mod flags;
 mod values;
@@ -9,6 +10,7 @@ mod values;
 pub(crate) use flags::Flags;
 pub(crate) use values::{Table, Values, entry};
 
+use crate::bits::{self, bytes::part_mut};
 use crate::grid::{Axis, Crop, Pos, Region};
 
 /// A palette of up to this many entries is looked up in an aligned table, or in the bits of a word.
@@ -16,29 +18,40 @@ const SMALL_PALETTE: usize = u32::BITS as usize;
 /// The widest fields of such a palette.
 pub(crate) const TABLE_WIDTH: u32 = SMALL_PALETTE.ilog2();
 
-/// What the lines of one box have in common.
-pub(crate) struct Lines<'a> {
-    pub(crate) fields: &'a [u8],
-    pub(crate) width: u32,
-    /// The cells of a line. For [`Flags`], at most 32.
-    pub(crate) len: usize,
-    /// The fields from one of them to the next.
-    pub(crate) skip: usize,
-    /// The places in the sink from one of them to the next.
-    pub(crate) step: usize,
-    /// The places in the sink from one line to the next.
-    pub(crate) apart: usize,
+/// The most lines in a sheet.
+const LINES: usize = 16;
+
+/// Up to a word of indices from each of some lines. Either `step` or `apart` is 1.
+pub(crate) struct Sheet<'a> {
+    /// Bits past a line's last index mean nothing.
+    words: &'a [usize],
+    width: u32,
+    /// The indices in each word.
+    len: usize,
+    /// The place in the sink of the first line's first cell, and the way to its next cell and to the
+    /// next line.
+    at: usize,
+    step: usize,
+    apart: usize,
 }
 
-/// Where lines go. A field past the palette's end, which only damage makes, is air.
+/// Where sheets go. An index past the palette's end, which only damage makes, is air.
 pub(crate) trait Sink {
-    /// Writes the line that starts at field `first` to place `at`, and to `count - 1` more lines.
-    /// Those must still be air, and run along x or lie side by side along it.
-    fn line(&mut self, lines: &Lines<'_>, first: usize, at: usize, count: usize);
+    /// Gives every cell of a part entry 0.
+    fn fill(&mut self, part: &Part);
 
-    /// In a line along x that is all entry 0, gives each cell that has a bit in `cells` the next
-    /// field, which is its entry less one.
-    fn exceptions(&mut self, lines: &Lines<'_>, first: usize, at: usize, cells: u32);
+    fn write(&mut self, sheet: &Sheet<'_>);
+}
+
+/// Which indices a sheet wants, out of a box that is cut into lines along one axis. Lines are
+/// numbered with the lower of the other axes fastest.
+pub(crate) struct Lines {
+    pub(crate) first: usize,
+    /// What each further line adds to that number.
+    pub(crate) skip: usize,
+    /// The cells of each line.
+    pub(crate) from: usize,
+    pub(crate) len: usize,
 }
 
 /// How a sink's places lie: x fastest from the position `corner`.
@@ -83,38 +96,71 @@ impl Part {
         Some(part)
     }
 
-    /// Hands `sink` its cells of a box that has an index for each, x fastest.
+    /// Hands `sink` its cells in lines along `axis`, whose words `gather` fills with indices of `width` bits.
     #[inline(never)]
-    pub(crate) fn read_plain(&self, stored: &Crop, fields: &[u8], width: u32, sink: &mut dyn Sink) {
-        let row = stored.width();
-        let skips = [1, row, row * usize::from(stored.size[1])];
-        // Rows that are a few cells long cost more in calls than columns do in loads.
-        let is_thin = self.size[0] < 4 && self.size[0] < self.size[1] && width != 0;
-        let (along, across) = if is_thin { (Axis::Y, Axis::X) } else { (Axis::X, Axis::Y) };
-        let (len, skip, step) = (self.size[along], skips[along], self.steps[along]);
-        let lines = Lines { fields, width, len, skip, step, apart: self.steps[across] };
-        let first = self.from[0] + self.from[1] * skips[1] + self.from[2] * skips[2];
-        for z in 0..self.size[2] {
-            let (mut first, mut at) = (first + z * skips[2], self.at + z * self.steps[2]);
-            for _ in 0..self.size[across] {
-                sink.line(&lines, first, at, 1);
-                (first, at) = (first + skips[across], at + lines.apart);
+    pub(crate) fn read(
+        &self,
+        stored: &Crop,
+        axis: Axis,
+        width: u32,
+        sink: &mut dyn Sink,
+        gather: &mut dyn FnMut(&Lines, &mut [usize]),
+    ) {
+        if width == 0 {
+            return sink.fill(self);
+        }
+        let [mut u, mut v] = axis.others();
+        let (mut skip, mut sheet_skip) = (1, usize::from(stored.size[u]));
+        let first = self.from[u] + self.from[v] * sheet_skip;
+        if self.size[u] == 1 && (self.steps[axis] == 1 || self.steps[v] == 1) {
+            // One sheet of many lines costs less than many of one.
+            (u, v, skip, sheet_skip) = (v, u, sheet_skip, skip);
+        }
+        let (step, apart, per_word) =
+            (self.steps[axis], self.steps[u], bits::fields_per_word(width));
+        let (line_count, line_len, from) = (self.size[u], self.size[axis], self.from[axis]);
+        let (mut words, mut sheet, mut line, mut cell) = ([0; LINES], 0, 0, 0);
+        let (sheets, sheet_step) = (self.size[v], self.steps[v]);
+        while sheet < sheets {
+            let words = part_mut(&mut words, 0, LINES.min(line_count - line));
+            let len = per_word.min(line_len - cell);
+            gather(
+                &Lines {
+                    first: first + sheet * sheet_skip + line * skip,
+                    skip,
+                    from: from + cell,
+                    len,
+                },
+                words,
+            );
+            let at = self.at + sheet * sheet_step + line * apart + cell * step;
+            sink.write(&Sheet { words, width, len, at, step, apart });
+            cell += len;
+            if cell == line_len {
+                (cell, line) = (0, line + words.len());
+            }
+            if line == line_count {
+                (line, sheet) = (0, sheet + 1);
             }
         }
     }
 
-    /// Gives all its cells entry 0, in a sink where they are still air.
+    /// [`Self::read`] for a box that has an index for each cell, x fastest.
     #[inline(never)]
-    pub(crate) fn fill(&self, sink: &mut dyn Sink) {
-        let lines = Lines {
-            fields: &[],
-            width: 0,
-            len: self.size[0],
-            skip: 1,
-            step: 1,
-            apart: self.steps[1],
-        };
-        (0..self.size[2])
-            .for_each(|z| sink.line(&lines, 0, self.at + z * self.steps[2], self.size[1]));
+    pub(crate) fn read_plain(
+        &self,
+        stored: &Crop,
+        indices: &[u8],
+        width: u32,
+        sink: &mut dyn Sink,
+    ) {
+        let row_bits = stored.width() * width as usize;
+        self.read(stored, Axis::X, width, sink, &mut |lines, words| {
+            let (mut bit, apart) =
+                (lines.first * row_bits + lines.from * width as usize, lines.skip * row_bits);
+            for word in words {
+                (*word, bit) = (bits::word_at(indices, bit), bit + apart);
+            }
+        });
     }
 }

@@ -1,7 +1,7 @@
-//! Lines into a slice of values. Each loop is small enough for the eight registers of Thumb code.
+//! Sheets into a slice of values.
 
-use super::{Lines, SMALL_PALETTE, Sink};
-use crate::bits::bytes::{number, tail_mut};
+use super::{Part, SMALL_PALETTE, Sheet, Sink};
+use crate::bits::bytes::{fill, number, part_mut};
 use crate::bits::{self, mask};
 use crate::voxel::Voxel;
 
@@ -36,31 +36,41 @@ impl<V: Voxel> Table<V> {
         let (mut bit, per_word) = (first * width as usize, bits::fields_per_word(width));
         while !out.is_empty() {
             let (cells, later) = out.split_at_mut(per_word.min(out.len()));
-            let (mut word, field) =
-                (bits::word_at(fields, bit), mask(width) as usize % SMALL_PALETTE);
-            for cell in cells {
-                *cell = self.0[word & field];
-                word >>= width;
-            }
+            self.read_word(bits::word_at(fields, bit), width, cells);
             (out, bit) = (later, bit + per_word * width as usize);
         }
     }
 
-    /// [`Self::read_run`] into every `step`th cell.
+    #[inline(always)]
+    fn read_word(&self, mut word: usize, width: u32, cells: &mut [V]) {
+        let field = mask(width) as usize % SMALL_PALETTE;
+        for cell in cells {
+            *cell = self.0[word & field];
+            word >>= width;
+        }
+    }
+
+    /// For lines that run along the cells.
     #[inline(never)]
-    fn read_apart(&self, lines: &Lines<'_>, first: usize, out: &mut [V]) {
-        let &Lines { fields, width, len, step, .. } = lines;
-        let (mut bit, per_word) = (first * width as usize, bits::fields_per_word(width));
-        let (mut at, end) = (0, out.len().min(len * step));
-        while at < end {
-            let (mut word, field) =
-                (bits::word_at(fields, bit), mask(width) as usize % SMALL_PALETTE);
-            let cells = out.get_mut(..end.min(at + per_word * step)).unwrap_or_default();
-            while let Some(cell) = cells.get_mut(at) {
-                *cell = self.0[word & field];
-                (word, at) = (word >> width, at + step);
+    fn write_along(&self, sheet: &Sheet<'_>, cells: &mut [V]) {
+        let mut at = sheet.at;
+        for &word in sheet.words {
+            let Some(cells) = cells.get_mut(at..at + sheet.len) else { return };
+            self.read_word(word, sheet.width, cells);
+            at += sheet.apart;
+        }
+    }
+
+    /// For lines that lie side by side in the cells.
+    #[inline(never)]
+    fn write_across(&self, sheet: &Sheet<'_>, cells: &mut [V]) {
+        let (mut at, mut shift, field) = (sheet.at, 0, mask(sheet.width) as usize % SMALL_PALETTE);
+        for _ in 0..sheet.len {
+            let Some(cells) = cells.get_mut(at..at + sheet.words.len()) else { return };
+            for (cell, word) in cells.iter_mut().zip(sheet.words) {
+                *cell = self.0[word >> shift & field];
             }
-            bit += per_word * width as usize;
+            (at, shift) = (at + sheet.step, shift + sheet.width);
         }
     }
 }
@@ -74,69 +84,38 @@ pub(crate) struct Values<'a, V> {
 }
 
 impl<V: Voxel> Sink for Values<'_, V> {
-    fn line(&mut self, lines: &Lines<'_>, first: usize, at: usize, count: usize) {
-        let out = tail_mut(self.cells, at);
+    fn fill(&mut self, part: &Part) {
+        let (value, [mut len, mut rows, layers]) = (entry(self.palette, 0), part.size);
+        if len == part.steps[1] {
+            (len, rows) = (len * rows, 1);
+        }
+        for z in 0..layers {
+            for y in 0..rows {
+                fill(
+                    part_mut(self.cells, part.at + y * part.steps[1] + z * part.steps[2], len),
+                    value,
+                );
+            }
+        }
+    }
+
+    fn write(&mut self, sheet: &Sheet<'_>) {
         match self.table {
-            Some(table) if lines.skip == 1 && lines.len > 1 && lines.width != 0 => match lines.step
-            {
-                1 => table.read_run(
-                    lines.fields,
-                    lines.width,
-                    first,
-                    bits::bytes::part_mut(out, 0, lines.len),
-                ),
-                _ => table.read_apart(lines, first, out),
-            },
-            _ => read_singly(self.palette, lines, first, out),
-        }
-        if count > 1 {
-            repeat(lines, count, out);
-        }
-    }
-
-    fn exceptions(&mut self, lines: &Lines<'_>, first: usize, at: usize, mut cells: u32) {
-        let mut bit = first * lines.width as usize;
-        for cell in tail_mut(self.cells, at) {
-            if cells & 1 == 1 {
-                *cell = entry(self.palette, 1 + bits::field_at(lines.fields, bit, lines.width));
-                bit += lines.width as usize;
-            }
-            cells >>= 1;
-            if cells == 0 {
-                break;
-            }
+            Some(table) if sheet.apart == 1 => table.write_across(sheet, self.cells),
+            Some(table) => table.write_along(sheet, self.cells),
+            None => write_singly(self.palette, sheet, self.cells),
         }
     }
 }
 
 #[inline(never)]
-fn read_singly<V: Voxel>(palette: &[u8], lines: &Lines<'_>, first: usize, out: &mut [V]) {
-    let &Lines { fields, width, len, skip, step, .. } = lines;
-    if width == 0 {
-        return fill_apart(out, 0, step, len, entry(palette, 0));
-    }
-    let (mut bit, mut at) = (first * width as usize, 0);
-    let out = out.get_mut(..out.len().min(len * step)).unwrap_or_default();
-    while let Some(cell) = out.get_mut(at) {
-        *cell = entry(palette, bits::field_at(fields, bit, width));
-        (bit, at) = (bit + skip * width as usize, at + step);
-    }
-}
-
-/// Copies the line at the start of `out` to the lines after it, which are air.
-#[inline(never)]
-fn repeat<V: Voxel>(lines: &Lines<'_>, count: usize, out: &mut [V]) {
-    for at in (0..lines.len).map(|cell| cell * lines.step) {
-        if let Some(&value) = out.get(at).filter(|&&value| value != V::AIR) {
-            fill_apart(out, at + lines.apart, lines.apart, count - 1, value);
+fn write_singly<V: Voxel>(palette: &[u8], sheet: &Sheet<'_>, cells: &mut [V]) {
+    for (line, &(mut word)) in sheet.words.iter().enumerate() {
+        let mut at = sheet.at + line * sheet.apart;
+        for _ in 0..sheet.len {
+            let Some(cell) = cells.get_mut(at) else { return };
+            *cell = entry(palette, word & mask(sheet.width) as usize);
+            (word, at) = (word >> sheet.width, at + sheet.step);
         }
-    }
-}
-
-#[inline(always)]
-fn fill_apart<V: Copy>(out: &mut [V], mut at: usize, step: usize, len: usize, value: V) {
-    let out = out.get_mut(..out.len().min(at + len * step)).unwrap_or_default();
-    while let Some(cell) = out.get_mut(at) {
-        (*cell, at) = (value, at + step);
     }
 }
