@@ -42,11 +42,17 @@ fn mesh(mesher: &mut Mesher<Block, 10>, world: &Played<'_>, chunk: Pos) {
 
 fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Error> {
     let plain = |what: &str, cycles| report("cycles", format_args!("{what}, {name}"), cycles);
-    let at_most = |what: &str, cycles, limit| report_at_most("cycles", format_args!("{what}, {name}"), cycles, limit);
+    let at_most = |what: &str, cycles, limit| {
+        report_at_most("cycles", format_args!("{what}, {name}"), cycles, limit)
+    };
     let (mut samples, mut mesher) = ([0; 400], Mesher::new());
 
     plain("Open a level", cycles(&mut || _ = black_box(Rom::open(black_box(pvx)))));
-    at_most("Open a trusted level", cycles(&mut || _ = black_box(Rom::open_trusted(black_box(pvx)))), 10_000);
+    at_most(
+        "Open a trusted level",
+        cycles(&mut || _ = black_box(Rom::open_trusted(black_box(pvx)))),
+        10_000,
+    );
 
     let level = Rom::open_trusted(pvx)?;
     let (buffer, flat) = buffer.split_at_mut(128 * 1024);
@@ -65,7 +71,9 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
     }
     plain("Peer: cull a flat byte array in RAM, median", percentile(&mut samples[..chunks], 50));
 
-    let all = cycles(&mut || world.solids().for_each(|solid| (_, solids) = (black_box(solid), solids + 1)));
+    let all = cycles(&mut || {
+        world.solids().for_each(|solid| (_, solids) = (black_box(solid), solids + 1))
+    });
     at_most("`solids()`, for each solid cell", all.div_ceil(solids), 1000);
 
     let samples = &mut samples[..EDITS];
@@ -76,7 +84,8 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
     });
     at_most("Edit and remesh all marked chunks, median", percentile(samples, 50), 380_000);
     play(World::over(level, &mut *buffer)?, samples, &mut |world, pos| {
-        let planes = mesher.remesh_planes(world, Region::at(pos), Class::air_or_opaque, |plane| plane.quads(draw));
+        let planes = mesher
+            .remesh_planes(world, Region::at(pos), Class::air_or_opaque, |plane| plane.quads(draw));
         assert!(planes.is_ok());
     });
     at_most("Edit and remesh by planes, median", percentile(samples, 50), 165_000);
@@ -85,7 +94,8 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
 }
 
 fn is_air(level: &Rom, chunk: Pos) -> bool {
-    grid::chunk_cells::<10>(chunk).is_none_or(|cells| level.air_around(cells.min).is_some_and(|air| air.encloses(cells)))
+    grid::chunk_cells::<10>(chunk)
+        .is_none_or(|cells| level.air_around(cells.min).is_some_and(|air| air.encloses(cells)))
 }
 
 /// Digs and builds in turn at the top of random columns, and times each edit with its remesh.
@@ -99,7 +109,11 @@ fn play(mut world: Played<'_>, samples: &mut [u32], remesh: &mut dyn FnMut(&mut 
                 break [x, y, z];
             }
         };
-        let (pos, block) = if number % 2 == 0 { ([x, y, z], Block::AIR) } else { ([x, y + 1, z], Block::of::<3>()) };
+        let (pos, block) = if number % 2 == 0 {
+            ([x, y, z], Block::AIR)
+        } else {
+            ([x, y + 1, z], Block::of::<3>())
+        };
         *sample = cycles(&mut || {
             world.set(pos, block).expect("there is room");
             remesh(&mut world, pos);
@@ -112,7 +126,9 @@ fn flatten(level: &Rom, chunk: Pos, flat: &mut [u8; PADDED.pow(3)]) {
     let mut layer = [Block::AIR; PADDED * PADDED];
     for (bytes, z) in flat.chunks_mut(layer.len()).zip(-1..) {
         let corner = [chunk[0] * 10 - 1, chunk[1] * 10 - 1, chunk[2] * 10 + z];
-        level.read_box(Region::sized(corner, [PADDED as u32, PADDED as u32, 1]), &mut layer).expect("it fits");
+        level
+            .read_box(Region::sized(corner, [PADDED as u32, PADDED as u32, 1]), &mut layer)
+            .expect("it fits");
         bytes.iter_mut().zip(layer).for_each(|(byte, block)| *byte = block.raw().min(255) as u8);
     }
 }
