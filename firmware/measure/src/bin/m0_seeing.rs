@@ -68,7 +68,7 @@ fn one_level(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
         queries("", &loaded, &grounds);
         queries(" over ROM", &over_rom, &grounds);
         // Changed chunks are read through both the world and the level, which is the deepest way.
-        grounds.iter().try_for_each(|&ground| over_rom.set(ground, WATER))?;
+        grounds[..30].iter().try_for_each(|&ground| over_rom.set(ground, WATER))?;
         stacks(&over_rom, grounds[0], &lighting, classify);
     }
     edits(name, &mut loaded, &grounds, &lighting)
