@@ -3,10 +3,16 @@
 //! Rows are counted outwards from the eye's, so that rounding every step the same way can only let
 //! too much through.
 
-use super::frustum::square_root;
 use super::{Eye, Frustum};
 use crate::cells::geometry::FRACTION_BITS;
 use crate::grid::{Axis, Region, per_axis};
+
+/// A tile's rows along y, and its layers along z.
+pub(super) const HEIGHT: usize = 8;
+pub(super) const DEPTH: usize = 4;
+
+/// A word for each row of a tile, from the nearest outwards.
+pub(super) type Rows = [[u32; HEIGHT]; DEPTH];
 
 /// The bits of fraction in a plane's limit, and in a distance.
 const FINE: u32 = 8;
@@ -82,57 +88,65 @@ impl Quadrant {
         distance * distance
     }
 
-    /// Writes, for each of `height` rows from `row` in each layer from `layer`, the bits of the
-    /// cells in view among the 32 from `first` along x. Returns all of them joined.
+    /// Writes the bits of the cells in view for a tile whose bit 0 lies at `first` along x, and
+    /// whose nearest row and layer are these.
     #[inline(never)]
-    pub(super) fn clip<const HEIGHT: usize>(
-        &self,
-        [first, row, layer]: [i32; 3],
-        layers: &mut [[u32; HEIGHT]],
-    ) -> u32 {
-        let mut all = 0;
-        let (lower, upper) = self.planes.split_at_checked(self.lower).unwrap_or((&[], &[]));
-        let nearest = Self::squared(row, self.behind[2]) + Self::squared(layer, self.behind[3]);
-        let radius = square_root((self.range_squared - nearest).max(0) as u32) as i32;
-        let most = |way: usize| {
-            let (reach, behind) = if way == 0 {
-                (self.reach[0], self.behind[0])
+    pub(super) fn clip(&self, place: &[i32; 3], tile: &mut Rows) {
+        self.clip_to_range(place, tile);
+        let first = place[0];
+        for (number, plane) in self.planes.iter().enumerate() {
+            if number < self.lower {
+                plane.cut(place, -first, tile, |bits, cells| bits >> cells << cells);
             } else {
-                (self.reach[1], self.behind[1])
-            };
-            reach.min((radius + behind) >> COARSE)
-        };
-        let (most_left, most_right) = (most(0).min(-first), most(1).min(first + 31));
-        for (rows, layer) in layers.iter_mut().zip(layer..) {
-            *rows = [0; HEIGHT];
-            if layer > self.reach[3] {
-                continue;
-            }
-            let rest = self.range_squared - Self::squared(layer, self.behind[3]);
-            let (mut round_left, mut round_right) = (most_left, most_right);
-            for (bits, row) in rows.iter_mut().zip(row..self.reach[2] + 1) {
-                let rest = rest - Self::squared(row, self.behind[2]);
-                if rest < 0 {
-                    break;
-                }
-                while Self::squared(round_left, self.behind[0]) > rest {
-                    round_left -= 1;
-                }
-                while Self::squared(round_right, self.behind[1]) > rest {
-                    round_right -= 1;
-                }
-                let within = |most: i32, plane: &Plane| {
-                    most.min((plane.limit + plane.per_row * row + plane.per_layer * layer) >> FINE)
-                };
-                let low = -lower.iter().fold(round_left, within) - first;
-                let high = upper.iter().fold(round_right, within) - first;
-                if low <= high {
-                    *bits = u32::MAX >> (31 - (high - low)) << low;
-                    all |= *bits;
-                }
+                plane.cut(place, first + 31, tile, |bits, cells| bits << cells >> cells);
             }
         }
-        all
+    }
+
+    #[inline(never)]
+    fn clip_to_range(&self, &[first, row, layer]: &[i32; 3], tile: &mut Rows) {
+        let [behind_left, behind_right, behind_y, behind_z] = self.behind;
+        let mut across = [i32::MAX; HEIGHT];
+        for (across, row) in across.iter_mut().zip(row..self.reach[2] + 1) {
+            *across = Self::squared(row, behind_y);
+        }
+        *tile = [[0; HEIGHT]; DEPTH];
+        let (mut most_left, mut most_right) =
+            (self.reach[0].min(-first), self.reach[1].min(first + 31));
+        for (rows, layer) in tile.iter_mut().zip(layer..self.reach[3] + 1) {
+            let rest = self.range_squared - Self::squared(layer, behind_z);
+            // Rows only get shorter outwards, and the bits change only when an end leaves the range.
+            let (mut left, mut right, mut bits, mut needed) = (most_left, most_right, 0, i32::MAX);
+            for (number, (row, &across)) in rows.iter_mut().zip(&across).enumerate() {
+                if across > rest {
+                    break;
+                } else if rest - across < needed {
+                    let ends = [
+                        Self::shorten(&mut left, behind_left, rest - across),
+                        Self::shorten(&mut right, behind_right, rest - across),
+                    ];
+                    if left + right < 0 {
+                        break;
+                    } else if number == 0 {
+                        (most_left, most_right) = (left, right);
+                    }
+                    bits = u32::MAX >> (31 - (left + right)) << (-left - first);
+                    needed = ends[0].max(ends[1]);
+                }
+                *row = bits;
+            }
+        }
+    }
+
+    /// Takes steps back until their squared distance is at most `most`, and returns it.
+    #[inline(always)]
+    fn shorten(steps: &mut i32, behind: i32, most: i32) -> i32 {
+        loop {
+            match Self::squared(*steps, behind) {
+                squared if squared <= most => return squared,
+                _ => *steps -= 1,
+            }
+        }
     }
 }
 
@@ -149,13 +163,36 @@ impl Plane {
         let margin = (Frustum::ERROR + LEAST as i32) * (i32::from(eye.range) + 4);
         let divisor = normal[0].unsigned_abs().max(LEAST);
         let rounded_up = |value: i32| {
-            let size = value.unsigned_abs() << FINE;
-            if value < 0 { -((size / divisor) as i32) } else { size.div_ceil(divisor) as i32 }
+            let size = (value.unsigned_abs() << FINE) + if value < 0 { 0 } else { divisor - 1 };
+            (size / divisor) as i32 * value.signum()
         };
         Self {
             limit: rounded_up(corner(Axis::X) + corner(Axis::Y) + corner(Axis::Z) + margin),
             per_row: rounded_up(normal[1] * signs[0] + Frustum::ERROR),
             per_layer: rounded_up(normal[2] * signs[1] + Frustum::ERROR),
+        }
+    }
+
+    /// Has `trim` take from each row the cells beyond the plane, at the end that lies `end` cells
+    /// out from the eye.
+    #[inline(always)]
+    fn cut(&self, place: &[i32; 3], end: i32, tile: &mut Rows, trim: impl Fn(u32, i32) -> u32) {
+        let limit = self.limit + self.per_row * place[1] + self.per_layer * place[2];
+        let mut excess = ((end + 1) << FINE) - 1 - limit;
+        let widest = (-self.per_row * (HEIGHT as i32 - 1)).max(0);
+        for rows in tile {
+            if (excess + widest) >> FINE > 0 {
+                let mut excess = excess;
+                for bits in rows {
+                    match excess >> FINE {
+                        ..=0 => {}
+                        cells @ 1..32 => *bits = trim(*bits, cells),
+                        32.. => *bits = 0,
+                    }
+                    excess -= self.per_row;
+                }
+            }
+            excess -= self.per_layer;
         }
     }
 }

@@ -16,13 +16,11 @@
 use core::ops::ControlFlow;
 
 use super::Eye;
-use super::clip::Quadrant;
+use super::clip::{DEPTH, HEIGHT, Quadrant, Rows};
 use crate::bits::bytes::tail_mut;
 use crate::error::{Error, Invariant};
 use crate::grid::{self, Pos, Region};
 
-const HEIGHT: usize = 8;
-const DEPTH: usize = 4;
 const ROWS: usize = HEIGHT * DEPTH;
 
 /// The cells of a row that the flood has reached, and the see-through ones among them.
@@ -73,7 +71,7 @@ pub(super) struct Flood<'a> {
 
 /// One tile's memory.
 struct Masks<'a> {
-    clip: &'a mut [[u32; HEIGHT]],
+    clip: &'a mut Rows,
     opaque: &'a mut [u32],
     clear: &'a mut [u32],
 }
@@ -111,7 +109,8 @@ impl<'a> Flood<'a> {
             .ok_or(Error::SliceTooShort { needed })?;
         let (clip, masks) = masks.split_at_mut(ROWS);
         let (opaque, clear) = masks.split_at_mut(ROWS);
-        let mut masks = Masks { clip: clip.as_chunks_mut().0, opaque, clear };
+        let clip = clip.as_chunks_mut().0.first_chunk_mut().must()?;
+        let mut masks = Masks { clip, opaque, clear };
         Ok([[1, 1], [1, -1], [-1, 1], [-1, -1]].into_iter().try_for_each(|signs| {
             strips.fill(0);
             let quadrant = Quadrant::new(self.eye, self.bounds, signs);
@@ -185,7 +184,8 @@ impl<'a> Flood<'a> {
         if seeds | tile.entries == 0 {
             return ControlFlow::Continue(Exits::default());
         }
-        let columns = quadrant.clip(tile.place, masks.clip);
+        quadrant.clip(&tile.place, masks.clip);
+        let columns = masks.clip.as_flattened().iter().fold(0, |all, bits| all | bits);
         if columns == 0 {
             (*tile.behind, *tile.beside) = ([[0; 2]; HEIGHT], [[0; 2]; DEPTH]);
             return ControlFlow::Continue(Exits::default());

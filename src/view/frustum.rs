@@ -91,7 +91,7 @@ fn unit(vector: &[i32; 3]) -> [i32; 3] {
 
 /// Rounds down.
 #[inline(never)]
-pub(super) fn square_root(square: u32) -> u32 {
+fn square_root(square: u32) -> u32 {
     (0..16).rfold(0, |root, bit| {
         let trial = root | 1 << bit;
         if trial * trial <= square { trial } else { root }
