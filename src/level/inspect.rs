@@ -29,7 +29,7 @@ pub struct LevelInfo {
 /// [`Error::Format`].
 pub fn inspect(bytes: &[u8]) -> Result<LevelInfo, Error> {
     let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
-    let Preamble { cell_bytes, edge, len, identity } = preamble;
+    let Preamble { cell_bytes, edge, len, identity, .. } = preamble;
     if !matches!(cell_bytes, 2 | 4) {
         return Err(FormatError::new(Field::CellType, cell_bytes.into(), 5).into());
     }

@@ -6,7 +6,6 @@ use super::edit::{Editor, Shape};
 use super::layout::{Packed, value_at};
 use super::load::{Loader, RUN};
 use super::records::RecordStore;
-use super::survey::RowSource;
 use crate::bits::{self, bytes};
 use crate::buffer::{Buffer, Fixed, OwnedBuffer};
 use crate::cells::{self, Cells, Target};
@@ -164,7 +163,7 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
     }
 
     #[inline(never)]
-    pub(crate) fn load_rows(&mut self, source: RowSource<'_, V>) -> Result<(), Error> {
+    pub(crate) fn load_rows(&mut self, source: &dyn Fn(Pos, &mut [V])) -> Result<(), Error> {
         self.reset();
         let (mut loader, mut row) = (Loader::new(self.parts().0), [V::AIR; EDGE]);
         Crop::whole(Edge::of::<EDGE>()).rows().try_for_each(|start| {
