@@ -65,7 +65,7 @@ enum Command {
         #[arg(long, value_name = "HEX", value_parser = units::parse_identity)]
         identity: Option<u32>,
     },
-    /// Draw a level, or the demo level with no file, as an isometric PNG
+    /// Draw a level, or the demo level with no file, as a PNG: isometric, or lit from an eye
     Render(render::Options),
     /// Write the save that turns BASE into EDITED
     Diff {
