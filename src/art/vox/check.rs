@@ -1,13 +1,14 @@
 //! The structural check of a MagicaVoxel file.
 //!
 //! `dot_vox` drops damaged chunks without a word, recurses into nested ones, forgets ids and reads
-//! colour 0 as colour 1. So it gets only what passes here, and the rest is kept on the side.
+//! colour 0 as colour 1. So it gets only the graph and the palette, once they pass here. The
+//! voxels, which are nearly all of a file, are read where they lie.
 
 use std::collections::HashMap;
 use std::format;
 use std::vec::Vec;
 
-use super::MAX_MODEL_EDGE;
+use super::{MAX_MODEL_EDGE, Model};
 use crate::art::error::Error;
 
 /// Models, nodes, layers, materials, keyframes and their attributes. It bounds the memory that parsing takes.
@@ -15,8 +16,9 @@ pub(super) const MAX_ITEMS: usize = 400_000;
 
 #[derive(Default)]
 pub(super) struct Checked<'a> {
-    /// A file of only the chunks that matter, all sound.
+    /// A file of only the chunks for `dot_vox`, all sound.
     pub(super) file: Vec<u8>,
+    pub(super) models: Vec<Model<'a>>,
     /// From an id to its place among the nodes or layers in the file.
     pub(super) nodes: HashMap<u32, usize>,
     pub(super) layers: HashMap<u32, usize>,
@@ -107,36 +109,43 @@ pub(super) fn check(bytes: &[u8]) -> Result<Checked<'_>, Error> {
     Ok(checked)
 }
 
-impl Checked<'_> {
-    fn add_chunk(&mut self, tag: &[u8], mut contents: Span<'_>) -> Result<(), Error> {
-        let (whole, at) = (contents.bytes, contents.at);
+impl<'a> Checked<'a> {
+    fn add_chunk(&mut self, tag: &[u8], mut contents: Span<'a>) -> Result<(), Error> {
+        let (len, at) = (contents.bytes.len(), contents.at);
         self.count(1, at)?;
-        if tag == b"XYZI" {
-            return self.add_voxels(&mut contents);
-        } else if tag == b"MATT" {
-            let mut word = || contents.word("a material");
-            self.old_materials.push((word()?, word()?, f32::from_bits(word()?)));
-            return Ok(());
-        }
-        self.add_head(tag, whole.len());
-        let shift = self.file.len().wrapping_sub(at);
-        self.file.extend(whole);
         match tag {
             b"SIZE" => self.check_size(&mut contents),
-            b"RGBA" if whole.len() % 4 != 0 || whole.len() > 1024 => {
+            b"XYZI" => self.add_voxels(&mut contents),
+            b"MATT" => {
+                let mut word = || contents.word("a material");
+                self.old_materials.push((word()?, word()?, f32::from_bits(word()?)));
+                Ok(())
+            }
+            b"RGBA" if len % 4 != 0 || len > 1024 => {
                 Err(fault(at, "the palette is not up to 256 colours of 4 bytes"))
             }
-            b"RGBA" => Ok(()),
+            b"RGBA" => {
+                self.pass_on(tag, &contents);
+                Ok(())
+            }
             b"MATL" => {
+                let shift = self.pass_on(tag, &contents);
                 contents.word("a material's id")?;
                 self.check_attributes(&mut contents, shift).map(drop)
             }
-            _ => self.check_node(tag, &mut contents, shift),
+            _ => {
+                let shift = self.pass_on(tag, &contents);
+                self.check_node(tag, &mut contents, shift)
+            }
         }
     }
 
-    fn add_head(&mut self, tag: &[u8], len: usize) {
-        self.file.extend([tag, &(len as u32).to_le_bytes(), &[0; 4]].concat());
+    /// Adds a chunk to the file. The result leads from an offset in the input to the same byte there.
+    fn pass_on(&mut self, tag: &[u8], contents: &Span<'_>) -> usize {
+        self.file.extend([tag, &(contents.bytes.len() as u32).to_le_bytes(), &[0; 4]].concat());
+        let shift = self.file.len().wrapping_sub(contents.at);
+        self.file.extend(contents.bytes);
+        shift
     }
 
     fn count(&mut self, items: u32, at: usize) -> Result<u32, Error> {
@@ -164,7 +173,7 @@ impl Checked<'_> {
         })
     }
 
-    fn add_voxels(&mut self, contents: &mut Span<'_>) -> Result<(), Error> {
+    fn add_voxels(&mut self, contents: &mut Span<'a>) -> Result<(), Error> {
         let at = contents.at;
         let size = self.size.take().ok_or_else(|| fault(at, "a model has voxels but no size"))?;
         let count = contents.word("the voxel count")?;
@@ -177,26 +186,21 @@ impl Checked<'_> {
                 ),
             ));
         }
-        // Some writers list an empty cell as colour 0.
-        let voxels =
-            contents.bytes.as_chunks().0.iter().enumerate().filter(|(_, voxel)| voxel[3] != 0);
-        let solid = voxels.clone().count();
-        self.has_colour_zero |= solid != count as usize;
-        self.add_head(b"XYZI", 4 + 4 * solid);
-        self.file.extend((solid as u32).to_le_bytes());
-        for (number, voxel @ &[x, y, z, _]) in voxels {
-            if [x, y, z].iter().zip(size).any(|(&coordinate, len)| u32::from(coordinate) >= len) {
+        let listed = contents.bytes.as_chunks().0;
+        for (number, &[x, y, z, colour]) in listed.iter().enumerate() {
+            if colour == 0 {
+                self.has_colour_zero = true;
+            } else if [x, y, z].iter().zip(size).any(|(&place, len)| u32::from(place) >= len) {
                 return Err(fault(
                     at + 4 + 4 * number,
                     format_args!("voxel ({x}, {y}, {z}) lies outside its model of size {size:?}"),
                 ));
             }
-            self.file.extend(voxel);
         }
+        self.models.push(Model { size, listed });
         Ok(())
     }
 
-    /// `shift` leads from an offset in the input to the same byte in the checked file.
     fn check_node(
         &mut self,
         tag: &[u8],

@@ -5,8 +5,9 @@ use std::string::String;
 use std::vec::Vec;
 use std::{format, vec};
 
-use dot_vox::{Dict, DotVoxData, Model, SceneNode};
+use dot_vox::{Dict, DotVoxData, SceneNode};
 
+use super::Model;
 use super::check::Checked;
 use crate::art::canvas::Point;
 use crate::art::error::Error;
@@ -74,7 +75,7 @@ const fn y_up([x, y, z]: Point) -> Point {
 }
 
 pub(super) struct Instance<'a> {
-    pub(super) model: &'a Model,
+    pub(super) model: &'a Model<'a>,
     /// `None` in a file with no scene graph, whose coordinates are kept.
     placement: Option<Placement>,
 }
@@ -82,7 +83,7 @@ pub(super) struct Instance<'a> {
 impl Instance<'_> {
     /// Where a voxel of the model lands, with Y up.
     pub(super) fn place(&self, voxel: [u8; 3]) -> Point {
-        let size = [self.model.size.x, self.model.size.y, self.model.size.z];
+        let size = self.model.size;
         self.placement.map_or(y_up(voxel.map(i64::from)), |placement| {
             placement.place([0, 1, 2].map(|a| i64::from(voxel[a]) - i64::from(size[a] / 2)))
         })
@@ -103,7 +104,7 @@ enum Node<'a> {
     Hidden,
     Transform { own: Placement, child: u32, name: Option<&'a str>, only_marks: bool },
     Group(&'a [u32]),
-    Shape(Option<&'a Model>),
+    Shape(Option<&'a Model<'a>>),
 }
 
 /// One use of a node.
@@ -127,15 +128,15 @@ fn keyframe(attributes: &Dict) -> i64 {
 impl<'a> Layout<'a> {
     pub(super) fn of(
         data: &'a DotVoxData,
-        checked: &Checked<'_>,
+        checked: &'a Checked<'a>,
         import: &Import,
     ) -> Result<Self, Error> {
         let mut layout = Self::default();
         if data.scenes.is_empty() {
             layout
                 .instances
-                .extend(data.models.first().map(|model| Instance { model, placement: None }));
-            layout.is_animated = data.models.len() > 1;
+                .extend(checked.models.first().map(|model| Instance { model, placement: None }));
+            layout.is_animated = checked.models.len() > 1;
             return Ok(layout);
         }
         let nodes = data.scenes.iter().map(|node| layout.read_node(node, data, checked, import));
@@ -146,7 +147,7 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
-    fn walk(&mut self, nodes: &[Node<'a>], checked: &Checked<'_>) -> Result<(), Error> {
+    fn walk(&mut self, nodes: &[Node<'a>], checked: &'a Checked<'a>) -> Result<(), Error> {
         let root = Visit { id: 0, placement: Placement::NONE, depth: 0, is_drawn: true };
         let (mut pending, mut visits) = (vec![root], 0);
         while let Some(visit @ Visit { id, placement, .. }) = pending.pop() {
@@ -189,7 +190,7 @@ impl<'a> Layout<'a> {
         &mut self,
         node: &'a SceneNode,
         data: &'a DotVoxData,
-        checked: &Checked<'_>,
+        checked: &'a Checked<'a>,
         import: &Import,
     ) -> Result<Node<'a>, String> {
         let (SceneNode::Transform { attributes, .. }
@@ -222,7 +223,8 @@ impl<'a> Layout<'a> {
             SceneNode::Shape { models, .. } => {
                 self.is_animated |= models.len() > 1;
                 let model = |id: u32| {
-                    data.models
+                    checked
+                        .models
                         .get(id as usize)
                         .ok_or_else(|| format!("a shape names model {id}, which is missing"))
                 };

@@ -9,8 +9,6 @@ mod write;
 
 use std::collections::HashMap;
 
-use dot_vox::Model;
-
 use self::graph::{Instance, Layout};
 use self::palette::Palette;
 pub(super) use self::write::write;
@@ -23,6 +21,19 @@ use crate::grid::Region;
 /// From this version on, the earlier of two overlapping objects wins.
 const EARLIER_WINS_FROM: u32 = 200;
 const MAX_MODEL_EDGE: u32 = 256;
+
+struct Model<'a> {
+    size: [u32; 3],
+    /// x, y, z and the colour's stored index.
+    listed: &'a [[u8; 4]],
+}
+
+impl Model<'_> {
+    /// Some writers list an empty cell as colour 0.
+    fn voxels(&self) -> impl Iterator<Item = ([u8; 3], u8)> {
+        self.listed.iter().map(|&[x, y, z, index]| ([x, y, z], index)).filter(|voxel| voxel.1 != 0)
+    }
+}
 
 pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn, Error> {
     let mut checked = check::check(bytes)?;
@@ -40,8 +51,8 @@ pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn,
     }
     let mut order_matters = false;
     for (number, instance) in layout.instances.iter().enumerate() {
-        for voxel in &instance.model.voxels {
-            let (point, raw) = (instance.place([voxel.x, voxel.y, voxel.z]), palette.raw(voxel));
+        for (voxel, index) in instance.model.voxels() {
+            let (point, raw) = (instance.place(voxel), palette.raw(index));
             if earlier_wins && number != 0 && !order_matters {
                 order_matters = ![0, raw].contains(&canvas.get(point));
             }
@@ -70,18 +81,18 @@ pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn,
 /// often it is placed.
 fn survey(instances: &[Instance<'_>]) -> (Outline, [bool; 256]) {
     let (mut outline, mut used) = (Outline::default(), [false; 256]);
-    let mut boxes = HashMap::<*const Model, Region>::new();
+    let mut boxes = HashMap::<*const Model<'_>, Region>::new();
     for instance in instances {
         let own = *boxes.entry(instance.model).or_insert_with(|| {
-            instance.model.voxels.iter().fold(Region::EMPTY, |all, voxel| {
-                used[palette::stored_index(voxel)] = true;
-                all.union(Region::at([voxel.x, voxel.y, voxel.z].map(i32::from)))
+            instance.model.voxels().fold(Region::EMPTY, |all, (voxel, index)| {
+                used[usize::from(index)] = true;
+                all.union(Region::at(voxel.map(i32::from)))
             })
         });
         for corner in [own.min, own.max].into_iter().filter(|_| !own.is_empty()) {
             outline.include(instance.place(corner.map(|n| n as u8)));
         }
-        outline.voxels += instance.model.voxels.len() as u64;
+        outline.voxels += instance.model.listed.len() as u64;
     }
     (outline, used)
 }

@@ -6,7 +6,7 @@
 use std::vec;
 use std::vec::Vec;
 
-use dot_vox::{DotVoxData, Voxel};
+use dot_vox::DotVoxData;
 
 use super::check::Checked;
 use crate::art::error::Error;
@@ -21,11 +21,6 @@ pub(super) struct Palette {
     pub(super) materials: Vec<Material>,
     pub(super) changes_a_kind: bool,
     pub(super) loses_a_material: bool,
-}
-
-/// `dot_vox` counts colours from 0, and the file from 1.
-pub(super) fn stored_index(voxel: &Voxel) -> usize {
-    usize::from(voxel.i) + 1
 }
 
 impl Palette {
@@ -54,6 +49,7 @@ impl Palette {
                 return Err(bad_index_map(format_args!("lists colour {stored} twice")));
             }
             palette.blocks[stored] = Block::new(kind, 0)?;
+            // The file's first colour has index 1.
             let colour = stored.checked_sub(1).and_then(|place| data.palette.get(place));
             colours.push(colour.map(<[u8; 4]>::from));
             palette.materials[usize::from(kind)] = materials[stored].kept;
@@ -71,8 +67,8 @@ impl Palette {
         Ok(palette)
     }
 
-    pub(super) fn raw(&self, voxel: &Voxel) -> u32 {
-        self.blocks[stored_index(voxel)].raw().into()
+    pub(super) fn raw(&self, stored: u8) -> u32 {
+        self.blocks[usize::from(stored)].raw().into()
     }
 }
 
