@@ -3,6 +3,7 @@
 mod art;
 mod commands;
 mod corpus;
+mod first_person;
 mod imports;
 #[path = "../common/manifest.rs"]
 mod manifest;
