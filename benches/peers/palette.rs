@@ -8,12 +8,14 @@ use palettevec::index_buffer::aligned::AlignedIndexBuffer;
 use palettevec::palette::Palette;
 use palettevec::palette::hybrid::HybridPalette;
 use palettevec::palette::vec::VecPalette;
-use pocketvox::{Block, Fixed, PaletteChunk, Pos, grid};
+use pocketvox::{Block, Fixed, GrowingChunk, PaletteChunk, Pos, grid};
 
 use crate::inputs::{Random, block, terrain};
 use crate::race::{NO_GOAL, Table, Times, goal, race};
 
 const QUERIES: usize = 1 << 15;
+/// One set in this many brings a value that is not in the palette.
+const NEW_VALUE_PERIOD: usize = 256;
 
 /// A palette size for each width from 1 to 8. Most leave indices unused, so decoding must check.
 const SIZES: [usize; 8] = [2, 3, 7, 13, 27, 50, 100, 200];
@@ -58,7 +60,13 @@ impl<const EDGE: usize> Case<EDGE> {
         assert_eq!(chunk.palette_len(), values);
         let queries = (0..QUERIES)
             .map(|_| ([(); 3].map(|()| random.below(EDGE) as u8), block(random.below(values))));
-        Self { cells, chunk, queries: queries.collect() }
+        let mut queries: Vec<_> = queries.collect();
+        // A value that the chunk has never held comes in, and is overwritten half a period later.
+        for (number, period) in queries.chunks_exact_mut(NEW_VALUE_PERIOD).enumerate() {
+            period[0].1 = block(values + number);
+            period[NEW_VALUE_PERIOD / 2].0 = period[0].0;
+        }
+        Self { cells, chunk, queries }
     }
 
     fn index(query: [u8; 3]) -> usize {
@@ -125,10 +133,11 @@ impl<const EDGE: usize> Case<EDGE> {
     }
 
     fn build(&self) -> Times {
-        let (cells, last, mut chunk) = (&self.cells[..], EDGE * EDGE + 3, Chunk::<EDGE>::new());
+        let (cells, last) = (&self.cells[..], EDGE * EDGE + 3);
+        // The peer allocates and frees its buffers each time, so this side does too.
         let ours = &mut || {
-            chunk.load_slice(black_box(cells)).expect("it fits");
-            raw(black_box(&chunk).get([3, 0, 1]).as_ref())
+            let chunk = GrowingChunk::<Block, EDGE>::from_slice(black_box(cells)).expect("it fits");
+            raw(black_box(chunk).get([3, 0, 1]).as_ref())
         };
         race(
             ours,

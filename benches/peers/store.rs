@@ -16,6 +16,7 @@ const QUERIES: usize = 1 << 16;
 
 type Store = VoxelStore<Growing<Option<PackedVoxel>>>;
 
+/// The wrappers vanish on both sides, so that each library decides what of its own is inlined.
 trait Map: Default {
     fn put(&mut self, key: u16, voxel: PackedVoxel) -> bool;
     fn erase(&mut self, key: u16) -> bool;
@@ -28,14 +29,17 @@ fn number(cell: Option<PackedVoxel>) -> u64 {
 }
 
 impl Map for Store {
+    #[inline(always)]
     fn put(&mut self, key: u16, voxel: PackedVoxel) -> bool {
         self.set(key, Some(voxel)) == Ok(true)
     }
 
+    #[inline(always)]
     fn erase(&mut self, key: u16) -> bool {
         self.delete(key)
     }
 
+    #[inline(always)]
     fn find(&self, key: u16) -> Option<PackedVoxel> {
         self.get(key)
     }
@@ -46,14 +50,17 @@ impl Map for Store {
 }
 
 impl<H: BuildHasher + Default> Map for HashMap<u16, PackedVoxel, H> {
+    #[inline(always)]
     fn put(&mut self, key: u16, voxel: PackedVoxel) -> bool {
         self.insert(key, voxel).is_none()
     }
 
+    #[inline(always)]
     fn erase(&mut self, key: u16) -> bool {
         self.remove(&key).is_some()
     }
 
+    #[inline(always)]
     fn find(&self, key: u16) -> Option<PackedVoxel> {
         self.get(&key).copied()
     }

@@ -1,14 +1,18 @@
-//! A world against a flat array of all its cells, and a level in ROM against a world.
+//! A world against a flat array of all its cells, loaded whole and over a base, and a level in ROM
+//! against a world.
 
 use std::hint::black_box;
 
 use pocketvox::level::{self, Extras};
-use pocketvox::{Block, Cells, Pos, Region, World, grid};
+use pocketvox::world::{Base, Generator};
+use pocketvox::{Block, Cells, Flat, Pos, Region, Voxel, World, grid};
 
-use crate::inputs::{Level, Random, levels};
-use crate::race::{Table, race};
+use crate::inputs::{Level, Random, block, hills, levels};
+use crate::race::{NO_GOAL, Table, race};
 
 const QUERIES: usize = 1 << 17;
+const EDITS: usize = 2000;
+const WINDOW: Region = Region::new([0; 3], [9; 3]);
 
 fn flat_index([x, y, z]: Pos) -> usize {
     (x + 100 * y + 10_000 * z) as usize
@@ -18,13 +22,72 @@ fn sum(queries: &[Pos], get: impl Fn(Pos) -> Option<Block>) -> u64 {
     queries.iter().map(|&pos| get(pos).map_or(0, |block| u64::from(block.raw()))).sum()
 }
 
-fn gets(table: &mut Table, name: &str, world: &Level) {
-    let solid: Vec<_> =
-        world.window().positions().filter(|&chunk| world.chunk_bytes(chunk) != Some(0)).collect();
+/// Random cells of the chunks that hold anything.
+fn solid_queries(cells: &impl Cells) -> Vec<Pos> {
+    let is_solid = |&chunk: &Pos| {
+        let mut all = grid::chunk_cells::<10>(chunk).into_iter().flatten();
+        all.any(|pos| cells.get(pos).is_some_and(|cell| cell != Voxel::AIR))
+    };
+    let solid: Vec<_> = WINDOW.positions().filter(is_solid).collect();
     let mut random = Random(3);
-    let queries: Vec<_> = (0..QUERIES)
+    (0..QUERIES)
         .map(|_| solid[random.below(solid.len())].map(|n| 10 * n + random.below(10) as i32))
-        .collect();
+        .collect()
+}
+
+/// Scattered sets in a new world over a base, and then reads of that world.
+fn over_base(table: &mut Table, name: &str, base: &impl Base<10, Voxel = Block>) {
+    let queries = solid_queries(base);
+    let edits: Vec<_> =
+        queries.iter().zip(0..EDITS).map(|(&pos, number)| (pos, block(number % 4))).collect();
+    let (mut buffer, mut flat) = (vec![0; 1 << 20], vec![Block::AIR; 1_000_000]);
+    base.read_box(Region::sized([0; 3], [100; 3]), &mut flat).expect("it has that size");
+    let mut world = World::with_window(base, &mut buffer[..], WINDOW).expect("the directory fits");
+    let times = race(
+        &mut || {
+            world.reset(WINDOW).expect("the directory fits");
+            edits.iter().for_each(|&(pos, block)| world.set(pos, block).expect("there is room"));
+            sum(&queries[..8], |pos| world.get(pos))
+        },
+        [&mut || {
+            edits.iter().for_each(|&(pos, block)| flat[flat_index(pos)] = block);
+            sum(&queries[..8], |pos| black_box(&flat).get(flat_index(pos)).copied())
+        }],
+    );
+    table.add(&format!("world set, over {name}"), "flat array", NO_GOAL, [times.per(EDITS, EDITS)]);
+
+    let from_flat = &mut || sum(&queries, |pos| flat.get(flat_index(pos)).copied());
+    let times = race(&mut || sum(&queries, |pos| world.get(pos)), [from_flat]);
+    table.add(
+        &format!("world get, over {name}"),
+        "flat array",
+        NO_GOAL,
+        [times.per(QUERIES, QUERIES)],
+    );
+
+    let corners: Vec<_> = queries[..64].iter().map(|pos| pos.map(|n| n - n % 10)).collect();
+    let (flat, cubes) =
+        (Flat::new(world.bounds(), &flat).expect("it has that size"), corners.len());
+    let times = race(&mut || read_cubes(&world, &corners), [&mut || read_cubes(&flat, &corners)]);
+    table.add(
+        &format!("world read a chunk, over {name}"),
+        "flat array",
+        NO_GOAL,
+        [times.per(cubes, cubes)],
+    );
+}
+
+fn read_cubes(source: &impl Cells<Voxel = Block>, corners: &[Pos]) -> u64 {
+    let mut cells = [Block::AIR; 1000];
+    let read = |(number, &corner): (usize, &Pos)| {
+        source.read_box(Region::sized(corner, [10; 3]), &mut cells).expect("it has that size");
+        u64::from(black_box(&cells)[number * 15].raw())
+    };
+    corners.iter().enumerate().map(read).sum()
+}
+
+fn gets(table: &mut Table, name: &str, world: &Level) {
+    let queries = solid_queries(world);
     let mut flat = vec![Block::AIR; 1_000_000];
     world.read_box(world.bounds(), &mut flat).expect("the level is 100³");
     let from_world = &mut || sum(&queries, |pos| world.get(pos));
@@ -45,6 +108,7 @@ fn gets(table: &mut Table, name: &str, world: &Level) {
         1.0 / 2.5,
         [times.per(QUERIES, QUERIES)],
     );
+    over_base(table, name, &level);
 }
 
 /// Sets these cells one by one in a buffer that is `spare` percent larger than they need.
@@ -110,4 +174,5 @@ pub(crate) fn run(table: &mut Table) {
         gets(table, name, &world);
         builds(table, name, &world);
     }
+    over_base(table, "a generator", &Generator::new(0, hills));
 }
