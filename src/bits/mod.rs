@@ -34,7 +34,7 @@ pub(crate) use stream::{
     field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack, wide_field_at,
     word_at,
 };
-pub(crate) use validate::first_at_least;
+pub(crate) use validate::{contains, first_at_least};
 
 /// The bytes that `fields` fields of `width` bits take.
 #[inline]

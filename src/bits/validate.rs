@@ -1,6 +1,33 @@
-//! Checking every field of a stream against a limit, a word at a time.
+//! Checking every field of a stream against a limit or for a value, a word at a time.
 
 use super::stream::{USABLE_BITS, get, word_at};
+
+/// A word with 1 in each whole field, how many fields those are, and their bits.
+fn lanes(width: u32) -> (usize, usize, u32) {
+    let (mut ones, mut per_word, mut step) = (0usize, 0, 0);
+    while step + width <= USABLE_BITS {
+        ones |= 1 << step;
+        per_word += 1;
+        step += width;
+    }
+    (ones, per_word, step)
+}
+
+/// Whether any of `fields` fields of at least one bit is `value`.
+#[inline(never)]
+pub(crate) fn contains(stream: &[u8], fields: usize, width: u32, value: usize) -> bool {
+    let (ones, per_word, step) = lanes(width);
+    let (mut checked, mut bit) = (0, 0);
+    while fields - checked >= per_word {
+        // Subtracting 1 borrows into the top bit of the lowest field that is zero, and of none below.
+        let differences = word_at(stream, bit) ^ (ones * value);
+        if differences.wrapping_sub(ones) & !differences & ones << (width - 1) != 0 {
+            return true;
+        }
+        (checked, bit) = (checked + per_word, bit + step as usize);
+    }
+    (checked..fields).any(|index| get(stream, index, width) == value)
+}
 
 /// The first of `fields` fields whose value is `limit` or more. `limit` is at least 1.
 pub(crate) fn first_at_least(
@@ -12,12 +39,7 @@ pub(crate) fn first_at_least(
     if limit >> width != 0 || super::groups::all_below(stream, fields, width, limit) == fields {
         return None;
     }
-    let (mut ones, mut per_word, mut step) = (0usize, 0, 0);
-    while step + width <= USABLE_BITS {
-        ones |= 1 << step;
-        per_word += 1;
-        step += width;
-    }
+    let (ones, per_word, step) = lanes(width);
     // A field is too large exactly when adding `2^width - limit` to it carries out. The top bits
     // are left out of the sum, so that no carry reaches the next field.
     let top = ones << (width - 1);
@@ -40,6 +62,25 @@ pub(crate) fn first_at_least(
 mod tests {
     use super::super::{mask, packed_len, put};
     use super::*;
+
+    #[test]
+    fn a_value_is_found_in_any_field_and_not_in_the_padding() {
+        for (width, value) in
+            (1..=4).flat_map(|width| (0..1 << width).map(move |value| (width, value)))
+        {
+            let mut stream = std::vec![0; packed_len(140, width)];
+            for index in 0..140 {
+                let other = (value + 1 + index % mask(width) as usize) & mask(width) as usize;
+                put(&mut stream, index, width, if index < 131 { other } else { value });
+            }
+            assert!(!contains(&stream, 131, width, value));
+            for index in 0..131 {
+                let mut stream = stream.clone();
+                put(&mut stream, index, width, value);
+                assert!(contains(&stream, 131, width, value));
+            }
+        }
+    }
 
     #[test]
     fn two_equal_faults_do_not_cancel_out() {

@@ -103,9 +103,22 @@ impl<V: Voxel> Editor<'_, V> {
         let fits_as_is = count < 1 << self.shape.width
             && self.buffer.ensure(self.shape.len() + V::BYTES).is_ok();
         if !fits_as_is {
+            if let Some(slot) = self.unused_entry() {
+                self.shape.layout(self.edge).store_entry(self.buffer.bytes_mut(), slot, value);
+                return Ok(slot);
+            }
             self.drop_unused(overwritten, 1)?;
         }
         Ok(self.append(value, self.edge.len())?)
+    }
+
+    /// An entry of a small palette that no cell uses. Searching the indices a word at a time for each
+    /// of a few entries costs far less than renumbering every cell.
+    fn unused_entry(&self) -> Option<usize> {
+        const WIDEST: u32 = 4;
+        let (indices, width) = (self.buffer.bytes(), self.shape.width.into());
+        let searched = if width <= WIDEST { usize::from(self.shape.count) } else { 0 };
+        (0..searched).rfind(|&slot| !bits::contains(indices, self.edge.volume(), width, slot))
     }
 
     /// Drops the entries that no cell outside `ignored` uses, provided that `extra` more then fit.
