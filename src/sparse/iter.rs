@@ -57,6 +57,15 @@ impl<K: Key, V: Copy> Iterator for Iter<'_, K, V> {
     /// Two plain loops, which keep the block's bounds out of the inner one.
     #[inline]
     fn fold<B, F: FnMut(B, (K, V)) -> B>(mut self, mut total: B, mut add: F) -> B {
+        if usize::BITS < 64 {
+            // A small core guesses no branches, so a mask would only add to the work.
+            let next =
+                if self.pending == 0 { BLOCK } else { self.pending.trailing_zeros() as usize };
+            let slots = tail(self.keys, next).iter().zip(tail(self.values, next));
+            return slots
+                .filter(|(key, _)| **key != K::FREE)
+                .fold(total, |total, (&key, &value)| add(total, (key, value)));
+        }
         while let (Some(keys), Some(values)) =
             (self.keys.first_chunk::<BLOCK>(), self.values.first_chunk::<BLOCK>())
         {

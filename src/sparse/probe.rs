@@ -77,11 +77,11 @@ pub(super) fn find<K: Key, T>(
     keys: &[K],
     hasher: Hasher,
     key: K,
-    answer: impl FnOnce(Found) -> T,
+    answer: impl FnOnce(Option<usize>) -> T,
 ) -> T {
     match K::as_narrow(keys).filter(|_| usize::BITS == 64) {
         Some(narrow) => group::find(narrow, hasher.home(key), key.into() as u16, answer),
-        None => answer(find_singly(keys, hasher.home(key), key)),
+        None => answer(find_singly(keys, hasher.home(key), key).ok()),
     }
 }
 

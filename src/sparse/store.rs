@@ -83,7 +83,7 @@ impl<S: Slots> VoxelStore<S> {
     #[inline]
     pub fn get(&self, key: S::Key) -> S::Value {
         probe::find(self.raw_keys(), self.slots.hasher(), key, |found| {
-            let value = found.ok().and_then(|slot| self.raw_values().get(slot));
+            let value = found.and_then(|slot| self.raw_values().get(slot));
             value.copied().unwrap_or(S::Value::AIR)
         })
     }
@@ -91,7 +91,7 @@ impl<S: Slots> VoxelStore<S> {
     /// Whether `key` is stored.
     #[inline]
     pub fn has(&self, key: S::Key) -> bool {
-        key != S::Key::FREE && self.find(key).is_ok()
+        key != S::Key::FREE && self.find(key).is_some()
     }
 
     /// Stores a value, and says whether the key was new. Air deletes, and is never new.
@@ -110,7 +110,7 @@ impl<S: Slots> VoxelStore<S> {
     /// Removes `key`, and says whether it was stored.
     #[inline]
     pub fn delete(&mut self, key: S::Key) -> bool {
-        let slot = self.find(key).ok().filter(|_| key != S::Key::FREE);
+        let slot = self.find(key).filter(|_| key != S::Key::FREE);
         slot.inspect(|&slot| self.remove_slot(slot)).is_some()
     }
 
@@ -246,7 +246,7 @@ impl<S: Slots> VoxelStore<S> {
     }
 
     #[inline(always)]
-    fn find(&self, key: S::Key) -> probe::Found {
+    fn find(&self, key: S::Key) -> Option<usize> {
         probe::find(self.raw_keys(), self.slots.hasher(), key, |found| found)
     }
 

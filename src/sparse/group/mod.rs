@@ -34,9 +34,21 @@ mod tests {
                 let plain = find_singly(keys, home, key);
                 // A stored key that its home does not reach would break the table's invariant.
                 if plain.is_ok() || !keys.contains(&key) {
-                    assert_eq!(super::find(keys, home, key, |found| found), plain);
+                    assert_eq!(super::find(keys, home, key, |found| found), plain.ok());
                 }
             }
+        }
+    }
+
+    #[test]
+    fn a_long_cluster_is_searched_to_its_end_from_every_home() {
+        for (free, home) in (0..64).flat_map(|free| (0..64).map(move |home| (free, home))) {
+            let keys: [u16; 64] =
+                core::array::from_fn(|slot| if slot == free { u16::MAX } else { slot as u16 });
+            for key in (home..home + 64).map(|slot| slot % 64).take_while(|&slot| slot != free) {
+                assert_eq!(super::find(&keys, home, key as u16, |found| found), Some(key));
+            }
+            assert_eq!(super::find(&keys, home, 64, |found| found), None);
         }
     }
 

@@ -6,7 +6,7 @@ use safe_arch::{
     shr_all_u16_m128i, sub_i16_m128i,
 };
 
-use crate::sparse::probe::{Found, Hasher, find_singly};
+use crate::sparse::probe::{Hasher, find_singly};
 
 const LANES: usize = 8;
 
@@ -31,20 +31,20 @@ pub(in crate::sparse) fn find<T>(
     keys: &[u16],
     mut slot: usize,
     key: u16,
-    answer: impl FnOnce(Found) -> T,
+    answer: impl FnOnce(Option<usize>) -> T,
 ) -> T {
     let Some(last) = keys.len().checked_sub(LANES) else {
-        return answer(find_singly(keys, slot, key));
+        return answer(find_singly(keys, slot, key).ok());
     };
     let lane = |lanes: u32| lanes.trailing_zeros() as usize / 2;
     loop {
         // Near the end the group starts early, which spares a branch that is hard to guess.
         let start = slot.min(last);
-        let Some(group) = group_at(keys, start) else { return answer(Err(slot)) };
+        let Some(group) = group_at(keys, start) else { return answer(None) };
         if let lanes @ 1.. = equal(group, key) {
-            return answer(Ok(start + lane(lanes)));
-        } else if let lanes @ 1.. = equal(group, u16::MAX).wrapping_shr(2 * (slot - start) as u32) {
-            return answer(Err(slot + lane(lanes)));
+            return answer(Some(start + lane(lanes)));
+        } else if equal(group, u16::MAX).wrapping_shr(2 * (slot - start) as u32) != 0 {
+            return answer(None);
         }
         slot = (start + LANES) & (keys.len() - 1);
     }
