@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use pocketvox::level::Material;
 use pocketvox::light::{Light, Lighting, Optics};
 use pocketvox::view::{self, Class, Seen};
-use pocketvox::{Cells, Error, Face, Voxel, grid};
+use pocketvox::{Cells, Error, Voxel, grid};
 
 use super::camera::{Camera, SCREEN, Vector, dot};
 use super::canvas::{Canvas, Rgb};
@@ -23,7 +23,7 @@ const HORIZON: Rgb = [206.0, 226.0, 244.0];
 const DARKNESS: Rgb = [0.10, 0.11, 0.16];
 const DAYLIGHT: Rgb = [0.94, 0.92, 0.84];
 const LAMPLIGHT: Rgb = [1.0, 0.72, 0.36];
-/// The share of the daylight that each of [`Face::ALL`] gets.
+/// The share of the daylight that each face gets, from −X to +Z.
 const SUN: [f32; 6] = [0.70, 0.80, 0.55, 1.0, 0.62, 0.88];
 
 /// How a value looks.
