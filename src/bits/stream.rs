@@ -37,7 +37,7 @@ pub(crate) fn fields_per_word(width: u32) -> usize {
 
 /// The field that starts at this bit, for widths up to 25.
 #[inline(always)]
-pub(crate) fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
+fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
     // Small cores load a byte at a time, and most fields lie in two.
     let word = match stream.get(bit >> 3..(bit >> 3) + 2) {
         _ if usize::BITS == 64 => u32_at(stream, bit >> 3),

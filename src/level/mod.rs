@@ -4,8 +4,9 @@
 //! | preamble | window | tag, length, section | … | CRC-32 |
 //! ```
 //!
-//! [`Level::open`] checks a file once. After that every cell reads in constant time with no RAM,
-//! and the level can be the base of a [`World`](crate::World). `docs/pvx.md` gives the bytes.
+//! [`Level::open`] checks a file once, and [`Level::open_trusted`] leaves that to the build. After
+//! that every cell reads in constant time with no RAM, and the level can be the base of a
+//! [`World`](crate::World). `docs/pvx.md` gives the bytes.
 
 mod annotations;
 #[cfg(feature = "alloc")]

@@ -156,7 +156,10 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     ///     let _ = mesher.remesh_planes(&chunk, Region::at(pos), Class::air_or_opaque, |plane| {
     ///         // A world has a mesh for each `plane.chunk()`.
     ///         mesh.retain(|quad| !plane.holds(quad));
-    ///         plane.quads(|quad| ControlFlow::<()>::Continue(mesh.push(quad)))
+    ///         plane.quads(|quad| {
+    ///             mesh.push(quad);
+    ///             ControlFlow::<()>::Continue(())
+    ///         })
     ///     })?;
     /// }
     /// assert_eq!(mesh.len(), 12);

@@ -25,7 +25,8 @@ fn a_cell_in_a_chunk_s_corner_gives_twelve_planes_of_four_chunks_until_the_game_
     let (rock, mut mesher) = (Generator::new(0, |_| Block::of::<1>()), Mesher::<Block, 10>::new());
     let mut planes = Vec::new();
     let _ = mesher.remesh_planes(&rock, Region::at([0, 9, -10]), Class::air_or_opaque, |plane| {
-        ControlFlow::<(), _>::Continue(planes.push((plane.chunk(), plane.face(), plane.layer())))
+        planes.push((plane.chunk(), plane.face(), plane.layer()));
+        ControlFlow::<()>::Continue(())
     });
     assert_eq!(planes.len(), 12);
     planes.retain(|plane| plane.0 != [0, 0, -1]);

@@ -82,16 +82,16 @@ impl Part {
     ) -> Option<Self> {
         let mut part =
             Self { from: [0; 3], size: [0; 3], at: 0, steps: [1, places.row, places.layer] };
-        for a in 0..3 {
+        for (a, &origin) in origin.iter().enumerate() {
             let low = i32::from(stored.min[a]);
-            let first = wanted.min[a].saturating_sub(origin[a]).max(low);
+            let first = wanted.min[a].saturating_sub(origin).max(low);
             let last =
-                wanted.max[a].saturating_sub(origin[a]).min(low + i32::from(stored.size[a]) - 1);
+                wanted.max[a].saturating_sub(origin).min(low + i32::from(stored.size[a]) - 1);
             if first > last {
                 return None;
             }
             (part.from[a], part.size[a]) = ((first - low) as usize, (last - first) as usize + 1);
-            part.at += (origin[a] + first).wrapping_sub(places.corner[a]) as usize * part.steps[a];
+            part.at += (origin + first).wrapping_sub(places.corner[a]) as usize * part.steps[a];
         }
         Some(part)
     }

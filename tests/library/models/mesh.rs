@@ -100,7 +100,8 @@ fn whole_meshes<const EDGE: usize>(
             continue;
         }
         let mut keep = |quad| {
-            ControlFlow::<(), _>::Continue(assert!(meshes.entry(chunk).or_default().insert(quad)))
+            assert!(meshes.entry(chunk).or_default().insert(quad));
+            ControlFlow::<()>::Continue(())
         };
         let _ = match style {
             0 => mesher.faces(keep),
