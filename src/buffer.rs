@@ -37,6 +37,10 @@ pub(crate) mod sealed {
             self.reserved()
         }
 
+        fn can_grow(&self) -> bool {
+            false
+        }
+
         /// Gives back what lies past `len`, if there is an allocator to take it.
         fn release(&mut self, _len: usize) {}
     }
@@ -185,6 +189,10 @@ mod growing {
 
         fn reserved(&self) -> usize {
             self.capacity()
+        }
+
+        fn can_grow(&self) -> bool {
+            true
         }
 
         fn release(&mut self, len: usize) {

@@ -20,7 +20,7 @@
 //! | Edit a whole level, or endless terrain, in one buffer | [`World`] |
 //! | Read a level from ROM | [`level`] |
 //! | Save the player's changes | [`save`] |
-//! | Draw, aim and collide | [`mesh`], [`query`] |
+//! | Draw, aim and collide | [`mesh`], [`view`], [`light`], [`query`] |
 //! | Read and write VCH1 and VWR1 | [`codec`] |
 //! | Know what it costs | [`budget`] |
 //!
@@ -64,6 +64,7 @@ pub mod save;
 pub mod sparse;
 mod storage;
 mod stored;
+mod transfer;
 pub mod view;
 mod voxel;
 pub mod world;
@@ -96,4 +97,5 @@ pub type GrowingChunk<V, const EDGE: usize> =
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../memory-budget.md")]
 #[doc = include_str!("../docs/from-vox-to-firmware.md")]
+#[doc = include_str!("../docs/seeing.md")]
 mod manual {}

@@ -15,10 +15,14 @@ use crate::error::{Error, Field, FormatError};
 use crate::grid::{Edge, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
 
-const VERSION: u8 = 1;
+/// The newest version of the files with this magic.
+const fn newest_version(magic: [u8; 4]) -> u8 {
+    if matches!(&magic, b"PVXS" | b"PVXC") { 2 } else { 1 }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Preamble {
+    pub(crate) version: u8,
     pub(crate) cell_bytes: u8,
     pub(crate) edge: u8,
     pub(crate) len: u32,
@@ -32,7 +36,7 @@ impl Preamble {
     pub(crate) const WINDOW_LEN: usize = 24;
 
     pub(crate) const fn new<V: Voxel>(edge: Edge, len: u32, identity: u32) -> Self {
-        Self { cell_bytes: V::BYTES as u8, edge: edge.len() as u8, len, identity }
+        Self { version: 1, cell_bytes: V::BYTES as u8, edge: edge.len() as u8, len, identity }
     }
 
     /// Reads the header of a file that has at least `least_len` bytes.
@@ -47,14 +51,14 @@ impl Preamble {
         let len = u32_at(&bytes, 8);
         if u32_at(&bytes, 0) != u32::from_le_bytes(magic) {
             Err(input.reject(Field::Magic, u32_at(&bytes, 0), Self::LEN))
-        } else if version != VERSION {
-            Err(input.reject_for(Field::Version, version, VERSION, Self::LEN - 4))
+        } else if version == 0 || version > newest_version(magic) {
+            Err(input.reject_for(Field::Version, version, newest_version(magic), Self::LEN - 4))
         } else if reserved != 0 {
             Err(input.reject(Field::Reserved, reserved.into(), Self::LEN - 7))
         } else if (len as usize) < least_len {
             Err(input.reject(Field::Length, len, Self::LEN - 8))
         } else {
-            Ok(Self { cell_bytes, edge, len, identity: u32_at(&bytes, 12) })
+            Ok(Self { version, cell_bytes, edge, len, identity: u32_at(&bytes, 12) })
         }
     }
 
@@ -88,9 +92,12 @@ impl Preamble {
 
     /// Whether the file suits a world of this cell type and edge.
     pub(crate) fn check<V: Voxel>(&self, edge: Edge) -> Result<(), FormatError> {
-        if usize::from(self.cell_bytes) != V::BYTES {
-            Err(FormatError::new(Field::CellType, self.cell_bytes.into(), 5)
-                .expecting(V::BYTES as u8))
+        self.check_sizes(V::BYTES as u8, edge)
+    }
+
+    pub(crate) fn check_sizes(&self, cell_bytes: u8, edge: Edge) -> Result<(), FormatError> {
+        if self.cell_bytes != cell_bytes {
+            Err(FormatError::new(Field::CellType, self.cell_bytes.into(), 5).expecting(cell_bytes))
         } else if usize::from(self.edge) != edge.len() {
             Err(FormatError::new(Field::Edge, self.edge.into(), 6).expecting(edge.len() as u8))
         } else {
@@ -102,7 +109,7 @@ impl Preamble {
     pub(crate) fn write(&self, output: &mut Output<'_>, magic: [u8; 4]) -> Result<(), Halt> {
         let mut bytes = [0; Self::LEN];
         store(&mut bytes, 0, 4, u32::from_le_bytes(magic));
-        store(&mut bytes, 4, 4, u32::from_le_bytes([VERSION, self.cell_bytes, self.edge, 0]));
+        store(&mut bytes, 4, 4, u32::from_le_bytes([self.version, self.cell_bytes, self.edge, 0]));
         store(&mut bytes, 8, 4, self.len);
         store(&mut bytes, 12, 4, self.identity);
         output.put(&bytes)

@@ -29,6 +29,25 @@ impl Crop {
         }
     }
 
+    /// The smallest box that has, on each axis, every coordinate whose bit is set.
+    #[inline(never)]
+    pub(crate) fn around(occupied: [u32; 3]) -> Self {
+        if occupied[0] == 0 {
+            return Self::EMPTY;
+        }
+        let min = per_axis(|a| occupied[a].trailing_zeros() as u8);
+        Self {
+            min,
+            size: per_axis(|a| (32 - occupied[a].leading_zeros() as u8).wrapping_sub(min[a])),
+        }
+    }
+
+    /// Whether the row along x at this y and z crosses the box.
+    #[inline(always)]
+    pub(crate) const fn has_row(&self, [y, z]: [u8; 2]) -> bool {
+        y.wrapping_sub(self.min[1]) < self.size[1] && z.wrapping_sub(self.min[2]) < self.size[2]
+    }
+
     /// The 30-bit form in files, for a box that is not empty: five bits each for the lowest corner
     /// and for the size less one.
     pub(crate) fn to_bits(self) -> u32 {

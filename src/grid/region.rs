@@ -136,6 +136,19 @@ impl Region {
         self.max[0].wrapping_sub(self.min[0]) as usize + 1
     }
 
+    /// All space on one side of the box, a side that `pos` lies on; `None` if it lies inside. Above and
+    /// below come first, since that is where most air is.
+    #[inline(never)]
+    pub(crate) fn side_of(&self, pos: Pos) -> Option<Self> {
+        let mut side = Self::ALL;
+        let mut axes = [super::Axis::Y, super::Axis::X, super::Axis::Z].into_iter();
+        match axes.find(|&a| pos[a] < self.min[a] || pos[a] > self.max[a])? {
+            axis if pos[axis] < self.min[axis] => side.max[axis] = self.min[axis] - 1,
+            axis => side.min[axis] = self.max[axis] + 1,
+        }
+        Some(side)
+    }
+
     /// The box moved by an offset that is known to keep it within `i32`.
     pub(crate) const fn shifted(&self, offset: Pos) -> Self {
         if self.is_empty() {

@@ -27,6 +27,12 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    /// A chunk that need not lie in any window, or `None` if its cells leave `i32`.
+    #[inline(never)]
+    pub(crate) fn outside(edge: Edge, chunk: Pos, index: usize) -> Option<Self> {
+        Some(Self { index, chunk, cells: Region::at(chunk).scaled(edge.len() as i32)? })
+    }
+
     /// The part of a box that lies in this chunk, in the chunk's own coordinates.
     #[inline(never)]
     pub(crate) fn crop(&self, region: &Region) -> Crop {
@@ -56,6 +62,22 @@ impl Window {
     #[inline(never)]
     pub(crate) fn moved_to(&self, min: Pos) -> Result<Self, Argument> {
         Self::new(self.edge, self.chunks().moved_to(min).ok_or(Argument::Window)?)
+    }
+
+    /// The lowest chunk of a window that has this cell near its middle. The cell is given as its chunk
+    /// and its place in that. Along an axis on which it is within three quarters of a chunk of the middle,
+    /// the window stays; one that has just moved is within half a chunk.
+    pub(crate) fn following(&self, chunk: Pos, local: Pos) -> Pos {
+        let edge = self.edge.len() as i32;
+        per_axis(|a| {
+            let (size, ahead) = (self.size[a] as i32, chunk[a].saturating_sub(self.min_chunk[a]));
+            // In quarters of a cell.
+            let off_middle = || 4 * (ahead * edge + local[a]) + 2 - 2 * size * edge;
+            if (0..size).contains(&ahead) && off_middle().abs() <= 3 * edge {
+                return self.min_chunk[a];
+            }
+            chunk[a].saturating_sub((size - i32::from(2 * local[a] >= edge)) >> 1)
+        })
     }
 
     /// The number of chunks.
@@ -123,12 +145,13 @@ impl Window {
         self.cells().contains(pos).then(|| self.chunk_of(pos)).and_then(|chunk| self.place(chunk))
     }
 
-    /// The inverse of a place's index. It divides, so reading and writing cells must not use it.
+    /// The inverse of a place's index.
     #[inline(never)]
     pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
-        let row = (index as u32).checked_div(self.size[0])?;
-        let z = row.checked_div(self.size[1])?;
-        let offset = [index as u32 - row * self.size[0], row - z * self.size[1], z];
+        let (row, x) =
+            long_division(u32::try_from(index).ok().filter(|_| index < self.len())?, self.size[0]);
+        let (z, y) = long_division(row, self.size[1]);
+        let offset = [x, y, z];
         self.place(grid::add(self.min_chunk, per_axis(|a| offset[a] as i32)))
     }
 
@@ -148,16 +171,25 @@ impl Window {
         }
     }
 
-    /// [`Self::places`] as a call, whose loop then takes no room in the caller's stack frame.
-    #[inline(never)]
-    pub(crate) fn visit(&self, chunks: Region, visit: &mut dyn FnMut(&Place)) {
-        for chunk in chunks.positions() {
-            self.place(chunk).iter().for_each(&mut *visit);
-        }
-    }
-
     /// The places of these chunks, in the order of their indices.
     pub(crate) fn places(&self, chunks: Region) -> impl Iterator<Item = Place> + Clone + use<'_> {
         chunks.positions().filter_map(|chunk| self.place(chunk))
     }
+}
+
+/// Quotient and remainder for a divisor above 0 and a dividend below 2²⁴. Writing a cell may lead here,
+/// and must not call a division routine.
+#[inline(never)]
+fn long_division(mut rest: u32, divisor: u32) -> (u32, u32) {
+    let (mut shifted, mut bit, mut quotient) = (divisor, 1, 0);
+    while shifted <= rest >> 1 && shifted != 0 {
+        (shifted, bit) = (shifted << 1, bit << 1);
+    }
+    while bit != 0 {
+        if rest >= shifted {
+            (rest, quotient) = (rest - shifted, quotient | bit);
+        }
+        (shifted, bit) = (shifted >> 1, bit >> 1);
+    }
+    (quotient, rest)
 }

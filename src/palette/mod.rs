@@ -4,25 +4,27 @@
 //! | indices, one bit stream | palette, 2 or 4 bytes an entry |
 //! ```
 //!
-//! [`PaletteChunk`] stores a whole chunk this way, and a world stores the box around a chunk's
-//! solid cells. Both edit in place through `rework`. Every index is below the palette count; an
-//! entry may be unused.
+//! [`PaletteChunk`] stores a whole chunk this way. A world stores only some of a chunk's cells, as a
+//! `patch`. Every index is below the palette count; an entry may be unused.
 
 mod chunk;
 mod edit;
 mod hints;
 mod layout;
 mod load;
+mod patch;
 mod records;
 mod rework;
 mod survey;
+mod transcode;
 
 pub use chunk::PaletteChunk;
 pub(crate) use edit::{Editor, Shape};
-pub(crate) use layout::{Layout, Packed, Palette, index_bytes, value_at};
+pub(crate) use layout::{Packed, Palette, index_bytes, value_at};
+pub(crate) use patch::{Packing, Patch, Values};
 pub(crate) use records::RecordStore;
-pub(crate) use rework::{Remap, reshape};
-pub(crate) use survey::{Rows, Survey};
+pub(crate) use survey::{Rows, list_values, pack, sorted_entry, survey, visit_runs};
+pub(crate) use transcode::{ABSENT, Transcoder};
 
 /// The most values in a [`PaletteChunk`] or a VCH1 chunk.
 pub const MAX_VALUES: usize = 256;

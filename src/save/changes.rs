@@ -6,19 +6,16 @@
 
 use embedded_io::Write;
 
-use super::decode;
-use super::encode::Changes;
-use super::entry::Tag;
+use super::entry::{self, At, Entry, Tag, Version};
 use super::read::check_base;
-use super::write::write_end;
+use super::write::{preamble, write_end};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::codec::{Cursor, Preamble};
 use crate::error::{Error, Field, FormatError, StreamError};
 use crate::grid::{Place, Pos};
-use crate::voxel::Voxel;
-use crate::world::{Base, Editor, Reader, Scratch, Workbench, World};
+use crate::world::{Base, Bench, Engine, Reader, Scratch, World};
 
 const MAGIC: [u8; 4] = *b"PVXC";
 const HEADER_LEN: usize = Preamble::LEN + 12;
@@ -32,7 +29,9 @@ pub fn changes_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     chunk: Pos,
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<usize, Error> {
-    Ok(prepare(&world.reader(), &world.place(chunk)?, &mut scratch.erased()).1 as usize)
+    let (place, world) = (&world.place(chunk)?, &world.reader());
+    Ok(len_of(&Entry::of(world, place, &world.blocks.slot(place.index), Version::Two), scratch)
+        as usize)
 }
 
 /// Writes what differs from the base in one chunk, with its coordinates and a checksum. See
@@ -46,25 +45,30 @@ pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     mut writer: W,
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
-    let (place, world, mut bench) = (world.place(chunk)?, world.reader(), scratch.erased());
-    let (changes, len) = prepare(&world, &place, &mut bench);
-    Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
-        Preamble::new::<A::Voxel>(bench.edge, len, world.base.identity()).write(output, MAGIC)?;
-        Preamble::write_position(output, chunk)?;
-        changes.write(output, 0, &world, &place, &bench)?;
-        write_end(output, len)
-    })
+    let (place, world) = (&world.place(chunk)?, &world.reader());
+    Output::run(&mut writer, Progress::CHECKSUMMED, |output| write(output, world, place, scratch))
 }
 
-#[inline(always)]
-fn prepare<V: Voxel>(
-    world: &Reader<'_, V>,
+#[inline(never)]
+fn write(
+    output: &mut Output<'_>,
+    world: &Reader<'_>,
     place: &Place,
-    bench: &mut Workbench<'_, V>,
-) -> (Changes, u32) {
-    let changes = Changes::of(world, place, bench).unwrap_or(Changes::NONE);
-    let entry_len = Output::measure(|output| changes.write(output, 0, world, place, bench));
-    (changes, entry_len as u32 + (HEADER_LEN + Preamble::CRC_LEN) as u32)
+    bench: &mut dyn Bench,
+) -> Result<(), Halt> {
+    let slot = &world.blocks.slot(place.index);
+    let entry = &Entry::of(world, place, slot, Version::Two);
+    let len = len_of(entry, bench);
+    preamble(world, Version::Two, len).write(output, MAGIC)?;
+    Preamble::write_position(output, place.chunk)?;
+    entry.write(output, At::Skipping(0), bench)?;
+    write_end(output, len)
+}
+
+#[inline(never)]
+fn len_of(entry: &Entry<'_>, bench: &mut dyn Bench) -> u32 {
+    Output::measure(|output| entry.write(output, At::Skipping(0), bench)) as u32
+        + (HEADER_LEN + Preamble::CRC_LEN) as u32
 }
 
 /// Makes a chunk its base plus the changes from [`write_changes`], and returns its coordinates. It
@@ -79,75 +83,73 @@ pub fn apply_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     changes: &[u8],
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<Pos, Error> {
-    apply(&mut world.editor(), changes, &mut scratch.erased())
+    apply(&mut world.engine(), changes, scratch)
 }
 
-fn apply<V: Voxel>(
-    editor: &mut Editor<'_, V>,
-    changes: &[u8],
-    bench: &mut Workbench<'_, V>,
-) -> Result<Pos, Error> {
-    let opened = open(editor, changes);
-    let (body, place) = opened.as_ref().map_err(|&error| error)?;
-    let records = check_entry(body, editor, place, bench)?;
-    if let Some((_, len @ 1..)) = records {
-        editor.reserve_chunk(place, bench, len)?;
-    }
-    // A list whose records are all gone from the base is an empty one, and takes no slot of its own.
-    match records {
-        Some((at, 1..)) => {
-            parse(body, at, |input| decode::put_chunk(input, true, editor, place, bench))?
+fn apply(engine: &mut Engine<'_>, changes: &[u8], bench: &mut dyn Bench) -> Result<Pos, Error> {
+    let opened = open(engine, changes);
+    let (body, version, place) = opened.as_ref().map_err(|&error| error)?;
+    let mut is_exact = false;
+    loop {
+        let len = measure(body, *version, engine, place, bench, is_exact)?;
+        let mut reserve = |len: usize| {
+            engine.with_room(|engine| {
+                Ok(engine.store.reserve(len.saturating_sub(engine.slot(place.index).len()))?)
+            })
+        };
+        match len.map(&mut reserve) {
+            Some(Ok(())) => break,
+            Some(Err(refusal)) if is_exact => return Err(refusal.into()),
+            _ => is_exact = true,
         }
-        _ => editor.put_cells(place, bench, records.is_none())?,
     }
-    editor.touch(place, &place.cells);
+    install(body, *version, engine, place, bench, is_exact)?;
+    engine.commit_whole(place);
     Ok(place.chunk)
 }
 
-/// Checks the header, and returns the bytes before the checksum and the chunk that they are for.
+/// Checks the header. Returns the bytes before the checksum, their version, and the chunk that they are for.
 #[inline(never)]
-fn open<'a, V: Voxel>(
-    editor: &Editor<'_, V>,
-    changes: &'a [u8],
-) -> Result<(&'a [u8], Place), Error> {
+fn open<'a>(engine: &Engine<'_>, changes: &'a [u8]) -> Result<(&'a [u8], Version, Place), Error> {
     let (preamble, body) = Preamble::open(changes, MAGIC, HEADER_LEN + 1 + Preamble::CRC_LEN)?;
-    check_base(&preamble, editor)?;
+    check_base(&preamble, engine)?;
     let chunk = Preamble::position_at(body, Preamble::LEN);
-    Ok((body, editor.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?))
+    Ok((
+        body,
+        Version::of(&preamble),
+        engine.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?,
+    ))
 }
 
+/// Hands `read` the entry's tag and what follows it.
+#[inline(always)]
 fn parse<T>(
     body: &[u8],
-    at: usize,
-    read: impl FnOnce(&mut Input<'_>) -> Result<T, Halt>,
+    version: Version,
+    read: impl FnOnce(&mut Input<'_>, &mut Tag) -> Result<T, Halt>,
 ) -> Result<T, Error> {
-    Ok(Input::run(&mut Cursor::new(bytes::tail(body, at)), Progress::at(at as u64), read)?)
+    let (entry, start) =
+        (&mut Cursor::new(bytes::tail(body, HEADER_LEN)), Progress::at(HEADER_LEN as u64));
+    Ok(Input::run(entry, start, |input| {
+        Tag::read(input, version).and_then(|mut tag| read(input, &mut tag))
+    })?)
 }
 
-/// Leaves the entry's cells on the bench and checks its records, if it has any. Returns where they
-/// start and the bytes that they will take.
 #[inline(never)]
-fn check_entry<V: Voxel>(
+fn measure(
     body: &[u8],
-    editor: &Editor<'_, V>,
+    version: Version,
+    engine: &Engine<'_>,
     place: &Place,
-    bench: &mut Workbench<'_, V>,
-) -> Result<Option<(usize, usize)>, Error> {
-    parse(body, HEADER_LEN, |input| {
-        let tag = Tag::read(input)?;
-        if tag.skipped != 0 {
-            return Err(input.fail(FormatError::new(
-                Field::Position,
-                tag.skipped as u64,
-                HEADER_LEN as u64,
-            )));
+    bench: &mut dyn Bench,
+    is_exact: bool,
+) -> Result<Option<usize>, Error> {
+    parse(body, version, |input, tag| {
+        if tag.at != At::Skipping(0) {
+            let found = if let At::Skipping(skipped) = tag.at { skipped as u64 } else { 0 };
+            return Err(input.fail(FormatError::new(Field::Position, found, HEADER_LEN as u64)));
         }
-        decode::read_cells(input, tag.form, editor, place, bench)?;
-        let records = if tag.has_records {
-            Some((input.offset() as usize, decode::measure_records(input, editor, place)?))
-        } else {
-            None
-        };
+        let len = entry::measure(input, tag, engine, place, bench, is_exact)?;
         if input.offset() != body.len() as u64 {
             return Err(input.fail(FormatError::new(
                 Field::Length,
@@ -155,6 +157,21 @@ fn check_entry<V: Voxel>(
                 8,
             )));
         }
-        Ok(records)
+        Ok(len)
+    })
+}
+
+#[inline(never)]
+fn install(
+    body: &[u8],
+    version: Version,
+    engine: &mut Engine<'_>,
+    place: &Place,
+    bench: &mut dyn Bench,
+    on_bench: bool,
+) -> Result<(), Error> {
+    parse(body, version, |input, tag| {
+        tag.needs_bench |= on_bench;
+        entry::install(input, tag, engine, place, bench)
     })
 }

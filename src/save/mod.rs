@@ -38,8 +38,6 @@
 //! `docs/saves.md` gives the bytes.
 
 mod changes;
-mod decode;
-mod encode;
 mod entry;
 mod journal;
 mod read;

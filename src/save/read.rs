@@ -2,8 +2,7 @@
 
 use embedded_io::Read;
 
-use super::decode;
-use super::entry::Tag;
+use super::entry::{self, At, Tag, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
@@ -11,8 +10,7 @@ use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Error, Field, FormatError, StreamError};
 use crate::grid::{Edge, Place, Region, Window};
-use crate::voxel::Voxel;
-use crate::world::{Base, Editor, Scratch, Workbench, World};
+use crate::world::{ANNEX, Base, Bench, Engine, Kept, Scratch, World};
 
 /// What a save says about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,25 +61,33 @@ pub fn read_state<R: Read>(
     Ok(bytes::part(buffer, 0, len))
 }
 
-/// Replaces the world's changes with those of a save. The window stays where it is, and nothing is
-/// then unsaved. A save always loads into a buffer that held the world it was made from.
+/// Replaces the world's changes with those of a save. The window stays where it is, and chunks outside
+/// it are [kept](World::travel). Nothing is then unsaved. With the same window, a save always loads into
+/// a buffer that held the world it was made from.
 ///
 /// # Errors
-/// The stream's error, [`Error::Format`], [`Error::WrongBase`], [`Error::ChunkOutside`] or
-/// [`Error::Full`]. Each leaves the world as its base.
+/// The stream's error, [`Error::Format`], [`Error::WrongBase`] or [`Error::Full`]. Each leaves
+/// the world as its base.
 pub fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize, R: Read>(
     world: &mut World<A, B, EDGE>,
     mut reader: R,
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<R::Error>> {
-    let (mut editor, mut bench) = (world.editor(), scratch.erased());
-    editor.clear();
-    Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        let loaded = read_checked(input, |input, preamble, info| {
-            read_entries(input, preamble, info, &mut editor, &mut bench)
-        });
-        loaded.inspect_err(|_| editor.clear())
-    })
+    let engine = &mut world.engine();
+    Input::run(&mut reader, Progress::CHECKSUMMED, |input| load_erased(input, engine, scratch))
+}
+
+#[inline(never)]
+fn load_erased(
+    input: &mut Input<'_>,
+    engine: &mut Engine<'_>,
+    bench: &mut dyn Bench,
+) -> Result<(), Halt> {
+    engine.clear();
+    let loaded = read_checked(input, |input, preamble, info| {
+        read_entries(input, preamble, info, engine, bench)
+    });
+    loaded.inspect_err(|_| engine.clear())
 }
 
 /// Runs `body` after the header, then reads on to the checksum. Damage can look like any other
@@ -132,32 +138,32 @@ fn read_header(input: &mut Input<'_>, preamble: &Preamble, info: &mut Info) -> R
 }
 
 #[inline(never)]
-pub(super) fn check_base<V: Voxel>(
-    preamble: &Preamble,
-    editor: &Editor<'_, V>,
-) -> Result<(), Error> {
-    preamble.check::<V>(editor.window().edge)?;
-    let (saved, current) = (preamble.identity, editor.base.identity());
+pub(super) fn check_base(preamble: &Preamble, engine: &Engine<'_>) -> Result<(), Error> {
+    preamble.check_sizes(engine.state().value_len(), engine.window().edge)?;
+    let (saved, current) = (preamble.identity, engine.base.identity());
     if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
 }
 
 #[inline(always)]
-fn read_entries<V: Voxel>(
+fn read_entries(
     input: &mut Input<'_>,
     preamble: &Preamble,
     info: &Info,
-    editor: &mut Editor<'_, V>,
-    bench: &mut Workbench<'_, V>,
+    engine: &mut Engine<'_>,
+    bench: &mut dyn Bench,
 ) -> Result<(), Halt> {
-    check_base(preamble, editor).map_err(|error| input.fail(error))?;
+    check_base(preamble, engine).map_err(|error| input.fail(error))?;
     input.skip(info.state_len)?;
     let mut next = 0;
     while input.offset() < input.limit {
-        let Ok((tag, place)) = &read_tag(input, info, editor.window(), &mut next) else {
+        let Ok((tag, place)) = &read_tag(input, Version::of(preamble), info, engine, &mut next)
+        else {
             return Err(Halt);
         };
-        decode::read_cells(input, tag.form, editor, place, bench)?;
-        decode::put_chunk(input, tag.has_records, editor, place, bench)?;
+        entry::install(input, tag, engine, place, bench)?;
+        if place.index == ANNEX {
+            engine.put_away(&mut Kept::new(place.chunk)).map_err(|refusal| input.fail(refusal))?;
+        }
     }
     Ok(())
 }
@@ -165,16 +171,30 @@ fn read_entries<V: Voxel>(
 #[inline(never)]
 fn read_tag(
     input: &mut Input<'_>,
+    version: Version,
     info: &Info,
-    window: &Window,
+    engine: &Engine<'_>,
     next: &mut usize,
 ) -> Result<(Tag, Place), Halt> {
-    let (offset, tag) = (input.offset(), Tag::read(input)?);
-    let index = *next + tag.skipped;
-    let saved = Window::new(window.edge, info.window).ok().and_then(|saved| saved.place_at(index));
-    let chunk = saved
-        .ok_or_else(|| input.fail(FormatError::new(Field::Position, index as u64, offset)))?
-        .chunk;
-    *next = index + 1;
-    Ok((tag, window.place(chunk).ok_or_else(|| input.fail(Error::ChunkOutside { chunk }))?))
+    let (offset, tag, window) = (input.offset(), Tag::read(input, version)?, engine.window());
+    let (place, found) = match tag.at {
+        At::Chunk(chunk) => (engine.place_for(&chunk), 0),
+        At::Skipping(skipped) => {
+            let index = *next + skipped;
+            *next = index + 1;
+            let place = if info.window == window.chunks() {
+                window.place_at(index)
+            } else {
+                let saved = Window::new(window.edge, info.window)
+                    .ok()
+                    .and_then(|saved| saved.place_at(index));
+                saved.and_then(|saved| engine.place_for(&saved.chunk))
+            };
+            (place, index)
+        }
+    };
+    Ok((
+        tag,
+        place.ok_or_else(|| input.fail(FormatError::new(Field::Position, found as u64, offset)))?,
+    ))
 }

@@ -1,13 +1,13 @@
 //! A save to banks, in steps.
 
+use super::entry::Version;
 use super::write::{Pass, total_len, write_end, write_header};
 use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
 use crate::storage::banks::{Banks, Ticket};
 use crate::storage::memory::Storage;
-use crate::voxel::Voxel;
-use crate::world::{Base, Reader, Scratch, Step, Workbench, World};
+use crate::world::{Base, Bench, History, Reader, Scratch, Step, World};
 
 /// The bytes of the game's state, or of reading back, that count as much work as one chunk.
 const PIECE: usize = 256;
@@ -25,16 +25,26 @@ pub struct Saving<T> {
 /// The part of a save that does not depend on how its state is held.
 #[derive(Debug)]
 struct Job {
-    edits: u32,
+    history: History,
     pass: Pass,
     phase: Phase,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Phase {
-    Measuring { entries_len: u64 },
-    Writing { ticket: Ticket, len: u32, progress: Progress },
-    ReadingBack { ticket: Ticket },
+    /// `least` is the length of a version that was measured before and did not fit.
+    Measuring {
+        entries_len: u64,
+        least: u32,
+    },
+    Writing {
+        ticket: Ticket,
+        len: u32,
+        progress: Progress,
+    },
+    ReadingBack {
+        ticket: Ticket,
+    },
     Done,
 }
 
@@ -44,19 +54,21 @@ impl<T: AsRef<[u8]>> Saving<T> {
         world: &World<A, B, EDGE>,
         state: T,
     ) -> Self {
-        Self { state, job: Job::new(world.edits()) }
+        Self { state, job: Job::new(world.history()) }
     }
 
     /// Measures or writes up to `chunks` changed chunks, at least one; each is first measured and
     /// later written. With `usize::MAX` one step does it all. The last steps sync the storage, read
     /// the copy back, 256 bytes for a chunk, and clear the world's unsaved marks: [`Step::Done`]
-    /// means that the save loads. Every step must be given the world that [`Self::new`] was.
+    /// means that the save loads.
     ///
     /// An edit between two steps ends the save, so a player who never pauses would never be saved.
-    /// After [`Error::Edited`], start a new save and finish it in one step.
+    /// After [`Error::Edited`], start a new save and finish it in one step, or save through a
+    /// [`Journal`](super::Journal), which goes on during edits. If maintenance stores a chunk another way
+    /// between two steps, the save starts over by itself.
     ///
     /// # Errors
-    /// [`Error::Edited`] if the world has changed since [`Self::new`]; [`Error::Full`], before
+    /// [`Error::Edited`] if the world is not as it was at [`Self::new`], or is another; [`Error::Full`], before
     /// anything is erased; [`Error::Aborted`] if something else wrote to the banks between two steps;
     /// [`Argument::ImpureBase`]; [`Error::NotKept`]; or the storage's error. After all but the first,
     /// the next step starts over.
@@ -70,37 +82,46 @@ impl<T: AsRef<[u8]>> Saving<T> {
         let (state, job) = (self.state.as_ref(), &mut self.job);
         if matches!(job.phase, Phase::Done) {
             return Ok(Step::Done);
-        } else if world.edits() != job.edits {
-            return Err(Error::Edited.into());
         }
-        let advanced =
-            job.advance(state, &world.reader(), banks, chunks.max(1), &mut scratch.erased());
+        let history = world.history();
+        if (history.edits, history.digest) != (job.history.edits, job.history.digest) {
+            return Err(Error::Edited.into());
+        } else if history.reforms != job.history.reforms
+            && !matches!(job.phase, Phase::ReadingBack { .. })
+        {
+            *job = Job::new(history);
+        }
+        let advanced = job.advance(state, &world.reader(), banks, chunks.max(1), scratch);
         match advanced {
             Ok(Step::Pending) => {}
             Ok(Step::Done) => world.mark_saved(),
-            Err(_) => *job = Job::new(job.edits),
+            Err(_) => *job = Job::new(history),
         }
         advanced
     }
 }
 
 impl Job {
-    const fn new(edits: u32) -> Self {
-        Self { edits, pass: Pass::START, phase: Phase::Measuring { entries_len: 0 } }
+    const fn new(history: History) -> Self {
+        Self {
+            history,
+            pass: Pass::start(Version::Two),
+            phase: Phase::Measuring { entries_len: 0, least: u32::MAX },
+        }
     }
 
-    fn advance<V: Voxel, S: Storage, const PAGE: usize>(
+    fn advance<S: Storage, const PAGE: usize>(
         &mut self,
         state: &[u8],
-        world: &Reader<'_, V>,
+        world: &Reader<'_>,
         banks: &mut Banks<S, PAGE>,
         chunks: usize,
-        bench: &mut Workbench<'_, V>,
+        bench: &mut dyn Bench,
     ) -> Result<Step, StreamError<S::Error>> {
-        if let Phase::Measuring { entries_len } = &mut self.phase {
-            *entries_len += self.pass.measure(world, bench, chunks);
-            if self.pass.next == world.window.len() {
-                self.begin_writing(state.len(), banks)?;
+        while let Phase::Measuring { entries_len, .. } = &mut self.phase {
+            *entries_len += self.pass.measure(world, bench, chunks)?;
+            if self.pass.is_done() {
+                self.begin_writing(state.len(), world.blocks.state.kept() == 0, banks)?;
             }
             if chunks != usize::MAX {
                 return Ok(Step::Pending);
@@ -148,28 +169,35 @@ impl Job {
     fn begin_writing<S: Storage, const PAGE: usize>(
         &mut self,
         state_len: usize,
+        has_version_1: bool,
         banks: &mut Banks<S, PAGE>,
     ) -> Result<(), StreamError<S::Error>> {
-        if let Phase::Measuring { entries_len } = self.phase {
-            let len = total_len(state_len, entries_len)?;
-            let ticket = banks.writer(len as usize)?.ticket();
-            (self.pass, self.phase) =
-                (Pass::START, Phase::Writing { ticket, len, progress: Progress::CHECKSUMMED });
-        }
+        let Phase::Measuring { entries_len, least } = self.phase else { return Ok(()) };
+        let (len, mut version) = (total_len(state_len, entries_len)?, self.pass.version);
+        // Version 1 may claim more cells than were changed, and can be the smaller for it.
+        self.phase =
+            if version == Version::Two && has_version_1 && len as usize > banks.capacity()? {
+                version = Version::One;
+                Phase::Measuring { entries_len: 0, least: len }
+            } else {
+                let ticket = banks.writer(len.min(least) as usize)?.ticket();
+                Phase::Writing { ticket, len, progress: Progress::CHECKSUMMED }
+            };
+        self.pass = Pass::start(version);
         Ok(())
     }
 
-    fn write_some<V: Voxel>(
+    fn write_some(
         &mut self,
         output: &mut Output<'_>,
         state: &[u8],
-        world: &Reader<'_, V>,
-        bench: &mut Workbench<'_, V>,
+        world: &Reader<'_>,
+        bench: &mut dyn Bench,
         len: u32,
         chunks: usize,
     ) -> Result<Step, Halt> {
         if output.progress.offset == 0 {
-            write_header(output, world, len, state.len())?;
+            write_header(output, world, self.pass.version, len, state.len())?;
         }
         let state =
             crate::bits::bytes::tail(state, output.progress.offset as usize - super::HEADER_LEN);
@@ -179,7 +207,7 @@ impl Job {
             return Ok(Step::Pending);
         }
         self.pass.write(output, world, bench, chunks)?;
-        if self.pass.next < world.window.len() {
+        if !self.pass.is_done() {
             return Ok(Step::Pending);
         }
         write_end(output, len).map(|()| Step::Done)

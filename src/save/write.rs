@@ -2,35 +2,37 @@
 
 use embedded_io::Write;
 
-use super::encode::Changes;
+use super::entry::{At, Entry, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::buffer::Buffer;
 use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Output, Progress};
-use crate::error::{Argument, Error, StreamError};
-use crate::voxel::Voxel;
-use crate::world::{Base, Reader, Scratch, Workbench, World};
+use crate::error::{Argument, Error, Invariant, StreamError};
+use crate::grid::Place;
+use crate::world::{ANNEX, Base, Bench, KeptAs, Reader, Scratch, Slot, World};
 
 /// Exactly how many bytes [`write`](fn@write) writes with this much of the game's own state.
 ///
 /// # Errors
-/// [`Error::Invalid`] at 4 GiB.
+/// [`Error::Invalid`] at 4 GiB, or [`Error::Evicted`] if a chunk is only in a journal.
 pub fn len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     world: &World<A, B, EDGE>,
     state_len: usize,
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<usize, Error> {
-    let entries_len = { Pass::START }.measure(&world.reader(), &mut scratch.erased(), usize::MAX);
+    let entries_len = Pass::start(Version::Two).measure(&world.reader(), scratch, usize::MAX)?;
     Ok(total_len(state_len, entries_len)? as usize)
 }
 
-/// Writes what differs from the world's base, with the game's own `state`.
+/// Writes what differs from the world's base, in the window and kept outside it, with the game's own
+/// `state`.
 ///
 /// It neither flushes nor clears the unsaved marks: call [`World::mark_saved`] once the bytes are
 /// safe. [`Saving`](super::Saving) does all of that.
 ///
 /// # Errors
-/// The stream's error, [`Error::WriteZero`], or [`Error::Invalid`] at 4 GiB or over an impure base.
+/// The stream's error, [`Error::WriteZero`], an error of [`len`], or [`Error::Invalid`] over an impure
+/// base.
 pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     world: &World<A, B, EDGE>,
     state: &[u8],
@@ -38,13 +40,18 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
     let len = len(world, state.len(), scratch)? as u32;
-    let (world, mut bench) = (world.reader(), scratch.erased());
+    let world = &world.reader();
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
-        write_header(output, &world, len, state.len())?;
+        write_header(output, world, Version::Two, len, state.len())?;
         output.put(state)?;
-        { Pass::START }.write(output, &world, &mut bench, usize::MAX)?;
+        Pass::start(Version::Two).write(output, world, scratch, usize::MAX)?;
         write_end(output, len)
     })
+}
+
+pub(super) fn preamble(world: &Reader<'_>, version: Version, len: u32) -> Preamble {
+    let (cell_bytes, edge) = (world.blocks.state.value_len(), world.edge().len() as u8);
+    Preamble { version: version as u8, cell_bytes, edge, len, identity: world.base.identity() }
 }
 
 pub(super) fn total_len(state_len: usize, entries_len: u64) -> Result<u32, Argument> {
@@ -53,14 +60,15 @@ pub(super) fn total_len(state_len: usize, entries_len: u64) -> Result<u32, Argum
 }
 
 #[inline(never)]
-pub(super) fn write_header<V: Voxel>(
+pub(super) fn write_header(
     output: &mut Output<'_>,
-    world: &Reader<'_, V>,
+    world: &Reader<'_>,
+    version: Version,
     len: u32,
     state_len: usize,
 ) -> Result<(), Halt> {
-    Preamble::new::<V>(world.window.edge, len, world.base.identity()).write(output, MAGIC)?;
-    Preamble::write_window(output, world.window.chunks())?;
+    preamble(world, version, len).write(output, MAGIC)?;
+    Preamble::write_window(output, world.window().chunks())?;
     output.put(&(state_len as u32).to_le_bytes())
 }
 
@@ -74,48 +82,88 @@ pub(super) fn write_end(output: &mut Output<'_>, len: u32) -> Result<(), Halt> {
     Preamble::write_checksum(output)
 }
 
-/// How far a walk over the chunks has got.
+/// How far a walk over the chunks has got: those in the window, and then those kept outside it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pass {
-    pub(super) next: usize,
+    pub(super) version: Version,
+    next: usize,
     /// The index after that of the last entry.
     after_entry: usize,
+    next_kept: usize,
 }
 
 impl Pass {
-    pub(super) const START: Self = Self { next: 0, after_entry: 0 };
+    pub(super) const fn start(version: Version) -> Self {
+        Self { version, next: 0, after_entry: 0, next_kept: 0 }
+    }
+
+    pub(super) const fn is_done(&self) -> bool {
+        self.next_kept == usize::MAX
+    }
 
     /// Writes the entries among the next `chunks` chunks that may differ from the base.
     #[inline(never)]
-    pub(super) fn write<V: Voxel>(
+    pub(super) fn write(
         &mut self,
         output: &mut Output<'_>,
-        world: &Reader<'_, V>,
-        bench: &mut Workbench<'_, V>,
+        world: &Reader<'_>,
+        bench: &mut dyn Bench,
         mut chunks: usize,
     ) -> Result<(), Halt> {
-        while self.next < world.window.len() && chunks != 0 {
-            if world.may_differ(self.next)
-                && let Some(place) = &world.window.place_at(self.next)
-            {
-                chunks -= 1;
-                if let Some(changes) = &Changes::of(world, place, bench) {
-                    changes.write(output, self.next - self.after_entry, world, place, bench)?;
-                    self.after_entry = self.next + 1;
-                }
+        while chunks != 0 && !self.is_done() {
+            let Some((place, slot)) = &self.next_chunk(world) else {
+                return self.is_done().must().map_err(|broken| output.fail(broken));
+            };
+            chunks -= 1;
+            let entry = &Entry::of(world, place, slot, self.version);
+            if !entry.is_empty() {
+                let at = if place.index == ANNEX {
+                    At::Chunk(place.chunk)
+                } else {
+                    At::Skipping(place.index - self.after_entry)
+                };
+                entry.write(output, at, bench)?;
+                self.after_entry = self.next;
             }
-            self.next += 1;
         }
         Ok(())
     }
 
-    /// The bytes that [`Self::write`] would write.
-    pub(super) fn measure<V: Voxel>(
-        &mut self,
-        world: &Reader<'_, V>,
-        bench: &mut Workbench<'_, V>,
-        chunks: usize,
-    ) -> u64 {
-        Output::measure(|output| self.write(output, world, bench, chunks))
+    #[inline(never)]
+    fn next_chunk(&mut self, world: &Reader<'_>) -> Option<(Place, Slot)> {
+        let blocks = &world.blocks;
+        while let Some(index) = blocks.next_in_use(self.next) {
+            self.next = index + 1;
+            if blocks.may_differ(index) {
+                return Some((world.window().place_at(index).must().ok()?, blocks.slot(index)));
+            }
+        }
+        self.next = world.window().len();
+        let kept = &blocks.next_kept(&mut self.next_kept, usize::MAX)?;
+        Some((Place::outside(world.edge(), kept.chunk, ANNEX).must().ok()?, blocks.kept_slot(kept)))
     }
+
+    /// The bytes that [`Self::write`] would write.
+    #[inline(always)]
+    pub(super) fn measure(
+        &mut self,
+        world: &Reader<'_>,
+        bench: &mut dyn Bench,
+        chunks: usize,
+    ) -> Result<u64, Error> {
+        if world.blocks.state.stubs() != 0 {
+            return Err(evicted(world));
+        }
+        Ok(Output::measure(|output| self.write(output, world, bench, chunks)))
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn evicted(world: &Reader<'_>) -> Error {
+    let mut at = 0;
+    let mut kept = core::iter::from_fn(|| world.blocks.next_kept(&mut at, usize::MAX));
+    kept.find(|kept| kept.kept_as == KeptAs::Stub)
+        .must()
+        .map_or_else(Error::from, |stub| Error::Evicted { chunk: stub.chunk })
 }

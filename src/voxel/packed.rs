@@ -2,8 +2,9 @@
 
 use core::num::NonZeroU32;
 
-use super::Block;
+use super::{Block, Voxel};
 use crate::error::{Argument, Error};
+use crate::grid::Axis;
 
 /// A block id in bits 8–30 and a [`Transform`] in bits 0–7.
 ///
@@ -96,7 +97,9 @@ impl<'a> arbitrary::Arbitrary<'a> for PackedVoxel {
     }
 }
 
-/// How a block is turned and flipped. Bits 5–7 are the game's own.
+/// How a block or a [stamp](crate::World::stamp) is turned and flipped. Bits 5–7 are the game's own.
+///
+/// The turn comes first, and a quarter turn takes +X to −Z. The flips follow, along the world's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
@@ -109,6 +112,36 @@ impl Transform {
     /// The transform with these 8 bits.
     pub const fn from_bits(bits: u8) -> Self {
         Self(bits)
+    }
+
+    /// This many quarter turns about Y, and no flip.
+    pub const fn turned(quarter_turns: u8) -> Self {
+        Self(quarter_turns & 3)
+    }
+
+    /// The same, and then mirrored along an axis.
+    #[must_use]
+    pub const fn mirrored(self, axis: Axis) -> Self {
+        self.then(Self([4, 16, 8][axis as usize]))
+    }
+
+    /// This transform followed by `next`. The game's own bits stay this one's.
+    #[must_use]
+    pub const fn then(self, next: Self) -> Self {
+        // A quarter turn makes a flip along X one along Z.
+        let swaps = next.0 & 1 == 1 && self.flips_x() != self.flips_z();
+        let flips = self.0 & !3 ^ next.0 & 0x1C ^ if swaps { 0x0C } else { 0 };
+        Self(flips | (self.quarter_turns() + next.quarter_turns()) & 3)
+    }
+
+    /// A stored cell after this transform. Only a packed voxel has one of its own to change.
+    #[inline]
+    pub(crate) const fn turn_stored<V: Voxel>(self, stored: u32) -> u32 {
+        if V::BYTES == 4 && stored != 0 {
+            stored & !0xFF | Self(stored as u8).then(self).0 as u32
+        } else {
+            stored
+        }
     }
 
     /// All 8 bits.

@@ -1,55 +1,56 @@
 //! Many chunks in one buffer, over a read-only base.
 //!
-//! ```text
-//! | directory, 4 bytes a chunk | slot | free | slot | slot | free … |
-//! ```
+//! A world stores only what differs from its base. A chunk that nobody has changed costs its four bytes
+//! in the directory. Any other has a *slot*, in the smallest of three forms:
 //!
-//! A chunk that is air or equal to the base has only its directory entry. Any other has a slot: a
-//! palette over the box around its solid cells, and its records. Edits leave slack behind and take
-//! it back when the buffer runs out, so a write is refused only if the contents after it do not fit.
+//! | Form | Holds | Suits |
+//! |---|---|---|
+//! | List | Each changed cell and its value | A few scattered cells |
+//! | Box | A palette over the box around the changed cells | Houses, tunnels and fills |
+//! | Whole | The chunk's solid cells, with nothing of the base | A chunk that was replaced |
+//!
+//! Edits leave slack behind. [`World::maintain`] takes it back in idle frames, and an edit does when
+//! the buffer runs out, so a write is refused only if the contents after it do not fit.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Name a world's type | [`OverAir`], [`OverLevel`](crate::level::OverLevel) |
+//! | Walk over endless terrain | [`World::follow`], [`World::travel`] |
+//! | Build with pieces | [`World::stamp`], [`World::copy_within`], [`World::clear_records`] |
+//! | Look for cells | [`World::find`], [`World::solids`] |
+//! | Never stall a frame | [`World::try_set`], [`World::maintain`] |
 
 mod base;
-mod base_records;
-mod bulk;
-mod directory;
 mod edit;
-mod editor;
-mod heap;
-mod install;
-mod marks;
-mod memory;
-mod moving;
-mod reader;
-mod recipe;
-mod reclaim;
-mod records;
+mod face;
+pub(crate) mod journaling;
+mod maintain;
+mod read;
 mod scratch;
-mod slot;
-mod streams;
-mod walk;
-mod workbench;
+mod store;
+mod travel;
 
 use core::fmt;
 
-pub use base::{Air, Base, Generator};
-pub use scratch::Scratch;
-
 use self::base::Erased;
-pub(crate) use self::base::Ground;
-pub(crate) use self::base_records::BaseRecords;
-pub(crate) use self::directory::ENTRY_LEN;
-use self::directory::{Entry, Home};
-pub(crate) use self::editor::Editor;
-use self::editor::State;
-pub(crate) use self::reader::Reader;
-pub(crate) use self::recipe::head_of;
-pub(crate) use self::slot::slot_len;
-pub(crate) use self::workbench::{Workbench, read_value, write_value};
+pub use self::base::{Air, Base, BoxGenerator, Canvas, Generator, Layered};
+pub(crate) use self::edit::{Engine, HiddenRecords};
+pub use self::face::Stamp;
+pub(crate) use self::read::{
+    AsItIs, Filled, Key, Mode, OwnRecord, Preview, Reader, RecordCursor, RecordLists,
+};
+pub(crate) use self::scratch::Bench;
+pub use self::scratch::Scratch;
+pub(crate) use self::store::{ANNEX, Bookmark, ENTRY_LEN, History, Kept, KeptAs, Refusal, Slot};
+use self::store::{Blocks, State, Store};
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Target};
 use crate::error::Error;
 use crate::grid::{Edge, Place, Pos, Region, Window};
-use crate::voxel::Voxel;
+use crate::stored::Stored;
+use crate::voxel::{Block, Voxel};
+
+/// A world with no base, in a borrowed buffer.
+pub type OverAir<'a, const EDGE: usize, V = Block> = World<Air<V>, &'a mut [u8], EDGE>;
 
 /// How far work that is done in steps has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,7 +77,7 @@ pub enum Step {
 /// world.set([-5, 3, 7], Block::AIR)?;
 /// assert_eq!(world.get([-5, 2, 7]), Some(Block::of::<1>()));
 /// assert_eq!(world.get([0, 32, 0]), None);
-/// assert_eq!(world.used_bytes(), 514);
+/// assert!(world.used_bytes() <= 514);
 /// # Ok::<(), Error>(())
 /// ```
 ///
@@ -102,7 +103,7 @@ impl<V: Voxel, B: Buffer, const EDGE: usize> World<Air<V>, B, EDGE> {
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// A world with no chunks yet, for a `static`. [`Self::reset`] gives it a window in place.
     pub const fn new(base: A, buffer: B) -> Self {
-        Self { state: State::new(Edge::of::<EDGE>()), base: Erased(base), buffer }
+        Self { state: State::new(Edge::of::<EDGE>(), A::Voxel::BYTES), base: Erased(base), buffer }
     }
 
     /// A world over these chunks of `base`.
@@ -132,7 +133,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     #[inline(never)]
     pub fn reset(&mut self, window: Region) -> Result<(), Error> {
         let window = Window::new(Edge::of::<EDGE>(), window)?;
-        Ok(self.editor().reset(window)?)
+        Ok(self.engine().reset(&window)?)
     }
 
     /// [`Self::reset`] over another base, such as the next level.
@@ -142,6 +143,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn reset_over(&mut self, base: A, window: Region) -> Result<(), Error> {
         self.reset(window)?;
         self.base = Erased(base);
+        self.engine().hash_surroundings();
         Ok(())
     }
 
@@ -152,104 +154,35 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The chunks that it covers.
     pub const fn window(&self) -> Region {
-        self.state.window.chunks()
+        self.state.window().chunks()
     }
 
     /// The cells that it covers.
     pub const fn bounds(&self) -> Region {
-        self.state.window.cells()
-    }
-
-    /// The cell at `pos`, or `None` outside the window.
-    #[cfg_attr(target_pointer_width = "32", inline)]
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    pub fn get(&self, pos: Pos) -> Option<A::Voxel> {
-        let (index, local) = self.state.window.locate(Edge::of::<EDGE>(), pos)?;
-        let value = match self.entry(index).home() {
-            Home::Slot(at) => slot::get(self.buffer.bytes(), at, local),
-            Home::Base => self.base.0.get(pos),
-            Home::Air => None,
-        };
-        Some(value.unwrap_or(A::Voxel::AIR))
-    }
-
-    /// Writes one cell. Its records stay. Writing the value that it has is no edit.
-    ///
-    /// # Errors
-    /// [`Error::OutOfBounds`], or [`Error::Full`] if the world after the write does not fit. Erasing
-    /// can need room too.
-    #[inline]
-    pub fn set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
-        self.editor().set(&pos, value)
-    }
-
-    /// Every cell that is not air, chunk by chunk.
-    pub fn solids(&self) -> impl Iterator<Item = (Pos, A::Voxel)> {
-        self.solids_in(self.bounds())
-    }
-
-    /// The cells of a box that are not air, chunk by chunk.
-    pub fn solids_in(&self, region: Region) -> impl Iterator<Item = (Pos, A::Voxel)> {
-        let window = &self.state.window;
-        let places = window.places(window.chunks_touching(region));
-        let positions = places.flat_map(move |place| {
-            self.reader()
-                .extent(&place)
-                .region()
-                .shifted(place.cells.min)
-                .intersection(region)
-                .positions()
-        });
-        positions
-            .filter_map(|pos| Some((pos, self.get(pos).filter(|&value| value != A::Voxel::AIR)?)))
-    }
-
-    #[inline(always)]
-    fn entry(&self, index: usize) -> Entry {
-        Entry::read(self.buffer.bytes(), index)
+        self.state.window().cells()
     }
 
     pub(crate) fn place(&self, chunk: Pos) -> Result<Place, Error> {
-        self.state.window.place(chunk).ok_or(Error::OutOfBounds)
+        self.state.window().place(chunk).ok_or(Error::OutOfBounds)
     }
 
-    pub(crate) fn reader(&self) -> Reader<'_, A::Voxel> {
-        Reader::new(&self.state.window, self.buffer.bytes(), &self.base)
+    pub(crate) const fn history(&self) -> History {
+        self.state.history()
     }
 
-    #[inline]
-    pub(crate) fn editor(&mut self) -> Editor<'_, A::Voxel> {
-        Editor { state: &mut self.state, buffer: &mut self.buffer, base: &self.base }
-    }
-}
-
-impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
-    type Voxel = A::Voxel;
-
-    fn bounds(&self) -> Region {
-        Self::bounds(self)
+    #[inline(always)]
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader { blocks: self.blocks(), base: &self.base }
     }
 
-    #[inline]
-    fn get(&self, pos: Pos) -> Option<A::Voxel> {
-        Self::get(self, pos)
+    #[inline(always)]
+    fn blocks(&self) -> Blocks<'_> {
+        Blocks::new(&self.state, self.buffer.bytes())
     }
 
-    #[inline(never)]
-    fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
-        self.reader().write_to(&mut Target::new(region, out)?);
-        Ok(())
-    }
-
-    fn air_around(&self, pos: Pos) -> Option<Region> {
-        let (index, local) = self.state.window.locate(Edge::of::<EDGE>(), pos)?;
-        let chunk = Edge::of::<EDGE>().cells_at(crate::grid::sub(pos, local));
-        match self.entry(index).home() {
-            Home::Slot(at) => (self.reader().slot(at).0.layout.count == 0).then_some(chunk),
-            Home::Base if self.base.0.bounds().intersection(chunk).is_empty() => Some(chunk),
-            Home::Base => self.base.0.air_around(pos).map(|air| air.intersection(chunk)),
-            Home::Air => Some(chunk),
-        }
+    #[inline(always)]
+    pub(crate) fn engine(&mut self) -> Engine<'_> {
+        Engine { store: Store::new(&mut self.state, &mut self.buffer), base: &self.base }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::workbench::Workbench;
-use crate::grid::Edge;
+use crate::bits::bytes;
+use crate::codec::Entries;
 use crate::palette::MAX_VALUES;
 use crate::voxel::Voxel;
 
@@ -21,9 +21,38 @@ impl<V: Voxel, const EDGE: usize> Scratch<V, EDGE> {
         Self { cells: [[[V::AIR; EDGE]; EDGE]; EDGE], palette: [V::AIR; MAX_VALUES] }
     }
 
-    pub(crate) fn erased(&mut self) -> Workbench<'_, V> {
-        let cells = self.cells.as_flattened_mut().as_flattened_mut();
-        Workbench { edge: Edge::of::<EDGE>(), cells, palette: &mut self.palette }
+    /// Its cells in their order, and its palette.
+    pub(crate) fn parts(&mut self) -> (&mut [V], &mut [V; MAX_VALUES]) {
+        (self.cells.as_flattened_mut().as_flattened_mut(), &mut self.palette)
+    }
+}
+
+/// A [`Scratch`] with its types erased. It holds stored values.
+pub(crate) trait Bench: Entries {
+    /// Reads consecutive cells.
+    fn read(&self, first: usize, run: &mut [u32]);
+    fn write(&mut self, first: usize, run: &[u32]);
+}
+
+impl<V: Voxel, const EDGE: usize> Bench for Scratch<V, EDGE> {
+    fn read(&self, first: usize, run: &mut [u32]) {
+        let cells = bytes::part(self.cells.as_flattened().as_flattened(), first, run.len());
+        run.iter_mut().zip(cells).for_each(|(stored, cell)| *stored = cell.to_stored());
+    }
+
+    fn write(&mut self, first: usize, run: &[u32]) {
+        let cells = bytes::part_mut(self.parts().0, first, run.len());
+        cells.iter_mut().zip(run).for_each(|(cell, &stored)| *cell = V::from_stored(stored));
+    }
+}
+
+impl<V: Voxel, const EDGE: usize> Entries for Scratch<V, EDGE> {
+    fn entry(&self, entry: usize) -> u32 {
+        self.palette[entry % MAX_VALUES].to_stored()
+    }
+
+    fn set_entry(&mut self, entry: usize, value: u32) {
+        self.palette[entry % MAX_VALUES] = V::from_stored(value);
     }
 }
 

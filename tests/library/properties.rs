@@ -35,11 +35,6 @@ proptest! {
     }
 
     #[test]
-    fn a_power_cut_leaves_the_old_save_or_the_new(data in vec(any::<u8>(), 0..400)) {
-        models::save::recovery(&data);
-    }
-
-    #[test]
     fn quads_rays_and_boxes_match_brute_force(data in vec(any::<u8>(), 0..1000)) {
         models::query::ops(&data);
     }

@@ -111,6 +111,7 @@ fn other_forms() {
     levels::all();
     markers::all();
     values::all();
+    worlds::pieces();
 }
 
 #[panic_handler]

@@ -7,9 +7,9 @@ use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, Ray};
 use pocketvox::save::{self, BankReader, BankWriter, Banks, Saving};
-use pocketvox::world::{Base, Scratch};
+use pocketvox::world::{Base, BoxGenerator, Canvas, Layered, Scratch, Stamp};
 use pocketvox::{
-    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Voxel, World,
+    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel, World,
 };
 
 use crate::opaque::{self, Opaque};
@@ -26,6 +26,10 @@ pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
     call!(World::paste: world: &mut World<A, B, EDGE>, source: &Flat<A::Voxel>, from: Region, to: Pos);
     call!(World::put_chunk: world: &mut World<A, B, EDGE>, chunk: Pos, cells: &Flat<A::Voxel>, records: Records);
     call!(World::move_window: world: &mut World<A, B, EDGE>, min: Pos, store: fn(&World<A, B, EDGE>, Pos) -> Result<(), Error>);
+    methods!(World<A, B, EDGE>: try_set, maintain, travel, follow, clear_records);
+    call!(World::stamp: world: &mut World<A, B, EDGE>, piece: &Flat<A::Voxel>, records: Records, stamp: Stamp);
+    call!(World::find: world: &World<A, B, EDGE>, region: Region, test: fn(A::Voxel) -> bool; for_each);
+    call!(World::kept_chunks: world: &World<A, B, EDGE>; for_each);
     call!(World::solids: world: &World<A, B, EDGE>; for_each);
     call!(World::solids_in: world: &World<A, B, EDGE>, region: Region; for_each);
     call!(World::records: world: &World<A, B, EDGE>; for_each);
@@ -87,4 +91,18 @@ pub fn query<C: Cells<Voxel = Block>>() {
     call!(Ray::cast: ray: &Ray, cells: &C, accepts: fn(Block) -> bool);
     call!(Aabb::touches: body: &Aabb, cells: &C, blocks: fn(Block) -> bool);
     call!(Aabb::sweep: body: &Aabb, cells: &C, axis: Axis, distance: i64, blocks: fn(Block) -> bool);
+}
+
+pub fn pieces() {
+    type Painted = BoxGenerator<Block>;
+    type Castle = Layered<Level<'static, Block, 10>, Painted>;
+    methods!(Painted: new);
+    methods!(Canvas<Block>: region, set, fill);
+    call!(Canvas::columns: canvas: &Canvas<Block>; for_each);
+    methods!(Layered<Level<'static, Block, 10>, Painted>: new, carving);
+    methods!(World<Castle, Fixed<64>, 10>: get, set, read_box, air_around);
+    call!(World::solids: world: &World<Castle, Fixed<64>, 10>; for_each);
+    methods!(Stamp: at, part, transformed, skipping_air);
+    methods!(Transform: turned, mirrored, then);
+    functions!(pocketvox::budget::changed_cells::<Block>, pocketvox::budget::kept_chunks);
 }

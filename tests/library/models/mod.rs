@@ -7,6 +7,7 @@
 pub mod art;
 pub mod banks;
 pub mod bmd1;
+pub mod entries;
 pub mod flash;
 pub mod io;
 pub mod journal;
@@ -39,17 +40,38 @@ pub type OwnedRecord = (Pos, u16, Vec<u8>);
 pub trait Value: Voxel {
     /// Different values for different numbers, with air for 0.
     fn nth(number: u16) -> Self;
+
+    /// The value that a file means by a number, if any.
+    fn from_file(number: u32) -> Option<Self>;
+
+    /// What a stamp makes of it.
+    fn turned(self, _: Transform) -> Self {
+        self
+    }
 }
 
 impl Value for Block {
     fn nth(number: u16) -> Self {
         Block::from_raw(number.wrapping_mul(40_503))
     }
+
+    fn from_file(number: u32) -> Option<Self> {
+        Some(Block::from_raw(number as u16))
+    }
 }
 
 impl Value for Packed {
     fn nth(number: u16) -> Self {
         PackedVoxel::new(u32::from(number) * 127, Transform::from_bits(number as u8)).ok()
+    }
+
+    fn from_file(number: u32) -> Option<Self> {
+        let voxel = PackedVoxel::new(number >> 8, Transform::from_bits(number as u8)).ok();
+        (number == 0 || voxel.is_some()).then_some(voxel)
+    }
+
+    fn turned(self, transform: Transform) -> Self {
+        PackedVoxel::new(self?.block_id(), self?.transform().then(transform)).ok()
     }
 }
 

@@ -1,10 +1,11 @@
 //! A small game to save, and arbitrary bytes as saves.
 
+use std::collections::BTreeSet;
+
 use pocketvox::save;
 use pocketvox::world::{Base, Scratch};
 use pocketvox::{Block, Error, Fixed, Region, World};
 
-pub use super::banks::recovery;
 use super::io::{Pipe, refusal, written};
 use super::terrain::Terrain;
 use super::world_model::Model;
@@ -41,17 +42,30 @@ fn check<V: Value>(file: &[u8]) -> Outcome {
         assert!(loaded == inspected || (loaded.is_err() && inspected.is_ok()));
         loaded
     };
-    let contents = Model::of_world(&world);
+    let (contents, parsed) = (Model::of_world(&world), super::entries::parse(file, world.base()));
     if let Err(error) = result {
         assert_eq!(contents, if is_chunk { edited } else { base });
         match error {
-            Error::WrongBase { saved, current } => {
-                assert!(saved != current && current == Base::<4>::identity(world.base()))
-            }
-            Error::ChunkOutside { chunk } => assert!(!WINDOW.contains(chunk)),
+            Error::WrongBase { saved, current } => assert!(
+                parsed.is_none()
+                    && saved != current
+                    && current == Base::<4>::identity(world.base())
+            ),
+            Error::ChunkOutside { chunk } => assert!(is_chunk && !WINDOW.contains(chunk)),
             Error::Full { needed } => assert!(needed > 2048),
-            _ => return Err(field_of(error)),
+            _ => {
+                assert!(parsed.is_none(), "a valid file is refused: {error}");
+                return Err(field_of(error));
+            }
         }
+    } else {
+        let (mut expected, mut named) = (if is_chunk { edited } else { base }, BTreeSet::new());
+        for (chunk, own) in parsed.expect("a faulty file is taken") {
+            named.insert(chunk);
+            expected.0.insert(chunk, own);
+        }
+        assert!(contents.0.iter().all(|(chunk, own)| *own == expected.0[chunk]));
+        assert!(world.kept_chunks().all(|chunk| named.contains(&chunk)));
     }
     let again = written(|pipe| save::write(&world, &[], pipe, &mut Scratch::new()));
     save::load(&mut world, &again[..], &mut Scratch::new()).unwrap();

@@ -59,3 +59,39 @@ impl<V: Value, const EDGE: usize> Base<EDGE> for Terrain<V> {
         })
     }
 }
+
+/// Another base with every cell and record changed, a record more in each chunk, and the same identity.
+#[derive(Clone, Copy)]
+pub struct Mended<A>(pub A);
+
+impl<A: Cells<Voxel: Value>> Cells for Mended<A> {
+    type Voxel = A::Voxel;
+
+    fn bounds(&self) -> Region {
+        Region::ALL
+    }
+
+    fn get(&self, pos: Pos) -> Option<A::Voxel> {
+        Some(Value::nth(60_000 + (pos[0] & 1) as u16))
+    }
+}
+
+impl<A: Base<EDGE, Voxel: Value>, const EDGE: usize> Base<EDGE> for Mended<A> {
+    fn identity(&self) -> u32 {
+        self.0.identity()
+    }
+
+    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
+        let Some(mut inner) = cursor.checked_sub(1) else {
+            *cursor = 1;
+            return Some(Record {
+                pos: grid::chunk_cells::<EDGE>(chunk)?.max,
+                kind: 77,
+                payload: b"key",
+            });
+        };
+        let record = self.0.next_record(chunk, &mut inner);
+        *cursor = inner + 1;
+        record.map(|record| Record { payload: b"mended", ..record })
+    }
+}

@@ -72,24 +72,78 @@ impl<V: Value, const EDGE: usize> Model<V, EDGE> {
         &mut self.0.get_mut(&grid::split::<EDGE>(pos).0).unwrap().records
     }
 
-    /// The bytes of one chunk's slot in its smallest form.
-    pub fn chunk_bytes(&self, chunk: Pos, base: &Self) -> usize {
-        let own = &self.0[&chunk];
-        let solids =
-            Self::cells(chunk).positions().zip(&own.cells).filter(|(_, value)| **value != V::AIR);
-        let crop = solids.fold(Region::EMPTY, |all, (pos, _)| all.union(Region::at(pos)));
-        if *own == base.0[&chunk] || (crop.is_empty() && own.records.is_empty()) {
-            return 0;
-        }
-        let values =
-            distinct(&crop.positions().map(|pos| self.get(pos).unwrap()).collect::<Vec<_>>());
-        let bits = (0..).find(|bits| 1 << bits >= values).unwrap();
-        let records = if own.records.is_empty() { 0 } else { 4 + record_bytes(&own.records) };
-        14 + (crop.volume() as usize * bits).div_ceil(8) + values * size_of::<V>() + records
+    /// The sum of `bytes` over the chunks, and their directory.
+    pub fn bytes(&self, base: &Self, bytes: fn(&Chunk<V>, &Chunk<V>, usize) -> usize) -> usize {
+        self.0.iter().map(|(chunk, own)| 4 + bytes(own, &base.0[chunk], EDGE)).sum()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    Nothing,
+    List,
+    Box,
+    WholeList,
+    WholeBox,
+}
+
+/// The bytes of a list and of a box that store the cells which differ from `under`.
+fn patch_bytes<V: Value>(cells: &[V], under: &[V], edge: usize) -> Option<[usize; 2]> {
+    let stored: Vec<_> = (0..cells.len()).filter(|&cell| cells[cell] != under[cell]).collect();
+    let at = |cell: usize| {
+        Region::at([cell % edge, cell / edge % edge, cell / edge / edge].map(|n| n as i32))
+    };
+    let volume = stored.iter().map(|&cell| at(cell)).reduce(|a, b| a.union(b))?.volume() as usize;
+    let values = distinct(&stored.iter().map(|&cell| cells[cell]).collect::<Vec<_>>());
+    let entries = values + usize::from(stored.len() < volume);
+    let item = if values.next_power_of_two() * cells.len() <= 1 << 16 { 2 } else { 3 };
+    let list =
+        if values > 255 { usize::MAX } else { 8 + stored.len() * item + values * size_of::<V>() };
+    Some([
+        list,
+        14 + (volume * entries.next_power_of_two().ilog2() as usize).div_ceil(8)
+            + entries * size_of::<V>(),
+    ])
+}
+
+impl<V: Value> Chunk<V> {
+    pub fn has_records_of(&self, base: &Self) -> bool {
+        Self { cells: base.cells.clone(), records: self.records.clone() } == *base
     }
 
-    /// The smallest buffer that holds the world.
-    pub fn bytes(&self, base: &Self) -> usize {
-        self.0.keys().map(|&chunk| 4 + self.chunk_bytes(chunk, base)).sum()
+    fn record_list_bytes(&self) -> usize {
+        if self.records.is_empty() { 0 } else { 4 + record_bytes(&self.records) }
+    }
+
+    /// The smallest form of its cells, and the bytes of a slot that holds only them.
+    pub fn form(&self, base: &Self, edge: usize) -> (usize, Form) {
+        let air = vec![V::AIR; self.cells.len()];
+        match [&base.cells, &air].map(|under| patch_bytes(&self.cells, under, edge)) {
+            [Some([list, boxed]), Some([whole_list, whole_box])] => {
+                let forms = [Form::List, Form::Box, Form::WholeList, Form::WholeBox];
+                [list, boxed, whole_list, whole_box].into_iter().zip(forms).min().unwrap()
+            }
+            _ => (0, Form::Nothing),
+        }
+    }
+
+    /// The most that its slot takes after compaction. It may take less if a fill has claimed cells, or
+    /// for listing only the records that differ.
+    pub fn bytes(&self, base: &Self, edge: usize) -> usize {
+        let is_air = self.cells.iter().all(|&value| value == V::AIR);
+        if self == base || is_air && self.records.is_empty() {
+            return 0;
+        }
+        self.form(base, edge).0.max(8)
+            + if self.has_records_of(base) { 0 } else { self.record_list_bytes() }
+    }
+
+    /// What a whole copy of it takes, which `budget::world_chunk` promises is enough.
+    pub fn whole_bytes(&self, base: &Self, edge: usize) -> usize {
+        match patch_bytes(&self.cells, &vec![V::AIR; self.cells.len()], edge) {
+            _ if self == base => 0,
+            None if self.records.is_empty() => 0,
+            bytes => bytes.map_or(14, |[_, boxed]| boxed) + self.record_list_bytes(),
+        }
     }
 }

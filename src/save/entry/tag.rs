@@ -1,0 +1,161 @@
+//! The start of an entry, and the numbers in it.
+//!
+//! ```text
+//! varint of chunks skipped since the last entry << 3 | has records << 2 | form
+//!
+//! In version 2, form 3 means that a byte follows:
+//! bits 0–1 the form    bit 2 all records are listed    bit 3 the chunk's x, y and z follow, as i32
+//! ```
+
+use crate::bits::bytes;
+use crate::codec::Preamble;
+use crate::codec::stream::{Halt, Input, Output};
+use crate::error::Field;
+use crate::grid::Pos;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::save) enum Version {
+    One = 1,
+    Two = 2,
+}
+
+impl Version {
+    pub(in crate::save) const fn of(preamble: &Preamble) -> Self {
+        if preamble.version == 1 { Self::One } else { Self::Two }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Unchanged = 0,
+    Singles = 1,
+    Indexed = 2,
+    Raw = 3,
+}
+
+/// What an entry says of its chunk's records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum RecordForm {
+    Unchanged,
+    /// Those that differ. One with no payload is gone.
+    Changes,
+    /// All of them. One with no payload is as in the base.
+    Listed,
+}
+
+/// Which chunk an entry is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::save) enum At {
+    /// The one that comes after skipping this many.
+    Skipping(usize),
+    /// Only version 2 can say this.
+    Chunk(Pos),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::save) struct Tag {
+    pub(in crate::save) at: At,
+    pub(super) version: Version,
+    pub(super) form: Form,
+    pub(super) records: RecordForm,
+    /// Whether the cells are to be compared with the base when they are read.
+    pub(in crate::save) needs_bench: bool,
+}
+
+const EXTENDED: usize = 3;
+const LISTED: u8 = 4;
+const HAS_CHUNK: u8 = 8;
+
+const fn form(bits: usize) -> Form {
+    [Form::Unchanged, Form::Singles, Form::Indexed, Form::Raw][bits & 3]
+}
+
+impl Tag {
+    /// Whether the entry says that the chunk is the base's.
+    pub(in crate::save) fn is_empty(&self) -> bool {
+        self.form == Form::Unchanged && self.records == RecordForm::Unchanged
+    }
+
+    #[inline(never)]
+    pub(super) fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+        let (skipped, has_chunk) =
+            if let At::Skipping(skipped) = self.at { (skipped, 0) } else { (0, HAS_CHUNK) };
+        let more = self.form as u8
+            | has_chunk
+            | if self.records == RecordForm::Listed { LISTED } else { 0 };
+        let is_extended = self.version == Version::Two && more >= Form::Raw as u8;
+        let form = if is_extended { EXTENDED } else { self.form as usize };
+        write_varint(
+            output,
+            skipped << 3 | usize::from(self.records != RecordForm::Unchanged) << 2 | form,
+        )?;
+        if is_extended {
+            output.put(&[more])?;
+        }
+        if let At::Chunk(chunk) = self.at {
+            Preamble::write_position(output, chunk)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(never)]
+    pub(in crate::save) fn read(input: &mut Input<'_>, version: Version) -> Result<Self, Halt> {
+        let first = read_varint(input)?;
+        let (mut at, mut more) = (At::Skipping(first >> 3), first as u8 & 3);
+        if version == Version::Two && first & 3 == EXTENDED {
+            [more] = input.array()?;
+            if more >> 4 != 0 || more & HAS_CHUNK != 0 && first >> 3 != 0 {
+                return Err(input.reject(Field::Flags, more.into(), 1));
+            } else if more & HAS_CHUNK != 0 {
+                at = At::Chunk(Preamble::position_at(&input.array::<12>()?, 0));
+            }
+        }
+        let records = match first & 4 {
+            0 => RecordForm::Unchanged,
+            _ if version == Version::One || more & LISTED != 0 => RecordForm::Listed,
+            _ => RecordForm::Changes,
+        };
+        let form = form(more.into());
+        Ok(Self {
+            at,
+            version,
+            form,
+            records,
+            needs_bench: version == Version::One || form == Form::Raw,
+        })
+    }
+}
+
+/// Four bytes of seven bits hold every number in a save.
+const MAX_VARINT_LEN: usize = 4;
+
+pub(super) const fn varint_len(number: usize) -> usize {
+    1 + (number >= 1 << 7) as usize + (number >= 1 << 14) as usize + (number >= 1 << 21) as usize
+}
+
+/// Seven bits a byte, lowest first; the top bit says that more follow.
+#[inline(never)]
+pub(super) fn write_varint(output: &mut Output<'_>, mut number: usize) -> Result<(), Halt> {
+    let mut field = [0; MAX_VARINT_LEN];
+    let field = bytes::part_mut(&mut field, 0, varint_len(number));
+    for byte in field.iter_mut() {
+        *byte = number as u8 & 0x7F | u8::from(number > 0x7F) << 7;
+        number >>= 7;
+    }
+    debug_assert!(number == 0);
+    output.put(field)
+}
+
+#[inline(never)]
+pub(super) fn read_varint(input: &mut Input<'_>) -> Result<usize, Halt> {
+    let mut number = 0;
+    for place in 0..MAX_VARINT_LEN {
+        let [byte] = input.array()?;
+        number |= usize::from(byte & 0x7F) << (7 * place);
+        if byte < 0x80 {
+            return Ok(number);
+        }
+    }
+    Err(input.reject(Field::Varint, number as u32, MAX_VARINT_LEN))
+}

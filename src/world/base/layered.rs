@@ -1,0 +1,192 @@
+//! One base placed on another.
+
+use super::Base;
+use crate::bits::{Crc32, bytes};
+use crate::cells::{Cells, Held, Mask, Target};
+use crate::error::{Argument, Error};
+use crate::grid::{self, MAX_EDGE, Pos, Region, per_axis};
+use crate::metadata::Record;
+use crate::voxel::Voxel;
+
+/// A bounded base `T`, such as a [`Level`](crate::level::Level), placed on another base `U`: a castle on
+/// generated hills. Its records move with it. A layered base can lie under the next piece in turn.
+///
+/// ```
+/// use pocketvox::level::Level;
+/// use pocketvox::world::{Generator, Layered};
+/// use pocketvox::{Block, Error, Region, World};
+///
+/// fn play(castle: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
+///     let plain = Generator::new(1, |[_, y, _]| if y < 0 { Block::of::<1>() } else { Block::AIR });
+///     let base = Layered::new(Level::<Block, 16>::open(castle)?, [100, 0, -40], plain)?;
+///     let world = World::with_window(base, buffer, Region::sized([4, -1, -4], [6, 4, 6]))?;
+///     Ok(())
+/// }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Layered<T, U> {
+    top: T,
+    under: U,
+    offset: Pos,
+    /// Where the top's cells land.
+    placed: Region,
+    /// The part of that in which the top's air hides what is under it.
+    carved: Region,
+}
+
+impl<T: Cells, U: Cells<Voxel = T::Voxel>> Layered<T, U> {
+    /// Adds `offset` to the position of each of `top`'s cells. What lies `under` shows through its air.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the cells would leave `i32`.
+    pub fn new(top: T, offset: Pos, under: U) -> Result<Self, Error> {
+        let bounds = top.bounds();
+        let fits =
+            |corner: Pos| per_axis(|a| corner[a].checked_add(offset[a]).is_some()) == [true; 3];
+        let placed = match bounds.is_empty() {
+            true => Region::EMPTY,
+            false if fits(bounds.min) && fits(bounds.max) => bounds.shifted(offset),
+            false => return Err(Argument::Coordinate.into()),
+        };
+        Ok(Self { top, under, offset, placed, carved: Region::EMPTY })
+    }
+
+    /// Makes the top's air in `region` hide the cells and records under it, as for a dungeon in rock.
+    /// The box is in the top's own coordinates.
+    #[must_use]
+    pub fn carving(self, region: Region) -> Self {
+        let region = region.intersection(self.top.bounds());
+        Self {
+            carved: if region.is_empty() { Region::EMPTY } else { region.shifted(self.offset) },
+            ..self
+        }
+    }
+
+    /// The top's cell, if it hides the one under it.
+    #[inline]
+    fn covering(&self, pos: Pos) -> Option<T::Voxel> {
+        let value =
+            self.placed.contains(pos).then(|| self.top.get(grid::sub(pos, self.offset)))??;
+        (value != T::Voxel::AIR || self.carved.contains(pos)).then_some(value)
+    }
+
+    /// Lays the top over a target that holds what is under it.
+    #[inline(never)]
+    fn cover(&self, part: &Region, target: &mut Target<'_, T::Voxel>) {
+        let mut piece = [T::Voxel::AIR; MAX_EDGE];
+        target.write_rows(part.intersection(self.placed), part.min, |start, row| {
+            let mut pos = grid::add(start, part.min);
+            for row in row.chunks_mut(MAX_EDGE) {
+                let piece = bytes::part_mut(&mut piece, 0, row.len());
+                crate::cells::read_row(&self.top, grid::sub(pos, self.offset), piece);
+                for (cell, &mut value) in row.iter_mut().zip(piece) {
+                    if value != T::Voxel::AIR || self.carved.contains(pos) {
+                        *cell = value;
+                    }
+                    pos[0] = pos[0].wrapping_add(1);
+                }
+            }
+        });
+    }
+}
+
+impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
+    type Voxel = T::Voxel;
+
+    fn bounds(&self) -> Region {
+        self.under.bounds().union(self.placed)
+    }
+
+    #[inline]
+    fn get(&self, pos: Pos) -> Option<T::Voxel> {
+        self.get_held(pos, &mut { Held::NOTHING })
+    }
+
+    fn read_box(&self, region: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
+        let target = &mut Target::new(region, out)?;
+        self.under.read_box(region, target.cells_mut())?;
+        self.cover(&region, target);
+        Ok(())
+    }
+
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        let air = self.under.air_around(pos)?;
+        if air.intersection(self.placed).is_empty() {
+            return Some(air);
+        } else if self.placed.contains(pos) {
+            let own =
+                self.top.air_around(grid::sub(pos, self.offset))?.intersection(self.top.bounds());
+            return Some(air.intersection(own.shifted(self.offset)));
+        }
+        self.placed.side_of(pos).map(|side| air.intersection(side))
+    }
+
+    #[inline]
+    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<T::Voxel> {
+        let between = || self.bounds().contains(pos).then_some(T::Voxel::AIR);
+        self.covering(pos).or_else(|| self.under.get_held(pos, held)).or_else(between)
+    }
+
+    fn test_part(&self, part: &Region, mask: &mut Mask<'_, T::Voxel>) {
+        if part.intersection(self.placed).is_empty() && self.under.bounds().encloses(*part) {
+            self.under.test_part(part, mask);
+        } else {
+            mask.test_cells(part, &|pos| self.get(pos));
+        }
+    }
+}
+
+/// A cursor's low bits count the chunks that are done: the one under, then up to eight of the top's.
+const SOURCE_BITS: u32 = 4;
+
+impl<T: Base<EDGE>, U: Base<EDGE, Voxel = T::Voxel>, const EDGE: usize> Base<EDGE>
+    for Layered<T, U>
+{
+    fn identity(&self) -> u32 {
+        let mut crc = Crc32::NEW;
+        let identities = [self.top.identity() as i32, self.under.identity() as i32, 0];
+        for number in [identities, self.offset, self.carved.min, self.carved.max].as_flattened() {
+            crc.update(&number.to_le_bytes());
+        }
+        crc.value()
+    }
+
+    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
+        let cells = grid::chunk_cells::<EDGE>(chunk)?;
+        let landing = cells.intersection(self.placed);
+        let sources = if landing.is_empty() {
+            landing
+        } else {
+            landing.shifted(grid::sub([0; 3], self.offset))
+        };
+        loop {
+            let (source, mut inner) = (*cursor & ((1 << SOURCE_BITS) - 1), *cursor >> SOURCE_BITS);
+            let record = match source.checked_sub(1) {
+                None => self.under.next_record(chunk, &mut inner),
+                Some(number) => {
+                    let from = grid::chunks_covering::<EDGE>(sources).positions().nth(number)?;
+                    let record = self.top.next_record(from, &mut inner);
+                    record
+                        .map(|record| Record { pos: grid::add(record.pos, self.offset), ..record })
+                }
+            };
+            *cursor = if record.is_some() { inner << SOURCE_BITS | source } else { source + 1 };
+            let shows = |record: &Record<'_>| match source {
+                0 => self.covering(record.pos).is_none(),
+                _ => landing.contains(record.pos),
+            };
+            if record.as_ref().is_some_and(shows) {
+                return record;
+            }
+        }
+    }
+
+    fn write_part(&self, part: &Region, target: &mut Target<'_, T::Voxel>) {
+        self.under.write_part(part, target);
+        self.cover(part, target);
+    }
+
+    fn passing_box(&self, cells: &Region, test: &dyn Fn(T::Voxel) -> bool) -> Region {
+        self.under.passing_box(cells, test).union(cells.intersection(self.placed))
+    }
+}

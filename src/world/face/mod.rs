@@ -1,0 +1,11 @@
+//! The methods of [`World`](super::World), by topic. They are the only generic part: each erases its
+//! types and calls the engine.
+
+mod bulk;
+mod cells;
+mod marks;
+mod memory;
+mod records;
+mod travel;
+
+pub use self::bulk::Stamp;

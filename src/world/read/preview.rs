@@ -1,0 +1,262 @@
+//! A chunk as it would be after an edit, and which of its cells a slot would then store.
+
+use super::{Reader, RecordCursor};
+use crate::bits::bytes;
+use crate::grid::{self, Crop, Place, Pos, Region, Runs};
+use crate::metadata::Record;
+use crate::palette::{Patch, Rows};
+use crate::world::base::Ground;
+use crate::world::store::Slot;
+
+/// What an edit's cells are like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// One value. The slot may store all of them, even those that equal the base's.
+    Fill,
+    /// A whole chunk that owes nothing to the world, so the old slot can go before the new one comes.
+    Whole,
+    Other,
+}
+
+/// An edit, in world coordinates. It is asked several times.
+pub(crate) trait Recipe {
+    /// The cells that it may write, and whose records it may change.
+    fn region(&self) -> &Region {
+        &Region::EMPTY
+    }
+
+    fn style(&self) -> Style {
+        Style::Other
+    }
+
+    /// Writes cells of a run that lies in its region, and returns a bit for each that it wrote.
+    fn write_run(&self, _world: &Reader<'_>, _start: &Pos, _run: &mut [u32]) -> u32 {
+        0
+    }
+
+    /// False if it neither drops nor adds a record.
+    fn has_records(&self) -> bool {
+        false
+    }
+
+    fn drops(&self, _record: &Record<'_>) -> bool {
+        false
+    }
+
+    /// Every record must lie in the chunk and have a payload that fits.
+    fn add_records(
+        &self,
+        _world: &Reader<'_>,
+        _place: &Place,
+        _visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+    }
+
+    /// Whether its source has refused a read, so that what it wrote is not to be kept.
+    fn has_failed(&self) -> bool {
+        false
+    }
+}
+
+/// The recipe that changes nothing.
+pub(crate) struct AsItIs;
+
+impl Recipe for AsItIs {}
+
+/// Which cells a slot is to store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Those that it did, and the written ones that differ from what lies under them.
+    Kept,
+    /// Those that it did, and all written ones.
+    Claimed,
+    /// Those that differ from the base.
+    Differing,
+    /// Those that are not air. The slot then hides the base.
+    Solid,
+}
+
+/// Decides that for the runs of one chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens<'a> {
+    base: &'a dyn Ground,
+    place: &'a Place,
+    pub(crate) base_is_air: bool,
+    /// Whether the old slot hides the base.
+    hid_base: bool,
+    pub(crate) mode: Mode,
+}
+
+impl Mode {
+    /// Of two forms of one size, the earlier is taken.
+    pub(crate) const ALL: [Self; 4] = [Self::Kept, Self::Claimed, Self::Differing, Self::Solid];
+}
+
+const fn all_of(run: &[u32]) -> u32 {
+    u32::MAX >> (32 - run.len())
+}
+
+impl<'a> Lens<'a> {
+    #[inline(never)]
+    pub(crate) fn new(base: &'a dyn Ground, place: &'a Place, old: &Slot, mode: Mode) -> Self {
+        Self { base, place, base_is_air: base.is_air(&place.cells), hid_base: old.hides_base, mode }
+    }
+
+    pub(crate) fn hides_base(&self) -> bool {
+        match self.mode {
+            Mode::Kept | Mode::Claimed => self.hid_base,
+            mode => mode == Mode::Solid,
+        }
+    }
+
+    /// Takes a run with its `stored` and `written` cells and zeros between them, and returns a bit for
+    /// each cell that is to be stored. [`Mode::Solid`] fills in the others.
+    #[inline(never)]
+    pub(crate) fn choose(&self, local: &Pos, run: &mut [u32], stored: u32, written: u32) -> u32 {
+        let known = if self.hid_base { all_of(run) } else { stored | written };
+        let (kept, compared, needs_base) = match self.mode {
+            Mode::Claimed => return stored | written,
+            Mode::Kept if written == 0 => return stored,
+            Mode::Kept => (stored & !written, written, !self.hid_base),
+            Mode::Differing => (0, known, known != 0),
+            Mode::Solid => (0, u32::MAX, known != all_of(run)),
+        };
+        let mut under = [0; Runs::LONGEST];
+        let under = bytes::part_mut(&mut under, 0, run.len());
+        if needs_base && !self.base_is_air {
+            self.base.read_run(&grid::add(*local, self.place.cells.min), under);
+        }
+        let (mut differing, mut bit) = (0, 1u32);
+        for (value, under) in run.iter_mut().zip(under) {
+            if self.mode == Mode::Solid {
+                *value = if known & bit == 0 { *under } else { *value };
+                *under = 0;
+            }
+            differing |= if value == under { 0 } else { bit };
+            bit <<= 1;
+        }
+        kept | differing & compared
+    }
+}
+
+/// A recipe applied to one chunk.
+pub(crate) struct Preview<'a> {
+    world: &'a Reader<'a>,
+    old: Patch<'a>,
+    recipe: &'a dyn Recipe,
+    /// The recipe's part of the chunk.
+    written: Crop,
+    pub(crate) lens: Lens<'a>,
+}
+
+impl<'a> Preview<'a> {
+    #[inline(never)]
+    pub(crate) fn new(
+        world: &'a Reader<'a>,
+        place: &'a Place,
+        old: &Slot,
+        recipe: &'a dyn Recipe,
+        mode: Mode,
+    ) -> Self {
+        let (written, lens) =
+            (place.crop(recipe.region()), Lens::new(world.base, place, old, mode));
+        Self { world, old: world.blocks.patch(old), recipe, written, lens }
+    }
+
+    pub(crate) fn covers_chunk(&self) -> bool {
+        self.written == Crop::whole(self.world.edge())
+    }
+
+    /// A box outside which no cell is to be stored.
+    #[inline(never)]
+    pub(crate) fn extent(&self) -> Crop {
+        if self.lens.hides_base() != self.lens.hid_base && !self.lens.base_is_air {
+            Crop::whole(self.world.edge())
+        } else {
+            self.old.bounds(self.world.edge()).union(self.written)
+        }
+    }
+
+    /// Lets the recipe write its part of a run.
+    #[inline(always)]
+    fn write(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        let Some((first, part @ [_, ..])) = self.written.clip(*start, run) else { return 0 };
+        let shift = first[0] - start[0];
+        (self.recipe.write_run(self.world, &grid::add(first, self.lens.place.cells.min), part)
+            & all_of(part))
+            << shift
+    }
+
+    /// Whether the recipe would give any cell another value. The mode must be [`Mode::Solid`].
+    #[inline(never)]
+    pub(crate) fn changes_cells(&self) -> bool {
+        let (mut runs, mut start) = ([[0; Runs::LONGEST]; 2], Runs::first(self.written));
+        while let len @ 1.. = start.len {
+            let [old, new] = runs.each_mut().map(|run| bytes::part_mut(run, 0, len));
+            old.fill(0);
+            let stored = self.old.read_run(self.world.edge(), &start.pos, old);
+            self.lens.choose(&start.pos, old, stored, 0);
+            bytes::copy(new, 0, old);
+            self.write(&start.pos, new);
+            if old.iter().ne(new) {
+                return true;
+            }
+            start.advance();
+        }
+        false
+    }
+}
+
+impl Rows for Preview<'_> {
+    fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        run.fill(0);
+        let stored = self.old.read_run(self.world.edge(), start, run);
+        let written = self.write(start, run);
+        self.lens.choose(start, run, stored, written)
+    }
+}
+
+/// Every cell of a chunk, as if each were stored. The preview's mode must be [`Mode::Solid`].
+pub(crate) struct Filled<'a>(pub(crate) &'a Preview<'a>);
+
+impl Rows for Filled<'_> {
+    fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        self.0.read(start, run);
+        all_of(run)
+    }
+}
+
+impl Reader<'_> {
+    /// Hands `visit` all records that a chunk would have after a recipe.
+    #[inline(never)]
+    pub(in crate::world) fn visit_records_after(
+        &self,
+        place: &Place,
+        recipe: &dyn Recipe,
+        visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+        let mut cursor = RecordCursor::START;
+        while let Some(record) = &self.next_record(place, &mut cursor) {
+            if !recipe.drops(record) {
+                visit(record);
+            }
+        }
+        recipe.add_records(self, place, visit);
+    }
+
+    /// Whether the records that a recipe adds to a chunk are not simply those that it drops.
+    #[inline(never)]
+    pub(in crate::world) fn changes_records(&self, place: &Place, recipe: &dyn Recipe) -> bool {
+        if !recipe.has_records() {
+            return false;
+        }
+        let (mut cursor, mut changes) = (RecordCursor::START, false);
+        let mut next_dropped = || {
+            core::iter::from_fn(|| self.next_record(place, &mut cursor))
+                .find(|old| recipe.drops(old))
+        };
+        recipe
+            .add_records(self, place, &mut |new| changes = changes || next_dropped() != Some(*new));
+        changes || next_dropped().is_some()
+    }
+}

@@ -1,0 +1,263 @@
+//! A chunk's records: the base's, less those whose key the slot has, and then the slot's own.
+//!
+//! A slot stores records as [`metadata`] does. One whose cell has the top bit set is *gone*: it has no
+//! payload, and only hides the base's records with its key.
+
+use super::Reader;
+use crate::bits::bytes;
+use crate::grid::{self, Edge, Place, Pos};
+use crate::metadata::{self, Head, Record};
+use crate::world::base::{BaseRecords, Ground, Matcher};
+use crate::world::store::Slot;
+
+const GONE: u32 = 1 << 31;
+
+/// A record's cell and kind. A key may have several records, of which the first counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Key {
+    pub(crate) cell: u16,
+    pub(crate) kind: u16,
+}
+
+impl Key {
+    /// `pos` must lie in the chunk.
+    #[inline(never)]
+    pub(crate) fn of(edge: Edge, place: &Place, pos: &Pos, kind: u16) -> Self {
+        let [x, y, z] = grid::sub(*pos, place.cells.min);
+        debug_assert!(place.cells.contains(*pos));
+        Self { cell: (x + (y + z * edge.len() as i32) * edge.len() as i32) as u16, kind }
+    }
+
+    /// The head of a record with this many bytes of payload, or of one that is gone.
+    pub(crate) fn head(self, len: Option<usize>) -> Head {
+        let cell = u32::from(self.cell) | if len.is_none() { GONE } else { 0 };
+        Head { cell, kind: self.kind, len: len.map_or(0, |len| len as u16) }
+    }
+}
+
+/// One of a slot's records.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OwnRecord<'a> {
+    pub(crate) key: Key,
+    /// `None` if it is gone.
+    pub(crate) payload: Option<&'a [u8]>,
+}
+
+impl OwnRecord<'_> {
+    pub(crate) fn stored_len(&self) -> usize {
+        metadata::HEAD_LEN + self.payload.map_or(0, <[u8]>::len)
+    }
+
+    pub(crate) fn head(&self) -> Head {
+        self.key.head(self.payload.map(<[u8]>::len))
+    }
+
+    /// Writes it at `at`, and moves that on.
+    #[inline(never)]
+    pub(crate) fn write(&self, list: &mut [u8], at: &mut usize) {
+        metadata::write(list, *at, self.head(), self.payload.unwrap_or_default());
+        *at += self.stored_len();
+    }
+}
+
+/// The rest of a slot's list.
+#[derive(Clone)]
+pub(crate) struct OwnRecords<'a>(pub(crate) &'a [u8]);
+
+impl<'a> Iterator for OwnRecords<'a> {
+    type Item = OwnRecord<'a>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<OwnRecord<'a>> {
+        let (head, rest) = self.0.split_first_chunk::<{ metadata::HEAD_LEN }>()?;
+        let head = Head::parse(head);
+        let (payload, rest) = rest.split_at_checked(head.len.into())?;
+        self.0 = rest;
+        let key = Key { cell: head.cell as u16, kind: head.kind };
+        Some(OwnRecord { key, payload: (head.cell & GONE == 0).then_some(payload) })
+    }
+}
+
+/// How far a walk over a chunk's records has got.
+#[derive(Clone, Copy)]
+pub(crate) struct RecordCursor {
+    in_base: Option<usize>,
+    /// In the slot's list: where a key was last found, and after the base's records where the next is.
+    own: usize,
+}
+
+impl RecordCursor {
+    pub(crate) const START: Self = Self { in_base: Some(0), own: 0 };
+}
+
+/// A chunk's two lists of records.
+pub(crate) struct RecordLists<'a, 'p> {
+    pub(crate) base: &'a dyn Ground,
+    pub(crate) place: &'p Place,
+    pub(crate) edge: Edge,
+    pub(crate) own: &'a [u8],
+    pub(crate) hides_base: bool,
+}
+
+impl<'a> RecordLists<'a, '_> {
+    /// The most records in both lists that are compared key by key, which takes quadratic time.
+    const MOST_COMPARED: usize = 256;
+
+    /// The base's next record. `cursor` starts at 0.
+    #[inline(never)]
+    pub(crate) fn next_in_base(&self, cursor: &mut usize) -> Option<OwnRecord<'a>> {
+        let mut records = BaseRecords::new(self.base, self.place);
+        records.cursor = *cursor;
+        let record = records.next();
+        *cursor = records.cursor;
+        record.map(|Record { pos, kind, payload }| OwnRecord {
+            key: Key::of(self.edge, self.place, &pos, kind),
+            payload: Some(payload),
+        })
+    }
+
+    pub(crate) fn in_base(&self) -> impl Iterator<Item = OwnRecord<'a>> {
+        let mut cursor = 0;
+        core::iter::from_fn(move || self.next_in_base(&mut cursor))
+    }
+
+    /// Whether the slot has a key. The search starts at `hint`, since both lists tend to be in one order.
+    #[inline(never)]
+    pub(crate) fn has_own(&self, key: Key, hint: &mut usize) -> bool {
+        for (from, to) in [(*hint, self.own.len()), (0, *hint)] {
+            let mut rest = OwnRecords(bytes::part(self.own, from, to - from));
+            if rest.any(|own| own.key == key) {
+                *hint = to - rest.0.len();
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The chunk's next record.
+    #[inline(never)]
+    pub(crate) fn next(&self, cursor: &mut RecordCursor) -> Option<OwnRecord<'a>> {
+        while let Some(in_base) = cursor.in_base.as_mut().filter(|_| !self.hides_base) {
+            match self.next_in_base(in_base) {
+                Some(record) if self.has_own(record.key, &mut cursor.own) => {}
+                None => *cursor = RecordCursor { in_base: None, own: 0 },
+                shown => return shown,
+            }
+        }
+        let mut rest = OwnRecords(bytes::tail(self.own, cursor.own));
+        let record = rest.find(|own| own.payload.is_some());
+        cursor.own = self.own.len() - rest.0.len();
+        record
+    }
+
+    /// The next of the payloads that the chunk has under one key. It takes linear time in all.
+    #[inline(never)]
+    pub(crate) fn next_payload(&self, key: Key, cursor: &mut RecordCursor) -> Option<&'a [u8]> {
+        if cursor.in_base == Some(0) && (self.hides_base || self.has_own(key, &mut 0)) {
+            cursor.in_base = None;
+        }
+        if let Some(in_base) = &mut cursor.in_base {
+            return self.next_base_payload(key, in_base);
+        }
+        let mut rest = OwnRecords(bytes::tail(self.own, cursor.own));
+        let payload = rest.find_map(|own| own.payload.filter(|_| own.key == key));
+        cursor.own = self.own.len() - rest.0.len();
+        payload
+    }
+
+    #[inline(never)]
+    pub(crate) fn next_base_payload(&self, key: Key, cursor: &mut usize) -> Option<&'a [u8]> {
+        core::iter::from_fn(|| self.next_in_base(cursor)).find(|record| record.key == key)?.payload
+    }
+
+    /// Whether a key has other payloads than in the base, after the first `skipped` of each.
+    #[inline(never)]
+    pub(crate) fn differs(&self, key: Key, skipped: usize) -> bool {
+        let (mut own, mut in_base) = (RecordCursor::START, 0);
+        let own = core::iter::from_fn(|| self.next_payload(key, &mut own));
+        own.skip(skipped)
+            .ne(core::iter::from_fn(|| self.next_base_payload(key, &mut in_base)).skip(skipped))
+    }
+
+    pub(crate) fn can_compare(&self) -> bool {
+        self.own.is_empty()
+            || self.in_base().chain(OwnRecords(self.own)).nth(Self::MOST_COMPARED).is_none()
+    }
+
+    /// Hands `visit` the records that a slot needs if it shows the base's. If the lists hide the base,
+    /// [`Self::can_compare`] must hold.
+    #[inline(never)]
+    pub(crate) fn visit_changes(&self, visit: &mut dyn FnMut(&OwnRecord<'_>)) {
+        if self.hides_base {
+            let gone = self.in_base().filter(|record| !self.has_own(record.key, &mut 0));
+            gone.for_each(|record| visit(&OwnRecord { payload: None, ..record }));
+        }
+        OwnRecords(self.own)
+            .filter(|own| !self.hides_base || self.differs(own.key, 0))
+            .for_each(|own| visit(&own));
+    }
+
+    /// The bytes of all the chunk's records.
+    #[inline(never)]
+    pub(crate) fn whole_len(&self) -> usize {
+        let mut cursor = RecordCursor::START;
+        core::iter::from_fn(|| self.next(&mut cursor))
+            .fold(0, |len, record| len.saturating_add(record.stored_len()))
+    }
+
+    /// Whether every key has the payloads that it has in the base.
+    #[inline(never)]
+    pub(crate) fn equal_base(&self) -> bool {
+        if !self.hides_base {
+            return !OwnRecords(self.own).any(|own| self.differs(own.key, 0));
+        }
+        let mut matcher = Matcher::new(self.base, self.place);
+        OwnRecords(self.own)
+            .filter_map(|own| self.placed(&own))
+            .for_each(|record| matcher.take(&record));
+        matcher.all_matched()
+    }
+
+    fn placed(&self, record: &OwnRecord<'a>) -> Option<Record<'a>> {
+        let pos = grid::add(self.place.cells.min, self.edge.position(record.key.cell.into()));
+        Some(Record { pos, kind: record.key.kind, payload: record.payload? })
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub(crate) fn record_lists<'p>(&self, place: &'p Place, slot: &Slot) -> RecordLists<'a, 'p> {
+        let own = self.blocks.record_list(slot);
+        RecordLists {
+            base: self.base,
+            place,
+            edge: self.edge(),
+            own,
+            hides_base: slot.hides_records,
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn records_of<'p>(&self, place: &'p Place) -> RecordLists<'a, 'p> {
+        self.record_lists(place, &self.blocks.slot(place.index))
+    }
+
+    /// A chunk's next record, at its world position.
+    #[inline(never)]
+    pub(crate) fn next_record(
+        &self,
+        place: &Place,
+        cursor: &mut RecordCursor,
+    ) -> Option<Record<'a>> {
+        let lists = self.records_of(place);
+        lists.placed(&lists.next(cursor)?)
+    }
+
+    /// The first payload under a key.
+    #[inline(never)]
+    pub(in crate::world) fn record(&self, pos: &Pos, kind: u16) -> Option<&'a [u8]> {
+        let place = &self.window().place_of_cell(*pos)?;
+        self.records_of(place)
+            .next_payload(Key::of(self.edge(), place, pos, kind), &mut { RecordCursor::START })
+    }
+}
