@@ -22,8 +22,8 @@ use crate::level::Material;
 const VERSION: u32 = 150;
 /// The id of no node and no layer.
 const NONE: u32 = u32::MAX;
-/// What the importer counts for an object, and at most for all else in a file. Staying within its
-/// limits means that every file that is written can be read again.
+/// What the importer counts for an object, and at most for all else in a file. A file that
+/// would pass its limit is not written.
 const ITEMS_PER_OBJECT: usize = 9;
 const OTHER_ITEMS: usize = 2_000;
 const MAX_OBJECTS: usize = (MAX_ITEMS - OTHER_ITEMS) / ITEMS_PER_OBJECT;

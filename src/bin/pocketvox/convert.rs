@@ -31,18 +31,13 @@ impl Target {
     }
 }
 
-pub(crate) fn run(
-    path: &Path,
-    target: &Target,
-    reading: &Reading,
-    identity: Option<u32>,
-) -> Result<(), Failure> {
+pub(crate) fn run(path: &Path, target: &Target, reading: &Reading) -> Result<(), Failure> {
     if target.format == Format::Vwr && reading.edge.is_some_and(|edge| edge != Edge::Ten) {
         return Err(Failure::Usage(
             "a .vwr file always has --edge 10; leave it out, or write a .pvx file instead"
                 .to_owned(),
         ));
-    } else if target.format != Format::Pvx && identity.is_some() {
+    } else if target.format != Format::Pvx && reading.identity.is_some() {
         return Err(Failure::Usage("only a .pvx file has an --identity".to_owned()));
     }
     let input = Input::read(path)?;
@@ -62,7 +57,7 @@ pub(crate) fn run(
             );
         }
     }
-    write_scene(Scene::load(&input, &reading.import().identity(identity))?, target)
+    write_scene(Scene::load(&input, &reading.import())?, target)
 }
 
 pub(crate) fn write_scene(scene: Scene, target: &Target) -> Result<(), Failure> {

@@ -60,10 +60,6 @@ enum Command {
         output: Target,
         #[command(flatten)]
         reading: Reading,
-        /// The .pvx level's identity in hex, so that saves outlive a mended level [default: a
-        /// checksum of its contents]
-        #[arg(long, value_name = "HEX", value_parser = units::parse_identity)]
-        identity: Option<u32>,
     },
     /// Draw a level, or the demo level with no file, as a PNG: isometric, or lit from an eye
     Render(render::Options),
@@ -96,9 +92,7 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Budget(options) => budget::run(&options),
         Command::Info { file, json, reading } => info::run(&file, json, &reading),
-        Command::Convert { input, output, reading, identity } => {
-            convert::run(&input, &output, &reading, identity)
-        }
+        Command::Convert { input, output, reading } => convert::run(&input, &output, &reading),
         Command::Render(options) => render::run(&options),
         Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
         Command::Patch { base, save, output } => saves::patch(&base, &save, &output),

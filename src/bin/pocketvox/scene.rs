@@ -13,7 +13,7 @@ use crate::input::{Format, Input};
 use crate::{demo, progress, units};
 
 /// How to read a level.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub(crate) struct Reading {
     /// The chunk edge [default: the file's, or 16 for .vox and .json]
     #[arg(long)]
@@ -21,13 +21,17 @@ pub(crate) struct Reading {
     /// Move the level so that its lowest corner lies here; 0,0,0 often saves RAM
     #[arg(long, value_name = "X,Y,Z", value_parser = units::parse_position, allow_hyphen_values = true)]
     pub(crate) origin: Option<Pos>,
+    /// The level's identity in hex, so that saves outlive a mended level [default: the file's, or a
+    /// checksum of its contents]
+    #[arg(long, value_name = "HEX", value_parser = units::parse_identity)]
+    pub(crate) identity: Option<u32>,
     /// Take kinds from the indices in a .vox file, even if its palette was reordered in the editor
     #[arg(long)]
-    stored_indices: bool,
+    pub(crate) stored_indices: bool,
     /// Keep only the markers of .vox objects of this name, not their voxels; a final * matches any
     /// ending. May be repeated
     #[arg(long, value_name = "NAME")]
-    marker_only: Vec<String>,
+    pub(crate) marker_only: Vec<String>,
 }
 
 impl Reading {
@@ -35,6 +39,7 @@ impl Reading {
         let import = Import::new()
             .edge(self.edge.map(|edge| edge as usize))
             .origin(self.origin)
+            .identity(self.identity)
             .stored_indices(self.stored_indices)
             .progress(progress::report);
         self.marker_only.iter().fold(import, Import::marker_only)
