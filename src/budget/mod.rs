@@ -16,6 +16,7 @@ mod entropy;
 
 use crate::grid::{Crop, Edge, MAX_EDGE};
 use crate::palette::{Packing, Shape};
+pub use crate::save::journal_sizes::{journal, journal_commit, journal_entry};
 use crate::voxel::Voxel;
 use crate::{metadata, save, sparse, world};
 

@@ -202,6 +202,15 @@ impl Output<'_> {
         }
     }
 
+    /// Runs `encode` on a function that says whether it took the bytes, and keeps its own errors.
+    #[inline(always)]
+    pub(crate) fn feed(
+        push: &mut dyn FnMut(&[u8]) -> bool,
+        encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        encode(&mut Output { push, progress: Progress::START, failure: Error::WriteZero })
+    }
+
     /// The bytes that `encode` would write. It must fail only if a write does.
     #[inline(always)]
     pub(crate) fn measure(encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>) -> u64 {

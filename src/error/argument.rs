@@ -39,6 +39,8 @@ pub enum Argument {
     Distance,
     /// An address range does not suit the sizes of its storage.
     Geometry,
+    /// A journal has no slots, or none of this number.
+    Slot,
     /// A block's shape is empty, or leaves its cell.
     Shape,
     /// A view's range passes 255 cells.
@@ -70,6 +72,7 @@ impl fmt::Display for Argument {
             Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",
             Self::Distance => "a distance is at most 32768 cells, and a reach is not negative",
             Self::Geometry => "the range does not suit the storage's read, write and erase sizes",
+            Self::Slot => "the journal has no such slot",
             Self::Shape => "a shape lies within 0..=16 on each axis, the lower corner first",
             Self::Range => "a view's range is at most 255 cells",
             Self::FieldOfView => "a field of view is 1 to 179 degrees, on a screen with pixels",

@@ -45,6 +45,10 @@ mod saving;
 mod write;
 
 pub use changes::{apply_changes, changes_len, write_changes};
+#[cfg(feature = "embedded-storage-async")]
+pub use journal::AsyncJournal;
+pub use journal::Journal;
+pub(crate) use journal::sizes as journal_sizes;
 pub use read::{Info, inspect, load, read_state};
 pub use saving::Saving;
 pub use write::{len, write};
@@ -56,7 +60,7 @@ pub use crate::storage::banks::{BankReader, BankWriter, Banks, Status};
 pub use crate::storage::memory::File;
 #[cfg(feature = "embedded-storage")]
 pub use crate::storage::memory::Nor;
-pub use crate::storage::memory::{ByteAccess, Ecc, Geometry, Sram, Storage};
+pub use crate::storage::memory::{ByteAccess, Ecc, Geometry, Sram, Storage, Stream};
 
 const MAGIC: [u8; 4] = *b"PVXS";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN + 4;

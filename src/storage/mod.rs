@@ -3,4 +3,5 @@
 //! The public items are exported by `save`.
 
 pub(crate) mod banks;
+pub(crate) mod log;
 pub(crate) mod memory;

@@ -163,7 +163,7 @@ fn a_step_after_an_edit_says_so_and_the_older_copy_survives() {
     store(&mut flash, &mut new_game(), b"old", 1).unwrap();
     let (mut world, old) = boot(&mut flash);
     world.fill_box(Region::new([-1, -1, 0], [0, 0, 0]), Block::nth(7)).unwrap();
-    let start = flash;
+    let (start, mut reading_back) = (flash, 0);
     for steps in 0.. {
         let (mut flash, new) = (start.clone(), Some((Model::of_world(&world), vec![7; 600])));
         let (mut banks, mut saving) =
@@ -172,8 +172,12 @@ fn a_step_after_an_edit_says_so_and_the_older_copy_survives() {
             .any(|_| saving.step(&mut world, &mut banks, 0, &mut Scratch::new()) == Ok(Step::Done))
         {
             assert_eq!(
-                (steps, saving.step(&mut world, &mut banks, 1, &mut Scratch::new())),
-                (12, Ok(Step::Done))
+                (
+                    reading_back,
+                    steps >= 12,
+                    saving.step(&mut world, &mut banks, 1, &mut Scratch::new())
+                ),
+                (2, true, Ok(Step::Done))
             );
             break;
         }
@@ -182,9 +186,10 @@ fn a_step_after_an_edit_says_so_and_the_older_copy_survives() {
             saving.step(&mut world, &mut banks, 1, &mut Scratch::new()),
             Err(Error::Edited.into())
         );
-        // From the tenth step on, the new copy is whole and is being read back.
+        // In the last steps, the new copy is whole and is being read back.
         let found = boot(&mut flash.clone()).1;
-        assert!(world.has_unsaved() && if steps < 10 { found == old } else { found == new });
+        reading_back += usize::from(found != old);
+        assert!(world.has_unsaved() && if reading_back == 0 { found == old } else { found == new });
     }
 }
 

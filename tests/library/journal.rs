@@ -1,1 +1,629 @@
-//! Journal.
+//! The journal.
+
+use pocketvox::embedded_io::{ErrorKind, ErrorType, Read, Seek, SeekFrom, Write};
+use pocketvox::save::{self, Banks, Geometry, Journal, Saving, Sram, Status, Storage, Stream};
+use pocketvox::world::{Air, Scratch, Step};
+use pocketvox::{Argument, Block, Error, Field, Pos, Region, StreamError, World, budget};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::models::flash::{Fault, Flash, PowerCut};
+use crate::models::io::refusal;
+use crate::models::journal::{Either, Failure, HOME, LAND, Picture, Roamed, parse, untouched};
+use crate::models::terrain::Terrain;
+use crate::models::world_model::Model;
+use crate::models::{self, Value, field_of};
+
+const NOR: Geometry =
+    Geometry { capacity: 64 + 2 * 448, read_size: 4, write_size: 16, erase_size: 64 };
+const SRAM: Geometry = Geometry::bytewise(1 + 2 * 300);
+
+fn world(buffer: &mut [u8]) -> Roamed<'_> {
+    World::with_window(Terrain::NEW, buffer, HOME).unwrap()
+}
+
+fn corner(chunk: Pos) -> Pos {
+    chunk.map(|n| 4 * n + 1)
+}
+
+fn finish(journal: &mut Either, world: &mut Roamed<'_>, state: &[u8]) -> Result<(), Failure> {
+    while journal.step(world, state, 60)? == Step::Pending {}
+    Ok(())
+}
+
+fn found_in(flash: &Flash) -> Option<Picture> {
+    let mut flash = flash.clone();
+    flash.power = None;
+    Either::open(flash, false).picture().unwrap()
+}
+
+/// Starts the game, changes a chunk at home and one away, and saves. Returns what it meant to save.
+fn visit(flash: &mut Flash, number: u8, is_awaited: bool) -> (Picture, Result<(), Failure>) {
+    let (mut land, mut buffer) =
+        (found_in(flash).map_or_else(untouched, |found| found.0), [0; 1024]);
+    let (mut journal, mut world) = (Either::open(flash.clone(), is_awaited), world(&mut buffer));
+    journal.load(&mut world).unwrap();
+    for chunk in [HOME.min, [-3 + 4 * i32::from(number % 2), -1, 1]] {
+        journal.travel(&mut world, chunk).unwrap();
+        world.set(corner(chunk), Block::nth(10 + u16::from(number))).unwrap();
+        land.0.extend(Model::of_world(&world).0);
+    }
+    let result = finish(&mut journal, &mut world, &[number]);
+    *flash = journal.flash().clone();
+    ((land, vec![number]), result)
+}
+
+fn saved(geometry: Geometry, visits: u8) -> Flash {
+    let mut flash = Flash::new(geometry);
+    (0..visits).for_each(|number| visit(&mut flash, number, false).1.unwrap());
+    flash
+}
+
+fn cut_everywhere(start: &Flash, number: u8, stride: usize, afterwards: &dyn Fn(&Flash)) {
+    let old = found_in(start);
+    for power in (0..).step_by(stride) {
+        let mut flash = start.clone();
+        flash.power = Some(power);
+        let (new, result) = visit(&mut flash, number, false);
+        let found = found_in(&flash);
+        let was_cut = result == Err(StreamError::Io(PowerCut));
+        assert!(
+            found == Some(new) || (found == old && was_cut),
+            "cut after {power} bytes: {result:?}"
+        );
+        afterwards(&flash);
+        if result.is_ok() {
+            return assert!(power > 100);
+        }
+    }
+}
+
+#[test]
+fn power_is_cut_at_every_byte_of_a_commit_and_of_a_move_and_again_during_the_next() {
+    for (geometry, has_ecc) in [(SRAM, false), (NOR, false), (NOR, true)] {
+        let mut sides = Vec::new();
+        for visits in 0..4 {
+            let mut flash = saved(geometry, visits);
+            flash.has_ecc = has_ecc;
+            let stride = |flash: &Flash| 61 + flash.work_done % 17;
+            cut_everywhere(&flash, visits, 1, &|flash| {
+                if flash.work_done % 4 == 0 {
+                    cut_everywhere(flash, 9, stride(flash), &|_| ());
+                }
+            });
+            visit(&mut flash, visits, false).1.unwrap();
+            sides.push(flash.bytes.windows(4).filter(|magic| magic == b"JPVX").count());
+        }
+        assert_eq!((sides[1], sides[3]), (1, 2), "both an append and a move were cut");
+    }
+}
+
+#[test]
+fn a_commit_has_the_documented_bytes_and_holds_only_what_changed() {
+    let (mut buffer, mut sram, scratch) = ([0; 256], [0; 512], &mut Scratch::<Block, 4>::new());
+    let mut world = World::over_air(&mut buffer, Region::sized([-1, 0, 0], [2, 1, 2])).unwrap();
+    let mut journal = Journal::new(Sram(&mut sram), 0..512);
+    let mut used = Vec::new();
+    for (pos, state) in
+        [(Some([-1, 0, 4]), b"a"), (None, b"a"), (None, b"b"), (Some([1, 0, 0]), b"b")]
+    {
+        pos.into_iter().for_each(|pos| world.set(pos, Block::of::<1>()).unwrap());
+        assert_eq!(journal.step(&mut world, state, 256, scratch), Ok(Step::Done));
+        used.push(journal.inspect().unwrap().len);
+    }
+    let (entry, commit) = (used[3] - used[2] - 35, 12 + 6 + 1 + 16);
+    assert_eq!(
+        used,
+        [40 + entry + commit, used[0], used[0] + commit, used[0] + entry + 2 * commit]
+    );
+    assert!(
+        used[0] - 1 <= 96
+            && entry <= budget::journal_entry(entry - 15)
+            && commit <= budget::journal_commit(1, 1)
+    );
+    assert_eq!(journal.extent(), Ok(Region::new([-1, 0, 0], [0, 0, 1])));
+
+    let words = [1, 0, 256, 1, 1, 1].map(u32::to_le_bytes);
+    assert_eq!(sram[..36], [&b"JPVX\x01\x01\x02\x04\0\0\0\0"[..], words.as_flattened()].concat());
+    assert_eq!(sram[44..51], [0, 0, 0, 0, 1, 0, 2]);
+    assert_eq!(sram[40 + entry..][..15], [15, 0, 0, 0, 40, 0, 0, 0, 1, 0, 0, 4, 2, 4, b'a']);
+    assert_eq!(parse(&sram, 1).state().unwrap(), b"b");
+}
+
+#[test]
+fn it_finishes_with_an_edit_and_a_move_before_every_step() {
+    let geometry = Geometry { capacity: 512 * 9, read_size: 1, write_size: 4, erase_size: 512 };
+    let two_entries = 2 * budget::journal_entry(40) + budget::journal_commit(2, 4);
+    for bytes in [two_entries, 1] {
+        let (mut buffer, mut land, mut last_commit) = ([0; 2048], untouched(), 0);
+        let (mut journal, mut world) =
+            (Either::open(Flash::new(geometry), false), world(&mut buffer));
+        for frame in 0..400u16 {
+            let chunk = [-3 + i32::from(frame % 5), -1, i32::from(frame / 5 % 2)];
+            journal.travel(&mut world, chunk).unwrap();
+            world.set(corner(chunk), Block::nth(10 + frame)).unwrap();
+            land.0.extend(Model::of_world(&world).0);
+
+            let (erases, written) = (journal.flash().erases, journal.flash().bytes_written);
+            let step = journal.step(&mut world, &frame.to_le_bytes(), bytes).unwrap();
+            let flash = journal.flash();
+            assert!(flash.erases <= erases + 1 && flash.bytes_written <= written + two_entries);
+            if step == Step::Done {
+                assert!(found_in(flash) == Some((land.clone(), frame.to_le_bytes().to_vec())));
+                last_commit = frame;
+            }
+            assert!(frame - last_commit < 40, "no commit since frame {last_commit}");
+        }
+        assert!(journal.flash().erases > 16, "it moved between the banks");
+    }
+}
+
+/// Fills each chunk of the land with many values, which takes more than 1,000 bytes.
+fn build_everywhere(journal: &mut Either, world: &mut Roamed<'_>) -> Picture {
+    let mut land = untouched();
+    for chunk in LAND.positions() {
+        journal.travel(world, [chunk[0].min(1), chunk[1], chunk[2]]).unwrap();
+        for (pos, number) in Model::<Block, 4>::cells(chunk).positions().zip(0..) {
+            world.set(pos, Block::nth(20 + number % 30)).unwrap();
+        }
+        land.0.extend(Model::of_world(world).0);
+        finish(journal, world, b"built").unwrap();
+    }
+    (land, b"built".to_vec())
+}
+
+#[test]
+fn chunks_leave_ram_and_come_back_and_a_failed_read_changes_nothing() {
+    let geometry = Geometry { capacity: 64 + 2 * 4096, ..NOR };
+    for is_awaited in [false, true] {
+        let mut buffer = [0; 900];
+        let (mut journal, mut world) =
+            (Either::open(Flash::new(geometry), is_awaited), world(&mut buffer));
+        let picture = build_everywhere(&mut journal, &mut world);
+        assert!(found_in(journal.flash()) == Some(picture.clone()));
+        assert!(matches!(save::len(&world, 0, &mut Scratch::new()), Err(Error::Evicted { .. })));
+        assert!(matches!(world.travel(LAND.min), Err(Error::Evicted { .. })));
+
+        let (mut failures, erases) = (0, journal.flash().erases);
+        for chunk in
+            LAND.positions().filter(|chunk| chunk[0] % 2 != 0).collect::<Vec<_>>().repeat(2)
+        {
+            for good_reads in 0.. {
+                let before = Model::of_world(&world);
+                journal.flash().good_reads = Some(good_reads);
+                let Err(error) = journal.travel(&mut world, chunk) else { break };
+                assert!(
+                    error == StreamError::Io(Fault::Glitch) && Model::of_world(&world) == before
+                );
+                failures += 1;
+            }
+            assert!(
+                Model::of_world(&world).0.iter().all(|(chunk, cells)| picture.0.0[chunk] == *cells)
+            );
+        }
+        assert!(failures > 12 && !world.has_unsaved() && journal.flash().erases == erases);
+
+        let mut other = Journal::new(Flash::new(geometry), 0..geometry.capacity);
+        let step = other.step(&mut world, &[], 1, &mut Scratch::new());
+        assert!(matches!(step, Err(StreamError::Refused(Error::Evicted { .. }))));
+    }
+}
+
+#[test]
+fn damage_is_never_passed_off_as_a_clean_older_save() {
+    for (geometry, visits) in [(SRAM, 2), (SRAM, 4), (NOR, 2), (NOR, 3)] {
+        let (start, mut damaged) = (saved(geometry, visits), 0);
+        let older: Vec<_> = (0..visits).map(|visits| found_in(&saved(geometry, visits))).collect();
+        let newest = found_in(&start);
+        for at in geometry.erase_size as usize..start.bytes.len() {
+            let mut flash = start.clone();
+            flash.bytes[at] ^= 1 << (at % 8);
+            let mut journal = Journal::new(flash.clone(), geometry.erase_size..geometry.capacity);
+            if journal.scan() != Ok(Status::Damaged) {
+                assert!(found_in(&flash) == newest, "byte {at}");
+                continue;
+            }
+            damaged += 1;
+            let (mut buffer, scratch) = ([0; 1024], &mut Scratch::new());
+            let mut world = world(&mut buffer);
+            assert_eq!(
+                field_of(refusal(journal.load(&mut world, scratch).unwrap_err())),
+                Field::Frame
+            );
+            assert_eq!(journal.step(&mut world, &[], 1, scratch), Err(Error::NotLoaded.into()));
+
+            let status = journal.salvage().unwrap();
+            assert_eq!(journal.load(&mut world, scratch), Ok(status));
+            let state = journal.read_state(&mut [0]).map(<[u8]>::to_vec).unwrap_or_default();
+            journal.save(&mut world, &state, scratch).unwrap();
+            let found = found_in(journal.storage());
+            assert!(if status == Status::Empty {
+                found == Some((untouched(), vec![]))
+            } else {
+                older.contains(&found)
+            });
+        }
+        assert!(damaged > 100);
+    }
+}
+
+#[test]
+fn a_worn_byte_gives_an_error_and_keeps_the_last_commit() {
+    let mut refused = 0;
+    for worn in 1..SRAM.capacity as usize {
+        let (mut flash, mut stored) = (Flash::new(SRAM), None);
+        flash.worn = worn..worn + 1;
+        for number in 0..4 {
+            match visit(&mut flash, number, false) {
+                (new, Ok(())) => stored = Some(new),
+                (_, Err(error)) => {
+                    assert_eq!(error, Error::NotKept.into());
+                    refused += 1;
+                }
+            }
+            assert!(found_in(&flash) == stored, "byte {worn}, save {number}");
+        }
+    }
+    assert!(refused > 300);
+}
+
+#[test]
+fn a_full_memory_keeps_the_last_commit_and_is_not_worn_by_further_tries() {
+    let (mut flash, mut buffer) = (Flash::new(NOR), [0; 4096]);
+    let old = visit(&mut flash, 0, false).0;
+    let (mut journal, mut world) = (Either::open(flash, false), world(&mut buffer));
+    journal.load(&mut world).unwrap();
+    world.set_record(corner(HOME.min), 7, &[7; 500]).unwrap();
+    let full = |result: Result<(), Failure>| match result {
+        Err(StreamError::Refused(Error::Full { needed })) => needed,
+        other => panic!("{other:?}"),
+    };
+    let at_least = full(finish(&mut journal, &mut world, &[]));
+    let work_done = journal.flash().work_done;
+    let needed = full(finish(&mut journal, &mut world, &[]));
+    assert!(2 * 448 < at_least && at_least <= needed && journal.flash().work_done == work_done);
+    assert!(found_in(journal.flash()) == Some(old) && world.has_unsaved());
+
+    world.remove_records(corner(HOME.min)).unwrap();
+    assert_eq!(finish(&mut journal, &mut world, b"fits"), Ok(()));
+    assert_eq!(found_in(journal.flash()).unwrap().1, b"fits");
+}
+
+#[test]
+fn the_range_that_an_error_or_the_budget_names_is_enough() {
+    let try_in = |len: usize| {
+        let (mut buffer, mut sram) = ([0; 1024], vec![0; len]);
+        let (mut world, scratch) = (world(&mut buffer), &mut Scratch::new());
+        world.set_record(corner(HOME.min), 7, &[7; 200]).unwrap();
+        let entry_bytes = save::len(&world, 0, scratch).unwrap() - budget::empty_save(0);
+        let mut journal = Journal::new(Sram(&mut sram[..]), 0..len as u32);
+        let _ = journal.save(&mut world, b"state", scratch);
+        (journal.save(&mut world, b"state", scratch).map_err(Error::from), entry_bytes)
+    };
+    let (Err(Error::Full { needed }), entry_bytes) = try_in(200) else { panic!("it fitted") };
+    assert!(try_in(needed).0.is_ok() && try_in(needed - 1).0.is_err());
+    assert!(
+        needed
+            <= budget::journal(
+                budget::journal_entry(entry_bytes) + budget::journal_commit(5, 1),
+                1
+            )
+    );
+    assert_eq!(try_in(135).0, Err(Argument::Geometry.into()));
+}
+
+#[test]
+fn it_never_replaces_a_save_that_it_did_not_load_unless_told_to() {
+    let start = saved(SRAM, 2);
+    let open = || Journal::new(start.clone(), 1..SRAM.capacity);
+    let (mut buffer, mut small, scratch) = ([0; 1024], [0; 24], &mut Scratch::new());
+
+    let (mut journal, mut cramped) = (open(), world(&mut small));
+    assert_eq!(journal.step(&mut cramped, &[], 1, scratch), Err(Error::NotLoaded.into()));
+    assert!(matches!(
+        refusal(journal.load(&mut cramped, scratch).unwrap_err()),
+        Error::Full { .. }
+    ));
+    assert_eq!(journal.save(&mut cramped, &[], scratch), Err(Error::NotLoaded.into()));
+    assert_eq!(Model::of_world(&cramped), Model::of_base(&Terrain::NEW, HOME));
+
+    let mut stranger = World::with_window(Air::<Block>::new(), &mut buffer[..], HOME).unwrap();
+    assert_eq!(
+        journal.load(&mut stranger, scratch),
+        Err(Error::WrongBase { saved: 0x7E44, current: 0 }.into())
+    );
+    assert_eq!(journal.save(&mut stranger, &[], scratch), Err(Error::NotLoaded.into()));
+    assert_eq!(journal.storage().work_done, start.work_done);
+
+    journal.start_afresh();
+    journal.save(&mut world(&mut buffer), b"new", scratch).unwrap();
+    assert!(found_in(journal.storage()) == Some((untouched(), b"new".to_vec())));
+}
+
+#[test]
+fn another_world_with_as_many_edits_replaces_everything() {
+    let (mut first, mut second) = ([0; 512], [0; 512]);
+    let (mut journal, mut first, mut second) =
+        (Either::open(Flash::new(SRAM), false), world(&mut first), world(&mut second));
+    first.set(corner(HOME.min), Block::nth(7)).unwrap();
+    second.set(corner(HOME.max), Block::nth(8)).unwrap();
+    for turn in 0..4 {
+        let (world, mut land) = (if turn % 2 == 0 { &mut first } else { &mut second }, untouched());
+        finish(&mut journal, world, &[]).unwrap();
+        land.0.extend(Model::of_world(world).0);
+        assert!(found_in(journal.flash()) == Some((land, vec![])));
+    }
+}
+
+fn state_of(flash: &mut Flash, slot: u8) -> Result<Vec<u8>, Failure> {
+    let range = 0..flash.geometry.capacity;
+    Journal::in_slot(flash, range, slot, 3).read_state(&mut [0; 8]).map(<[u8]>::to_vec)
+}
+
+#[test]
+fn slots_share_a_memory_and_each_can_be_deleted() {
+    let (mut flash, scratch) =
+        (Flash::new(Geometry { capacity: 6 * 256, ..NOR }), &mut Scratch::new());
+    for round in 0..5 {
+        for slot in 0..3 {
+            let (mut journal, mut buffer) =
+                (Journal::in_slot(&mut flash, 0..6 * 256, slot, 3), [0; 512]);
+            let mut world = world(&mut buffer);
+            journal.load(&mut world, scratch).unwrap();
+            let before = world.get(corner(HOME.min));
+            assert!(round == 0 || before == Some(Block::nth(u16::from(10 * slot + round))));
+            world.set(corner(HOME.min), Block::nth(u16::from(10 * slot + round + 1))).unwrap();
+            journal.save(&mut world, &[slot, round], scratch).unwrap();
+        }
+    }
+    let mut dump = [vec![0; 100], flash.bytes.clone()].concat();
+    assert_eq!(
+        Journal::in_dump(&mut flash.bytes.clone(), 2).unwrap().read_state(&mut [0; 2]).unwrap(),
+        [2, 4]
+    );
+    assert_eq!(Journal::in_dump(&mut dump, 1).unwrap().read_state(&mut [0; 2]).unwrap(), [1, 4]);
+
+    for power in 0.. {
+        let mut flash = flash.clone();
+        flash.power = Some(power);
+        let deleted = Journal::in_slot(&mut flash, 0..6 * 256, 1, 3).delete();
+        let states = [0, 1, 2].map(|slot| state_of(&mut flash, slot));
+        assert!(
+            states[1] == Err(Error::NoSave.into())
+                || (deleted.is_err() && states[1] == Ok(vec![1, 4]))
+        );
+        assert_eq!((&states[0], &states[2]), (&Ok(vec![0, 4]), &Ok(vec![2, 4])));
+        if deleted.is_ok() {
+            break;
+        }
+    }
+    assert_eq!(state_of(&mut flash, 3), Err(Argument::Slot.into()));
+    let error = Journal::new(&mut flash, 0..6 * 256).inspect().unwrap_err();
+    assert_eq!(field_of(refusal(error)), Field::Range);
+}
+
+/// Banks that were saved to this many times.
+fn released(geometry: Geometry, start: u32, saves: u16) -> (Flash, Picture) {
+    let (mut banks, mut buffer) =
+        (Banks::new(Flash::new(geometry), start..geometry.capacity), [0; 512]);
+    let (mut world, mut land) = (world(&mut buffer), untouched());
+    for number in 0..saves {
+        world.set(corner(HOME.max), Block::nth(40 + number)).unwrap();
+        let step = Saving::new(&world, b"old").step(
+            &mut world,
+            &mut banks,
+            usize::MAX,
+            &mut Scratch::new(),
+        );
+        assert_eq!(step, Ok(Step::Done));
+    }
+    land.0.extend(Model::of_world(&world).0);
+    (banks.into_storage(), (land, b"old".to_vec()))
+}
+
+#[test]
+fn a_save_in_released_banks_loads_and_is_carried_over_safely() {
+    for (geometry, saves) in [(SRAM, 1), (SRAM, 2), (NOR, 1), (NOR, 2)] {
+        let (mut flash, picture) = released(geometry, geometry.erase_size, saves);
+        flash.has_ecc = geometry == NOR;
+        assert!(found_in(&flash) == Some(picture.clone()));
+        assert!(Either::open(flash.clone(), geometry == NOR).picture() == Ok(Some(picture)));
+        cut_everywhere(&flash, 1, 1, &|_| ());
+
+        let mut journal = Journal::new(flash, geometry.erase_size..geometry.capacity);
+        assert_eq!(
+            journal.save(&mut world(&mut [0; 64]), &[], &mut Scratch::new()),
+            Err(Error::NotLoaded.into())
+        );
+        journal.delete().unwrap();
+        assert!(found_in(journal.storage()).is_none());
+    }
+}
+
+#[test]
+fn other_slots_wait_until_the_released_save_is_carried_over() {
+    let (mut flash, mut buffer) = (released(Geometry::bytewise(1200), 0, 2).0, [0; 512]);
+    let mut save_in = |flash: &mut Flash, slot| {
+        let (mut journal, mut world) =
+            (Journal::in_slot(flash, 0..1200, slot, 3), world(&mut buffer));
+        journal.load(&mut world, &mut Scratch::new())?;
+        journal.start_afresh();
+        journal.save(&mut world, &[slot], &mut Scratch::new())
+    };
+    assert_eq!(
+        [0, 1].map(|slot| state_of(&mut flash, slot)),
+        [Ok(b"old".to_vec()), Err(Error::NoSave.into())]
+    );
+    let saves = [1, 0, 1].map(|slot| save_in(&mut flash, slot));
+    assert_eq!(saves, [Err(Error::NotLoaded.into()), Ok(()), Ok(())]);
+    assert_eq!([0, 1].map(|slot| state_of(&mut flash, slot)), [Ok(vec![0]), Ok(vec![1])]);
+}
+
+/// A file on a card that moves a few bytes a call, and cannot seek past its end.
+#[derive(Default)]
+struct Card {
+    bytes: Vec<u8>,
+    position: usize,
+    /// Every address that was written.
+    written: Vec<usize>,
+}
+
+impl ErrorType for Card {
+    type Error = ErrorKind;
+}
+
+impl Read for Card {
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        let count = buffer.len().min(7).min(self.bytes.len() - self.position);
+        buffer[..count].copy_from_slice(&self.bytes[self.position..][..count]);
+        self.position += count;
+        Ok(count)
+    }
+}
+
+impl Write for Card {
+    fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
+        let end = self.position + bytes.len().min(11);
+        self.bytes.resize(self.bytes.len().max(end), 0);
+        self.bytes[self.position..end].copy_from_slice(&bytes[..end - self.position]);
+        self.written.extend(self.position..end);
+        Ok(end - std::mem::replace(&mut self.position, end))
+    }
+
+    fn flush(&mut self) -> Result<(), ErrorKind> {
+        Ok(())
+    }
+}
+
+impl Seek for Card {
+    fn seek(&mut self, to: SeekFrom) -> Result<u64, ErrorKind> {
+        self.position = match to {
+            SeekFrom::Start(at) if at as usize <= self.bytes.len() => at as usize,
+            SeekFrom::End(0) => self.bytes.len(),
+            _ => return Err(ErrorKind::InvalidInput),
+        };
+        Ok(self.position as u64)
+    }
+}
+
+fn count_up<S: Storage>(storage: S, count: u16) -> Result<S, StreamError<S::Error>> {
+    let (range, mut buffer, scratch) =
+        (0..storage.geometry().capacity, [0; 512], &mut Scratch::new());
+    let (mut journal, mut world) = (Journal::new(storage, range), world(&mut buffer));
+    if journal.load(&mut world, scratch)? != Status::Empty {
+        assert_eq!(world.get(corner(HOME.min)), Some(Block::nth(count - 1)));
+    }
+    assert_eq!(journal.scan()?, if count == 10 { Status::Empty } else { Status::Good });
+    world.set(corner(HOME.min), Block::nth(count))?;
+    journal.save(&mut world, &[], scratch)?;
+    Ok(journal.into_storage())
+}
+
+#[test]
+fn a_stream_is_never_written_in_the_block_of_its_last_commit() {
+    let (mut card, mut last_block) = (Card::default(), usize::MAX);
+    for count in 10..20 {
+        let stream = Stream::open(&mut card, 3072, 512).unwrap();
+        count_up(stream, count).unwrap().into_inner();
+        assert!(card.bytes.len() == 3072 && card.written.iter().all(|at| at / 512 != last_block));
+        last_block = std::mem::take(&mut card.written).last().unwrap() / 512;
+    }
+}
+
+#[cfg(feature = "std")]
+#[test]
+fn a_file_keeps_its_journal_between_openings() {
+    let path = std::env::temp_dir().join(format!("pocketvox-journal-{}", std::process::id()));
+    for count in 10..16 {
+        count_up(save::File::open(&path, 4 * 4096).unwrap(), count).unwrap();
+    }
+    std::fs::remove_file(path).unwrap();
+}
+
+#[cfg(feature = "embedded-storage")]
+#[test]
+fn a_nor_driver_packs_its_commits_by_the_word() {
+    let mut flash = Flash::new(NOR);
+    for count in 10..20 {
+        let memory =
+            save::Ecc(save::Nor(models::flash::driver::Driver(&mut flash)), |_: &Fault| false);
+        assert_eq!(count_up(memory, count).unwrap().tear_size(), 16);
+    }
+}
+
+#[cfg(feature = "embedded-storage-async")]
+mod awaited {
+    use pocketvox::save::AsyncJournal;
+
+    use super::*;
+    use crate::models::flash::awaited::{Driver, block_on, poll};
+
+    #[test]
+    fn it_writes_the_same_bytes_as_the_blocking_journal() {
+        let mut flash = Flash::new(NOR);
+        (0..6).for_each(|number| visit(&mut flash, number, true).1.unwrap());
+        assert_eq!(flash.bytes, saved(NOR, 6).bytes);
+    }
+
+    #[test]
+    fn a_step_that_is_dropped_at_any_wait_loses_nothing() {
+        for polls in 0.. {
+            let (mut buffer, scratch, mut land) = ([0; 512], &mut Scratch::new(), untouched());
+            let mut journal =
+                AsyncJournal::<_, 1024>::new(Driver(Flash::new(NOR)), 64..NOR.capacity);
+            let mut world = world(&mut buffer);
+            block_on(journal.save(&mut world, b"old", scratch)).unwrap();
+            world.fill_box(Region::new(corner(HOME.min), corner(HOME.max)), Block::nth(9)).unwrap();
+            land.0.extend(Model::of_world(&world).0);
+
+            let outcome = poll(journal.save(&mut world, b"new", scratch), polls);
+            let (found, new) = (found_in(&journal.storage_mut().0), Some((land, b"new".to_vec())));
+            assert!(found == new || found == Some((untouched(), b"old".to_vec())));
+            block_on(journal.save(&mut world, b"new", scratch)).unwrap();
+            assert!(found_in(&journal.into_storage().0) == new);
+            if outcome.is_some() {
+                return assert!(polls > 5);
+            }
+        }
+    }
+
+    #[test]
+    fn an_erase_can_be_awaited_without_the_world_and_a_long_entry_is_refused() {
+        let (mut buffer, scratch) = ([0; 2048], &mut Scratch::new());
+        let flash = Flash::new(Geometry { capacity: 4096, ..NOR });
+        let (mut journal, mut world) =
+            (AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096), world(&mut buffer));
+        block_on(journal.save(&mut world, b"1", scratch)).unwrap();
+        assert_eq!(poll(journal.erase_ahead(), 1), None, "other tasks run");
+        block_on(journal.erase_ahead()).unwrap();
+        let erases = journal.storage_mut().0.erases;
+        assert_eq!(block_on(journal.step(&mut world, b"2", 256, scratch)), Ok(Step::Done));
+        assert_eq!(journal.storage_mut().0.erases, erases);
+
+        world.set_record(corner(HOME.min), 1, &[1; 600]).unwrap();
+        let error = refusal(block_on(journal.save(&mut world, b"3", scratch)).unwrap_err());
+        assert!(matches!(error, Error::SliceTooShort { needed: 1100..1250 }), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_time: 5000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn every_fault_leaves_the_last_commit_or_the_new(data in vec(any::<u8>(), 0..1000)) {
+        models::journal::recovery(&data);
+    }
+
+    #[test]
+    fn damaged_journals_are_judged_as_a_plain_parser_does(
+        visits in 1..5u8,
+        is_mended in any::<bool>(),
+        flips in vec((1..601usize, any::<u8>()), 0..4),
+    ) {
+        let mut input = saved(SRAM, visits).bytes;
+        input[0] = is_mended.into();
+        flips.iter().for_each(|&(at, bits)| input[at] ^= bits);
+        let _ = models::journal::decode(&input);
+    }
+}

@@ -2,8 +2,9 @@
  *
  * headless ROM COMMAND...
  *   wait:TEXT   runs until a line that contains TEXT is logged, then lets go of the key
- *   press:KEY   holds a, b, right, left, up, down, r or l
+ *   press:KEY   holds a, b, select, right, left, up, down, r or l
  *   shot:FILE   writes a PNG of the screen
+ *   spoil:N     inverts byte N of SRAM
  *   reset       switches the console off and on; SRAM stays
  */
 #include <mgba/flags.h>
@@ -13,6 +14,7 @@
 #include <mgba/core/core.h>
 #include <mgba/core/log.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { WIDTH = 240, HEIGHT = 160, MOST_FRAMES = 20000 };
@@ -44,6 +46,11 @@ static bool obey(struct mCore *core, const char *command) {
         for (int frame = 0; awaited && frame < MOST_FRAMES; frame++) core->runFrame(core);
         core->setKeys(core, 0);
         return !awaited;
+    }
+    if (strncmp(command, "spoil:", 6) == 0) {
+        uint32_t address = 0x0E000000 + (uint32_t)atoi(argument);
+        core->busWrite8(core, address, (uint8_t)~core->busRead8(core, address));
+        return true;
     }
     if (strncmp(command, "shot:", 5) == 0) {
         run_frames(core, 2);

@@ -86,6 +86,7 @@ pub fn show(frame: &Frame) {
 pub mod key {
     pub const A: u16 = 1;
     pub const B: u16 = 2;
+    pub const SELECT: u16 = 4;
     pub const RIGHT: u16 = 0x10;
     pub const LEFT: u16 = 0x20;
     pub const UP: u16 = 0x40;
@@ -115,8 +116,15 @@ impl ByteAccess for CartridgeRam {
     }
 
     fn load(&mut self, address: u32) -> u8 {
+        /// SRAM can be read only by code that does not come from the cartridge meanwhile.
+        #[unsafe(link_section = ".data.read_sram")]
+        #[inline(never)]
+        unsafe fn read_from_ram(byte: *const u8) -> u8 {
+            // SAFETY: the caller's promise.
+            unsafe { byte.read_volatile() }
+        }
         // SAFETY: the address lies in SRAM.
-        unsafe { Self::byte(address).read_volatile() }
+        unsafe { read_from_ram(Self::byte(address)) }
     }
 
     fn store(&mut self, address: u32, byte: u8) {

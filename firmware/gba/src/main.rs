@@ -1,5 +1,5 @@
-//! Walk the demo level with the pad, dig with A and build with B. L and R pick the block. Every
-//! edit is saved to SRAM, a chunk a frame.
+//! Walk the demo level with the pad, dig with A and build with B. L and R pick the block. All
+//! that changes is saved to a journal in SRAM. A save that does not load is kept until Select is pressed.
 
 #![no_std]
 #![no_main]
@@ -11,7 +11,7 @@ use core::mem::MaybeUninit;
 
 use gba_demo::{CartridgeRam, Frame, held_keys, key, log, show, wait_for_frame};
 use pocketvox::level::Level;
-use pocketvox::save::{self, Banks, Saving, Sram, Status};
+use pocketvox::save::{Journal, Sram, Status};
 use pocketvox::world::{Scratch, Step};
 use pocketvox::{Block, Error, World};
 
@@ -21,6 +21,9 @@ type Game = World<Level<'static, Block, 10>, &'static mut [u8], 10>;
 
 /// The frames after a redraw before a held direction repeats.
 const REPEAT_AFTER: u32 = 3;
+
+/// The bytes that a frame may add to the journal.
+const SAVE_BUDGET: usize = 96;
 
 struct Memory {
     frame: Frame,
@@ -49,16 +52,14 @@ fn play(
     let level = Level::open(demo_level::PVX)?;
     view::set_colours(level.colours().unwrap_or_default());
     let mut world: Game = World::over(level, &mut buffer[..])?;
-    let (mut banks, mut scratch) =
-        (Banks::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
+    let (mut journal, mut scratch) =
+        (Journal::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
 
-    let (mut player, status) = (Player::START, banks.scan()?);
-    // A save from another level is refused, and the game starts afresh.
-    if matches!(status, Status::Good | Status::Recovered)
-        && save::load(&mut world, banks.reader()?, &mut scratch).is_ok()
-    {
-        player =
-            Player::from_state(save::read_state(banks.reader()?, &mut [0; 4])?).unwrap_or(player);
+    // If the save does not load, the game goes on over the bare level, and the journal keeps that save
+    // until the player gives it up.
+    let (mut player, status) = (Player::START, journal.load(&mut world, &mut scratch));
+    if matches!(status, Ok(Status::Good | Status::Recovered)) {
+        player = Player::from_state(journal.read_state(&mut [0; 4])?).unwrap_or(player);
     }
     log(format_args!("started {status:?}"));
 
@@ -67,16 +68,19 @@ fn play(
         show(frame);
         log(format_args!("at {:?} seeing {:08x}", player.feet, view::digest(cells)));
 
-        let state = player.to_state();
-        let mut saving = world.has_unsaved().then(|| Saving::new(&world, &state));
+        let mut is_saving = true;
         let mut held = held_keys();
         let pressed = (0..).find_map(|frames| {
             wait_for_frame();
-            if let Some(steps) = &mut saving {
-                let step = steps.step(&mut world, &mut banks, 1, &mut scratch);
-                if step != Ok(Step::Pending) {
+            if held & key::SELECT != 0 {
+                journal.start_afresh();
+                is_saving = true;
+            }
+            if is_saving {
+                let step = journal.step(&mut world, &player.to_state(), SAVE_BUDGET, &mut scratch);
+                is_saving = step == Ok(Step::Pending);
+                if !is_saving {
                     log(format_args!("saved {step:?}"));
-                    saving = None;
                 }
             }
             let before = core::mem::replace(&mut held, held_keys());

@@ -62,6 +62,7 @@ impl Storage for Opaque {
         fn write(&mut Self, address: u32, bytes: &[u8]) -> Result<(), ErrorKind> = Ok(());
         fn erase(&mut Self, address: u32, len: u32) -> Result<(), ErrorKind> = Ok(());
         fn sync(&mut Self) -> Result<(), ErrorKind> = Ok(());
+        fn tear_size(&Self) -> u32 = 0;
         fn is_damage(&Self, error: &ErrorKind) -> bool = false;
     }
 }

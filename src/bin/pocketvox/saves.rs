@@ -7,9 +7,9 @@ use pocketvox::embedded_io::Read;
 use pocketvox::level::Level;
 use pocketvox::save::{self, Banks, Sram, Status};
 use pocketvox::world::Scratch;
-use pocketvox::{Cells, Region, World, grid};
+use pocketvox::{Cells, Region, Voxel, World, grid};
 
-use crate::any_world::{Edge, Raw, with_types};
+use crate::any_world::{Edge, with_types};
 use crate::convert::{Target, write_scene};
 use crate::failure::{Failure, about, warn};
 use crate::input::{Format, Input, second_bank};
@@ -67,7 +67,7 @@ pub(crate) fn diff(base: &Path, edited: &Path, out: &Path) -> Result<(), Failure
     output::write(out, &save)
 }
 
-fn changes<V: Raw, const EDGE: usize>(rom: &[u8], edited: &Scene) -> Result<Vec<u8>, Failure> {
+fn changes<V: Voxel, const EDGE: usize>(rom: &[u8], edited: &Scene) -> Result<Vec<u8>, Failure> {
     let (level, source) = (Level::<V, EDGE>::open(rom)?, edited.world.typed::<V, EDGE>()?);
     let window = level.window().union(grid::chunks_covering::<EDGE>(edited.world.contents()));
     if window != level.window() {
@@ -117,7 +117,7 @@ pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<()
     write_scene(scene, target)
 }
 
-fn patched<V: Raw, const EDGE: usize>(
+fn patched<V: Voxel, const EDGE: usize>(
     base: Scene,
     rom: &[u8],
     save: &[u8],

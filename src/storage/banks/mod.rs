@@ -17,6 +17,7 @@ use core::ops::Range;
 
 pub use reader::BankReader;
 pub use scan::Status;
+pub(super) use scan::{Found, judge};
 pub use writer::BankWriter;
 pub(crate) use writer::Ticket;
 
@@ -26,8 +27,8 @@ use self::writer::Draft;
 use super::memory::{Geometry, Page, Storage, round_up};
 use crate::error::{Argument, Error};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
-const HEAD_LEN: u32 = 12;
+pub(super) const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
+pub(super) const HEAD_LEN: u32 = 12;
 const DELETED: u32 = u32::MAX;
 
 /// The bytes of a bank that are not payload.
@@ -86,12 +87,12 @@ impl<S: Storage> Banks<S> {
 
 /// The sizes that follow from a range and a geometry.
 #[derive(Clone, Copy, Debug)]
-struct Plan {
+pub(super) struct Plan {
     start: u32,
-    bank_len: u32,
+    pub(super) bank_len: u32,
     geometry: Geometry,
     /// The part of the page that is a whole number of read and write units.
-    page_len: u32,
+    pub(super) page_len: u32,
 }
 
 impl Plan {
@@ -144,7 +145,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     }
 }
 
-fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<Plan> {
+pub(super) fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<Plan> {
     let Geometry { capacity, read_size, write_size, erase_size } = geometry;
     let transfer = read_size.max(write_size);
     let unit = transfer.max(erase_size);

@@ -67,10 +67,12 @@ impl<S: Storage> BankReader<'_, S> {
         Ok(piece)
     }
 
-    pub(super) fn word(&mut self) -> Result<u32, S::Error> {
-        (0..4).try_fold(0, |word, place| {
-            Ok(word | u32::from(bytes::u8_at(self.take(1)?, 0)) << (8 * place))
-        })
+    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], S::Error> {
+        let mut array = [0; N];
+        for byte in &mut array {
+            *byte = bytes::u8_at(self.take(1)?, 0);
+        }
+        Ok(array)
     }
 }
 

@@ -53,4 +53,8 @@ impl<S: Storage, F: Fn(&S::Error) -> bool> Storage for Ecc<S, F> {
     fn is_damage(&self, error: &S::Error) -> bool {
         self.1(error)
     }
+
+    fn tear_size(&self) -> u32 {
+        self.0.tear_size()
+    }
 }

@@ -6,6 +6,7 @@ mod file;
 #[cfg(feature = "embedded-storage")]
 mod nor;
 mod sram;
+mod stream;
 
 use core::fmt::Debug;
 
@@ -15,15 +16,20 @@ pub use file::File;
 #[cfg(feature = "embedded-storage")]
 pub use nor::Nor;
 pub use sram::{ByteAccess, Sram};
+pub use stream::Stream;
 
 /// The bytes that pass to and from a memory. Drivers that use DMA need them aligned.
 #[derive(Debug)]
 #[repr(C, align(4))]
 pub(crate) struct Page<const N: usize>(pub(crate) [u8; N]);
 
-/// `len` raised to a multiple of `unit`. The caller knows that the result fits.
+/// `len` raised to a multiple of `unit`, or to `u32::MAX` if there is none.
+#[inline(never)]
 pub(crate) fn round_up(len: u32, unit: u32) -> u32 {
-    len.checked_rem(unit).filter(|&rest| rest != 0).map_or(len, |rest| len + (unit - rest))
+    // Nearly every unit is a power of two, which spares the division routine.
+    let mask = unit.wrapping_sub(1);
+    let rest = if unit & mask == 0 { len & mask } else { len.checked_rem(unit).unwrap_or(len) };
+    if rest == 0 { len } else { len.saturating_add(unit.saturating_sub(rest)) }
 }
 
 /// The sizes of a memory, in bytes.
@@ -47,13 +53,20 @@ impl Geometry {
     pub const fn bytewise(capacity: u32) -> Self {
         Self { capacity, read_size: 1, write_size: 1, erase_size: 1 }
     }
+
+    #[cfg(feature = "embedded-storage")]
+    pub(crate) fn of_flash(capacity: usize, read: usize, write: usize, erase: usize) -> Self {
+        let [capacity, read_size, write_size, erase_size] =
+            [capacity, read, write, erase].map(|bytes| u32::try_from(bytes).unwrap_or(u32::MAX));
+        Self { capacity, read_size, write_size, erase_size }
+    }
 }
 
-/// A memory that keeps its contents with the power off: [`Sram`], `Nor` with the
+/// A memory that keeps its contents with the power off: [`Sram`], [`Stream`], `Nor` with the
 /// `embedded-storage` feature, `File` with `std`, or a type of your own.
 ///
-/// [`Banks`](crate::save::Banks) writes each unit at most once after erasing it. Every call is aligned to
-/// its unit in the [`Geometry`] and lies inside the banks' range. Every buffer starts at an address
+/// Banks and the journal write each unit at most once after erasing it. Every call is aligned to
+/// its unit in the [`Geometry`] and lies inside their range. Every buffer starts at an address
 /// that is a multiple of 4.
 ///
 /// ```
@@ -134,6 +147,15 @@ pub trait Storage {
     fn is_damage(&self, _error: &Self::Error) -> bool {
         false
     }
+
+    /// The aligned bytes that a power cut during a write can damage. The journal never writes among
+    /// those of its last commit, so each commit takes at least this many.
+    ///
+    /// By default it is the erase unit, which is right for a disk and safe for all. Flash damages
+    /// only the unit being written, so give its write size there.
+    fn tear_size(&self) -> u32 {
+        self.geometry().erase_size
+    }
 }
 
 impl<S: Storage + ?Sized> Storage for &mut S {
@@ -161,5 +183,9 @@ impl<S: Storage + ?Sized> Storage for &mut S {
 
     fn is_damage(&self, error: &S::Error) -> bool {
         S::is_damage(self, error)
+    }
+
+    fn tear_size(&self) -> u32 {
+        S::tear_size(self)
     }
 }

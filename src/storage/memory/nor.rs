@@ -13,13 +13,7 @@ impl<F: NorFlash> Storage for Nor<F> {
     type Error = F::Error;
 
     fn geometry(&self) -> Geometry {
-        let size = |bytes: usize| u32::try_from(bytes).unwrap_or(u32::MAX);
-        Geometry {
-            capacity: size(self.0.capacity()),
-            read_size: size(F::READ_SIZE),
-            write_size: size(F::WRITE_SIZE),
-            erase_size: size(F::ERASE_SIZE),
-        }
+        Geometry::of_flash(self.0.capacity(), F::READ_SIZE, F::WRITE_SIZE, F::ERASE_SIZE)
     }
 
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), F::Error> {
@@ -37,5 +31,9 @@ impl<F: NorFlash> Storage for Nor<F> {
     /// The driver's calls return only once the flash has finished.
     fn sync(&mut self) -> Result<(), F::Error> {
         Ok(())
+    }
+
+    fn tear_size(&self) -> u32 {
+        self.geometry().write_size
     }
 }

@@ -105,13 +105,6 @@ impl Blocks<'_> {
             _ => Slot::blank(ANNEX, self.state.value_len, kept.home()),
         }
     }
-
-    /// Looks through all blocks.
-    pub(crate) fn find_kept(&self, chunk: &Pos) -> Option<Kept> {
-        let mut at = 0;
-        core::iter::from_fn(|| self.next_kept(&mut at, usize::MAX))
-            .find(|kept| kept.chunk == *chunk)
-    }
 }
 
 impl Store<'_> {

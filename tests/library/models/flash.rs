@@ -8,6 +8,7 @@ pub use self::Fault::{PowerCut, TornWord};
 pub enum Fault {
     PowerCut,
     TornWord,
+    Glitch,
 }
 
 #[derive(Clone, Debug)]
@@ -27,6 +28,15 @@ pub struct Flash {
     torn: Vec<bool>,
     /// Bytes that no write or erase changes.
     pub worn: std::ops::Range<usize>,
+    /// What a cut during a write damages.
+    pub tear_size: u32,
+    /// Whether it is a disk: erasing changes nothing, and a cut loses any writes since the last sync.
+    pub is_disk: bool,
+    unsynced: Vec<(usize, Vec<u8>)>,
+    /// The reads that succeed before one fails.
+    pub good_reads: Option<usize>,
+    pub bytes_written: usize,
+    pub erases: usize,
 }
 
 impl Flash {
@@ -44,6 +54,12 @@ impl Flash {
             has_ecc: false,
             torn: vec![false; len],
             worn: 0..0,
+            tear_size: geometry.write_size,
+            is_disk: false,
+            unsynced: Vec::new(),
+            good_reads: None,
+            bytes_written: 0,
+            erases: 0,
         }
     }
 
@@ -56,17 +72,31 @@ impl Flash {
         address as usize..address as usize + len
     }
 
+    fn stir(&mut self) {
+        self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+    }
+
+    fn lose_power(&mut self) -> Result<(), Fault> {
+        for (at, old) in std::mem::take(&mut self.unsynced) {
+            self.stir();
+            if self.noise >> 31 == 0 {
+                self.bytes[at..at + old.len()].copy_from_slice(&old);
+            }
+        }
+        Err(PowerCut)
+    }
+
     /// Spends power on one byte. If there is none, the whole unit around it is left with any bits.
     fn spend(&mut self, at: usize, unit: u32) -> Result<(), Fault> {
         self.synced = false;
         if self.power == Some(0) {
             for at in (at - at % unit as usize..).take(unit as usize) {
-                self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                self.stir();
                 let choices = [self.bytes[at], self.bytes[at], 0xFF, (self.noise >> 16) as u8];
                 (self.bytes[at], self.writable[at]) = (choices[self.noise as usize >> 30], false);
                 self.torn[at] = self.has_ecc;
             }
-            return Err(PowerCut);
+            return self.lose_power();
         }
         (self.power, self.work_done) = (self.power.map(|left| left - 1), self.work_done + 1);
         Ok(())
@@ -82,6 +112,10 @@ impl Storage for Flash {
 
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
         let span = self.span(address, buffer.len(), self.geometry.read_size);
+        if self.good_reads.take_if(|left| *left == 0).is_some() {
+            return Err(Fault::Glitch);
+        }
+        self.good_reads = self.good_reads.map(|left| left - 1);
         self.bytes_read += span.len();
         if self.torn[span.clone()].contains(&true) {
             buffer.fill(0xEC);
@@ -92,9 +126,14 @@ impl Storage for Flash {
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
-        for (at, &byte) in self.span(address, bytes.len(), self.geometry.write_size).zip(bytes) {
+        let span = self.span(address, bytes.len(), self.geometry.write_size);
+        if self.is_disk {
+            self.unsynced.push((span.start, self.bytes[span.clone()].to_vec()));
+        }
+        self.bytes_written += bytes.len();
+        for (at, &byte) in span.zip(bytes) {
             assert!(self.writable[at], "written without an erase");
-            self.spend(at, self.geometry.write_size)?;
+            self.spend(at, self.tear_size)?;
             let kept = if self.worn.contains(&at) { self.bytes[at] } else { byte };
             (self.bytes[at], self.writable[at]) = (kept, false);
         }
@@ -102,10 +141,11 @@ impl Storage for Flash {
     }
 
     fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
+        self.erases += (len / self.geometry.erase_size) as usize;
         for at in self.span(address, len as usize, self.geometry.erase_size) {
             self.spend(at, self.geometry.erase_size)?;
             // A unit of one byte stands for SRAM, where the old bytes stay.
-            let stays = self.geometry.erase_size == 1 || self.worn.contains(&at);
+            let stays = self.geometry.erase_size == 1 || self.is_disk || self.worn.contains(&at);
             let erased = if stays { self.bytes[at] } else { 0xFF };
             (self.bytes[at], self.writable[at], self.torn[at]) = (erased, true, false);
         }
@@ -114,7 +154,15 @@ impl Storage for Flash {
 
     fn sync(&mut self) -> Result<(), Fault> {
         self.synced = self.power != Some(0);
-        if self.synced { Ok(()) } else { Err(PowerCut) }
+        if !self.synced {
+            return self.lose_power();
+        }
+        self.unsynced.clear();
+        Ok(())
+    }
+
+    fn tear_size(&self) -> u32 {
+        self.tear_size
     }
 
     fn is_damage(&self, error: &Fault) -> bool {
@@ -165,6 +213,80 @@ pub mod driver {
 
         fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
             self.0.write(address, bytes)
+        }
+    }
+}
+
+/// The flash behind a driver of `embedded-storage-async` with the same units, whose every call
+/// yields once.
+#[cfg(feature = "embedded-storage-async")]
+pub mod awaited {
+    use std::pin::pin;
+    use std::task::{Context, Poll, Waker};
+
+    use embedded_storage_async::nor_flash::{ErrorType, NorFlash, ReadNorFlash};
+
+    use super::{Fault, Flash, Storage};
+
+    #[derive(Debug)]
+    pub struct Driver(pub Flash);
+
+    async fn pause() {
+        let mut is_first = true;
+        std::future::poll_fn(|_| {
+            if std::mem::take(&mut is_first) { Poll::Pending } else { Poll::Ready(()) }
+        })
+        .await
+    }
+
+    /// Polls a future at most this many times.
+    pub fn poll<T>(future: impl Future<Output = T>, times: usize) -> Option<T> {
+        let mut future = pin!(future);
+        (0..times).find_map(|_| {
+            match future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(value) => Some(value),
+                Poll::Pending => None,
+            }
+        })
+    }
+
+    pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+        poll(future, 1_000_000).expect("it waits for ever")
+    }
+
+    impl ErrorType for Driver {
+        type Error = Fault;
+    }
+
+    impl ReadNorFlash for Driver {
+        const READ_SIZE: usize = 4;
+
+        async fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
+            assert!(buffer.as_ptr().addr().is_multiple_of(4));
+            pause().await;
+            self.0.read(address, buffer)
+        }
+
+        fn capacity(&self) -> usize {
+            self.0.bytes.len()
+        }
+    }
+
+    impl NorFlash for Driver {
+        const WRITE_SIZE: usize = 16;
+        const ERASE_SIZE: usize = 64;
+
+        async fn erase(&mut self, from: u32, to: u32) -> Result<(), Fault> {
+            let erased = self.0.erase(from, to - from);
+            pause().await;
+            erased
+        }
+
+        async fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
+            assert!(bytes.as_ptr().addr().is_multiple_of(4));
+            let written = self.0.write(address, bytes);
+            pause().await;
+            written
         }
     }
 }

@@ -1,0 +1,435 @@
+//! One step of saving: entries for the chunks that are due, and a commit once there are none.
+
+use super::followed::Followed;
+use super::frames::{Position, window_positions};
+use super::locate::{Filter, Repointing};
+use super::{Book, Draft};
+use crate::codec::stream::{Halt, Output};
+use crate::error::{Argument, Error, Invariant};
+use crate::grid::Pos;
+use crate::save::entry::{At, Entry, Version};
+use crate::storage::banks::Status;
+use crate::storage::log::{
+    FRAME_OVERHEAD, Frame, FrameCheck, HEAD_LEN, Hash, Kind, Port, Room, Stop, Tail,
+};
+use crate::world::journaling::Due;
+use crate::world::{ANNEX, Bench, Step};
+
+/// What marking one chunk counts for in a step's budget, and how many any step marks.
+const MARK_COST: u32 = 8;
+const LEAST_MARKS: u32 = 16;
+
+/// How far a step has got.
+pub(super) struct Pass {
+    /// The bytes that it may still write.
+    pub(super) budget: u32,
+    may_erase: bool,
+    entries: u32,
+    /// Whether edits keep up with the steps, so that this one must exceed its budget.
+    is_behind: bool,
+    stage: Stage,
+    pub(super) outcome: Step,
+}
+
+enum Stage {
+    Beginning,
+    /// All chunks must go to the spare bank.
+    Restarting,
+    Marking,
+    Appending,
+    /// The first chunk that is due is a stub, and its entry is being copied.
+    Copying(FrameCheck),
+    /// The step is over but for reading back.
+    Pausing,
+    Checking(Frame),
+    Sealing(Frame),
+    Over,
+}
+
+enum Opened {
+    Not,
+    /// The entry was only counted.
+    Measured,
+    Frame,
+}
+
+impl Pass {
+    pub(super) fn new(budget: usize) -> Self {
+        let budget = u32::try_from(budget).unwrap_or(u32::MAX).max(1);
+        Self {
+            budget,
+            may_erase: true,
+            entries: 0,
+            is_behind: false,
+            stage: Stage::Beginning,
+            outcome: Step::Pending,
+        }
+    }
+}
+
+impl Book {
+    /// Whether this is the world that the log describes, but for the chunks that are due.
+    pub(super) fn follows(&self, world: &Followed<'_>) -> bool {
+        self.token != 0 && self.token == world.engine.state().token()
+    }
+
+    /// Gives the world a token that no other world or journal is likely to have.
+    pub(super) fn stamp(&mut self, world: &mut Followed<'_>, words: [u32; 2]) {
+        let mut hash = Hash(self.token);
+        hash.update(words.map(u32::to_le_bytes).as_flattened());
+        self.token = hash.0.max(1);
+        world.engine.set_token(self.token);
+    }
+
+    #[inline(always)]
+    pub(super) fn step(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        state: &[u8],
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        loop {
+            match pass.stage {
+                Stage::Beginning => self.begin(port, world, state, pass)?,
+                Stage::Appending if world.due() == 0 => {
+                    self.append_state(port, world, state, pass)?
+                }
+                Stage::Appending => self.append(port, world, pass)?,
+                Stage::Restarting | Stage::Marking => self.mark(port, world, pass),
+                Stage::Over => return Ok(()),
+                _ => self.finish_stage(port, world, state, pass)?,
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn begin(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        state: &[u8],
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        if self.contents.is_occupied || !(self.is_open || self.status() == Status::Empty) {
+            return Err(port.refuse(Error::NotLoaded));
+        }
+        if core::mem::take(&mut self.is_busy) {
+            self.lose_draft();
+        }
+        if !self.follows(world) {
+            world.drop_addresses().map_err(|error| port.refuse(error))?;
+            // None of the old entries is this world's.
+            (self.is_open, self.repointing) = (true, None);
+            self.lose_draft();
+            self.stamp(world, [port.layout.address(), self.contents.sequence]);
+        } else if self.repointing.is_some() {
+            self.repoint(port, world, &mut pass.budget)?;
+            let is_idle = self.is_idle(world, state);
+            (pass.stage, pass.outcome) =
+                (Stage::Over, if is_idle { Step::Done } else { Step::Pending });
+            return Ok(());
+        } else if self.is_idle(world, state) {
+            (pass.stage, pass.outcome) = (Stage::Over, Step::Done);
+            world.engine.store.mark_saved();
+            return Ok(());
+        }
+        pass.is_behind = world.due() >= self.backlog;
+        (self.backlog, self.is_busy) = (world.due(), true);
+        if self.draft == Draft::Nothing {
+            self.tail = self.tail.take().or_else(|| Tail::after_scan(&mut self.contents));
+            self.draft = if self.tail.is_some() { Draft::Appending } else { Draft::Lost };
+        }
+        pass.stage = match self.draft {
+            Draft::Lost | Draft::TooLarge => Stage::Restarting,
+            _ if self.marking.is_some() => Stage::Marking,
+            _ => Stage::Appending,
+        };
+        Ok(())
+    }
+
+    fn is_idle(&self, world: &Followed<'_>, state: &[u8]) -> bool {
+        self.draft == Draft::Nothing && world.due() == 0 && hash_of(state) == self.state_hash
+    }
+
+    /// Begins a move or its measuring, or goes on making all chunks due for it.
+    #[inline(never)]
+    fn mark(&mut self, port: &Port<'_>, world: &mut Followed<'_>, pass: &mut Pass) {
+        if matches!(pass.stage, Stage::Restarting) {
+            self.marking = Some(world.engine.begin_marking());
+            (self.draft, self.tail) = match self.draft {
+                Draft::TooLarge => (Draft::Measuring(HEAD_LEN), None),
+                _ => (Draft::Moving, Some(Tail::in_spare(port, &mut self.contents, world.label()))),
+            };
+        }
+        let chunks = (pass.budget / MARK_COST).max(LEAST_MARKS) as usize;
+        self.marking.take_if(|marking| world.engine.mark_some(marking, chunks));
+        let goes_on = self.marking.is_none() && world.due() <= chunks / 2;
+        (self.backlog, pass.stage) =
+            (usize::MAX, if goes_on { Stage::Appending } else { Stage::Pausing });
+    }
+
+    /// Makes room for what ends at `end`, and says whether it can be written now. If not, the pass
+    /// knows what to do next.
+    #[inline(never)]
+    fn make_room(&mut self, port: &mut Port<'_>, end: u32, pass: &mut Pass) -> Result<bool, Stop> {
+        match self.tail.as_mut().must()?.make_room(port, end, &mut pass.may_erase)? {
+            Room::Ready => return Ok(true),
+            Room::Later => pass.stage = Stage::Pausing,
+            Room::Full if self.draft == Draft::Appending => pass.stage = Stage::Restarting,
+            Room::Full => return Err(self.too_large(port, end)),
+        }
+        Ok(false)
+    }
+
+    fn too_large(&mut self, port: &mut Port<'_>, bank_len: u32) -> Stop {
+        self.draft = Draft::TooLarge;
+        port.refuse(Error::Full { needed: port.layout.range_for(bank_len) })
+    }
+
+    /// Opens a frame for an entry, unless the budget or the room stands against it.
+    #[inline(never)]
+    fn open_entry(
+        &mut self,
+        port: &mut Port<'_>,
+        payload_len: u32,
+        pass: &mut Pass,
+    ) -> Result<Opened, Stop> {
+        let len = payload_len.saturating_add(FRAME_OVERHEAD);
+        let cost = len.saturating_add(self.tail.as_ref().map_or(0, Tail::opening_len));
+        // A step takes one entry whatever it costs, and two when it must gain on the edits.
+        if cost > pass.budget && pass.entries > u32::from(pass.is_behind) {
+            pass.stage = Stage::Pausing;
+            return Ok(Opened::Not);
+        }
+        let opened = if let Draft::Measuring(total) = &mut self.draft {
+            *total = total.saturating_add(len);
+            Opened::Measured
+        } else {
+            let end = self.tail.as_ref().must()?.end().saturating_add(len);
+            if !self.make_room(port, end, pass)? {
+                return Ok(Opened::Not);
+            }
+            self.tail.as_mut().must()?.open(port, Kind::Entry, payload_len)?;
+            Opened::Frame
+        };
+        (pass.budget, pass.entries) =
+            (pass.budget.saturating_sub(cost), pass.entries.saturating_add(1));
+        Ok(opened)
+    }
+
+    #[inline(never)]
+    fn take(&mut self, world: &mut Followed<'_>, due: &Due) -> Result<(), Stop> {
+        self.taken.insert(&due.place.chunk);
+        // In a move, a chunk that is edited all the time waits for its next turn.
+        self.turn = if self.draft == Draft::Appending || due.place.index == ANNEX {
+            0
+        } else {
+            due.place.index + 1
+        };
+        Ok(world.engine.clear_due(due.place.index)?)
+    }
+
+    #[inline(never)]
+    fn append(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        let Ok(due) = &world.engine.next_due(&mut self.turn) else { return Err(Stop::Broken) };
+        if due.stub != 0 {
+            return self.begin_copy(port, world, due, pass);
+        }
+        let reader = &world.engine.reader();
+        let entry = &Entry::of(reader, &due.place, &due.slot, Version::Two);
+        let mut write =
+            |output: &mut Output<'_>| write_entry(output, &due.place.chunk, entry, world.bench);
+        match self.open_entry(
+            port,
+            u32::try_from(Output::measure(&mut write)).unwrap_or(u32::MAX),
+            pass,
+        )? {
+            Opened::Not => return Ok(()),
+            Opened::Measured => {}
+            Opened::Frame => {
+                let tail = self.tail.as_mut().must()?;
+                let mut stop = Stop::Broken;
+                let mut push =
+                    |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
+                Output::feed(&mut push, write).map_err(|Halt| stop)?;
+                tail.close(port)?;
+            }
+        }
+        self.take(world, due)
+    }
+
+    #[inline(never)]
+    fn begin_copy(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        due: &Due,
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        let (bank, stored) = &self.stored(port, &due.place.chunk, due.stub)?;
+        match self.open_entry(port, stored.frame.payload_len, pass)? {
+            Opened::Not => {}
+            Opened::Measured => self.take(world, due)?,
+            Opened::Frame => pass.stage = Stage::Copying(FrameCheck::new(bank, &stored.frame)),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn append_state(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        state: &[u8],
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        let [min, size] = &window_positions(world.window());
+        let len = u32::try_from(state.len()).map_err(|_| port.refuse(Argument::FileSize))?;
+        let len = len.saturating_add(min.len() + size.len());
+        if let Draft::Measuring(total) = self.draft {
+            match port.layout.commit_end(total, len) {
+                end if end > port.layout.bank_len => return Err(self.too_large(port, end)),
+                _ => pass.stage = Stage::Restarting,
+            }
+            return Ok(());
+        }
+        let start = self.tail.as_ref().must()?.end();
+        let end = port.layout.commit_end(start, len);
+        if end - start > pass.budget && pass.entries > 2 * u32::from(pass.is_behind) {
+            pass.stage = Stage::Pausing;
+        } else if self.make_room(port, end, pass)? {
+            let tail = self.tail.as_mut().must()?;
+            pass.stage = Stage::Checking(write_state(
+                port,
+                tail,
+                &[min.as_bytes(), size.as_bytes(), state],
+                len,
+            )?);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn finish_stage(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        state: &[u8],
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
+        let last = self.contents.commit.map(|commit| commit.bank);
+        match (&mut pass.stage, &mut self.tail) {
+            (Stage::Copying(source), Some(tail)) => {
+                tail.copy(port, &last.must()?, source)?;
+                tail.close(port)?;
+                let due = world.engine.next_due(&mut self.turn)?;
+                self.take(world, &due)?;
+                pass.stage = Stage::Appending;
+                return Ok(());
+            }
+            (Stage::Checking(frame), Some(tail)) => {
+                tail.read_back(port)?;
+                pass.stage = Stage::Sealing(*frame);
+                return Ok(());
+            }
+            (Stage::Sealing(frame), Some(tail)) => {
+                tail.seal(port, frame, &mut self.contents)?;
+                if let Some(old) =
+                    last.filter(|_| self.draft == Draft::Moving && world.engine.state().kept() != 0)
+                {
+                    self.repointing = Some(Repointing { old, next: frame.previous });
+                }
+                (self.draft, self.backlog, self.taken) =
+                    (Draft::Nothing, usize::MAX, Filter::EMPTY);
+                (self.state_hash, self.turn, self.may_locate) = (hash_of(state), 0, true);
+                pass.outcome = Step::Done;
+                world.engine.store.mark_saved();
+            }
+            (Stage::Pausing, Some(tail)) => tail.read_back(port)?,
+            (Stage::Pausing, None) => {}
+            _ => return Err(Stop::Broken),
+        }
+        let words = self.tail.as_ref().map_or([0; 2], Tail::fingerprint);
+        self.stamp(world, words);
+        (self.is_busy, pass.stage) = (false, Stage::Over);
+        Ok(())
+    }
+
+    /// Commits an empty state in the spare bank.
+    #[inline(never)]
+    pub(super) fn delete(&mut self, port: &mut Port<'_>, pass: &mut Pass) -> Result<(), Stop> {
+        loop {
+            match (&pass.stage, &mut self.tail) {
+                (Stage::Beginning, _) => {
+                    // After a failed step, the memory may hold a commit that the book does not know.
+                    if self.status() == Status::Empty && self.draft == Draft::Nothing {
+                        return Ok(());
+                    }
+                    (self.token, self.repointing, self.is_busy, self.draft) =
+                        (0, None, true, Draft::Lost);
+                    self.tail = Some(Tail::in_spare(port, &mut self.contents, [0; 6]));
+                    pass.stage = Stage::Appending;
+                }
+                (Stage::Appending, Some(tail)) => {
+                    match tail.make_room(port, port.layout.commit_end(tail.end(), 0), &mut true)? {
+                        Room::Ready => {
+                            pass.stage = Stage::Checking(write_state(port, tail, &[], 0)?)
+                        }
+                        room => (room == Room::Later).must()?,
+                    }
+                }
+                (&Stage::Checking(frame), Some(tail)) => {
+                    tail.read_back(port)?;
+                    pass.stage = Stage::Sealing(frame);
+                }
+                (Stage::Sealing(frame), Some(tail)) => {
+                    tail.seal(port, frame, &mut self.contents)?;
+                    (self.is_busy, self.draft, self.tail) = (false, Draft::Nothing, None);
+                    return Ok(());
+                }
+                _ => return Err(Stop::Broken),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn write_entry(
+    output: &mut Output<'_>,
+    chunk: &Pos,
+    entry: &Entry<'_>,
+    bench: &mut dyn Bench,
+) -> Result<(), Halt> {
+    write_position(output, chunk)?;
+    if entry.is_empty() { Ok(()) } else { entry.write(output, At::Skipping(0), bench) }
+}
+
+#[inline(never)]
+fn write_position(output: &mut Output<'_>, chunk: &Pos) -> Result<(), Halt> {
+    output.put(Position::of(chunk).as_bytes())
+}
+
+fn write_state(
+    port: &mut Port<'_>,
+    tail: &mut Tail,
+    parts: &[&[u8]],
+    len: u32,
+) -> Result<Frame, Stop> {
+    let frame = tail.open(port, Kind::State, len)?;
+    parts.iter().try_for_each(|part| tail.put(port, part))?;
+    tail.close(port)?;
+    tail.pad(port);
+    Ok(frame)
+}
+
+fn hash_of(state: &[u8]) -> Hash {
+    let mut hash = Hash::NEW;
+    hash.update(state);
+    hash
+}
