@@ -89,12 +89,16 @@ fn is_voxlap(bytes: &[u8]) -> bool {
 /// # Errors
 /// If it cannot be read, or is larger than 1 GiB.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+    let too_large = || Error::limit("the file is larger than the limit of 1 GiB");
     let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let stated = file.metadata()?.len();
+    if stated > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    bytes.try_reserve_exact(stated as usize).map_err(std::io::Error::from)?;
     // A pipe or a device states no length.
-    if file.metadata()?.len() > MAX_FILE_BYTES
-        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
-    {
-        return Err(Error::limit("the file is larger than the limit of 1 GiB"));
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
     }
     Ok(bytes)
 }

@@ -237,6 +237,18 @@ fn damaged_markers_and_materials_are_refused_when_the_level_is_opened() {
 }
 
 #[test]
+fn a_file_without_colours_has_the_default_ones_and_a_short_palette_stays_short() {
+    let colours =
+        |chunks: &[Vec<u8>]| Import::new().read(&vox(150, chunks)).unwrap().colours.unwrap();
+    let default = colours(&[dot(1)]);
+    assert_eq!(
+        (default.len(), &default[..3]),
+        (256, &[[0; 4], [255; 4], [255, 255, 204, 255]][..])
+    );
+    assert_eq!(colours(&[dot(9), chunk("RGBA", &[&[7; 4]])]), [[0; 4], [7; 4]]);
+}
+
+#[test]
 fn materials_follow_their_type_and_their_colour() {
     let old_glow = chunk("MATT", &[&words(&[6, 3]), &0.2f32.to_le_bytes(), &words(&[0])]);
     let read = |colour| {

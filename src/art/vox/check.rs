@@ -1,7 +1,7 @@
 //! The structural check of a MagicaVoxel file.
 //!
 //! `dot_vox` drops damaged chunks without a word, recurses into nested ones, forgets ids and reads
-//! colour 0 as colour 1. So it gets only the graph and the palette, once they pass here. The
+//! colour 0 as colour 1. So it gets only the graph and the materials, once they pass here. The
 //! voxels, which are nearly all of a file, are read where they lie.
 
 use std::collections::HashMap;
@@ -22,6 +22,8 @@ pub(super) struct Checked<'a> {
     /// From an id to its place among the nodes or layers in the file.
     pub(super) nodes: HashMap<u32, usize>,
     pub(super) layers: HashMap<u32, usize>,
+    /// From stored index 1 on. A file without them has the editor's default ones.
+    pub(super) colours: Option<&'a [[u8; 4]]>,
     /// The contents of `IMAP`, unchecked, since the user may ask to ignore it.
     pub(super) index_map: Option<&'a [u8]>,
     /// The id, type and weight of each `MATT`, which older editors wrote in place of `MATL`.
@@ -125,7 +127,7 @@ impl<'a> Checked<'a> {
                 Err(fault(at, "the palette is not up to 256 colours of 4 bytes"))
             }
             b"RGBA" => {
-                self.pass_on(tag, &contents);
+                self.colours = Some(contents.bytes.as_chunks().0);
                 Ok(())
             }
             b"MATL" => {

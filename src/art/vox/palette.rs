@@ -43,15 +43,16 @@ impl Palette {
             changes_a_kind: false,
             loses_a_material: false,
         };
+        let default = default_colours();
+        let stored_colours = checked.colours.unwrap_or(&default);
         let (materials, mut colours) = (stored_materials(data, checked), vec![Some([0; 4])]);
         for (kind, stored) in (1..).zip(shown.iter().map(|&stored| usize::from(stored))) {
             if used[stored] && !palette.blocks[stored].is_air() {
                 return Err(bad_index_map(format_args!("lists colour {stored} twice")));
             }
             palette.blocks[stored] = Block::new(kind, 0)?;
-            // The file's first colour has index 1.
-            let colour = stored.checked_sub(1).and_then(|place| data.palette.get(place));
-            colours.push(colour.map(<[u8; 4]>::from));
+            colours
+                .push(stored.checked_sub(1).and_then(|place| stored_colours.get(place)).copied());
             palette.materials[usize::from(kind)] = materials[stored].kept;
             palette.changes_a_kind |= used[stored] && stored != usize::from(kind);
             palette.loses_a_material |= used[stored] && materials[stored].has_more;
@@ -70,6 +71,11 @@ impl Palette {
     pub(super) fn raw(&self, stored: u8) -> u32 {
         self.blocks[usize::from(stored)].raw().into()
     }
+}
+
+/// The editor's, from index 1 on.
+pub(super) fn default_colours() -> Vec<[u8; 4]> {
+    dot_vox::DEFAULT_PALETTE.iter().map(Into::into).collect()
 }
 
 fn bad_index_map(cause: impl std::fmt::Display) -> Error {

@@ -11,6 +11,7 @@ use std::{format, vec};
 
 use super::MAX_MODEL_EDGE;
 use super::check::MAX_ITEMS;
+use super::palette::default_colours;
 use crate::art::canvas::Point;
 use crate::art::error::{Error, cannot_hold, position};
 use crate::art::format::MAX_FILE_BYTES;
@@ -162,12 +163,9 @@ fn graph(objects: &[Object<'_>]) -> Result<Vec<u8>, Error> {
 
 /// Kinds that have no colour get the editor's default one.
 fn palette(scene: &Scene) -> Vec<u8> {
-    let mut colours = [[0; 4]; 256];
+    let mut colours = default_colours();
+    colours.resize(256, [0; 4]);
     let own = scene.colours.iter().flatten().skip(1).copied();
-    colours
-        .iter_mut()
-        .zip(dot_vox::DEFAULT_PALETTE.iter())
-        .for_each(|(to, from)| *to = from.into());
     colours[..255].iter_mut().zip(own).for_each(|(to, from)| *to = from);
     chunk(b"RGBA", &[colours.as_flattened()])
 }
