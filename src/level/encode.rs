@@ -69,13 +69,13 @@ pub(super) fn append_blob<V: Voxel>(
     }
     if let Some(lines) = &lines {
         append_stream(out, width_for(lines.rows.firsts.len()), lines.row_numbers()?)?;
-        append_stream(out, width, lines.row_slots()?)?;
+        append_stream(out, width, lines.row_slots()?.into_iter().map(usize::from))?;
     } else if form == Form::Exceptions {
         append_ranked(out, &collect(chunk.slots()?.iter().map(|&slot| slot != 0))?)?;
         let slots = chunk.exceptions.iter().map(|&(_, slot)| usize::from(slot) - 1);
         append_stream(out, width_for(count - 1), slots)?;
     } else if count > 1 {
-        append_stream(out, width, chunk.slots()?)?;
+        append_stream(out, width, chunk.slots()?.into_iter().map(usize::from))?;
     }
     Ok(())
 }
@@ -107,12 +107,13 @@ impl<V: Voxel> Indexed<V> {
 
     /// The commonest value, or the greatest of several, and then the others in rising order.
     fn palette(solids: &[(u16, V)], air_cells: usize) -> Result<Vec<V>, Error> {
-        let runs = solids.chunk_by(|a, b| a.1 == b.1).map(|run| (run[0].1, run.len()));
-        let mut runs = collect(runs.chain((air_cells != 0).then_some((V::AIR, air_cells))))?;
+        // A chunk has at most 32,768 cells.
+        let runs = solids.chunk_by(|a, b| a.1 == b.1).map(|run| (run[0].1, run.len() as u16));
+        let mut runs = collect(runs.chain((air_cells != 0).then_some((V::AIR, air_cells as u16))))?;
         runs.sort_unstable_by_key(|&(value, _)| value);
         let counts = runs
             .chunk_by(|a, b| a.0 == b.0)
-            .map(|runs| (runs.iter().map(|&(_, len)| len).sum::<usize>(), runs[0].0));
+            .map(|runs| (runs.iter().map(|&(_, len)| len).sum::<u16>(), runs[0].0));
         let (_, commonest) = counts.clone().max().must()?;
         let others = counts.map(|(_, value)| value).filter(|&value| value != commonest);
         Ok(collect([commonest].into_iter().chain(others))?)
@@ -143,11 +144,11 @@ impl<V: Voxel> Indexed<V> {
     }
 
     /// The slot of every cell of the box.
-    fn slots(&self) -> Result<Vec<usize>, Full> {
+    fn slots(&self) -> Result<Vec<u16>, Full> {
         let (size, mut slots) = (self.crop.size, collect(repeat_n(0, self.crop.volume()))?);
         for &(place, slot) in &self.exceptions {
             let cell = place.map(usize::from);
-            slots[line_of(size, Axis::X, cell) * self.crop.width() + cell[0]] = slot.into();
+            slots[line_of(size, Axis::X, cell) * self.crop.width() + cell[0]] = slot;
         }
         Ok(slots)
     }
@@ -195,11 +196,11 @@ impl Lines {
     }
 
     /// The slot of every cell of every row.
-    fn row_slots(&self) -> Result<Vec<usize>, Full> {
+    fn row_slots(&self) -> Result<Vec<u16>, Full> {
         let mut slots = collect(repeat_n(0, self.rows.firsts.len() * self.len))?;
         for (row, &first) in slots.chunks_mut(self.len).zip(&self.rows.firsts) {
             for &(along, slot) in self.exceptions_of(self.listed[first]) {
-                row[usize::from(along)] = slot.into();
+                row[usize::from(along)] = slot;
             }
         }
         Ok(slots)

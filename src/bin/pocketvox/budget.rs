@@ -182,6 +182,9 @@ impl Report {
             let other = scene.arranged(edge as usize, None).ok()?;
             EdgeCost::of(&other).ok()
         };
+        // The largest edge tends to take the most memory, so it goes first, while the heap is tidy.
+        let mut edges: Vec<_> = Edge::ALL.into_iter().rev().filter_map(edge_cost).collect();
+        edges.reverse();
         let share = |(name, kib): (&'static str, u64)| DeviceShare {
             name,
             ram_bytes: kib * 1024,
@@ -210,7 +213,7 @@ impl Report {
                 .take(5)
                 .map(|&(chunk, bytes)| ChunkCost { chunk, bytes: bytes as u64 })
                 .collect(),
-            edges: Edge::ALL.into_iter().filter_map(edge_cost).collect(),
+            edges,
             device: device.map(Device::name_and_kib).map(share),
         })
     }
