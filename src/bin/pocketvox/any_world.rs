@@ -1,6 +1,5 @@
 //! Choosing a world's edge and cell type at run time.
 
-pub(crate) use pocketvox::Voxel as Raw;
 pub(crate) use pocketvox::art::AnyWorld;
 
 use crate::failure::Failure;
