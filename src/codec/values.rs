@@ -3,7 +3,8 @@
 use super::stream::{Halt, Input, Output};
 use crate::bits::bytes;
 use crate::error::Field;
-use crate::palette::{self, Packing, Rows};
+use crate::grid::Runs;
+use crate::palette::{self, Packing, Rows, Survey};
 use crate::stored::Stored;
 use crate::voxel::PackedVoxel;
 
@@ -36,10 +37,15 @@ pub(crate) fn write_indexed(
     boxed: &Packing,
     table: &mut dyn Entries,
 ) -> Result<(), Halt> {
-    palette::list_values(rows, boxed.crop, boxed.values.into(), &mut |entry, value| {
+    list_values(rows, boxed, table);
+    write_indices(output, rows, boxed, table)
+}
+
+#[inline(never)]
+fn list_values(rows: &dyn Rows, boxed: &Packing, table: &mut dyn Entries) {
+    { Survey::NEW }.list_values(rows, boxed.crop, boxed.values.into(), &mut |entry, value| {
         table.set_entry(entry, value)
     });
-    write_indices(output, rows, boxed, table)
 }
 
 #[inline(never)]
@@ -51,14 +57,19 @@ fn write_indices(
 ) -> Result<(), Halt> {
     (0..boxed.values.into())
         .try_for_each(|entry| write_value(output, boxed.value_len, table.entry(entry)))?;
-    let mut rest = Rest { word: 0, held: 0 };
-    if boxed.width != 0 {
-        palette::visit_runs(rows, boxed.crop, |_, run, stored| {
-            rest.write_run(output, run, stored, boxed, table)
-        })?;
+    let (rest, mut run, mut start) =
+        (&mut Rest { word: 0, held: 0 }, [0; Runs::LONGEST], Runs::first(boxed.crop));
+    while let Some(run @ [_, ..]) = run.get_mut(..start.len).filter(|_| boxed.width != 0) {
+        let stored = rows.read(&start.pos, run);
+        let (packed, len) = rest.pack(run, stored, boxed, table);
+        output.put(bytes::part(&packed, 0, len))?;
+        start.advance();
     }
     output.put(bytes::part(&[rest.word as u8], 0, usize::from(rest.held != 0)))
 }
+
+/// The most whole bytes that a run's indices fill.
+const PACKED_LEN: usize = Runs::LONGEST * 9 / 8 + 1;
 
 /// The bits that do not fill a byte yet.
 struct Rest {
@@ -68,16 +79,14 @@ struct Rest {
 
 impl Rest {
     #[inline(never)]
-    fn write_run(
+    fn pack(
         &mut self,
-        output: &mut Output<'_>,
         run: &[u32],
         mut stored: u32,
         boxed: &Packing,
         table: &dyn Entries,
-    ) -> Result<(), Halt> {
-        let (mut packed, mut len, mut previous) =
-            ([0; crate::grid::Runs::LONGEST * 9 / 8 + 1], 0, None);
+    ) -> ([u8; PACKED_LEN], usize) {
+        let (mut packed, mut len, mut previous) = ([0; PACKED_LEN], 0, None);
         for &value in run {
             if stored & 1 == 1 {
                 let (_, entry) =
@@ -98,6 +107,6 @@ impl Rest {
                 (len, self.word, self.held) = (len + 1, self.word >> 8, self.held - 8);
             }
         }
-        output.put(bytes::part(&packed, 0, len))
+        (packed, len)
     }
 }

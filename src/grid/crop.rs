@@ -31,7 +31,7 @@ impl Crop {
 
     /// The smallest box that has, on each axis, every coordinate whose bit is set.
     #[inline(never)]
-    pub(crate) fn around(occupied: [u32; 3]) -> Self {
+    pub(crate) fn around(occupied: &[u32; 3]) -> Self {
         if occupied[0] == 0 {
             return Self::EMPTY;
         }

@@ -12,9 +12,15 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    pub(crate) const LONGEST: usize = if usize::BITS == 64 { 32 } else { 10 };
+    pub(crate) const LONGEST: usize = if usize::BITS == 64 { 32 } else { 5 };
+    pub(crate) const DONE: Self = Self { pos: [0; 3], len: 0, crop: Crop::EMPTY };
 
     #[inline(never)]
+    pub(crate) fn begin(&mut self, crop: Crop) {
+        *self = Self::first(crop);
+    }
+
+    #[inline]
     pub(crate) fn first(crop: Crop) -> Self {
         Self { pos: per_axis(|a| crop.min[a].into()), len: crop.width().min(Self::LONGEST), crop }
     }

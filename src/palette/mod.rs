@@ -23,8 +23,8 @@ pub(crate) use edit::{Editor, Shape};
 pub(crate) use layout::{Packed, Palette, index_bytes, value_at};
 pub(crate) use patch::{Packing, Patch, Values};
 pub(crate) use records::RecordStore;
-pub(crate) use survey::{Rows, list_values, pack, sorted_entry, survey, visit_runs};
-pub(crate) use transcode::{ABSENT, Transcoder};
+pub(crate) use survey::{Rows, Survey, sorted_entry};
+pub(crate) use transcode::{ABSENT, Row, Transcoder};
 
 /// The most values in a [`PaletteChunk`] or a VCH1 chunk.
 pub const MAX_VALUES: usize = 256;

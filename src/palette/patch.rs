@@ -133,6 +133,13 @@ impl Packing {
         (item >> self.width, item & bits::mask(self.width.into()) as usize)
     }
 
+    #[inline(never)]
+    pub(crate) fn put_value(&self, patch: &mut [u8], entry: usize, value: u32) {
+        let len = usize::from(self.value_len);
+        bytes::store(patch, self.values_at() + entry * len, len, value);
+    }
+
+    #[inline(never)]
     pub(crate) fn put_item(&self, stream: &mut [u8], number: usize, cell: usize, entry: usize) {
         let len = usize::from(self.item_len);
         bytes::store(stream, number * len, len, (cell << self.width | entry) as u32);
@@ -257,6 +264,6 @@ impl<'a> Patch<'a> {
             let [x, y, z] = edge.position(packing.item(self.bytes, number).0 & 0x7FFF);
             occupied = [occupied[0] | 1 << x, occupied[1] | 1 << y, occupied[2] | 1 << (z & 31)];
         }
-        Crop::around(occupied)
+        Crop::around(&occupied)
     }
 }

@@ -7,10 +7,7 @@ use super::patch::{Packing, Values};
 use crate::bits::{self, bytes};
 use crate::grid::{Crop, Edge, Pos, Runs};
 
-/// Fills a row along x from a position in the chunk's own coordinates.
-pub(crate) type RowSource<'a, V> = &'a dyn Fn(Pos, &mut [V]);
-
-const BATCH: usize = if usize::BITS == 64 { 32 } else { 10 };
+const BATCH: usize = if usize::BITS == 64 { 32 } else { 8 };
 
 /// Cells that can be read more than once, as stored values.
 pub(crate) trait Rows {
@@ -19,54 +16,26 @@ pub(crate) trait Rows {
     fn read(&self, start: &Pos, run: &mut [u32]) -> u32;
 }
 
-/// Hands `visit` each run of a box, with its first position and its bits.
-#[inline(always)]
-pub(crate) fn visit_runs<E>(
-    rows: &dyn Rows,
-    crop: Crop,
-    mut visit: impl FnMut(&Pos, &[u32], u32) -> Result<(), E>,
-) -> Result<(), E> {
-    let (mut run, mut start) = ([0; Runs::LONGEST], Runs::first(crop));
-    while let len @ 1.. = start.len {
-        let run = bytes::part_mut(&mut run, 0, len);
-        let stored = rows.read(&start.pos, run);
-        visit(&start.pos, run, stored)?;
-        start.advance();
-    }
-    Ok(())
+/// The room that measuring and packing need.
+pub(crate) struct Survey {
+    batch: Batch,
+    start: Runs,
+    run: [u32; Runs::LONGEST],
 }
 
 /// The smallest values from some floor up, sorted.
 struct Batch {
     values: [u32; BATCH],
-    len: usize,
     floor: u32,
-    /// Whether larger values were seen too.
-    overflowed: bool,
     /// A bit for each x, y and z at which a cell is stored.
     occupied: [u32; 3],
-    stored: usize,
+    stored: u16,
+    len: u8,
+    /// Whether larger values were seen too.
+    overflowed: bool,
 }
 
 impl Batch {
-    const FIRST: Self = Self {
-        values: [0; BATCH],
-        len: 0,
-        floor: 0,
-        overflowed: false,
-        occupied: [0; 3],
-        stored: 0,
-    };
-
-    #[inline(always)]
-    fn gather(&mut self, rows: &dyn Rows, crop: Crop) {
-        (self.len, self.overflowed, self.occupied, self.stored) = (0, false, [0; 3], 0);
-        let Ok(()) = visit_runs::<core::convert::Infallible>(rows, crop, |start, run, stored| {
-            self.add_run(start, run, stored);
-            Ok(())
-        });
-    }
-
     #[inline(never)]
     fn add_run(&mut self, &[x, y, z]: &Pos, run: &[u32], mut stored: u32) {
         if stored == 0 {
@@ -87,7 +56,7 @@ impl Batch {
     }
 
     fn insert(&mut self, mut value: u32) {
-        for held in bytes::part_mut(&mut self.values, 0, self.len) {
+        for held in bytes::part_mut(&mut self.values, 0, self.len.into()) {
             if *held == value {
                 return;
             }
@@ -95,55 +64,129 @@ impl Batch {
                 core::mem::swap(held, &mut value);
             }
         }
-        match self.values.get_mut(self.len) {
+        match self.values.get_mut(usize::from(self.len)) {
             Some(free) => (*free, self.len) = (value, self.len + 1),
             None => self.overflowed = true,
         }
     }
-
-    /// Moves on to the larger values, and says whether there are any.
-    fn advance(&mut self) -> bool {
-        self.floor = self.values[BATCH - 1].wrapping_add(1);
-        self.overflowed
-    }
 }
 
-/// The tightest box of the cells in `extent`; all others are absent.
-#[inline(never)]
-pub(crate) fn survey(rows: &dyn Rows, extent: Crop, value_len: u8) -> Packing {
-    let (mut batch, mut values, mut crop) = (Batch::FIRST, 0, extent);
-    loop {
-        batch.gather(rows, crop);
-        (values, crop) = (values + batch.len, Crop::around(batch.occupied));
-        if !batch.advance() || values >= crop.volume() {
-            let values = values.min(batch.stored);
-            return Packing::boxed(
-                crop,
-                value_len,
-                batch.stored,
-                values,
-                batch.stored < crop.volume(),
-            );
+impl Survey {
+    pub(crate) const NEW: Self = Self {
+        batch: Batch {
+            values: [0; BATCH],
+            floor: 0,
+            occupied: [0; 3],
+            stored: 0,
+            len: 0,
+            overflowed: false,
+        },
+        start: Runs::DONE,
+        run: [0; Runs::LONGEST],
+    };
+
+    /// Starts a pass over a box.
+    pub(crate) fn begin(&mut self, crop: Crop) {
+        self.start.begin(crop);
+    }
+
+    /// Reads the pass's next run, and hands it to `visit` with its first position and its bits.
+    #[inline(always)]
+    pub(crate) fn step<T>(
+        &mut self,
+        rows: &dyn Rows,
+        visit: impl FnOnce(&Pos, &[u32], u32) -> T,
+    ) -> Option<T> {
+        let run = self.run.get_mut(..self.start.len).filter(|run| !run.is_empty())?;
+        let stored = rows.read(&self.start.pos, run);
+        let visited = visit(&self.start.pos, run, stored);
+        self.start.advance();
+        Some(visited)
+    }
+
+    /// Finds the first batch of values or, if `is_next`, the one after the last. Says whether more follow.
+    #[inline(always)]
+    fn gather(&mut self, rows: &dyn Rows, crop: Crop, is_next: bool) -> bool {
+        let batch = &mut self.batch;
+        batch.floor = if is_next { batch.values[BATCH - 1].wrapping_add(1) } else { 0 };
+        (batch.len, batch.overflowed, batch.occupied, batch.stored) = (0, false, [0; 3], 0);
+        self.start.begin(crop);
+        while let Some(run @ [_, ..]) = self.run.get_mut(..self.start.len) {
+            let stored = rows.read(&self.start.pos, run);
+            batch.add_run(&self.start.pos, run, stored);
+            self.start.advance();
+        }
+        batch.overflowed
+    }
+
+    /// The tightest box of the cells in `extent`; all others are absent.
+    #[inline(never)]
+    pub(crate) fn measure(&mut self, rows: &dyn Rows, mut crop: Crop, value_len: u8) -> Packing {
+        let mut values = 0;
+        loop {
+            let has_more = self.gather(rows, crop, values != 0);
+            (values, crop) =
+                (values + usize::from(self.batch.len), Crop::around(&self.batch.occupied));
+            let stored = usize::from(self.batch.stored);
+            if !has_more || values >= stored {
+                return Packing::boxed(
+                    crop,
+                    value_len,
+                    stored,
+                    values.min(stored),
+                    stored < crop.volume(),
+                );
+            }
         }
     }
-}
 
-/// Hands `visit` the first `count` different values in `crop`, in rising order and with their entries.
-#[inline(never)]
-pub(crate) fn list_values(
-    rows: &dyn Rows,
-    crop: Crop,
-    count: usize,
-    visit: &mut dyn FnMut(usize, u32),
-) {
-    let (mut batch, mut entries) = (Batch::FIRST, 0..count);
-    loop {
-        batch.gather(rows, crop);
-        for (&value, entry) in batch.values.iter().take(batch.len).zip(&mut entries) {
-            visit(entry, value);
+    /// Hands `visit` the first `count` different values in `crop`, in rising order and with their entries.
+    #[inline(never)]
+    pub(crate) fn list_values(
+        &mut self,
+        rows: &dyn Rows,
+        crop: Crop,
+        count: usize,
+        visit: &mut dyn FnMut(usize, u32),
+    ) {
+        let mut entries = 0..count;
+        loop {
+            let has_more = self.gather(rows, crop, entries.start != 0);
+            for (&value, entry) in
+                self.batch.values.iter().take(self.batch.len.into()).zip(&mut entries)
+            {
+                visit(entry, value);
+            }
+            if !has_more || entries.is_empty() {
+                return;
+            }
         }
-        if !batch.advance() || entries.is_empty() {
-            return;
+    }
+
+    /// Writes the cells that were measured in `crop` to the start of `patch`, which is all zeros.
+    #[inline(always)]
+    pub(crate) fn pack(
+        &mut self,
+        rows: &dyn Rows,
+        crop: Crop,
+        packing: &Packing,
+        edge: Edge,
+        patch: &mut [u8],
+    ) {
+        self.list_values(rows, crop, packing.values.into(), &mut |entry, value| {
+            packing.put_value(patch, entry, value)
+        });
+        self.begin(if packing.stream_len() == 0 { Crop::EMPTY } else { crop });
+        self.pack_stream(rows, packing, edge, patch);
+    }
+
+    #[inline(never)]
+    fn pack_stream(&mut self, rows: &dyn Rows, packing: &Packing, edge: Edge, patch: &mut [u8]) {
+        let mut done = 0;
+        while let Some(next) = self.step(rows, |start, run, stored| {
+            pack_run(packing, edge.index(*start), run, stored, done, patch)
+        }) {
+            done = next;
         }
     }
 }
@@ -161,27 +204,6 @@ pub(crate) fn sorted_entry(count: usize, value: u32, get: impl Fn(usize) -> u32)
         len -= half;
     }
     low
-}
-
-/// Writes the cells that a survey found in `crop` to the start of `patch`, which is all zeros.
-#[inline(always)]
-pub(crate) fn pack(rows: &dyn Rows, crop: Crop, packing: &Packing, edge: Edge, patch: &mut [u8]) {
-    let len = usize::from(packing.value_len);
-    list_values(rows, crop, packing.values.into(), &mut |entry, value| {
-        bytes::store(patch, packing.values_at() + entry * len, len, value);
-    });
-    if packing.stream_len() != 0 {
-        pack_stream(rows, crop, packing, edge, patch);
-    }
-}
-
-#[inline(never)]
-fn pack_stream(rows: &dyn Rows, crop: Crop, packing: &Packing, edge: Edge, patch: &mut [u8]) {
-    let mut done = 0;
-    let Ok(()) = visit_runs::<core::convert::Infallible>(rows, crop, |start, run, stored| {
-        done = pack_run(packing, edge.index(*start), run, stored, done, patch);
-        Ok(())
-    });
 }
 
 /// Writes the items or indices from number `done` on, and returns the next number. It is a function of

@@ -18,18 +18,8 @@ use crate::grid::{Crop, Edge, MAX_EDGE};
 /// In a row, the entry of a cell that is not stored. It is the gap's index, less one.
 pub(crate) const ABSENT: u16 = u16::MAX;
 
-/// Changes the entries of the row at a y and z. They are given for the whole edge.
-pub(crate) type RowMap<'a> = &'a mut dyn FnMut([u8; 2], &mut [u16]);
-
-/// One rewriting of a stream.
-pub(crate) struct Transcoder<'a> {
-    pub(crate) edge: Edge,
-    pub(crate) from: &'a Packing,
-    pub(crate) to: &'a Packing,
-    /// A box around the stored cells of both.
-    pub(crate) bounds: Crop,
-    pub(crate) map: RowMap<'a>,
-}
+/// The entries of one row, for the whole edge.
+pub(crate) type Row = [u16; MAX_EDGE];
 
 /// A row, and the bits before it in the old stream and in the new.
 #[derive(Clone, Copy)]
@@ -39,105 +29,148 @@ struct Cut {
     written: usize,
 }
 
-impl Transcoder<'_> {
-    /// Rewrites the stream at `from_at` to lie at `to_at`. Both must be at least 4, since the parts
-    /// move by whole bytes. `area` must hold either stream, and its other bytes are lost.
-    #[inline(never)]
-    pub(crate) fn run(&mut self, area: &mut [u8], from_at: usize, to_at: usize) {
-        let (old_len, new_len) = (self.from.stream_len(), self.to.stream_len());
-        bytes::shift(area, from_at, 0, old_len);
-        let cut = if self.is_steady() { self.start() } else { self.furthest_ahead(area) };
-        let (head_len, tail_from) = (cut.read.div_ceil(8), cut.read / 8);
-        let (joint, phase) = (cut.written / 8, cut.written % 8);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// Finding the cut. Nothing is written, and the rows come again.
+    Planning,
+    Tail,
+    Head,
+    InPlace,
+}
 
-        let old_tail = area.len() - (old_len - tail_from);
-        bytes::shift(area, tail_from, old_tail, old_len - tail_from);
-        let mut at =
-            Cut { read: old_tail * 8 + cut.read % 8, written: head_len * 8 + phase, ..cut };
-        let ends = [area.len() * 8, (head_len + new_len - joint) * 8];
-        self.rewrite(area, &mut at, None, ends);
+/// One rewriting of a stream. The caller changes each row between two calls of [`Self::next_row`], which
+/// keeps its stack frame and theirs apart.
+pub(crate) struct Transcoder<'a> {
+    from: &'a Packing,
+    to: &'a Packing,
+    /// A box around the stored cells of both.
+    bounds: Crop,
+    at: Cut,
+    cut: Cut,
+    edge: u8,
+    phase: Phase,
+    /// Whether a row has been read and is yet to be written.
+    has_row: bool,
+}
 
-        let new_tail = area.len() - (new_len - joint);
-        bytes::shift(area, head_len, new_tail, new_len - joint);
-        bytes::shift(area, 0, new_tail - head_len, head_len);
-        at = Cut { read: (new_tail - head_len) * 8, ..self.start() };
-        self.rewrite(area, &mut at, Some(cut.row), [new_tail * 8, cut.written]);
-
-        let low_bits = bits::mask(phase as u32) as u8;
-        let shared = bytes::u8_at(area, joint) & low_bits;
-        bytes::shift(area, new_tail, joint, new_len - joint);
-        if let Some(byte) = area.get_mut(joint) {
-            *byte = *byte & !low_bits | shared;
-        }
-        bytes::shift(area, 0, to_at, new_len);
-    }
-
-    /// Rewrites a stream whose packing stays, and whose cells stay stored or absent.
+impl<'a> Transcoder<'a> {
+    /// For a stream whose packing stays, and whose cells stay stored or absent.
     #[inline(always)]
-    pub(crate) fn remap(&mut self, stream: &mut [u8]) {
-        let end = self.from.stream_len() * 8;
-        self.rewrite(stream, &mut self.start(), None, [end; 2]);
-    }
-
-    const fn start(&self) -> Cut {
-        Cut { row: [self.bounds.min[1], self.bounds.min[2]], read: 0, written: 0 }
-    }
-
-    /// Whether every row grows, or every row shrinks.
-    fn is_steady(&self) -> bool {
-        let covers = |a: &Packing, b: &Packing| a.crop == self.bounds && a.width >= b.width;
-        !self.from.is_list()
-            && !self.to.is_list()
-            && (covers(self.to, self.from) || covers(self.from, self.to))
-    }
-
-    #[inline(never)]
-    fn furthest_ahead(&mut self, stream: &[u8]) -> Cut {
-        let (mut at, mut best, mut row) = (self.start(), self.start(), [ABSENT; MAX_EDGE]);
-        let row = bytes::part_mut(&mut row, 0, self.edge.len());
-        while self.has_row(at.row) {
-            if self.to.is_list() || self.from.is_list() {
-                read_row(self.from, self.edge, stream, &mut at, self.from.stream_len() * 8, row);
-            } else {
-                at.read += row_bits(self.from, at.row);
-            }
-            if self.to.is_list() {
-                (self.map)(at.row, row);
-                let items = row.iter().filter(|&&entry| entry != ABSENT).count();
-                at.written += items * usize::from(self.to.item_len) * 8;
-                // Only an impure base brings more items than were measured.
-                at.written = at.written.min(self.to.stream_len() * 8);
-            } else {
-                at.written += row_bits(self.to, at.row);
-            }
-            at.row = self.after(at.row);
-            if at.written + best.read > best.written + at.read {
-                best = at;
-            }
-        }
-        best
-    }
-
-    /// Does the rows from `at` up to `stop`. Neither side passes its end.
-    #[inline(never)]
-    fn rewrite(&mut self, area: &mut [u8], at: &mut Cut, stop: Option<[u8; 2]>, ends: [usize; 2]) {
-        let mut row = [ABSENT; MAX_EDGE];
-        let row = bytes::part_mut(&mut row, 0, self.edge.len());
-        while self.has_row(at.row) && Some(at.row) != stop {
-            read_row(self.from, self.edge, area, at, ends[0], row);
-            (self.map)(at.row, row);
-            write_row(self.to, self.edge, area, at, ends[1], row);
-            at.row = self.after(at.row);
+    pub(crate) const fn in_place(edge: Edge, packing: &'a Packing, bounds: Crop) -> Self {
+        let start = Cut { row: [bounds.min[1], bounds.min[2]], read: 0, written: 0 };
+        let (edge, phase) = (edge.len() as u8, Phase::InPlace);
+        Self {
+            from: packing,
+            to: packing,
+            bounds,
+            at: start,
+            cut: start,
+            edge,
+            phase,
+            has_row: false,
         }
     }
 
-    const fn has_row(&self, [_, z]: [u8; 2]) -> bool {
-        z < self.bounds.min[2] + self.bounds.size[2]
+    /// Gives the stream at the start of `area` another packing instead. `area` must hold either stream and
+    /// 4 bytes more, since the parts move by whole bytes. Its other bytes are lost.
+    #[inline(never)]
+    pub(crate) fn repack_to(&mut self, to: &'a Packing, area: &mut [u8]) {
+        let covers =
+            |a: &Packing, b: &Packing| !b.is_list() && a.crop == self.bounds && a.width >= b.width;
+        // If every row grows, or every row shrinks, the first is as good a start as any.
+        let is_steady = covers(to, self.from) || covers(self.from, to);
+        (self.to, self.phase) = (to, Phase::Planning);
+        if is_steady {
+            self.next_phase(area);
+        }
     }
 
-    const fn after(&self, [y, z]: [u8; 2]) -> [u8; 2] {
-        let Crop { min, size } = self.bounds;
-        if y + 1 < min[1] + size[1] { [y + 1, z] } else { [min[1], z + 1] }
+    /// Writes the row that it gave last, and reads the next into `row`. Gives its y and z.
+    #[inline(never)]
+    pub(crate) fn next_row(&mut self, area: &mut [u8], row: &mut Row) -> Option<[u8; 2]> {
+        let row = bytes::part_mut(row, 0, self.edge.into());
+        if core::mem::replace(&mut self.has_row, true) {
+            if self.phase == Phase::Planning {
+                self.count_row(row);
+            } else {
+                let end = self.ends(area)[1];
+                write_row(self.to, area, &mut self.at, end, row);
+            }
+            let (Crop { min, size }, [y, z]) = (self.bounds, self.at.row);
+            self.at.row = if y + 1 < min[1] + size[1] { [y + 1, z] } else { [min[1], z + 1] };
+            if self.phase == Phase::Planning
+                && self.at.written + self.cut.read > self.cut.written + self.at.read
+            {
+                self.cut = self.at;
+            }
+        }
+        while !self.bounds.has_row(self.at.row)
+            || self.phase == Phase::Head && self.at.row == self.cut.row
+        {
+            self.next_phase(area)?;
+        }
+        let end = self.ends(area)[0];
+        read_row(self.from, area, &mut self.at, end, row);
+        Some(self.at.row)
+    }
+
+    fn count_row(&mut self, row: &[u16]) {
+        let items = row.iter().filter(|&&entry| entry != ABSENT).count();
+        let bits = items * usize::from(self.to.item_len) * 8 + row_bits(self.to, self.at.row);
+        // Only an impure base brings more items than were measured.
+        self.at.written = (self.at.written + bits).min(self.to.stream_len() * 8);
+    }
+
+    /// The bits of `area` that reading and writing must not pass.
+    #[inline(never)]
+    fn ends(&self, area: &[u8]) -> [usize; 2] {
+        let tail_len = self.to.stream_len() - self.cut.written / 8;
+        match self.phase {
+            Phase::Tail => [area.len() * 8, (self.cut.read.div_ceil(8) + tail_len) * 8],
+            Phase::Head => [(area.len() - tail_len) * 8, self.cut.written],
+            Phase::Planning | Phase::InPlace => [self.from.stream_len() * 8; 2],
+        }
+    }
+
+    /// Moves the parts of the stream to where the next phase wants them; `None` after the last.
+    #[inline(never)]
+    fn next_phase(&mut self, area: &mut [u8]) -> Option<()> {
+        let Cut { row, read, written } = self.cut;
+        let (head_len, joint) = (read.div_ceil(8), written / 8);
+        let tail_len = self.to.stream_len() - joint;
+        let new_tail = area.len() - tail_len;
+        match self.phase {
+            Phase::Planning => {
+                let old_len = self.from.stream_len() - read / 8;
+                bytes::shift(area, read / 8, area.len() - old_len, old_len);
+                self.at = Cut {
+                    row,
+                    read: (area.len() - old_len) * 8 + read % 8,
+                    written: head_len * 8 + written % 8,
+                };
+                self.phase = Phase::Tail;
+            }
+            Phase::Tail => {
+                bytes::shift(area, head_len, new_tail, tail_len);
+                bytes::shift(area, 0, new_tail - head_len, head_len);
+                self.at = Cut {
+                    row: [self.bounds.min[1], self.bounds.min[2]],
+                    read: (new_tail - head_len) * 8,
+                    written: 0,
+                };
+                self.phase = Phase::Head;
+            }
+            Phase::Head => {
+                let low_bits = bits::mask(written as u32 % 8) as u8;
+                let shared = bytes::u8_at(area, joint) & low_bits;
+                bytes::shift(area, new_tail, joint, tail_len);
+                let byte = area.get_mut(joint)?;
+                *byte = *byte & !low_bits | shared;
+                return None;
+            }
+            Phase::InPlace => return None,
+        }
+        Some(())
     }
 }
 
@@ -146,17 +179,17 @@ fn row_bits(packing: &Packing, row: [u8; 2]) -> usize {
     if packing.crop.has_row(row) { packing.crop.width() * usize::from(packing.width) } else { 0 }
 }
 
-const fn first_cell(edge: Edge, [y, z]: [u8; 2]) -> usize {
-    (y as usize + z as usize * edge.len()) * edge.len()
+const fn first_cell(edge: usize, [y, z]: [u8; 2]) -> usize {
+    (y as usize + z as usize * edge) * edge
 }
 
 #[inline(never)]
-fn read_row(packing: &Packing, edge: Edge, area: &[u8], at: &mut Cut, end: usize, row: &mut [u16]) {
+fn read_row(packing: &Packing, area: &[u8], at: &mut Cut, end: usize, row: &mut [u16]) {
     if packing.crop.width() < row.len() || !packing.crop.has_row(at.row) {
         row.fill(ABSENT);
     }
     if packing.is_list() {
-        let (first, item_bits) = (first_cell(edge, at.row), usize::from(packing.item_len) * 8);
+        let (first, item_bits) = (first_cell(row.len(), at.row), usize::from(packing.item_len) * 8);
         while at.read + item_bits <= end {
             let (cell, entry) = packing.item(bytes::tail(area, at.read / 8), 0);
             let Some(place) = row.get_mut(cell.wrapping_sub(first)) else { break };
@@ -179,18 +212,11 @@ fn read_row(packing: &Packing, edge: Edge, area: &[u8], at: &mut Cut, end: usize
 }
 
 #[inline(never)]
-fn write_row(
-    packing: &Packing,
-    edge: Edge,
-    area: &mut [u8],
-    at: &mut Cut,
-    end: usize,
-    row: &[u16],
-) {
+fn write_row(packing: &Packing, area: &mut [u8], at: &mut Cut, end: usize, row: &[u16]) {
     let (width, gap) = (u32::from(packing.width), u16::from(packing.has_gaps));
     if packing.is_list() {
         let item_bits = usize::from(packing.item_len) * 8;
-        for (&entry, cell) in row.iter().zip(first_cell(edge, at.row)..) {
+        for (&entry, cell) in row.iter().zip(first_cell(row.len(), at.row)..) {
             if entry != ABSENT && at.written + item_bits <= end {
                 let entry = usize::from(entry) & bits::mask(width) as usize;
                 packing.put_item(bytes::tail_mut(area, at.written / 8), 0, cell, entry);

@@ -139,7 +139,7 @@ fn parse<T>(
 fn measure(
     body: &[u8],
     version: Version,
-    engine: &Engine<'_>,
+    engine: &mut Engine<'_>,
     place: &Place,
     bench: &mut dyn Bench,
     is_exact: bool,

@@ -11,12 +11,11 @@ use crate::codec::{
 };
 use crate::error::{Argument, Error, StreamError};
 use crate::grid::{self, Crop, Place, Pos};
-use crate::palette::{self, MAX_VALUES, Packing};
+use crate::palette::{MAX_VALUES, Packing, Survey};
 use crate::stored::Stored;
 use crate::voxel::Block;
 use crate::world::{
-    AsItIs, Base, Bench, Engine, Filled, Key, Mode, Preview, Reader, RecordCursor, Scratch, Step,
-    World,
+    AsItIs, Base, Bench, Engine, Key, Mode, Preview, Reader, RecordCursor, Scratch, Step, World,
 };
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -180,11 +179,13 @@ fn read_chunk(
     scratch: &mut Scratch<Block, 10>,
 ) -> Result<(), Halt> {
     let mut section = read_cells(input, header, scratch)?;
-    engine.load_bench(place, scratch, true).map_err(|refusal| input.fail(refusal))?;
+    engine
+        .with_room(|engine| engine.load_bench(place, scratch, true))
+        .map_err(|refusal| input.fail(refusal))?;
     read_records(input, &mut section, engine, place)
 }
 
-#[inline(never)]
+#[inline(always)]
 fn read_records(
     input: &mut Input<'_>,
     section: &mut Section,
@@ -193,10 +194,10 @@ fn read_records(
 ) -> Result<(), Halt> {
     while let Some(head) = section.next(input)? {
         let key = Key { cell: head.cell as u16, kind: head.kind };
-        let payload = engine
-            .append_record(place, key, Some(head.len.into()))
+        engine
+            .with_room(|engine| engine.append_record(place, key, Some(head.len.into())))
             .map_err(|refusal| input.fail(refusal))?;
-        input.fill(payload)?;
+        input.fill(engine.last_payload(place.index, head.len.into()))?;
     }
     Ok(())
 }
@@ -219,17 +220,13 @@ fn read_cells(
     Section::open(input, header.edge, header.section_len)
 }
 
-#[inline(always)]
-fn solids<'a>(world: &'a Reader<'a>, place: &'a Place) -> Preview<'a> {
-    Preview::new(world, place, &world.blocks.slot(place.index), &AsItIs, Mode::Solid)
-}
-
 /// A chunk's header, and whether it is all air and has no records.
 #[inline(never)]
 fn prepare(world: &Reader<'_>, place: &Place) -> Result<(Header, bool), Error> {
-    let (solids, edge) = (&solids(world, place), world.edge());
+    let (slot, edge) = (&world.blocks.slot(place.index), world.edge());
+    let solids = &Preview::new(world, place, slot, &AsItIs, Mode::Solid);
     let Packing { stored, values, .. } =
-        palette::survey(solids, solids.extent(), Block::BYTES as u8);
+        { Survey::NEW }.measure(solids, solids.extent(), Block::BYTES as u8);
     let count = usize::from(values) + usize::from(usize::from(stored) < edge.volume());
     if count > MAX_VALUES {
         return Err(Error::TooManyValues { chunk: Some(place.chunk) });
@@ -265,7 +262,8 @@ fn write_cells(
     let cells = header.edge.volume();
     let boxed =
         &Packing::boxed(Crop::whole(header.edge), Block::BYTES as u8, cells, header.count, false);
-    write_indexed(output, &Filled(&solids(world, place)), boxed, bench)?;
+    let slot = &world.blocks.slot(place.index);
+    write_indexed(output, &Preview::new(world, place, slot, &AsItIs, Mode::All), boxed, bench)?;
     output.zeros(header.index_len() - boxed.stream_len())
 }
 

@@ -3,7 +3,7 @@
 use super::edit::{Depth, Engine};
 use super::store::{Bookmark, Span};
 
-/// The directory entries or blocks that a step looks at, and the bytes that it moves.
+/// The directory entries that a step looks at, and the bytes that it moves.
 const ENTRIES: usize = 64;
 const BYTES: usize = 2048;
 
@@ -43,7 +43,7 @@ impl Engine<'_> {
             } else {
                 (&mut chores.loose, Depth::Shallow)
             };
-            if span.pop().is_none_or(|index| self.tidy_at(index, depth)) {
+            if span.pop().is_none_or(|index| self.tidy(Ok(index), depth)) {
                 break;
             }
         }
@@ -52,11 +52,7 @@ impl Engine<'_> {
     #[inline(never)]
     fn settle_one_outside(&mut self) {
         let mut at = self.state().bookmark(Bookmark::Maintenance);
-        if let Some(kept) = &self.store.blocks().next_kept(&mut at, ENTRIES)
-            && !self.make_stub(kept)
-        {
-            self.settle_kept(kept);
-        }
+        self.tidy(Err(&mut at), Depth::Deep);
         self.store.state.chores.outside = at != usize::MAX;
         self.store.state.set_bookmark(Bookmark::Maintenance, if at == usize::MAX { 0 } else { at });
     }

@@ -34,14 +34,15 @@ use core::fmt;
 
 use self::base::Erased;
 pub use self::base::{Air, Base, BoxGenerator, Canvas, Generator, Layered};
+use self::edit::Work;
 pub(crate) use self::edit::{Engine, HiddenRecords};
 pub use self::face::Stamp;
 pub(crate) use self::read::{
-    AsItIs, Filled, Key, Mode, OwnRecord, Preview, Reader, RecordCursor, RecordLists,
+    AsItIs, Key, Mode, OwnRecord, OwnRecords, Preview, Reader, RecordCursor, RecordLists,
 };
 pub(crate) use self::scratch::Bench;
 pub use self::scratch::Scratch;
-pub(crate) use self::store::{ANNEX, Bookmark, ENTRY_LEN, History, Kept, KeptAs, Refusal, Slot};
+pub(crate) use self::store::{ANNEX, ENTRY_LEN, History, Kept, KeptAs, Refusal, Slot};
 use self::store::{Blocks, State, Store};
 use crate::buffer::Buffer;
 use crate::error::Error;
@@ -87,6 +88,7 @@ pub enum Step {
 pub struct World<A, B, const EDGE: usize> {
     state: State,
     base: Erased<A, EDGE>,
+    work: [Work; Work::IN_WORLD],
     buffer: B,
 }
 
@@ -103,7 +105,12 @@ impl<V: Voxel, B: Buffer, const EDGE: usize> World<Air<V>, B, EDGE> {
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// A world with no chunks yet, for a `static`. [`Self::reset`] gives it a window in place.
     pub const fn new(base: A, buffer: B) -> Self {
-        Self { state: State::new(Edge::of::<EDGE>(), A::Voxel::BYTES), base: Erased(base), buffer }
+        Self {
+            state: State::new(Edge::of::<EDGE>(), A::Voxel::BYTES),
+            base: Erased(base),
+            work: [Work::NEW; _],
+            buffer,
+        }
     }
 
     /// A world over these chunks of `base`.
@@ -182,7 +189,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     #[inline(always)]
     pub(crate) fn engine(&mut self) -> Engine<'_> {
-        Engine { store: Store::new(&mut self.state, &mut self.buffer), base: &self.base }
+        Engine {
+            store: Store::new(&mut self.state, &mut self.buffer),
+            base: &self.base,
+            work: self.work.first_mut(),
+        }
     }
 }
 

@@ -15,11 +15,10 @@ use crate::grid::{Crop, Edge, Place};
 use crate::palette::{Packing, Values};
 use crate::world::{Bench, Engine, Refusal, Slot};
 
-/// Takes a cell's number and value.
-type Sink<'a> = &'a mut dyn FnMut(&mut dyn Bench, usize, u32) -> Result<(), Refusal>;
-
 /// Makes the chunk at `place` what the entry after `tag` says. It counts as a load and marks nothing.
 /// After an error the chunk holds part of the entry, and is the caller's to drop.
+///
+/// Room is made only from the caller's own frame, since that takes most of the stack.
 #[inline(always)]
 pub(in crate::save) fn install(
     input: &mut Input<'_>,
@@ -29,8 +28,12 @@ pub(in crate::save) fn install(
     bench: &mut dyn Bench,
 ) -> Result<(), Halt> {
     engine.begin_load(place);
-    let installed = install_cells(input, tag, engine, place, bench)
-        .and_then(|hides_all| records::install(input, tag.records, engine, place, hides_all));
+    let installed = match install_cells(input, tag, engine, place, bench) {
+        Ok(hides_all) if tag.records != RecordForm::Unchanged => {
+            records::install(input, tag.records, engine, place, hides_all)
+        }
+        installed => installed.map(drop),
+    };
     engine.end_load(place);
     installed
 }
@@ -45,58 +48,48 @@ fn install_cells(
     bench: &mut dyn Bench,
 ) -> Result<bool, Halt> {
     let mut hides_all = tag.records == RecordForm::Listed;
-    let is_direct = !tag.needs_bench && (!hides_all || engine.hide_base_records(place).is_ok());
-    if !read_cells(input, tag, engine, place, bench, !is_direct)? {
-        return Ok(hides_all);
+    let mut on_bench = tag.needs_bench || hides_all && engine.hide_base_records(place).is_err();
+    let boxed = &read_head(input, tag, engine)?;
+    if tag.form == Form::Indexed && !on_bench {
+        match engine.with_room(|engine| load_box(input, boxed, engine, place.index)) {
+            Ok(read) => return read.map(|()| hides_all),
+            Err(Refusal::Full(_)) => on_bench = true,
+            Err(refusal) => return Err(refuse(input, refusal)),
+        }
     }
-    loop {
-        match engine.load_bench(place, bench, hides_all) {
+    let mut cells = CellReader { tag, boxed, on_bench, count: 0 };
+    cells.read(input, engine, place, bench, true)?;
+    while cells.on_bench {
+        match engine.with_room(|engine| engine.load_bench(place, bench, hides_all)) {
             // A chunk with no cells and no records needs no slot at all.
             Err(Refusal::Full(_)) if !hides_all && tag.records == RecordForm::Changes => {
                 hides_all = true
             }
-            loaded => return loaded.map(|()| hides_all).map_err(|refusal| input.fail(refusal)),
+            Err(refusal) => return Err(refuse(input, refusal)),
+            Ok(()) => break,
         }
     }
+    Ok(hides_all)
 }
 
-/// Says whether the cells ended up on the bench.
+#[cold]
 #[inline(never)]
-fn read_cells(
+pub(super) fn refuse(input: &mut Input<'_>, refusal: Refusal) -> Halt {
+    input.fail(refusal)
+}
+
+#[inline(always)]
+fn load_box(
     input: &mut Input<'_>,
-    tag: &Tag,
+    boxed: &Packing,
     engine: &mut Engine<'_>,
-    place: &Place,
-    bench: &mut dyn Bench,
-    mut on_bench: bool,
-) -> Result<bool, Halt> {
-    let boxed = &read_head(input, tag, engine)?;
-    if tag.form == Form::Indexed && !on_bench {
-        let mut stored = None;
-        match engine.load_box(place, boxed, &mut |patch| {
-            stored = read_patch(input, boxed, patch).ok();
-            stored
-        }) {
-            Ok(()) => return stored.map(|_| false).ok_or(Halt),
-            Err(Refusal::Full(_)) => on_bench = true,
-            Err(refusal) => return Err(input.fail(refusal)),
-        }
-    }
-    if on_bench {
-        engine.copy_base_to_bench(place, bench);
-    }
-    visit_cells(input, tag, boxed, engine.window().edge, bench, &mut |bench, cell, value| {
-        if !on_bench {
-            match engine.load_cell(place, cell, value) {
-                Err(Refusal::Full(_)) => engine.copy_to_bench(place, bench),
-                loaded => return loaded,
-            }
-            on_bench = true;
-        }
-        bench.write(cell, &[value]);
-        Ok(())
+    index: usize,
+) -> Result<Result<(), Halt>, Refusal> {
+    let mut read = Err(Halt);
+    engine.load_box(index, boxed, &mut |patch| {
+        read_patch(input, boxed, patch).ok().inspect(|_| read = Ok(()))
     })?;
-    Ok(on_bench)
+    Ok(read)
 }
 
 /// Checks the entry after `tag`, and gives bytes that are enough for [`install`]. Unless it `is_exact`, it
@@ -105,48 +98,111 @@ fn read_cells(
 pub(in crate::save) fn measure(
     input: &mut Input<'_>,
     tag: &Tag,
-    engine: &Engine<'_>,
+    engine: &mut Engine<'_>,
     place: &Place,
     bench: &mut dyn Bench,
     is_exact: bool,
 ) -> Result<Option<usize>, Halt> {
-    let cells = measure_cells(input, tag, engine, place, bench, is_exact)?;
+    let boxed = &read_head(input, tag, engine)?;
+    let mut cells = CellReader { tag, boxed, on_bench: true, count: 0 };
+    cells.read(input, engine, place, bench, is_exact)?;
     let (records_len, hides_all) =
-        records::measure(input, tag.records, &engine.reader(), place, is_exact)?;
-    Ok(match cells {
-        _ if is_exact => Some(engine.len_on_bench(place, bench, hides_all, records_len)),
-        cells => cells.map(|cells| Slot::len_of(&cells, records_len)),
+        records::measure(input, tag.records, &engine.beside(place), is_exact)?;
+    let count = cells.count.into();
+    Ok(match tag.form {
+        _ if is_exact => Some(
+            engine
+                .len_on_bench(place, bench, hides_all, records_len)
+                .map_err(|refusal| refuse(input, refusal))?,
+        ),
+        _ if tag.needs_bench || count > Packing::MAX_LIST_VALUES && tag.form == Form::Singles => {
+            None
+        }
+        Form::Indexed => Some(Slot::len_of(boxed, records_len)),
+        _ => Some(Slot::len_of(
+            &Packing::list(engine.window().edge, boxed.value_len, count, count),
+            records_len,
+        )),
     })
 }
 
-/// The most that the cells take on the direct way, if they can go that way. With `on_bench` it leaves
-/// them there.
-#[inline(never)]
-fn measure_cells(
-    input: &mut Input<'_>,
-    tag: &Tag,
-    engine: &Engine<'_>,
-    place: &Place,
-    bench: &mut dyn Bench,
+/// Reads an entry's cells one by one.
+struct CellReader<'a> {
+    tag: &'a Tag,
+    boxed: &'a Packing,
+    /// Singles that find no room in the slot move there.
     on_bench: bool,
-) -> Result<Option<Packing>, Halt> {
-    let (boxed, edge, mut cells) = (read_head(input, tag, engine)?, engine.window().edge, 0);
-    if on_bench {
-        engine.copy_base_to_bench(place, bench);
-    }
-    visit_cells(input, tag, &boxed, edge, bench, &mut |bench, cell, value| {
-        cells += 1;
-        bench.write(cell, &[value]);
-        Ok(())
-    })?;
-    Ok(match tag.form {
-        _ if tag.needs_bench => None,
-        Form::Indexed => Some(boxed),
-        Form::Unchanged | Form::Singles if cells <= Packing::MAX_LIST_VALUES => {
-            Some(Packing::list(edge, boxed.value_len, cells, cells))
+    /// The singles so far.
+    count: u16,
+}
+
+impl CellReader<'_> {
+    /// The bench gets the base's cells first if it `needs_base`.
+    #[inline(never)]
+    fn read(
+        &mut self,
+        input: &mut Input<'_>,
+        engine: &mut Engine<'_>,
+        place: &Place,
+        bench: &mut dyn Bench,
+        needs_base: bool,
+    ) -> Result<(), Halt> {
+        if self.on_bench && needs_base {
+            engine.copy_to_bench(place, bench, false).map_err(|refusal| refuse(input, refusal))?;
         }
-        _ => None,
-    })
+        // The value before the first is air.
+        let (edge, single) = (
+            engine.window().edge,
+            &mut Single { next: 0, value: 0, is_last: self.tag.form != Form::Singles },
+        );
+        while !single.is_last {
+            let cell = single.read(input, self.tag.version, self.boxed.value_len, edge)?;
+            self.count += 1;
+            if !self.on_bench
+                && !engine
+                    .load_cell(place, cell, single.value)
+                    .map_err(|refusal| refuse(input, refusal))?
+            {
+                engine
+                    .copy_to_bench(place, bench, true)
+                    .map_err(|refusal| refuse(input, refusal))?;
+                self.on_bench = true;
+            }
+            bench.write(cell, core::slice::from_ref(&single.value));
+        }
+        match self.tag.form {
+            Form::Indexed | Form::Raw => read_box(input, self.tag.version, self.boxed, edge, bench),
+            Form::Unchanged | Form::Singles => Ok(()),
+        }
+    }
+}
+
+struct Single {
+    next: usize,
+    value: u32,
+    is_last: bool,
+}
+
+impl Single {
+    /// Reads the next one, and gives its cell.
+    #[inline(never)]
+    fn read(
+        &mut self,
+        input: &mut Input<'_>,
+        version: Version,
+        value_len: u8,
+        edge: Edge,
+    ) -> Result<usize, Halt> {
+        let (offset, step) = (input.offset(), read_varint(input)?);
+        let cell = self.next + (step >> version as u8);
+        if cell >= edge.volume() {
+            return Err(input.fail(FormatError::new(Field::Position, cell as u64, offset)));
+        } else if version == Version::One || step & 2 == 0 {
+            self.value = read_value(input, value_len)?;
+        }
+        (self.next, self.is_last) = (cell + 1, step & 1 == 0);
+        Ok(cell)
+    }
 }
 
 /// The sizes of a box. Other forms have none.
@@ -198,57 +254,14 @@ fn read_patch(input: &mut Input<'_>, boxed: &Packing, patch: &mut [u8]) -> Resul
     })
 }
 
-#[inline(always)]
-fn visit_cells(
-    input: &mut Input<'_>,
-    tag: &Tag,
-    boxed: &Packing,
-    edge: Edge,
-    bench: &mut dyn Bench,
-    sink: Sink<'_>,
-) -> Result<(), Halt> {
-    match tag.form {
-        Form::Unchanged => Ok(()),
-        Form::Singles => visit_singles(input, tag.version, boxed.value_len, edge, bench, sink),
-        Form::Indexed | Form::Raw => visit_box(input, tag.version, boxed, edge, bench, sink),
-    }
-}
-
+/// Writes a box's cells to the bench.
 #[inline(never)]
-fn visit_singles(
-    input: &mut Input<'_>,
-    version: Version,
-    value_len: u8,
-    edge: Edge,
-    bench: &mut dyn Bench,
-    sink: Sink<'_>,
-) -> Result<(), Halt> {
-    // The value before the first is air.
-    let (mut cell, mut value) = (0, 0);
-    loop {
-        let (offset, step) = (input.offset(), read_varint(input)?);
-        cell += step >> version as u8;
-        if cell >= edge.volume() {
-            return Err(input.fail(FormatError::new(Field::Position, cell as u64, offset)));
-        } else if version == Version::One || step & 2 == 0 {
-            value = read_value(input, value_len)?;
-        }
-        sink(bench, cell, value).map_err(|refusal| input.fail(refusal))?;
-        if step & 1 == 0 {
-            return Ok(());
-        }
-        cell += 1;
-    }
-}
-
-#[inline(never)]
-fn visit_box(
+fn read_box(
     input: &mut Input<'_>,
     version: Version,
     boxed: &Packing,
     edge: Edge,
     bench: &mut dyn Bench,
-    sink: Sink<'_>,
 ) -> Result<(), Halt> {
     let (values, width) = (usize::from(boxed.values), u32::from(boxed.width));
     for entry in 0..values {
@@ -276,7 +289,7 @@ fn visit_box(
             Some(_) => return Err(input.reject(Field::Index, index, 1)),
             None => continue,
         };
-        sink(bench, cell, value).map_err(|refusal| input.fail(refusal))?;
+        bench.write(cell, &[value]);
     }
     Ok(())
 }

@@ -1,50 +1,66 @@
 //! An entry's records: those that differ, or a list of them all.
 
+use super::read::refuse;
 use super::tag::{RecordForm, Version, read_varint, write_varint};
-use crate::bits::bytes;
+use crate::bits::{SlotSet, bytes};
 use crate::codec::stream::{Halt, Input, Output};
 use crate::error::{Field, FormatError};
 use crate::grid::{Edge, Place};
 use crate::metadata::HEAD_LEN;
-use crate::world::{Engine, HiddenRecords, Key, OwnRecord, Reader, RecordCursor, RecordLists};
+use crate::world::{Engine, HiddenRecords, Key, OwnRecord, OwnRecords, RecordCursor, RecordLists};
 
 /// Version 1 can only list them all, which is also the way for lists too long to compare key by key.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn choose(lists: &RecordLists<'_, '_>, version: Version) -> RecordForm {
     if (lists.hides_base || version == Version::One) && lists.equal_base() {
         RecordForm::Unchanged
-    } else if version == Version::Two && (!lists.hides_base || lists.can_compare()) {
+    } else if version == Version::Two
+        && (!lists.hides_base || lists.differences(&mut { SlotSet::EMPTY }).is_some())
+    {
         RecordForm::Changes
     } else {
         RecordForm::Listed
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 pub(super) fn write(
     output: &mut Output<'_>,
     lists: &RecordLists<'_, '_>,
     form: RecordForm,
 ) -> Result<(), Halt> {
-    let visit_all = |visit: &mut dyn FnMut(&OwnRecord<'_>)| {
-        if form == RecordForm::Changes {
-            return lists.visit_changes(visit);
-        }
-        let (mut cursor, mut finder) = (RecordCursor::START, Finder::NEW);
-        while let Some(record) = lists.next(&mut cursor) {
-            let is_as_in_base = finder.find(lists, record.key, false) == record.payload;
-            visit(&OwnRecord { payload: record.payload.filter(|_| !is_as_in_base), ..record });
-        }
-    };
-    let mut count = 0;
-    visit_all(&mut |_| count += 1);
-    let mut written = write_varint(output, count);
-    visit_all(&mut |record| {
-        if written.is_ok() {
-            written = write_record(output, record);
-        }
-    });
-    written
+    if form == RecordForm::Listed {
+        write_all(output, lists)
+    } else if lists.hides_base {
+        write_differences(output, lists)
+    } else {
+        write_varint(output, OwnRecords(lists.own).count())?;
+        OwnRecords(lists.own).try_for_each(|record| write_record(output, &record))
+    }
+}
+
+#[inline(never)]
+fn write_all(output: &mut Output<'_>, lists: &RecordLists<'_, '_>) -> Result<(), Halt> {
+    let (mut cursor, mut finder) = (RecordCursor::START, Finder::NEW);
+    write_varint(output, core::iter::from_fn(|| lists.next(&mut cursor)).count())?;
+    cursor = RecordCursor::START;
+    while let Some(record) = &mut lists.next(&mut cursor) {
+        record.payload.take_if(|payload| finder.find(lists, record.key, false) == Some(payload));
+        write_record(output, record)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn write_differences(output: &mut Output<'_>, lists: &RecordLists<'_, '_>) -> Result<(), Halt> {
+    let needed = &mut { SlotSet::EMPTY };
+    lists.differences(needed);
+    write_varint(output, needed.len())?;
+    let gone = lists.in_base().map(|record| OwnRecord { payload: None, ..record });
+    let mut numbered = OwnRecords(lists.own).chain(gone).zip(0..=u8::MAX);
+    numbered.try_for_each(|(record, number)| {
+        if needed.contains(number) { write_record(output, &record) } else { Ok(()) }
+    })
 }
 
 #[inline(never)]
@@ -100,7 +116,7 @@ impl Finder {
 }
 
 /// Appends an entry's records to a chunk that is being loaded.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn install(
     input: &mut Input<'_>,
     form: RecordForm,
@@ -108,36 +124,67 @@ pub(super) fn install(
     place: &Place,
     hides_all: bool,
 ) -> Result<(), Halt> {
-    if form == RecordForm::Unchanged {
-        return Ok(());
-    }
-    let (mut hidden, mut finder) = (HiddenRecords::NONE, Finder::NEW);
-    for _ in 0..read_varint(input)? {
-        let (key, mut len) = read_head(input, engine.window().edge)?;
-        let mut in_base = None;
-        if len.is_none() {
-            if form == RecordForm::Listed {
-                in_base = finder.find(&engine.beside(place, &[]), key, true);
-                len = in_base.map(<[u8]>::len);
-            }
-            // A listed record that a mended base no longer has is left out.
-            if len.is_none()
-                && (form == RecordForm::Listed || hidden.insert(&engine.reader(), place, key))
-            {
-                continue;
-            }
-        }
-        let payload =
-            engine.append_record(place, key, len).map_err(|refusal| input.fail(refusal))?;
-        match in_base {
-            Some(from) => bytes::copy(payload, 0, from),
-            None => input.fill(payload)?,
-        }
+    let list = &mut Incoming {
+        left: read_varint(input)?,
+        form,
+        hidden: HiddenRecords::NONE,
+        finder: Finder::NEW,
+    };
+    while let Some((key, len, in_base)) = list.next(input, engine, place)? {
+        engine
+            .with_room(|engine| engine.append_record(place, key, len.map(usize::from)))
+            .map_err(|refusal| refuse(input, refusal))?;
+        fill(input, engine.last_payload(place.index, len.map_or(0, usize::from)), in_base)?;
     }
     if form == RecordForm::Listed {
         return Ok(());
     }
-    engine.hide_records(place, &hidden, hides_all).map_err(|refusal| input.fail(refusal))
+    engine.hide_records(place, &list.hidden, hides_all).map_err(|refusal| refuse(input, refusal))
+}
+
+#[inline(never)]
+fn fill(input: &mut Input<'_>, payload: &mut [u8], in_base: Option<&[u8]>) -> Result<(), Halt> {
+    in_base.inspect(|from| bytes::copy(payload, 0, from));
+    if in_base.is_some() { Ok(()) } else { input.fill(payload) }
+}
+
+/// The rest of an entry's records.
+struct Incoming {
+    left: usize,
+    form: RecordForm,
+    hidden: HiddenRecords,
+    finder: Finder,
+}
+
+/// A key, the length of its payload unless it is gone, and the payload if that is the base's.
+type ToAppend<'a> = (Key, Option<u16>, Option<&'a [u8]>);
+
+impl Incoming {
+    /// The next one that the slot has to take.
+    #[inline(never)]
+    fn next<'a>(
+        &mut self,
+        input: &mut Input<'_>,
+        engine: &Engine<'a>,
+        place: &Place,
+    ) -> Result<Option<ToAppend<'a>>, Halt> {
+        let lists = &engine.beside(place);
+        while let Some(left) = self.left.checked_sub(1) {
+            self.left = left;
+            match read_head(input, lists.edge)? {
+                (key, Some(len)) => return Ok(Some((key, Some(len as u16), None))),
+                // A listed record that a mended base no longer has is left out.
+                (key, None) if self.form == RecordForm::Listed => {
+                    if let Some(payload) = self.finder.find(lists, key, true) {
+                        return Ok(Some((key, Some(payload.len() as u16), Some(payload))));
+                    }
+                }
+                (key, None) if self.hidden.insert(lists, key) => {}
+                (key, None) => return Ok(Some((key, None, None))),
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Checks an entry's records. Gives the bytes that they will take, which are the least if it `is_exact`,
@@ -146,33 +193,32 @@ pub(super) fn install(
 pub(super) fn measure(
     input: &mut Input<'_>,
     form: RecordForm,
-    world: &Reader<'_>,
-    place: &Place,
+    lists: &RecordLists<'_, '_>,
     is_exact: bool,
 ) -> Result<(usize, bool), Halt> {
     if form == RecordForm::Unchanged {
         return Ok((0, false));
     }
-    let (lists, mut finder) = (&world.records_of(place), Finder::NEW);
+    let mut finder = Finder::NEW;
     let (mut gone, mut replaced) = (HiddenRecords::NONE, HiddenRecords::NONE);
-    let (mut own_len, is_few) = (0usize, HiddenRecords::can_number(lists));
+    let (mut own_len, is_few) = (0usize, lists.base_is_short());
     for _ in 0..read_varint(input)? {
-        let (key, len) = read_head(input, world.edge())?;
+        let (key, len) = read_head(input, lists.edge)?;
         input.skip(len.unwrap_or(0))?;
         let len = match len {
             None if form == RecordForm::Listed => finder.find(lists, key, true).map(<[u8]>::len),
-            None if is_few && gone.insert(world, place, key) => None,
+            None if is_few && gone.insert(lists, key) => None,
             len => Some(len.unwrap_or(0)),
         };
         if form == RecordForm::Changes && is_few {
-            replaced.insert(world, place, key);
+            replaced.insert(lists, key);
         }
         own_len = own_len.saturating_add(len.map_or(0, |len| HEAD_LEN + len));
     }
     if form == RecordForm::Listed {
         return Ok((own_len, true));
     }
-    let copied_len = if is_exact && is_few { replaced.shown_len(world, place) } else { usize::MAX };
+    let copied_len = if is_exact && is_few { replaced.shown_len(lists) } else { usize::MAX };
     Ok((own_len.saturating_add(gone.stored_len().min(copied_len)), copied_len < gone.stored_len()))
 }
 

@@ -71,11 +71,6 @@ const fn form(bits: usize) -> Form {
 }
 
 impl Tag {
-    /// Whether the entry says that the chunk is the base's.
-    pub(in crate::save) fn is_empty(&self) -> bool {
-        self.form == Form::Unchanged && self.records == RecordForm::Unchanged
-    }
-
     #[inline(never)]
     pub(super) fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
         let (skipped, has_chunk) =

@@ -8,9 +8,9 @@ use super::tag::{At, Form, RecordForm, Tag, Version, varint_len, write_varint};
 use crate::bits::{self, bytes};
 use crate::codec::stream::{Halt, Output};
 use crate::codec::{Entries, write_indexed, write_value};
-use crate::grid::{Edge, Place, Pos};
-use crate::palette::{self, MAX_VALUES, Packing, Patch, Rows, visit_runs};
-use crate::world::{AsItIs, Filled, Mode, Preview, Reader, Slot};
+use crate::grid::{Edge, Place, Pos, Runs};
+use crate::palette::{MAX_VALUES, Packing, Patch, Rows, Survey};
+use crate::world::{AsItIs, Mode, Preview, Reader, Slot};
 
 /// In a stored box, the bit that says that index 0 is a cell as in the base.
 pub(super) const HAS_GAPS: u32 = 1 << 30;
@@ -37,7 +37,9 @@ impl<'a> Entry<'a> {
     ) -> Self {
         let (form, records) = (Form::Unchanged, RecordForm::Unchanged);
         let mut entry = Self { world, place, slot, version, form, records, compared: None };
-        entry.choose();
+        if entry.choose() {
+            entry.compare();
+        }
         entry
     }
 
@@ -46,8 +48,9 @@ impl<'a> Entry<'a> {
         self.form == Form::Unchanged && self.records == RecordForm::Unchanged
     }
 
+    /// Says whether the cells have to be compared with the base.
     #[inline(never)]
-    fn choose(&mut self) {
+    fn choose(&mut self) -> bool {
         let (slot, packing) = (self.slot, &self.slot.packing);
         if slot.records_len != 0 || slot.hides_records {
             self.records =
@@ -57,11 +60,11 @@ impl<'a> Entry<'a> {
             || slot.hides_base
             || usize::from(packing.values) > MAX_VALUES
         {
-            return self.compare();
+            return true;
         } else if packing.stored == 0
             || !packing.is_list() && !self.world.cells_differ(self.place, slot)
         {
-            return;
+            return false;
         }
         let most_as_singles = usize::from(packing.stored) * (2 + usize::from(packing.value_len));
         self.form = if packing.is_list() || most_as_singles <= indexed_len(packing) {
@@ -69,6 +72,7 @@ impl<'a> Entry<'a> {
         } else {
             Form::Indexed
         };
+        false
     }
 
     #[inline(always)]
@@ -78,30 +82,38 @@ impl<'a> Entry<'a> {
 
     #[inline(never)]
     fn compare(&mut self) {
-        let (preview, value_len) =
-            (&mut self.preview(Mode::Differing), self.slot.packing.value_len);
-        let mut boxed = palette::survey(preview, preview.extent(), value_len);
-        if boxed.stored == 0 {
-            return;
+        let (preview, survey) = (&mut self.preview(Mode::Differing), &mut { Survey::NEW });
+        let (value_len, mut extent, mut singles_len) =
+            (self.slot.packing.value_len, preview.extent(), 0);
+        // Version 1 has no gaps, so its box is measured again with all its cells.
+        loop {
+            let (boxed, stored) = (
+                survey.measure(preview, extent, value_len),
+                self.compared.map(|first| first.stored),
+            );
+            self.compared = Some(Packing { stored: stored.unwrap_or(boxed.stored), ..boxed });
+            if stored.is_none() {
+                singles_len = self.singles_len(preview, survey);
+            }
+            if stored.is_some() || self.version == Version::Two {
+                return self.choose_form(singles_len);
+            }
+            (preview.lens.mode, extent) = (Mode::All, boxed.crop);
         }
-        self.compared = Some(boxed);
-        let singles_len = self.singles_len(preview);
-        if self.version == Version::One {
-            preview.lens.mode = Mode::Solid;
-            boxed = Packing {
-                stored: boxed.stored,
-                ..palette::survey(&Filled(preview), boxed.crop, value_len)
-            };
-        }
+    }
+
+    #[inline(never)]
+    fn choose_form(&mut self, singles_len: usize) {
+        let boxed = self.packing();
         let indexed_len =
-            if usize::from(boxed.values) <= MAX_VALUES { indexed_len(&boxed) } else { usize::MAX };
+            if usize::from(boxed.values) <= MAX_VALUES { indexed_len(boxed) } else { usize::MAX };
         let raw_len = if boxed.has_gaps {
             usize::MAX
         } else {
-            4 + boxed.crop.volume() * usize::from(value_len)
+            4 + boxed.crop.volume() * usize::from(boxed.value_len)
         };
-        self.compared = Some(boxed);
         self.form = match singles_len.min(indexed_len).min(raw_len) {
+            0 => Form::Unchanged,
             least if least == singles_len => Form::Singles,
             least if least == indexed_len => Form::Indexed,
             _ => Form::Raw,
@@ -109,14 +121,26 @@ impl<'a> Entry<'a> {
     }
 
     #[inline(never)]
-    fn singles_len(&self, rows: &dyn Rows) -> usize {
-        let (mut singles, mut len) = (self.singles(), 0);
-        let _ = self.visit_cells(rows, &mut |cell, value| {
-            let (step, value) = singles.next(cell, value);
-            len += varint_len(step) + value.map_or(0, |_| self.slot.packing.value_len.into());
-            Ok(())
-        });
+    fn singles_len(&self, rows: &dyn Rows, survey: &mut Survey) -> usize {
+        let (singles, mut len) = (&mut self.singles(), 0);
+        survey.begin(self.packing().crop);
+        while let Some(more) =
+            survey.step(rows, |start, run, stored| self.run_len(singles, start, run, stored))
+        {
+            len += more;
+        }
         len
+    }
+
+    #[inline(never)]
+    fn run_len(&self, singles: &mut Singles, start: &Pos, run: &[u32], stored: u32) -> usize {
+        let steps = stored_cells(self.world.edge(), start, run, stored)
+            .map(|(cell, value)| singles.next(cell, value));
+        steps
+            .map(|(step, value)| {
+                varint_len(step) + value.map_or(0, |_| self.slot.packing.value_len.into())
+            })
+            .sum()
     }
 
     fn packing(&self) -> &Packing {
@@ -125,18 +149,6 @@ impl<'a> Entry<'a> {
 
     fn singles(&self) -> Singles {
         Singles { left: self.packing().stored, next: 0, previous: 0, version: self.version }
-    }
-
-    /// Hands `visit` the stored cells of the box, by their numbers.
-    #[inline(always)]
-    fn visit_cells(
-        &self,
-        rows: &dyn Rows,
-        visit: &mut dyn FnMut(usize, u32) -> Result<(), Halt>,
-    ) -> Result<(), Halt> {
-        visit_runs(rows, self.packing().crop, |start, run, stored| {
-            visit_run(self.world.edge(), start, run, stored, visit)
-        })
     }
 
     /// `table` is room for a palette.
@@ -158,7 +170,7 @@ impl<'a> Entry<'a> {
         match (self.form, &self.compared) {
             (Form::Unchanged, _) => {}
             (Form::Singles, None) if self.slot.packing.is_list() => self.write_list(output)?,
-            (Form::Singles, _) => self.write_singles(output)?,
+            (Form::Singles | Form::Raw, _) => self.write_cells(output)?,
             (_, None) => write_patch(output, &self.world.blocks.patch(self.slot))?,
             (_, Some(boxed)) => self.write_compared(output, boxed, table)?,
         }
@@ -179,14 +191,47 @@ impl<'a> Entry<'a> {
         })
     }
 
+    /// The mode in which a preview gives the cells of the chosen form.
+    fn mode(&self) -> Mode {
+        match self.compared {
+            None => Mode::Kept,
+            Some(_) if self.version == Version::One && self.form != Form::Singles => Mode::All,
+            Some(_) => Mode::Differing,
+        }
+    }
+
+    /// Writes singles or a raw box.
     #[inline(never)]
-    fn write_singles(&self, output: &mut Output<'_>) -> Result<(), Halt> {
-        let (rows, mut singles) = (
-            &self.preview(if self.compared.is_some() { Mode::Differing } else { Mode::Kept }),
-            self.singles(),
-        );
-        self.visit_cells(rows, &mut |cell, value| {
-            singles.write(output, self.slot.packing.value_len, cell, value)
+    fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+        if self.form == Form::Raw {
+            write_box_head(output, self.packing(), Form::Raw)?;
+        }
+        let (rows, singles, mut run) =
+            (&self.preview(self.mode()), &mut self.singles(), [0; Runs::LONGEST]);
+        let mut start = Runs::first(self.packing().crop);
+        while let Some(run @ [_, ..]) = run.get_mut(..start.len) {
+            let stored = rows.read(&start.pos, run);
+            self.write_run(output, singles, &start.pos, run, stored)?;
+            start.advance();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_run(
+        &self,
+        output: &mut Output<'_>,
+        singles: &mut Singles,
+        start: &Pos,
+        run: &[u32],
+        stored: u32,
+    ) -> Result<(), Halt> {
+        let value_len = self.slot.packing.value_len;
+        stored_cells(self.world.edge(), start, run, stored).try_for_each(|(cell, value)| match self
+            .form
+        {
+            Form::Raw => write_value(output, value_len, value),
+            _ => singles.write(output, value_len, cell, value),
         })
     }
 
@@ -197,21 +242,8 @@ impl<'a> Entry<'a> {
         boxed: &Packing,
         table: &mut dyn Entries,
     ) -> Result<(), Halt> {
-        let preview =
-            &self.preview(if self.version == Version::One { Mode::Solid } else { Mode::Differing });
-        let rows: &dyn Rows = if self.version == Version::One { &Filled(preview) } else { preview };
-        write_box_head(output, boxed, self.form)?;
-        if self.form == Form::Indexed {
-            return write_indexed(output, rows, boxed, table);
-        }
-        self.write_raw(output, rows)
-    }
-
-    #[inline(never)]
-    fn write_raw(&self, output: &mut Output<'_>, rows: &dyn Rows) -> Result<(), Halt> {
-        self.visit_cells(rows, &mut |_, value| {
-            write_value(output, self.slot.packing.value_len, value)
-        })
+        write_box_head(output, boxed, Form::Indexed)?;
+        write_indexed(output, &self.preview(self.mode()), boxed, table)
     }
 }
 
@@ -219,17 +251,19 @@ const fn indexed_len(boxed: &Packing) -> usize {
     5 + boxed.values_len() + boxed.stream_len()
 }
 
-#[inline(never)]
-fn visit_run(
+/// The number and value of each cell of a run that has its bit.
+#[inline(always)]
+fn stored_cells<'r>(
     edge: Edge,
-    start: &Pos,
-    run: &[u32],
+    &[x, y, z]: &Pos,
+    run: &'r [u32],
     stored: u32,
-    visit: &mut dyn FnMut(usize, u32) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    let Some(first) = edge.index(*start).filter(|_| stored != 0) else { return Ok(()) };
-    let cells = run.iter().enumerate().filter(|&(step, _)| stored >> step & 1 == 1);
-    cells.into_iter().try_for_each(|(step, &value)| visit(first + step, value))
+) -> impl Iterator<Item = (usize, u32)> + 'r {
+    let first = (x + (y + z * edge.len() as i32) * edge.len() as i32) as usize;
+    run.iter()
+        .enumerate()
+        .filter(move |&(step, _)| stored >> step & 1 == 1)
+        .map(move |(step, &value)| (first + step, value))
 }
 
 #[inline(never)]
@@ -278,7 +312,7 @@ impl Singles {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn write(
         &mut self,
         output: &mut Output<'_>,

@@ -21,7 +21,7 @@ impl<'a> Iterator for BaseRecords<'a, '_> {
 }
 
 /// The base's next record in a chunk. `cursor` starts at 0.
-#[inline(never)]
+#[inline(always)]
 fn next<'a>(base: &'a dyn Ground, place: &Place, cursor: &mut usize) -> Option<Record<'a>> {
     loop {
         let record = base.next_record(&place.chunk, cursor);

@@ -1,7 +1,7 @@
 //! Edits of many cells: every chunk is measured before any is changed.
 
-use super::plan::{Depth, Plan};
-use super::{Changed, Engine};
+use super::plan::Depth;
+use super::{Changed, Engine, Work};
 use crate::bits::Crc32;
 use crate::grid::{Place, Walk};
 use crate::world::read::{Mode, Preview, Recipe, Style};
@@ -24,10 +24,13 @@ impl Engine<'_> {
             }
         }
         self.build_all(walk, recipe, depth)?;
-        if recipe.has_records() {
-            self.tidy_all_records(walk, depth);
-        }
-        Ok(())
+        if recipe.has_records() { self.tidy_all_records(walk, depth) } else { Ok(()) }
+    }
+
+    /// Takes the walk's next chunk, and says whether there is one.
+    #[inline(never)]
+    fn take_next(&self, work: &mut Work, walk: &Walk, step: &mut [u32; 3]) -> bool {
+        walk.next(self.window(), step).inspect(|place| self.take_chunk(work, place)).is_some()
     }
 
     /// Reserves the most that is in use at once while each chunk is built beside its old self.
@@ -38,66 +41,42 @@ impl Engine<'_> {
         recipe: &dyn Recipe,
         depth: Depth,
     ) -> Result<(), Refusal> {
-        let (before, mut step) = (self.state().used(), [0; 3]);
-        let (mut used, mut peak) = (before, before);
-        while let Some(place) = &walk.next(self.window(), &mut step) {
-            if self.is_changed_by(place, recipe) {
-                let (old, new) = self.lengths(place, recipe, depth);
-                used = used.saturating_add(new);
-                peak = peak.max(if recipe.style() == Style::Whole { used - old } else { used });
-                used -= old;
+        self.with_work(|engine, work| {
+            let (mut used, mut peak, mut step) =
+                (engine.state().used(), engine.state().used(), [0; 3]);
+            while engine.take_next(work, walk, &mut step) {
+                if engine.changes_cells(work, recipe) || engine.changes_records(&work.place, recipe)
+                {
+                    engine.plan(work, recipe, depth);
+                    let old = engine.slot_len(work.place.index);
+                    used = used.saturating_add(work.plan.slot.len());
+                    peak = peak.max(if recipe.style() == Style::Whole { used - old } else { used });
+                    used -= old;
+                }
             }
-        }
-        if recipe.has_failed() {
-            Err(Refusal::Source)
-        } else {
-            Ok(self.store.reserve(peak - before)?)
-        }
-    }
-
-    /// The bytes of a chunk's slot before a recipe and after it.
-    #[inline(always)]
-    fn lengths(&self, place: &Place, recipe: &dyn Recipe, depth: Depth) -> (usize, usize) {
-        let plan = &mut Plan::new(self.slot(place.index));
-        let old = plan.slot.len();
-        self.reader().plan(plan, place, recipe, depth);
-        (old, plan.slot.len())
-    }
-
-    #[inline(always)]
-    fn is_changed_by(&self, place: &Place, recipe: &dyn Recipe) -> bool {
-        self.changes_cells(place, recipe) || self.reader().changes_records(place, recipe)
+            Ok(engine.store.reserve(peak - engine.state().used())?)
+        })
     }
 
     #[inline(never)]
-    fn changes_cells(&self, place: &Place, recipe: &dyn Recipe) -> bool {
-        Preview::new(&self.reader(), place, &self.slot(place.index), recipe, Mode::Solid)
-            .changes_cells()
+    fn changes_cells(&self, Work { place, old, room, .. }: &mut Work, recipe: &dyn Recipe) -> bool {
+        Preview::new(&self.reader(), place, old, recipe, Mode::Solid).changes_cells(room.survey())
     }
 
     #[inline(never)]
     fn build_all(&mut self, walk: &Walk, recipe: &dyn Recipe, depth: Depth) -> Result<(), Refusal> {
-        let mut step = [0; 3];
-        while let Some(place) = &walk.next(self.window(), &mut step) {
-            let changes_cells = self.changes_cells(place, recipe);
-            if changes_cells || self.reader().changes_records(place, recipe) {
-                self.rebuild(place, recipe, depth)?;
-                self.commit_chunk(place, Some(recipe).filter(|_| changes_cells));
+        self.with_work(|engine, work| {
+            let mut step = [0; 3];
+            while engine.take_next(work, walk, &mut step) {
+                let changes_cells = engine.changes_cells(work, recipe);
+                if changes_cells || engine.changes_records(&work.place, recipe) {
+                    engine.plan(work, recipe, depth);
+                    engine.build(work, recipe)?;
+                    engine.commit_chunk(&work.place, Some(recipe).filter(|_| changes_cells));
+                }
             }
-        }
-        if recipe.has_failed() { Err(Refusal::Source) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    pub(super) fn rebuild(
-        &mut self,
-        place: &Place,
-        recipe: &dyn Recipe,
-        depth: Depth,
-    ) -> Result<(), Refusal> {
-        let plan = &mut Plan::new(self.slot(place.index));
-        self.reader().plan(plan, place, recipe, depth);
-        self.build(plan, place, recipe)
+            Ok(())
+        })
     }
 
     #[inline(never)]
@@ -131,11 +110,14 @@ impl Engine<'_> {
 
     /// A chunk is built with all its records, since that needs no comparison of keys.
     #[inline(never)]
-    fn tidy_all_records(&mut self, walk: &Walk, depth: Depth) {
-        let mut step = [0; 3];
-        while let Some(place) = &walk.next(self.window(), &mut step) {
-            self.tidy_records(place, depth, true);
-        }
+    fn tidy_all_records(&mut self, walk: &Walk, depth: Depth) -> Result<(), Refusal> {
+        self.with_work(|engine, work| {
+            let mut step = [0; 3];
+            while engine.take_next(work, walk, &mut step) {
+                engine.tidy_records(work, depth, true);
+            }
+            Ok(())
+        })
     }
 
     /// Makes a chunk the base's again.

@@ -12,12 +12,14 @@ mod records;
 mod rework;
 mod set;
 mod tidy;
+mod work;
 
 pub(crate) use self::install::HiddenRecords;
 pub(super) use self::placing::Placing;
 pub(super) use self::plan::Depth;
 pub(super) use self::recipes::{ClearRecords, Fill, Transfer};
 pub(super) use self::records::RecordEdit;
+pub(super) use self::work::Work;
 use super::base::Ground;
 use super::read::Reader;
 use super::store::{Refusal, Slot, State, Store};
@@ -28,6 +30,7 @@ use crate::grid::{Pos, Region, Window};
 pub(crate) struct Engine<'a> {
     pub(crate) store: Store<'a>,
     pub(crate) base: &'a dyn Ground,
+    pub(super) work: Option<&'a mut Work>,
 }
 
 /// Which cells of a chunk an edit has changed.
@@ -56,6 +59,11 @@ impl Engine<'_> {
     #[inline(never)]
     pub(crate) fn slot(&self, index: usize) -> Slot {
         self.store.blocks().slot(index)
+    }
+
+    #[inline(never)]
+    pub(crate) fn slot_len(&self, index: usize) -> usize {
+        self.slot(index).len()
     }
 
     /// Marks the chunk at `index` and its neighbours, counts the edit, and adds `digest`, which tells

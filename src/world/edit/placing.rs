@@ -1,15 +1,15 @@
 //! Laying a box of any cells over the world, turned and mirrored if asked.
 
-use core::cell::Cell;
-
-use crate::bits::bytes;
-use crate::cells::Cells;
+use crate::cells::{Cells, Held};
 use crate::error::{Argument, Error};
-use crate::grid::{self, Place, Pos, Region, Runs};
+use crate::grid::{self, Axis, Place, Pos, Region};
 use crate::metadata::Record;
 use crate::stored::Stored;
 use crate::voxel::{Transform, Voxel};
 use crate::world::read::{Reader, Recipe, Style};
+
+/// The cells that a source is asked for at once.
+const PIECE: usize = if usize::BITS == 64 { 256 } else { 10 };
 
 /// Where the cells of a box land.
 #[derive(Clone, Copy)]
@@ -50,6 +50,15 @@ impl Landing {
         grid::add(self.from.min, [x, y, z])
     }
 
+    /// The way that the source is read along the target's x.
+    fn along_x(&self) -> (Axis, i32) {
+        let turns = self.transform.quarter_turns();
+        (
+            if turns & 1 == 0 { Axis::X } else { Axis::Z },
+            if (turns >= 2) == self.transform.flips_x() { 1 } else { -1 },
+        )
+    }
+
     fn mirrored(&self, pos: Pos) -> Pos {
         let flips = [self.transform.flips_x(), self.transform.flips_y(), self.transform.flips_z()];
         let other = grid::add(self.target.min, grid::sub(self.target.max, pos));
@@ -65,7 +74,6 @@ pub(in crate::world) struct Placing<'a, C, R> {
     records: Option<R>,
     pub(in crate::world) skips_air: bool,
     pub(in crate::world) style: Style,
-    failure: Cell<Option<Error>>,
 }
 
 impl<'a, 'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Placing<'a, C, R> {
@@ -86,34 +94,25 @@ impl<'a, 'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Placing<'a, C, R>
             return Err(Argument::Payload.into());
         }
         let landing = Landing::new(from, to, transform).ok_or(Error::OutOfBounds)?;
-        Ok(Self {
-            source,
-            landing,
-            records,
-            skips_air: false,
-            style: Style::Other,
-            failure: Cell::new(None),
-        })
+        Ok(Self { source, landing, records, skips_air: false, style: Style::Other })
     }
 
-    /// The source's first error.
-    pub(in crate::world) fn failure(&self) -> Option<Error> {
-        self.failure.get()
-    }
-
-    /// Reads the cells that land on a run, and says whether they are in the opposite order.
-    #[inline(always)]
-    fn read_line(&self, start: &Pos, line: &mut [C::Voxel]) -> bool {
-        let (first, last) = (
-            self.landing.back(start),
-            self.landing.back(&grid::add(*start, [line.len() as i32 - 1, 0, 0])),
-        );
-        let is_reversed = last < first;
-        let region = if is_reversed { Region::new(last, first) } else { Region::new(first, last) };
-        if let Err(error) = self.source.read_box(region, line) {
-            self.failure.set(self.failure.get().or(Some(error)));
+    /// Asks the source for all the box in the way that can fail, so that it does before anything changes.
+    #[inline(never)]
+    pub(in crate::world) fn check_source(&self) -> Result<(), Error> {
+        let (Region { min, max }, mut line) = (self.landing.from, [C::Voxel::AIR; PIECE]);
+        let (mut start, mut is_done) = (min, self.landing.from.is_empty());
+        while !is_done {
+            let [x, y, z] = start;
+            let end = x.saturating_add(PIECE as i32 - 1).min(max[0]);
+            self.source.read_box(Region::new(start, [end, y, z]), &mut line)?;
+            (start, is_done) = match (end < max[0], y < max[1], z < max[2]) {
+                (true, ..) => ([end + 1, y, z], false),
+                (_, true, _) => ([min[0], y + 1, z], false),
+                (.., has_more) => ([min[0], min[1], z.wrapping_add(1)], !has_more),
+            };
         }
-        is_reversed
+        Ok(())
     }
 
     fn landed(&self) -> impl Iterator<Item = Record<'r>> {
@@ -137,20 +136,16 @@ impl<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Recipe for Placing<'_
     }
 
     fn write_run(&self, _: &Reader<'_>, start: &Pos, run: &mut [u32]) -> u32 {
-        let mut line = [C::Voxel::AIR; Runs::LONGEST];
-        let line = bytes::part_mut(&mut line, 0, run.len());
-        if self.read_line(start, line) {
-            line.reverse();
-        }
+        let (mut pos, mut held, (axis, step)) =
+            (self.landing.back(start), Held::NOTHING, self.landing.along_x());
         let (mut written, mut bit) = (0, 1u32);
-        for (cell, value) in run.iter_mut().zip(line) {
-            if !self.skips_air || *value != C::Voxel::AIR {
-                (*cell, written) = (
-                    self.landing.transform.turn_stored::<C::Voxel>(value.to_stored()),
-                    written | bit,
-                );
+        for cell in run {
+            let value = self.source.get_held(pos, &mut held).map_or(0, Stored::to_stored);
+            if !self.skips_air || value != 0 {
+                (*cell, written) =
+                    (self.landing.transform.turn_stored::<C::Voxel>(value), written | bit);
             }
-            bit <<= 1;
+            (pos[axis], bit) = (pos[axis].wrapping_add(step), bit << 1);
         }
         written
     }
@@ -177,9 +172,5 @@ impl<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Recipe for Placing<'_
         self.landed()
             .filter(|record| place.cells.contains(record.pos))
             .for_each(|record| visit(&record));
-    }
-
-    fn has_failed(&self) -> bool {
-        self.failure.get().is_some()
     }
 }

@@ -1,13 +1,13 @@
 //! Editing a slot's records, and turning those that differ into all of a chunk's and back.
 
-use super::plan::{Depth, Plan};
-use super::{Changed, Engine};
+use super::plan::Depth;
+use super::{Changed, Engine, Work};
 use crate::bits::{Crc32, SlotSet, bytes};
 use crate::error::Error;
 use crate::grid::{Place, Region};
 use crate::metadata::{self, Record, Splice};
 use crate::world::read::{Key, OwnRecord, OwnRecords, Reader, Recipe, RecordCursor, RecordLists};
-use crate::world::store::{Refusal, Slack, Slot};
+use crate::world::store::{Refusal, Slack};
 
 /// Setting one record of a cell, or removing those of one kind or of all.
 pub(in crate::world) struct RecordEdit<'a> {
@@ -42,28 +42,48 @@ impl Recipe for RecordEdit<'_> {
     }
 }
 
-/// Keeps those of a list's first `len` bytes of records that pass, and returns their length.
+/// Keeps those of a list's first `len` bytes of records that pass, and returns their length. The test
+/// also gets each one's number.
 #[inline(never)]
-fn retain(list: &mut [u8], len: usize, passes: &dyn Fn(&OwnRecord<'_>) -> bool) -> usize {
-    let (mut at, mut kept) = (0, 0);
+fn retain(list: &mut [u8], len: usize, passes: &dyn Fn(&OwnRecord<'_>, usize) -> bool) -> usize {
+    let (mut at, mut kept, mut number) = (0, 0, 0);
     while let Some(record) = &OwnRecords(bytes::part(list, at, len - at)).next() {
-        let (record_len, passes) = (record.stored_len(), passes(record));
+        let (record_len, passes) = (record.stored_len(), passes(record, number));
         if passes {
             bytes::shift(list, at, kept, record_len);
             kept += record_len;
         }
-        at += record_len;
+        (at, number) = (at + record_len, number + 1);
     }
     kept
 }
 
+/// What tidying does to a slot's records.
+#[derive(Clone, Copy)]
+enum Chore {
+    TakeInBase,
+    /// Keep these bytes of them, and let the base's show.
+    Show(usize),
+    /// Keep those that differ, which take these bytes and are in the work's set.
+    KeepDifferences(usize),
+}
+
 impl<'a> Engine<'a> {
-    /// The base's records of a chunk, beside a list that is not borrowed from the world.
-    pub(crate) fn beside<'l, 'p>(&self, place: &'p Place, own: &'l [u8]) -> RecordLists<'l, 'p>
-    where
-        'a: 'l,
-    {
-        RecordLists { base: self.base, place, edge: self.window().edge, own, hides_base: false }
+    /// The base's records of a chunk, beside no list of its own.
+    #[inline(always)]
+    pub(crate) fn beside<'p>(&self, place: &'p Place) -> RecordLists<'a, 'p> {
+        RecordLists {
+            base: self.base,
+            place,
+            edge: self.window().edge,
+            own: &[],
+            hides_base: false,
+        }
+    }
+
+    #[inline(always)]
+    fn lists<'p>(&self, work: &'p Work) -> RecordLists<'_, 'p> {
+        self.reader().record_lists(&work.place, &work.old)
     }
 
     /// Makes an edit that changes something.
@@ -72,7 +92,13 @@ impl<'a> Engine<'a> {
         let Some(place) = &self.window().place_of_cell(edit.cell.min) else {
             return Err(Error::OutOfBounds);
         };
-        match self.with_room(|engine| engine.edit_list(place, edit)) {
+        let in_place = |engine: &mut Self| {
+            engine.with_work(|engine, work| {
+                engine.take_chunk(work, place);
+                engine.edit_list(work, edit)
+            })
+        };
+        match self.with_room(in_place) {
             Err(Refusal::Full(needed)) => self.edit_when_short(place, edit, needed)?,
             result => result?,
         }
@@ -92,9 +118,9 @@ impl<'a> Engine<'a> {
     }
 
     #[inline(never)]
-    fn edit_list(&mut self, place: &Place, edit: &RecordEdit<'_>) -> Result<(), Refusal> {
-        let lists = self.reader().records_of(place);
-        let key = Key::of(lists.edge, place, &edit.cell.min, edit.kind.unwrap_or(0));
+    fn edit_list(&mut self, work: &mut Work, edit: &RecordEdit<'_>) -> Result<(), Refusal> {
+        let lists = self.lists(work);
+        let key = Key::of(lists.edge, lists.place, &edit.cell.min, edit.kind.unwrap_or(0));
         let matches = |record: &OwnRecord<'_>| {
             record.key.cell == key.cell && (edit.kind.is_none() || record.key == key)
         };
@@ -107,29 +133,36 @@ impl<'a> Engine<'a> {
             && !lists.differs(key, 1);
         if let (Some(payload), Some(true), false) = (edit.payload, first_own, restores) {
             let splice = Splice::new(lists.own, key.head(Some(payload.len())), payload);
-            return self.rewrite_records(place.index, splice.new_len(), !shows_base, &mut |list| {
-                splice.apply(list);
-                splice.new_len()
-            });
+            splice.apply(self.open_records(work, splice.new_len(), !shows_base)?);
+            self.close_records(work, splice.new_len());
+            return Ok(());
         }
         let mut len =
             OwnRecords(lists.own).filter(|own| !matches(own)).map(|own| own.stored_len()).sum();
-        let base = self.beside(place, &[]);
-        let visit_added = |visit: &mut dyn FnMut(&OwnRecord<'_>)| {
-            let in_base = base.in_base().filter(|record| shows_base && matches(record));
-            if edit.payload.is_none() {
-                in_base.for_each(|record| visit(&OwnRecord { payload: None, ..record }));
-            } else if !restores {
+        let (base, edge) = (self.base, lists.edge);
+        let visit_added = |place: &Place, visit: &mut dyn FnMut(&OwnRecord<'_>)| {
+            let base = RecordLists { base, place, edge, own: &[], hides_base: false };
+            let mut is_first = edit.payload.is_some();
+            if is_first && !restores {
                 visit(&OwnRecord { key, payload: edit.payload });
-                in_base.skip(1).filter(|_| first_own.is_none()).for_each(|record| visit(&record));
+            }
+            // A removal names the base's records, and a set copies all but the first.
+            let names_base =
+                shows_base && (edit.payload.is_none() || !restores && first_own.is_none());
+            for record in base
+                .in_base()
+                .take_while(|_| names_base)
+                .filter(|record| matches(record) && !core::mem::take(&mut is_first))
+            {
+                visit(&OwnRecord { payload: edit.payload.and(record.payload), ..record });
             }
         };
-        visit_added(&mut |record| len += record.stored_len());
-        self.rewrite_records(place.index, len, !shows_base, &mut |list| {
-            let mut at = retain(list, own_len, &|own| !matches(own));
-            visit_added(&mut |record| record.write(list, &mut at));
-            at
-        })
+        visit_added(&work.place, &mut |record| len += record.stored_len());
+        let list = self.open_records(work, len, !shows_base)?;
+        let mut at = retain(list, own_len, &|own, _| !matches(own));
+        visit_added(&work.place, &mut |record| record.write(list, &mut at));
+        self.close_records(work, at);
+        Ok(())
     }
 
     /// The chunk may still fit as the base's or as air, or with all its records in its slot.
@@ -141,144 +174,204 @@ impl<'a> Engine<'a> {
         edit: &RecordEdit<'_>,
         needed: usize,
     ) -> Result<(), Refusal> {
-        let plan = &mut Plan::new(self.slot(place.index));
-        let old_len = plan.slot.len();
-        self.reader().plan(plan, place, edit, Depth::Deep);
-        let made = if old_len == 0 || plan.slot.is_blank() {
-            self.build(plan, place, edit)
-        } else if plan.slot.records_len == 0 {
-            self.rewrite_records(place.index, 0, plan.slot.hides_records, &mut |_| 0)
-        } else {
-            let reserved =
-                self.store.reserve(plan.slot.len().saturating_sub(old_len)).map_err(Refusal::from);
-            reserved
-                .and_then(|()| self.take_in_base_records(place, SlotSet::EMPTY))
-                .and_then(|()| self.edit_list(place, edit))
-        };
+        let made = self.with_work(|engine, work| {
+            engine.take_chunk(work, place);
+            engine.plan(work, edit, Depth::Deep);
+            let planned = &work.plan.slot;
+            if work.old.is_blank() || planned.is_blank() {
+                return engine.build(work, edit);
+            } else if planned.records_len == 0 {
+                return engine.keep_records(work, 0, planned.hides_records);
+            }
+            engine.store.reserve(planned.len().saturating_sub(work.old.len()))?;
+            if !work.old.hides_records {
+                *work.room.rows().1 = SlotSet::EMPTY;
+                engine.take_in_base_records(work)?;
+            }
+            engine.edit_list(work, edit)
+        });
         made.map_err(|refusal| match refusal {
             Refusal::Full(other) => Refusal::Full(needed.min(other)),
             other => other,
         })
     }
 
-    /// Gives `rewrite` a slot's records with room for at least `room` bytes; it returns their new length.
+    /// Gives the old slot's records room for at least `room` bytes, until [`Self::close_records`].
     #[inline(never)]
-    pub(super) fn rewrite_records(
+    pub(super) fn open_records(
         &mut self,
-        index: usize,
+        Work { old, plan, .. }: &mut Work,
         room: usize,
         hides_records: bool,
-        rewrite: &mut dyn FnMut(&mut [u8]) -> usize,
-    ) -> Result<(), Refusal> {
-        let old = &mut self.slot(index);
-        let (records_len, slack) = (room.max(old.records_len), old.slack.max(Slack::Tidy));
-        let new = &mut Slot { records_len, hides_records, slack, ..*old };
-        let room = new.len().max(old.len());
-        if room != 0 {
-            let bytes = self.store.open(old, room)?;
-            (new.at, new.records_len) = (old.at, rewrite(bytes::tail_mut(bytes, new.records_at())));
+    ) -> Result<&mut [u8], Refusal> {
+        let new = &mut plan.slot;
+        *new = *old;
+        (new.records_len, new.hides_records, new.slack) =
+            (room.max(old.records_len), hides_records, old.slack.max(Slack::Tidy));
+        match new.len().max(old.len()) {
+            0 => Ok(&mut []),
+            room => Ok(bytes::tail_mut(self.store.open(old, room)?, new.records_at())),
         }
+    }
+
+    /// Leaves the slot `len` bytes of records, and makes it the work's old one.
+    #[inline(never)]
+    pub(super) fn close_records(&mut self, work: &mut Work, len: usize) {
+        let new = &mut work.plan.slot;
+        let room = new.len().max(work.old.len());
+        (new.at, new.records_len) = (work.old.at, len);
         self.store.finish(new, room);
+        self.take_slot(work, work.place.index);
+    }
+
+    /// Keeps the first `len` bytes of the records.
+    #[inline(always)]
+    pub(super) fn keep_records(
+        &mut self,
+        work: &mut Work,
+        len: usize,
+        hides_records: bool,
+    ) -> Result<(), Refusal> {
+        self.open_records(work, 0, hides_records)?;
+        self.close_records(work, len);
         Ok(())
     }
 
-    /// Copies the base's records that show into the slot, which then hides them. `hidden` has more of
+    /// Copies the base's records that show into the slot, which then hides them. The work's set has more of
     /// them to leave out, by their numbers. Above 256 it needs room for both lists at once.
     #[inline(never)]
-    pub(super) fn take_in_base_records(
-        &mut self,
-        place: &Place,
-        mut hidden: SlotSet,
-    ) -> Result<(), Refusal> {
-        let lists = self.reader().records_of(place);
-        if lists.hides_base && self.state().chores.loading != Some(place.index as u32) {
-            return Ok(());
+    pub(super) fn take_in_base_records(&mut self, work: &mut Work) -> Result<(), Refusal> {
+        let (room, is_few) = self.measure_with_base_records(work);
+        let (base, edge, own_len) = (self.base, self.window().edge, work.old.records_len);
+        self.note_reform();
+        let list = self.open_records(work, room, true)?;
+        let len = retain(list, own_len, &|own, _| !is_few || own.payload.is_some());
+        let (mut hint, mut at, hidden) = (0, 0, work.room.rows().1);
+        if let Some((own, rest)) = list.split_at_mut_checked(len) {
+            let lists = &RecordLists { base, place: &work.place, edge, own, hides_base: false };
+            for (number, record) in lists.in_base().enumerate() {
+                if !if is_few {
+                    hidden.contains(number as u8)
+                } else {
+                    lists.has_own(record.key, &mut hint)
+                } {
+                    record.write(rest, &mut at);
+                }
+            }
         }
-        let (own_len, mut hint, mut added, mut is_few) = (lists.own.len(), 0, 0, true);
+        let len = retain(list, len + at, &|own, _| own.payload.is_some());
+        self.close_records(work, len);
+        Ok(())
+    }
+
+    /// Adds the base's records that the slot hides to the set. Gives the room that the others and the
+    /// slot's need, and whether the set could hold them all.
+    #[inline(never)]
+    fn measure_with_base_records(&self, Work { place, old, room, .. }: &mut Work) -> (usize, bool) {
+        let (lists, hidden) = (self.reader().record_lists(place, old), room.rows().1);
+        let (mut hint, mut len, mut is_few) = (0, lists.own.len(), true);
         for (number, record) in lists.in_base().enumerate() {
             let is_own = lists.has_own(record.key, &mut hint);
             match u8::try_from(number) {
                 Ok(number) if is_own || hidden.contains(number) => hidden.insert(number),
                 number => {
-                    (added, is_few) =
-                        (added + if is_own { 0 } else { record.stored_len() }, number.is_ok())
+                    (len, is_few) =
+                        (len + if is_own { 0 } else { record.stored_len() }, number.is_ok())
                 }
             }
         }
         let gone = OwnRecords(lists.own).filter(|own| is_few && own.payload.is_none()).count();
-        let base = self.beside(place, &[]);
-        self.note_reform();
-        self.rewrite_records(
-            place.index,
-            own_len + added - gone * metadata::HEAD_LEN,
-            true,
-            &mut |list| {
-                let len = retain(list, own_len, &|own| !is_few || own.payload.is_some());
-                let Some((own, rest)) = list.split_at_mut_checked(len) else { return len };
-                let (lists, mut hint, mut at) = (RecordLists { own, ..base }, 0, 0);
-                for (number, record) in base.in_base().enumerate() {
-                    if !if is_few {
-                        hidden.contains(number as u8)
-                    } else {
-                        lists.has_own(record.key, &mut hint)
-                    } {
-                        record.write(rest, &mut at);
-                    }
-                }
-                retain(list, len + at, &|own| own.payload.is_some())
-            },
-        )
+        (len - gone * metadata::HEAD_LEN, is_few)
     }
 
-    /// Leaves a slot only the records that differ, if there is room to work. When room is short it
-    /// keeps whichever list is smaller.
-    #[inline(never)]
-    pub(super) fn tidy_records(&mut self, place: &Place, depth: Depth, may_grow: bool) {
-        let lists = self.reader().records_of(place);
-        let own_len = lists.own.len();
+    /// Leaves a slot only the records that differ. When room is short it keeps whichever list is smaller.
+    #[inline(always)]
+    pub(super) fn tidy_records(&mut self, work: &mut Work, depth: Depth, may_grow: bool) {
         // Failing only leaves the slot larger than it might be.
-        let _ = if !lists.hides_base {
-            let has_gone = || OwnRecords(lists.own).any(|own| own.payload.is_none());
-            let is_few = || lists.in_base().nth(SlotSet::LEN).is_none();
-            if depth != Depth::Deep
-                || !has_gone()
-                || !(may_grow || is_few())
-                || lists.whole_len() >= own_len
-            {
-                return;
-            }
-            self.take_in_base_records(place, SlotSet::EMPTY)
-        } else if self.slot(place.index).is_blank() {
-            return;
-        } else if !self.reader().base_has_records(place) {
-            self.rewrite_records(place.index, 0, false, &mut |_| own_len)
-        } else if lists.equal_base() {
-            self.note_reform();
-            self.rewrite_records(place.index, 0, false, &mut |_| 0)
-        } else if may_grow && lists.can_compare() {
-            self.keep_differing_records(place, depth)
-        } else {
-            return;
+        let _ = match self.record_chore(work, depth, may_grow) {
+            None => return,
+            Some(Chore::TakeInBase) => self.take_in_base_records(work),
+            Some(Chore::Show(len)) => self.keep_records(work, len, false),
+            Some(Chore::KeepDifferences(len)) => self.keep_differences(work, len),
         };
+        self.note_reform();
+        self.take_slot(work, work.place.index);
     }
 
     #[inline(never)]
-    fn keep_differing_records(&mut self, place: &Place, depth: Depth) -> Result<(), Refusal> {
-        let (lists, mut len) = (self.reader().records_of(place), 0);
-        lists.visit_changes(&mut |record| len += record.stored_len());
-        let (own_len, base) = (lists.own.len(), self.beside(place, &[]));
-        if depth == Depth::Deep && len >= own_len {
-            return Ok(());
+    fn record_chore(
+        &self,
+        Work { place, old, room, .. }: &mut Work,
+        depth: Depth,
+        may_grow: bool,
+    ) -> Option<Chore> {
+        let (lists, set) = (&self.reader().record_lists(place, old), room.rows().1);
+        if !lists.hides_base {
+            *set = SlotSet::EMPTY;
+            let has_gone =
+                depth == Depth::Deep && OwnRecords(lists.own).any(|own| own.payload.is_none());
+            let gains = has_gone
+                && (may_grow || lists.base_is_short())
+                && lists.whole_len() < lists.own.len();
+            gains.then_some(Chore::TakeInBase)
+        } else if old.is_blank() {
+            None
+        } else if lists.next_in_base(&mut 0).is_none() {
+            Some(Chore::Show(lists.own.len()))
+        } else if lists.equal_base() {
+            Some(Chore::Show(0))
+        } else {
+            lists
+                .differences(set)
+                .filter(|&len| len < lists.own.len() || depth != Depth::Deep && may_grow)
+                .map(Chore::KeepDifferences)
         }
-        self.note_reform();
-        self.rewrite_records(place.index, own_len + len, false, &mut |list| {
-            if let Some((own, rest)) = list.split_at_mut_checked(own_len) {
-                let mut at = 0;
-                RecordLists { own, hides_base: true, ..base }
-                    .visit_changes(&mut |record| record.write(rest, &mut at));
-            }
-            bytes::shift(list, own_len, 0, len);
-            len
-        })
+    }
+
+    #[inline(never)]
+    fn keep_differences(&mut self, work: &mut Work, len: usize) -> Result<(), Refusal> {
+        let (base, edge, own_len) = (self.base, self.window().edge, work.old.records_len);
+        let list = self.open_records(work, len, false)?;
+        let (needed, first) =
+            (&*work.room.rows().1, OwnRecords(bytes::part(list, 0, own_len)).count());
+        let at = retain(list, own_len, &|_, number| needed.contains(number as u8));
+        write_gone(
+            &RecordLists { base, place: &work.place, edge, own: &[], hides_base: false },
+            needed,
+            first,
+            bytes::tail_mut(list, at),
+        );
+        self.close_records(work, len);
+        Ok(())
+    }
+
+    /// Adds `len` bytes of records that are gone: the base's whose numbers are in the work's set.
+    #[inline(never)]
+    pub(super) fn name_hidden_records(
+        &mut self,
+        work: &mut Work,
+        len: usize,
+    ) -> Result<(), Refusal> {
+        let (base, edge, at) = (self.base, self.window().edge, work.old.records_len);
+        let list = bytes::tail_mut(self.open_records(work, at + len, false)?, at);
+        write_gone(
+            &RecordLists { base, place: &work.place, edge, own: &[], hides_base: false },
+            work.room.rows().1,
+            0,
+            list,
+        );
+        self.close_records(work, at + len);
+        Ok(())
+    }
+}
+
+/// Writes the base's records that are in `set` as gone. They are numbered from `first`.
+#[inline(never)]
+fn write_gone(lists: &RecordLists<'_, '_>, set: &SlotSet, first: usize, list: &mut [u8]) {
+    let mut at = 0;
+    for (_, record) in
+        (first..SlotSet::LEN).zip(lists.in_base()).filter(|&(number, _)| set.contains(number as u8))
+    {
+        OwnRecord { payload: None, ..record }.write(list, &mut at);
     }
 }

@@ -4,275 +4,307 @@
 //! 2. The stream is transcoded. A cell whose value is not in the palette gets the first free entry.
 //! 3. Those cells get their values, which come from the base or the edit and so were never lost.
 
-use super::Engine;
-use super::plan::{Depth, Plan};
+use super::plan::Depth;
 use super::recipes::Fill;
+use super::{Engine, Work};
 use crate::bits::{SlotSet, bytes};
-use crate::grid::{Crop, Edge, Place, Pos, Runs};
-use crate::palette::{ABSENT, Transcoder, Values};
+use crate::grid::{Crop, Edge, Pos, Runs};
+use crate::palette::{ABSENT, Row, Transcoder, Values};
 use crate::world::read::{AsItIs, Lens, Mode, Recipe};
 use crate::world::store::{Refusal, Slot};
 
-/// Moves the first `values_len` bytes of a slot's values and its records to the end of `bytes`, lets
-/// `rewrite` change all before them, and moves them to where the new slot has them.
-#[inline(always)]
-pub(super) fn relay(
-    bytes: &mut [u8],
+/// Moves the first `values_len` bytes of a slot's values, and its records, to the end of `bytes`. Gives
+/// the bytes before them, and the values.
+#[inline(never)]
+pub(super) fn stow<'a>(
+    bytes: &'a mut [u8],
     old: &Slot,
-    new: &Slot,
     values_len: usize,
-    rewrite: &mut dyn FnMut(&mut [u8], &[u8]),
-) {
-    let values_len = values_len.min(new.packing.values_len());
+) -> (&'a mut [u8], &'a mut [u8]) {
     let records = bytes.len() - old.records_len;
-    let values = records - values_len;
     shift(bytes, old.records_at(), records, old.records_len);
-    shift(bytes, old.values_at(), values, values_len);
-    if let Some((area, rest)) = bytes.split_at_mut_checked(values) {
-        rewrite(area, bytes::part(rest, 0, values_len));
-    }
-    shift(bytes, values, new.values_at(), values_len);
-    shift(bytes, records, new.records_at(), old.records_len);
+    shift(bytes, old.values_at(), records - values_len, values_len);
+    split(bytes::part_mut(bytes, 0, records), records - values_len)
+}
+
+/// Moves what [`stow`] moved to where a new slot has it.
+#[inline(never)]
+pub(super) fn unstow(bytes: &mut [u8], new: &Slot, values_len: usize) {
+    let records = bytes.len() - new.records_len;
+    shift(bytes, records - values_len, new.values_at(), values_len);
+    shift(bytes, records, new.records_at(), new.records_len);
 }
 
 /// A part that is empty may lie past the slot's end.
 #[inline]
-fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) {
+pub(super) fn shift(bytes: &mut [u8], from: usize, to: usize, len: usize) {
     if len != 0 {
         bytes::shift(bytes, from, to, len);
     }
 }
 
+fn split(bytes: &mut [u8], at: usize) -> (&mut [u8], &mut [u8]) {
+    debug_assert!(at <= bytes.len());
+    bytes.split_at_mut(at.min(bytes.len()))
+}
+
 impl Engine<'_> {
-    /// Gives a chunk the smallest form that `depth` can find, with one cell written if there is an edit.
+    /// Gives the work's chunk the smallest form that `depth` can find, with one cell written if there is
+    /// an edit.
     #[inline(always)]
     pub(super) fn reform(
         &mut self,
-        place: &Place,
+        work: &mut Work,
         edit: Option<&Fill>,
         depth: Depth,
     ) -> Result<(), Refusal> {
-        let plan = &mut Plan::new(self.slot(place.index));
-        self.plan_reform(plan, place, edit, depth);
-        self.rework(plan, place, edit)
-    }
-
-    #[inline(never)]
-    fn plan_reform(&self, plan: &mut Plan, place: &Place, edit: Option<&Fill>, depth: Depth) {
-        self.reader().plan(plan, place, edit.map_or(&AsItIs, |edit| edit as &dyn Recipe), depth);
+        self.plan_cells(work, edit.map_or(&AsItIs, |edit| edit as &dyn Recipe), depth);
+        self.rework(work, edit)
     }
 
     #[inline(never)]
     fn rework(
         &mut self,
-        plan: &mut Plan,
-        place: &Place,
+        Work { place, old, plan, room }: &mut Work,
         edit: Option<&Fill>,
     ) -> Result<(), Refusal> {
-        let (old, new) = (&mut self.slot(place.index), &mut plan.slot);
-        let is_same =
-            edit.is_none() && (old.packing, old.hides_base) == (new.packing, new.hides_base);
-        if !is_same {
-            let history = &mut self.store.state.history;
-            history.reforms = history.reforms.wrapping_add(1);
+        let (new, len) = (&plan.slot, old.len().max(plan.slot.len()));
+        if edit.is_some() || old.packing != new.packing || old.hides_base != new.hides_base {
+            self.note_reform();
+            if !new.is_blank() {
+                let (edge, (row, used)) = (self.window().edge, room.rows());
+                plan.crop = self.bounds_of(old).union(plan.crop);
+                let lens = Lens::new(self.base, place, old, plan.mode);
+                let job = &mut Rework {
+                    lens,
+                    edit,
+                    row,
+                    used,
+                    stage: Stage::Marking,
+                    live: old.packing.values,
+                    first: 0,
+                };
+                job.run(self.store.open(old, len)?, old, new, edge, plan.crop);
+            }
         }
-        let room = old.len().max(new.len());
-        if !is_same && !new.is_blank() {
-            let edge = self.window().edge;
-            let job = &mut Rework {
-                lens: Lens::new(self.base, place, old, plan.mode),
-                edit: edit.map(|edit| (place.crop(&edit.region).min, edit.value)),
-                bounds: self.store.blocks().patch(old).bounds(edge).union(plan.crop),
-                edge,
-                live: old.packing.values.into(),
-            };
-            let bytes = self.store.open(old, room)?;
-            job.drop_values(bytes, old);
-            job.transcode(bytes, old, new);
-            job.add_values(bytes, new);
-        }
-        new.at = old.at;
-        self.store.finish(new, room);
+        plan.slot.at = old.at;
+        self.store.finish(&mut plan.slot, len);
         Ok(())
     }
+
+    #[inline(never)]
+    fn bounds_of(&self, slot: &Slot) -> Crop {
+        self.store.blocks().patch(slot).bounds(self.window().edge)
+    }
+}
+
+/// What a pass over the rows does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Notes which of 256 entries are used. It works down from the last, so that a set holds them however
+    /// long the palette.
+    Marking,
+    Dropping,
+    Transcoding,
+    Adding,
 }
 
 struct Rework<'a> {
     lens: Lens<'a>,
-    edit: Option<([u8; 3], u32)>,
-    bounds: Crop,
-    edge: Edge,
+    edit: Option<&'a Fill>,
+    row: &'a mut Row,
+    used: &'a mut SlotSet,
     /// The values that the palette has for now. A cell with a higher entry is not to be stored.
-    live: usize,
+    live: u16,
+    /// The first of the 256 entries, or while values are added the first free entry.
+    first: u16,
+    stage: Stage,
 }
 
 impl Rework<'_> {
-    /// Hands `visit` each entry of a row, with the cell's value if it is to be stored. With
-    /// [`Mode::Solid`] and `all`, every cell has one.
-    #[inline(never)]
-    fn visit_row(
-        &self,
-        values: Values<'_>,
-        [y, z]: [u8; 2],
-        entries: &mut [u16],
-        all: bool,
-        visit: &mut dyn FnMut(&mut u16, Option<u32>),
-    ) {
-        let mut start: Pos = [self.bounds.min[0].into(), y.into(), z.into()];
-        let mut rest = bytes::part_mut(entries, self.bounds.min[0].into(), self.bounds.width());
-        while let Some(entries @ [_, ..]) = rest.split_off_mut(..rest.len().min(Runs::LONGEST)) {
-            let mut run = [0; Runs::LONGEST];
-            let run = bytes::part_mut(&mut run, 0, entries.len());
-            let (mut stored, mut dead, mut written, mut bit) = (0, 0, 0, 1u32);
-            for ((value, &entry), x) in run.iter_mut().zip(&*entries).zip(start[0] as u8..) {
-                match self.edit {
-                    Some((cell, new)) if cell == [x, y, z] => (*value, written) = (new, bit),
-                    _ if usize::from(entry) < self.live => {
-                        (*value, stored) = (values.get(entry.into()), stored | bit)
-                    }
-                    _ if entry != ABSENT => dead |= bit,
-                    _ => {}
-                }
-                bit <<= 1;
-            }
-            let chosen = self.lens.choose(&start, run, stored, written);
-            let mut chosen = if all { u32::MAX } else { chosen & !dead };
-            for (entry, &value) in entries.iter_mut().zip(&*run) {
-                visit(entry, (chosen & 1 == 1).then_some(value));
-                chosen >>= 1;
-            }
-            start[0] += entries.len() as i32;
-        }
-    }
-
-    /// Runs `map` over a slot's rows, with its values at hand.
+    /// All passes run from this one frame, since the base is read at the end of the chain.
     #[inline(always)]
-    fn remap(
-        &self,
-        bytes: &mut [u8],
-        slot: &Slot,
-        map: &mut dyn FnMut(&mut [u8], [u8; 2], &mut [u16]),
-    ) {
-        let Some((stream, values)) = bytes.split_at_mut_checked(slot.values_at()) else { return };
-        let (packing, map) =
-            (&slot.packing, &mut |row, entries: &mut [u16]| map(values, row, entries));
-        Transcoder { edge: self.edge, from: packing, to: packing, bounds: self.bounds, map }
-            .remap(bytes::tail_mut(stream, slot.header_len()));
-    }
-
-    /// Works down from the last 256 entries, so that the set fits the stack however long the palette.
-    #[inline(never)]
-    fn drop_values(&mut self, bytes: &mut [u8], old: &Slot) {
+    fn run(&mut self, bytes: &mut [u8], old: &Slot, new: &Slot, edge: Edge, bounds: Crop) {
         let value_len = old.packing.value_len;
-        for first in (0..self.live.div_ceil(SlotSet::LEN)).rev().map(|group| group * SlotSet::LEN) {
-            let mut used = SlotSet::EMPTY;
-            self.remap(bytes, old, &mut |bytes, row, entries| {
-                let values = Values { bytes, value_len };
-                self.visit_row(values, row, entries, false, &mut |&mut entry, value| {
-                    let entry = usize::from(entry);
-                    if let (Ok(place), true) =
-                        (u8::try_from(entry.wrapping_sub(first)), entry < self.live)
-                        && value == Some(values.get(entry))
-                    {
-                        used.insert(place);
-                    }
-                });
-            });
-            self.keep_only(bytes, old, first, &used);
-        }
-    }
-
-    #[inline(never)]
-    fn keep_only(&mut self, bytes: &mut [u8], old: &Slot, first: usize, used: &SlotSet) {
-        let dropped = (self.live - first).min(SlotSet::LEN) - used.len();
-        if dropped == 0 {
-            return;
-        }
-        let (live, len) = (self.live, usize::from(old.packing.value_len));
-        let renumbered = |entry: usize| match (
-            entry.checked_sub(first),
-            u8::try_from(entry.wrapping_sub(first)),
-        ) {
-            _ if entry >= live => None,
-            (None, _) => Some(entry),
-            (_, Ok(place)) => used.contains(place).then(|| first + used.count_below(place)),
-            _ => Some(entry - dropped),
-        };
-        let mut previous = (ABSENT, ABSENT);
-        self.remap(bytes, old, &mut |_, _, entries| {
-            for entry in entries.iter_mut().filter(|entry| **entry != ABSENT) {
-                if *entry != previous.0 {
-                    previous =
-                        (*entry, renumbered((*entry).into()).unwrap_or(live - dropped) as u16);
+        self.first = self.live.next_multiple_of(SlotSet::LEN as u16);
+        self.next_group();
+        loop {
+            let slot = if self.stage == Stage::Adding { new } else { old };
+            let rows = &mut Transcoder::in_place(edge, &slot.packing, bounds);
+            let (stream, values) = self.begin_pass(bytes, slot, new);
+            if self.stage == Stage::Transcoding {
+                rows.repack_to(&new.packing, stream);
+            }
+            while let Some([y, z]) = rows.next_row(stream, self.row) {
+                let (mut x, end) = (bounds.min[0], bounds.min[0] + bounds.size[0]);
+                while x < end {
+                    self.visit_run(
+                        values,
+                        value_len,
+                        [x, y, z, (end - x).min(Runs::LONGEST as u8)],
+                    );
+                    x += Runs::LONGEST as u8;
                 }
-                *entry = previous.1;
             }
-        });
-        let values = bytes::tail_mut(bytes, old.values_at());
-        for (entry, to) in (first..live).filter_map(|entry| Some((entry, renumbered(entry)?))) {
-            bytes::shift(values, entry * len, to * len, len);
+            if !self.end_pass(bytes, old, new) {
+                return;
+            }
         }
-        self.live -= dropped;
     }
 
+    fn next_group(&mut self) {
+        (*self.used, self.stage) =
+            (SlotSet::EMPTY, if self.first == 0 { Stage::Transcoding } else { Stage::Marking });
+        self.first = self.first.saturating_sub(SlotSet::LEN as u16);
+    }
+
+    /// Gives the bytes of the stream and those of the values.
     #[inline(never)]
-    fn transcode(&mut self, bytes: &mut [u8], old: &Slot, new: &Slot) {
+    fn begin_pass<'b>(
+        &mut self,
+        bytes: &'b mut [u8],
+        slot: &Slot,
+        new: &Slot,
+    ) -> (&'b mut [u8], &'b mut [u8]) {
+        if self.stage != Stage::Transcoding {
+            let (stream, values) =
+                split(bytes::tail_mut(bytes, slot.header_len()), slot.packing.values_at());
+            return (stream, bytes::part_mut(values, 0, slot.packing.values_len()));
+        }
         // Only an impure base leaves more values than were measured.
-        self.live = self.live.min(new.packing.values.into());
-        let (live, value_len) = (self.live, old.packing.value_len);
-        relay(bytes, old, new, live * usize::from(value_len), &mut |area, bytes| {
-            let values = Values { bytes, value_len };
-            let map = &mut |row, entries: &mut [u16]| {
-                self.visit_row(values, row, entries, false, &mut |entry, value| {
-                    *entry = match value {
-                        None => ABSENT,
-                        Some(value)
-                            if usize::from(*entry) < live
-                                && values.get((*entry).into()) == value =>
-                        {
-                            *entry
-                        }
-                        Some(value) => values.find(value).unwrap_or(live) as u16,
-                    };
-                });
-            };
-            Transcoder {
-                edge: self.edge,
-                from: &old.packing,
-                to: &new.packing,
-                bounds: self.bounds,
-                map,
+        self.live = self.live.min(new.packing.values);
+        let (area, values) =
+            stow(bytes, slot, usize::from(self.live) * usize::from(slot.packing.value_len));
+        bytes::shift(area, slot.header_len(), 0, slot.packing.stream_len());
+        (area, values)
+    }
+
+    /// Says whether another pass follows.
+    #[inline(never)]
+    fn end_pass(&mut self, bytes: &mut [u8], old: &Slot, new: &Slot) -> bool {
+        let len = usize::from(old.packing.value_len);
+        match self.stage {
+            Stage::Marking if self.dropped() == 0 => self.next_group(),
+            Stage::Marking => self.stage = Stage::Dropping,
+            Stage::Dropping => {
+                let values = bytes::tail_mut(bytes, old.values_at());
+                for (entry, to) in (self.first..self.live)
+                    .filter_map(|entry| Some((entry, self.renumbered(entry)?)))
+                {
+                    bytes::shift(values, usize::from(entry) * len, usize::from(to) * len, len);
+                }
+                self.live -= self.dropped();
+                self.next_group();
             }
-            .run(area, old.header_len(), new.header_len());
-        });
+            Stage::Transcoding => {
+                bytes::shift(bytes, 0, new.header_len(), new.packing.stream_len());
+                unstow(bytes, new, usize::from(self.live) * len);
+                (self.stage, self.lens.mode, self.first) = (Stage::Adding, Mode::Solid, self.live);
+                return self.live != new.packing.values;
+            }
+            Stage::Adding => return false,
+        }
+        true
     }
 
     #[inline(never)]
-    fn add_values(&mut self, bytes: &mut [u8], new: &Slot) {
-        let (live, all, value_len) =
-            (self.live, usize::from(new.packing.values), new.packing.value_len);
-        let (len, mut count) = (usize::from(value_len), live);
-        if live == all {
-            return;
+    fn dropped(&self) -> u16 {
+        (self.live - self.first).min(SlotSet::LEN as u16) - self.used.len() as u16
+    }
+
+    /// Where an entry goes when the unused ones among the 256 are dropped.
+    #[inline(never)]
+    fn renumbered(&self, entry: u16) -> Option<u16> {
+        match entry.checked_sub(self.first).map(u8::try_from) {
+            _ if entry >= self.live => None,
+            None => Some(entry),
+            Some(Ok(place)) => {
+                self.used.contains(place).then(|| self.first + self.used.count_below(place) as u16)
+            }
+            Some(Err(_)) => Some(entry - self.dropped()),
         }
-        (self.lens.mode, self.live) = (Mode::Solid, 0);
-        self.remap(bytes, new, &mut |bytes, row, entries| {
-            self.visit_row(
-                Values { bytes: &[], value_len },
-                row,
-                entries,
-                true,
-                &mut |entry, value| {
-                    let Some(value) = value.filter(|_| usize::from(*entry) == live) else { return };
-                    let known =
-                        Values { bytes: bytes::part(bytes, 0, count * len), value_len }.find(value);
-                    if known.is_none() && count < all {
-                        bytes::store(bytes, count * len, len, value);
-                        count += 1;
+    }
+
+    /// Does the stage's work on `len` cells of the row.
+    #[inline(never)]
+    fn visit_run(&mut self, values: &mut [u8], value_len: u8, [x, y, z, len]: [u8; 4]) {
+        let (start, mut run) = ([x.into(), y.into(), z.into()], [0; Runs::LONGEST]);
+        let run = bytes::part_mut(&mut run, 0, len.into());
+        let mut chosen = 0;
+        if self.stage != Stage::Dropping {
+            let [stored, written, dead] =
+                self.read_run(Values { bytes: values, value_len }, &start, run);
+            chosen = self.lens.choose(&start, run, stored, written) & !dead;
+        }
+        self.write_run(values, value_len, x.into(), run, chosen);
+    }
+
+    /// Fills in the cells that are known without the base. Gives a bit for each that is stored, written, or
+    /// has lost its value.
+    #[inline(never)]
+    fn read_run(&self, values: Values<'_>, start: &Pos, run: &mut [u32]) -> [u32; 3] {
+        let live = if self.stage == Stage::Adding { 0 } else { self.live };
+        let edited = self
+            .edit
+            .map(|edit| (crate::grid::sub(edit.region.min, self.lens.place.cells.min), edit.value));
+        let ([mut stored, mut written, mut dead], mut bit, mut pos) = ([0; 3], 1u32, *start);
+        for (value, &entry) in run.iter_mut().zip(bytes::tail(self.row, start[0] as usize)) {
+            match edited {
+                Some((cell, new)) if cell == pos => (*value, written) = (new, bit),
+                _ if entry < live => (*value, stored) = (values.get(entry.into()), stored | bit),
+                _ if entry != ABSENT => dead |= bit,
+                _ => {}
+            }
+            (bit, pos[0]) = (bit << 1, pos[0] + 1);
+        }
+        [stored, written, dead]
+    }
+
+    #[inline(never)]
+    fn write_run(
+        &mut self,
+        bytes: &mut [u8],
+        value_len: u8,
+        x: usize,
+        run: &[u32],
+        mut chosen: u32,
+    ) {
+        for (x, &value) in (x..).zip(run) {
+            let Some(&entry) = self.row.get(x) else { return };
+            let values = Values { bytes, value_len };
+            let is_its_own = entry < self.live && values.get(entry.into()) == value;
+            let new = match self.stage {
+                Stage::Marking => {
+                    if let (Ok(place), true, 1) =
+                        (u8::try_from(entry.wrapping_sub(self.first)), is_its_own, chosen & 1)
+                    {
+                        self.used.insert(place);
                     }
-                    *entry = known.unwrap_or(count - 1) as u16;
-                },
-            );
-        });
+                    entry
+                }
+                Stage::Dropping if entry != ABSENT => {
+                    self.renumbered(entry).unwrap_or_else(|| self.live - self.dropped())
+                }
+                Stage::Transcoding if chosen & 1 == 0 => ABSENT,
+                Stage::Transcoding if !is_its_own => {
+                    values.find(value).map_or(self.live, |entry| entry as u16)
+                }
+                Stage::Adding if entry == self.live => self.add(bytes, value_len, value),
+                _ => entry,
+            };
+            self.row.get_mut(x).into_iter().for_each(|entry| *entry = new);
+            chosen >>= 1;
+        }
+    }
+
+    /// The entry of a value, which is added if it is new. Only an impure base brings too many.
+    fn add(&mut self, bytes: &mut [u8], value_len: u8, value: u32) -> u16 {
+        let (len, at) = (usize::from(value_len), usize::from(self.first) * usize::from(value_len));
+        let known = Values { bytes: bytes::part(bytes, 0, at), value_len }.find(value);
+        if known.is_none() && at < bytes.len() {
+            bytes::store(bytes, at, len, value);
+            self.first += 1;
+        }
+        known.map_or(self.first - 1, |entry| entry as u16)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::plan::Depth;
 use super::recipes::Fill;
-use super::rework::relay;
-use super::{Changed, Engine};
+use super::rework::{stow, unstow};
+use super::{Changed, Engine, Work};
 use crate::bits::{self, bytes};
 use crate::error::{Error, Invariant};
 use crate::grid::{Crop, Edge, Pos, Region, per_axis};
@@ -18,30 +18,46 @@ const LIST_STRIDE: usize = 8;
 const FEW_VALUES: u16 = 31;
 
 /// One cell's edit, as its patch sees it.
-struct CellEdit<'a> {
-    local: &'a Pos,
-    /// `None` makes it absent.
-    value: Option<u32>,
-    old_entry: Option<usize>,
-    /// The entry of `value`. It is one past the last if the value is new.
-    entry: Option<usize>,
+#[derive(Clone, Copy)]
+pub(super) struct CellEdit {
+    local: [u8; 3],
+    value: u32,
+    /// [`ABSENT`] if it was.
+    old_entry: u16,
+    /// The entry of `value`, which is one past the last if that is new; or [`ABSENT`].
+    entry: u16,
+}
+
+/// What came of writing a cell as far as its slot's length allows.
+pub(super) enum Written {
+    Same,
+    Done,
+    Pending(CellEdit),
 }
 
 impl Engine<'_> {
     #[inline(always)]
     pub(in crate::world) fn set(&mut self, pos: &Pos, value: u32) -> Result<(), Error> {
         let Some((index, local)) = &self.locate(pos) else { return Err(Error::OutOfBounds) };
-        let changed = match self.with_room(|engine| engine.set_in_place(*index, pos, local, value))
-        {
-            Ok(Some(changed)) => changed,
-            Ok(None) => self
-                .with_room(|engine| engine.set_exactly(pos, value, Depth::Shallow))
-                .or_else(|refusal| self.set_when_short(pos, value, refusal))?,
-            Err(refusal) => self.set_when_short(pos, value, refusal)?,
-        };
-        if changed {
-            self.commit(*index, &Changed::One { pos, local }, value);
+        let (mut stage, mut depth) = (0, None);
+        loop {
+            let result = match depth {
+                Some(depth) => self.set_exactly(pos, value, depth).map(|()| true),
+                None => match &self.write_cell(*index, Some(pos), local, value) {
+                    Written::Same => return Ok(()),
+                    Written::Done => break,
+                    Written::Pending(edit) => self.repack(*index, edit),
+                },
+            };
+            depth = match result {
+                Ok(true) => break,
+                Ok(false) => Some(Depth::Shallow),
+                Err(Refusal::Full(_)) if self.make_room(&mut stage)? => None,
+                Err(Refusal::Full(_)) if depth != Some(Depth::Deep) => Some(Depth::Deep),
+                Err(refusal) => return Err(refusal.into()),
+            };
         }
+        self.commit(*index, &Changed::One { pos, local }, value);
         Ok(())
     }
 
@@ -50,120 +66,113 @@ impl Engine<'_> {
         self.window().locate(self.window().edge, *pos)
     }
 
-    /// Says whether the cell changed, or `None` if the slot has to shed its unused values first.
-    #[inline(never)]
-    fn set_in_place(
-        &mut self,
-        index: usize,
-        pos: &Pos,
-        local: &Pos,
-        value: u32,
-    ) -> Result<Option<bool>, Refusal> {
-        let (world, slot) = (self.store.blocks(), &mut self.slot(index));
-        let under = world.own_backdrop(index, slot, local).unwrap_or_else(|| self.base.get(pos));
-        self.store_cell(slot, local, Some(value).filter(|&value| value != under), Some(under))
-    }
-
+    /// Measures the chunk as it will be, and converts it in place. The cell must change.
     #[cold]
     #[inline(never)]
-    fn set_when_short(&mut self, pos: &Pos, value: u32, refusal: Refusal) -> Result<bool, Refusal> {
-        match refusal {
-            Refusal::Full(_) => self.set_exactly(pos, value, Depth::Deep),
-            _ => Err(refusal),
-        }
+    fn set_exactly(&mut self, pos: &Pos, value: u32, depth: Depth) -> Result<(), Refusal> {
+        self.with_work(|engine, work| {
+            engine.take_chunk_of_cell(work, pos)?;
+            engine.reform(
+                work,
+                Some(&Fill { region: Region::at(*pos), value, may_claim: false }),
+                depth,
+            )
+        })
     }
 
-    /// Measures the chunk as it will be, and converts it in place. The cell must change.
-    #[inline(always)]
-    fn set_exactly(&mut self, pos: &Pos, value: u32, depth: Depth) -> Result<bool, Refusal> {
-        let place = &self.window().place_of_cell(*pos).must()?;
-        let cell = &Fill { region: Region::at(*pos), value, may_claim: false };
-        self.reform(place, Some(cell), depth).map(|()| true)
+    #[inline(never)]
+    pub(super) fn take_chunk_of_cell(&self, work: &mut Work, pos: &Pos) -> Result<(), Refusal> {
+        self.take_chunk(work, &self.window().place_of_cell(*pos).must()?);
+        Ok(())
     }
 
-    /// Stores a cell's value, or makes it absent. An absent cell is `under`, if that is known. It says
-    /// whether the cell changed, or `None` if the slot has to shed its unused values first.
-    #[inline(always)]
-    pub(super) fn store_cell(
+    /// Makes a cell absent if that gives it its value, and stores it if not. The base is asked only if
+    /// `pos` is given.
+    #[inline(never)]
+    pub(super) fn write_cell(
         &mut self,
-        slot: &mut Slot,
+        index: usize,
+        pos: Option<&Pos>,
         local: &Pos,
-        value: Option<u32>,
-        under: Option<u32>,
-    ) -> Result<Option<bool>, Refusal> {
-        let patch = self.store.blocks().patch(slot);
-        let (packing, values) = (slot.packing, patch.values());
-        let old_entry = patch.entry(self.window().edge, local);
-        if old_entry.map(|entry| values.get(entry)).or(under) == value.or(under) {
-            return Ok(Some(false));
+        value: u32,
+    ) -> Written {
+        let (blocks, slot) = (self.store.blocks(), &mut self.store.blocks().slot(index));
+        let under = match pos {
+            Some(pos) => {
+                Some(blocks.own_backdrop(index, slot, local).unwrap_or_else(|| self.base.get(pos)))
+            }
+            None => slot.hides_base.then_some(0),
+        };
+        let (patch, packing) = (blocks.patch(slot), &slot.packing);
+        let (values, old_entry) = (patch.values(), patch.entry(self.window().edge, local));
+        if old_entry.map(|entry| values.get(entry)).or(under) == Some(value) {
+            return Written::Same;
         }
-        let entry = value.map(|value| values.find(value).unwrap_or(packing.values.into()));
-        let stored = (packing.stored + u16::from(value.is_some()))
-            .saturating_sub(old_entry.is_some().into());
-        let index = entry.map_or(packing.has_gaps.then_some(0), |entry| {
-            (entry < packing.values.into()).then_some(entry + usize::from(packing.has_gaps))
-        });
-        let (Some(cell), Some(index), 1..) = (packing.crop.index(*local), index, stored) else {
-            return self.repack(slot, &CellEdit { local, value, old_entry, entry }, stored.into());
+        let edit = CellEdit {
+            local: per_axis(|a| local[a] as u8),
+            value,
+            old_entry: old_entry.map_or(ABSENT, |entry| entry as u16),
+            entry: if under == Some(value) {
+                ABSENT
+            } else {
+                values.find(value).map_or(packing.values, |entry| entry as u16)
+            },
+        };
+        // An absent cell's entry wraps round to the gap's index, if there is one.
+        let (index, stored) =
+            (edit.entry.wrapping_add(packing.has_gaps.into()), edit.stored(packing));
+        let has_index = index < packing.values + u16::from(packing.has_gaps);
+        let (Some(cell), true, 1..) = (packing.crop.index(*local), has_index, stored) else {
+            return Written::Pending(edit);
         };
         (slot.packing.stored, slot.slack) = (stored, Slack::Loose);
         let bytes = self.store.bytes_of(slot);
-        bits::put(bytes::tail_mut(bytes, slot.header_len()), cell, packing.width.into(), index);
+        bits::put(
+            bytes::tail_mut(bytes, slot.header_len()),
+            cell,
+            slot.packing.width.into(),
+            index.into(),
+        );
         slot.write_edited(bytes);
         self.store.note_slack(slot);
-        Ok(Some(true))
+        Written::Done
     }
 
-    /// The way of an edit that changes the slot's length or form.
+    /// Makes an edit that changes the slot's length or form. Says false if the slot has to shed its
+    /// unused values first.
     #[inline(never)]
-    fn repack(
-        &mut self,
-        old: &mut Slot,
-        edit: &CellEdit<'_>,
-        stored: usize,
-    ) -> Result<Option<bool>, Refusal> {
+    pub(super) fn repack(&mut self, index: usize, edit: &CellEdit) -> Result<bool, Refusal> {
+        self.with_work(|engine, work| {
+            engine.take_slot(work, index);
+            if !engine.plan_growth(work, edit) {
+                return Ok(false);
+            }
+            let (edge, room) = (engine.window().edge, work.old.len().max(work.plan.slot.len()));
+            edit.apply(engine.store.open(&mut work.old, room)?, work, edge);
+            work.plan.slot.at = work.old.at;
+            engine.store.finish(&mut work.plan.slot, room);
+            Ok(true)
+        })
+    }
+
+    #[inline(never)]
+    fn plan_growth(&self, Work { old, plan, .. }: &mut Work, edit: &CellEdit) -> bool {
         let (edge, patch) = (self.window().edge, &self.store.blocks().patch(old));
-        let new =
-            &mut Slot { packing: grown(patch, edge, edit, stored), slack: Slack::Loose, ..*old };
-        let (from, to) = (&{ old.packing }, &{ new.packing });
+        (plan.slot.packing, plan.slot.slack) = (grown(patch, edge, edit), Slack::Loose);
+        let (from, to) = (&old.packing, &plan.slot.packing);
+        if !is_in_step(from, to) {
+            plan.crop = patch.bounds(edge).including(edit.local());
+        }
         let is_wider =
             to.width > from.width && to.values > from.values && from.values >= FEW_VALUES;
         let is_crowded = is_wider && (old.slack == Slack::Loose || to.width > 15);
-        if !from.is_list() && to.values != 0 && (is_crowded || to.values > to.stored + 1) {
-            return Ok(None);
-        }
-        let is_in_step = from.is_list() && from.item_len == to.item_len || from.has_stream_of(to);
-        let (number, mut bounds) = (edge.index(*edit.local).must()?, Crop::EMPTY);
-        let items_before = if from.is_list() { patch.items_before(number) } else { 0 };
-        if !is_in_step && to.stored != 0 {
-            bounds = patch.bounds(edge).including(*edit.local);
-        }
-        let (room, from_at, to_at) = (old.len().max(new.len()), old.header_len(), new.header_len());
-        let bytes = self.store.open(old, room)?;
-        relay(bytes, old, new, from.values_len(), &mut |area, _| {
-            let stream = bytes::tail_mut(area, from_at);
-            if to.stored == 0 {
-            } else if !is_in_step {
-                let map = &mut |row: [u8; 2], entries: &mut [u16]| edit.apply_to_row(row, entries);
-                Transcoder { edge, from, to, bounds, map }.run(area, from_at, to_at);
-            } else if from.is_list() {
-                edit.splice(to, stream, from.stream_len(), items_before, number);
-            } else if let (Some(cell), Some(entry)) = (to.crop.index(*edit.local), edit.entry) {
-                bits::put(stream, cell, to.width.into(), entry + usize::from(to.has_gaps));
-            }
-        });
-        if let (Some(value), true) = (edit.value, to.values > from.values) {
-            bytes::store(bytes, new.values_at() + from.values_len(), to.value_len.into(), value);
-        }
-        if let (Some(entry), true) =
-            (edit.old_entry, from.is_list() && to.is_list() && to.stored != 0)
-        {
-            drop_if_unused(bytes, new, entry);
-        }
-        new.at = old.at;
-        self.store.finish(new, room);
-        Ok(Some(true))
+        from.is_list() || to.values == 0 || !is_crowded && to.values <= to.stored + 1
     }
+}
+
+/// Whether the other cells keep their items or indices.
+fn is_in_step(from: &Packing, to: &Packing) -> bool {
+    to.stored == 0 || from.is_list() && from.item_len == to.item_len || from.has_stream_of(to)
 }
 
 impl Reader<'_> {
@@ -192,47 +201,92 @@ impl Reader<'_> {
 
 /// The packing that takes an edit: the same form, unless the other is now smaller.
 #[inline(never)]
-fn grown(patch: &Patch<'_>, edge: Edge, edit: &CellEdit<'_>, stored: usize) -> Packing {
-    let old = &patch.packing;
+fn grown(patch: &Patch<'_>, edge: Edge, edit: &CellEdit) -> Packing {
+    let (old, stored) = (&patch.packing, usize::from(edit.stored(&patch.packing)));
     if stored == 0 {
         return Packing::empty(old.value_len);
     }
-    let values = edit.entry.map_or(0, |entry| entry + 1).max(old.values.into());
-    let is_due = edit.old_entry.is_none() && stored.is_multiple_of(LIST_STRIDE);
+    let values = usize::from(edit.entry.wrapping_add(1).max(old.values));
+    let is_due = edit.old_entry == ABSENT && stored.is_multiple_of(LIST_STRIDE);
     if old.is_list() && !is_due && values <= Packing::MAX_LIST_VALUES {
         return Packing::list(edge, old.value_len, stored, values);
     }
-    let crop = patch.bounds(edge).including(*edit.local);
+    let crop = patch.bounds(edge).including(edit.local());
     let has_gaps = old.has_gaps || stored < crop.volume();
     let boxed = Packing::boxed(crop, old.value_len, stored, values, has_gaps);
     if boxed.has_stream_of(old) { boxed } else { boxed.or_list(edge) }
 }
 
-impl CellEdit<'_> {
-    fn apply_to_row(&self, [y, z]: [u8; 2], entries: &mut [u16]) {
-        let [x, own_y, own_z] = *self.local;
-        if let Some(entry) =
-            entries.get_mut(x as usize).filter(|_| [y, z] == [own_y as u8, own_z as u8])
-        {
-            *entry = self.entry.map_or(ABSENT, |entry| entry as u16);
+impl CellEdit {
+    fn local(&self) -> Pos {
+        per_axis(|a| self.local[a].into())
+    }
+
+    /// The cells that a patch stores after it.
+    fn stored(&self, old: &Packing) -> u16 {
+        (old.stored + u16::from(self.entry != ABSENT))
+            .saturating_sub((self.old_entry != ABSENT).into())
+    }
+
+    /// Turns the old slot into the planned one, in bytes that have room for either.
+    #[inline(never)]
+    fn apply(&self, bytes: &mut [u8], Work { old, plan, room, .. }: &mut Work, edge: Edge) {
+        let (from, to) = (&old.packing, &plan.slot.packing);
+        let values_len = from.values_len().min(to.values_len());
+        let (area, _) = stow(bytes, old, values_len);
+        if to.stored == 0 {
+        } else if is_in_step(from, to) {
+            self.put(from, to, bytes::tail_mut(area, old.header_len()), edge);
+        } else {
+            let (rows, row) = (&mut Transcoder::in_place(edge, from, plan.crop), room.rows().0);
+            bytes::shift(area, old.header_len(), 0, from.stream_len());
+            rows.repack_to(to, area);
+            while let Some(at) = rows.next_row(area, row) {
+                if let Some(entry) = row
+                    .get_mut(usize::from(self.local[0]))
+                    .filter(|_| at == [self.local[1], self.local[2]])
+                {
+                    *entry = self.entry;
+                }
+            }
+            bytes::shift(area, 0, plan.slot.header_len(), to.stream_len());
+        }
+        unstow(bytes, &plan.slot, values_len);
+        if to.values > from.values {
+            to.put_value(
+                bytes::tail_mut(bytes, plan.slot.header_len()),
+                from.values.into(),
+                self.value,
+            );
+        }
+        if from.is_list() && to.is_list() && self.old_entry < to.values {
+            drop_if_unused(bytes, &mut plan.slot, self.old_entry.into());
         }
     }
 
-    /// Puts in, replaces or takes out item `number` of a list.
+    /// Writes the cell's index, or puts in, replaces or takes out its item.
     #[inline(never)]
-    fn splice(
-        &self,
-        list: &Packing,
-        stream: &mut [u8],
-        old_len: usize,
-        number: usize,
-        cell: usize,
-    ) {
-        let at = |is_there: bool| (number + usize::from(is_there)) * usize::from(list.item_len);
-        let from = at(self.old_entry.is_some());
-        bytes::shift(stream, from, at(self.entry.is_some()), old_len - from);
-        if let Some(entry) = self.entry {
-            list.put_item(stream, number, cell, entry);
+    fn put(&self, from: &Packing, to: &Packing, stream: &mut [u8], edge: Edge) {
+        if let Some(cell) = to.crop.index(self.local()) {
+            bits::put(
+                stream,
+                cell,
+                to.width.into(),
+                self.entry.wrapping_add(to.has_gaps.into()).into(),
+            );
+        } else if let Ok(cell) = edge.index(self.local()).must() {
+            let number = Patch { packing: *from, bytes: stream }.items_before(cell);
+            let after =
+                |entry: u16| (number + usize::from(entry != ABSENT)) * usize::from(to.item_len);
+            bytes::shift(
+                stream,
+                after(self.old_entry),
+                after(self.entry),
+                from.stream_len() - after(self.old_entry),
+            );
+            if self.entry != ABSENT {
+                to.put_item(stream, number, cell, self.entry.into());
+            }
         }
     }
 }
@@ -240,22 +294,18 @@ impl CellEdit<'_> {
 /// Keeps a list's palette tight: the last value takes the place of one that no item names.
 #[inline(never)]
 fn drop_if_unused(bytes: &mut [u8], slot: &mut Slot, entry: usize) {
-    let (old, list) = (*slot, slot.packing);
-    let (stream, last) =
-        (bytes::tail_mut(bytes, old.header_len()), usize::from(list.values).saturating_sub(1));
-    if entry > last || (0..list.stored.into()).any(|number| list.item(stream, number).1 == entry) {
+    let (list, records_at) = (&slot.packing, slot.records_at());
+    let (patch, last) = (bytes::tail_mut(bytes, slot.header_len()), usize::from(list.values) - 1);
+    if (0..list.stored.into()).any(|number| list.item(patch, number).1 == entry) {
         return;
     }
     for number in 0..list.stored.into() {
-        let (cell, named) = list.item(stream, number);
+        let (cell, named) = list.item(patch, number);
         if named == last {
-            list.put_item(stream, number, cell, entry);
+            list.put_item(patch, number, cell, entry);
         }
     }
-    let (len, at) = (usize::from(list.value_len), old.values_at());
-    bytes::shift(bytes, at + last * len, at + entry * len, len);
+    list.put_value(patch, entry, Patch { packing: *list, bytes: patch }.values().get(last));
     slot.packing.values = last as u16;
-    if old.records_len != 0 {
-        bytes::shift(bytes, old.records_at(), slot.records_at(), old.records_len);
-    }
+    super::rework::shift(bytes, records_at, slot.records_at(), slot.records_len);
 }

@@ -1,11 +1,21 @@
 //! Taking back the bytes that edits have left unused.
 
-use super::Engine;
 use super::plan::Depth;
+use super::{Engine, Work};
 use crate::grid::Place;
 use crate::world::store::{ANNEX, Kept, KeptAs, Refusal, Slack, Span};
 
+/// What the annex held before a kept chunk was lent to it.
+struct Lent {
+    at: usize,
+    annex: usize,
+    loading: Option<u32>,
+}
+
 impl Engine<'_> {
+    /// The stage of [`Self::make_room`] that leaves caches alone.
+    pub(super) const SETTLING: u8 = 1;
+
     /// Takes the next and costlier step to free bytes, and says whether there was one. `stage` starts at 0.
     #[cold]
     #[inline(never)]
@@ -17,11 +27,11 @@ impl Engine<'_> {
             self.store.state.chores.wants_bytes = true;
             return Err(Refusal::NeedsMaintenance);
         } else if *stage == 0 && has_copies {
-            *stage = 1;
+            *stage = Self::SETTLING;
             self.store.drop_caches();
-            self.visit_kept(|engine, kept| _ = engine.make_stub(kept));
-        } else if *stage <= 1 && has_slack {
-            *stage = 2;
+            self.make_stubs();
+        } else if *stage <= Self::SETTLING && has_slack {
+            *stage = Self::SETTLING + 1;
             self.settle_all();
         } else {
             return Ok(false);
@@ -34,27 +44,27 @@ impl Engine<'_> {
     pub(in crate::world) fn settle_all(&mut self) {
         let chores = &mut self.store.state.chores;
         let mut span = core::mem::replace(&mut chores.unsettled, Span::EMPTY);
+        let (mut annex, mut at) = (Some(ANNEX), if chores.outside { 0 } else { usize::MAX });
         chores.loose = Span::EMPTY;
-        let mut annex = Some(ANNEX);
-        while let Some(index) = span.pop().or_else(|| annex.take()) {
-            self.tidy_at(index, Depth::Deep);
+        while let index = span.pop().or_else(|| annex.take())
+            && (index.is_some() || at != usize::MAX)
+        {
+            self.tidy(index.ok_or(&mut at), Depth::Deep);
         }
-        self.visit_kept(Self::settle_kept);
         self.store.state.chores.outside = false;
     }
 
-    #[inline(always)]
-    fn visit_kept(&mut self, visit: fn(&mut Self, &Kept)) {
+    #[inline(never)]
+    fn make_stubs(&mut self) {
         let mut at = 0;
-        while self.state().chores.outside
-            && let Some(kept) = &self.store.blocks().next_kept(&mut at, usize::MAX)
-        {
-            visit(self, kept);
+        while let Some(kept) = &self.store.blocks().next_kept(&mut at, usize::MAX) {
+            self.make_stub(kept);
         }
     }
 
     /// Frees the slot of a chunk that the journal has safely, and says whether it is one.
-    pub(in crate::world) fn make_stub(&mut self, kept: &Kept) -> bool {
+    #[inline(never)]
+    fn make_stub(&mut self, kept: &Kept) -> bool {
         let is_safe = kept.address != 0 && !kept.is_due && kept.kept_as == KeptAs::Slot;
         if is_safe {
             self.store.update(kept, &Kept { kept_as: KeptAs::Stub, ..*kept });
@@ -63,44 +73,68 @@ impl Engine<'_> {
         is_safe
     }
 
-    #[inline(never)]
-    pub(in crate::world) fn settle_kept(&mut self, kept: &Kept) {
-        if let (Some(place), true) = (
-            &Place::outside(self.window().edge, kept.chunk, ANNEX),
-            self.store.blocks().kept_slot(kept).slack != Slack::Settled,
-        ) {
-            let (annex, loading) = (self.store.lend(kept), self.store.state.chores.loading.take());
-            self.tidy(place, Depth::Deep, false);
-            self.store.take_back(kept, annex);
-            self.store.state.chores.loading = loading;
-        }
+    /// Tidies the chunk at an index, or else the next kept one among a few blocks from an offset. Says
+    /// whether there was one that needed it.
+    #[inline(always)]
+    pub(in crate::world) fn tidy(
+        &mut self,
+        chunk: Result<usize, &mut usize>,
+        depth: Depth,
+    ) -> bool {
+        let tidied = self.with_work(|engine, work| {
+            let mut lent = None;
+            let is_untidy = match chunk {
+                Ok(index) => engine.take_untidy(work, index, depth),
+                Err(at) => engine.take_kept(work, at, &mut lent),
+            };
+            if is_untidy {
+                if engine.state().chores.loading != Some(work.place.index as u32) {
+                    engine.tidy_records(work, depth, lent.is_none());
+                }
+                // Over a pure base no form that is chosen is larger, so it needs no room.
+                let _ = engine.reform(work, None, depth);
+                lent.inspect(|lent| engine.give_back(lent));
+            }
+            Ok(is_untidy)
+        });
+        matches!(tidied, Ok(true))
     }
 
-    /// Tidies a chunk of the window or the one in the annex, and says whether it needed that.
-    #[inline(always)]
-    pub(in crate::world) fn tidy_at(&mut self, index: usize, depth: Depth) -> bool {
-        let Some(place) = &self.untidy_place(index, depth) else { return false };
-        self.tidy(place, depth, true);
+    #[inline(never)]
+    fn take_untidy(&self, work: &mut Work, index: usize, depth: Depth) -> bool {
+        let least = if depth == Depth::Deep { Slack::Tidy } else { Slack::Loose };
+        let place = match index {
+            _ if !self.store.blocks().may_differ(index) || self.slot(index).slack < least => None,
+            ANNEX => Place::outside(self.window().edge, self.state().chores.in_annex, ANNEX),
+            index => self.window().place_at(index),
+        };
+        place.inspect(|place| self.take_chunk(work, place)).is_some()
+    }
+
+    #[inline(never)]
+    fn take_kept(&mut self, work: &mut Work, at: &mut usize, lent: &mut Option<Lent>) -> bool {
+        const BLOCKS: usize = 64;
+        let Some(kept) = &self.store.blocks().next_kept(at, BLOCKS) else { return false };
+        let is_untidy =
+            !self.make_stub(kept) && self.store.blocks().kept_slot(kept).slack != Slack::Settled;
+        let Some(place) =
+            &Place::outside(self.window().edge, kept.chunk, ANNEX).filter(|_| is_untidy)
+        else {
+            return false;
+        };
+        *lent = Some(Lent {
+            at: kept.at,
+            annex: self.store.lend(kept),
+            loading: self.store.state.chores.loading.take(),
+        });
+        self.take_chunk(work, place);
         true
     }
 
     #[inline(never)]
-    fn untidy_place(&self, index: usize, depth: Depth) -> Option<Place> {
-        let least = if depth == Depth::Deep { Slack::Tidy } else { Slack::Loose };
-        let is_untidy = self.store.blocks().may_differ(index) && self.slot(index).slack >= least;
-        match is_untidy.then_some(index)? {
-            ANNEX => Place::outside(self.window().edge, self.state().chores.in_annex, ANNEX),
-            index => self.window().place_at(index),
-        }
-    }
-
-    #[inline(always)]
-    fn tidy(&mut self, place: &Place, depth: Depth, may_grow: bool) {
-        if self.state().chores.loading != Some(place.index as u32) {
-            self.tidy_records(place, depth, may_grow);
-        }
-        // Over a pure base no form that is chosen is larger, so it needs no room.
-        let _ = self.reform(place, None, depth);
+    fn give_back(&mut self, lent: &Lent) {
+        self.store.take_back(lent.at, lent.annex);
+        self.store.state.chores.loading = lent.loading;
     }
 
     pub(super) fn note_reform(&mut self) {

@@ -50,9 +50,6 @@ impl Stamp {
 
 /// Bulk edits. Each succeeds whenever the free bytes cover what its chunks grow by and one chunk more,
 /// and otherwise changes nothing. A chunk that it would leave as it is does not count as edited.
-///
-/// A source is read more than once. If one answers at first and refuses later, its error is returned
-/// and the chunks that were done by then stay done.
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Writes every cell of a box. Records stay. The whole box may count as changed, so that a
     /// mended level does not show in it.
@@ -229,8 +226,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         &mut self,
         placing: &Placing<'_, C, R>,
     ) -> Result<(), Error> {
+        if !self.bounds().encloses(*placing.region()) {
+            return Err(Error::OutOfBounds);
+        }
+        placing.check_source()?;
         self.apply(placing.region(), [false; 3], placing)
-            .map_err(|error| placing.failure().unwrap_or(error))
     }
 }
 

@@ -70,7 +70,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             Target::exact(place.cells, scratch.parts().0).read_all(self.base());
             let is_changed = self.blocks().may_differ(place.index);
             self.engine()
-                .cache(place, scratch)
+                .cache(place.index, scratch)
                 .or_else(|refusal| if is_changed { Ok(()) } else { Err(refusal) })?;
         }
         Ok(())

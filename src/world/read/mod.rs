@@ -8,13 +8,13 @@ mod search;
 
 pub(super) use self::cells::write_chunk;
 pub(super) use self::mask::test_chunk;
-pub(crate) use self::preview::{AsItIs, Filled, Lens, Mode, Preview, Recipe, Style};
+pub(crate) use self::preview::{AsItIs, Lens, Mode, Preview, Recipe, Style};
 pub(crate) use self::records::{Key, OwnRecord, OwnRecords, RecordCursor, RecordLists};
 pub(super) use self::search::Search;
 use super::base::Ground;
 use super::store::{Blocks, Slot};
 use crate::grid::{Crop, Edge, Place, Pos, Region, Runs, Walk, Window};
-use crate::palette::visit_runs;
+use crate::palette::Rows;
 
 /// A world that is being read, with its types erased.
 #[derive(Clone, Copy)]
@@ -78,13 +78,16 @@ impl<'a> Reader<'a> {
     /// It stops at the first cell that differs.
     #[inline(never)]
     pub(crate) fn cells_differ(&self, place: &Place, slot: &Slot) -> bool {
-        let preview = &Preview::new(self, place, slot, &AsItIs, Mode::Differing);
-        visit_runs(
-            preview,
-            preview.extent(),
-            |_, _, differing| if differing == 0 { Ok(()) } else { Err(()) },
-        )
-        .is_err()
+        let (preview, mut run) =
+            (&Preview::new(self, place, slot, &AsItIs, Mode::Differing), [0; Runs::LONGEST]);
+        let mut start = Runs::first(preview.extent());
+        while let Some(run @ [_, ..]) = run.get_mut(..start.len) {
+            if preview.read(&start.pos, run) != 0 {
+                return true;
+            }
+            start.advance();
+        }
+        false
     }
 
     /// How many of the records in the chunk of `pos` a recipe drops; `None` outside the window.

@@ -4,7 +4,7 @@ use super::{Reader, RecordCursor};
 use crate::bits::bytes;
 use crate::grid::{self, Crop, Place, Pos, Region, Runs};
 use crate::metadata::Record;
-use crate::palette::{Patch, Rows};
+use crate::palette::{Rows, Survey};
 use crate::world::base::Ground;
 use crate::world::store::Slot;
 
@@ -51,11 +51,6 @@ pub(crate) trait Recipe {
         _visit: &mut dyn FnMut(&Record<'_>),
     ) {
     }
-
-    /// Whether its source has refused a read, so that what it wrote is not to be kept.
-    fn has_failed(&self) -> bool {
-        false
-    }
 }
 
 /// The recipe that changes nothing.
@@ -74,13 +69,15 @@ pub(crate) enum Mode {
     Differing,
     /// Those that are not air. The slot then hides the base.
     Solid,
+    /// All of them, for a file that has no absent cells.
+    All,
 }
 
 /// Decides that for the runs of one chunk.
 #[derive(Clone, Copy)]
 pub(crate) struct Lens<'a> {
     base: &'a dyn Ground,
-    place: &'a Place,
+    pub(crate) place: &'a Place,
     pub(crate) base_is_air: bool,
     /// Whether the old slot hides the base.
     hid_base: bool,
@@ -89,7 +86,8 @@ pub(crate) struct Lens<'a> {
 
 impl Mode {
     /// Of two forms of one size, the earlier is taken.
-    pub(crate) const ALL: [Self; 4] = [Self::Kept, Self::Claimed, Self::Differing, Self::Solid];
+    pub(crate) const OF_SLOTS: [Self; 4] =
+        [Self::Kept, Self::Claimed, Self::Differing, Self::Solid];
 }
 
 const fn all_of(run: &[u32]) -> u32 {
@@ -111,7 +109,7 @@ impl<'a> Lens<'a> {
 
     /// Takes a run with its `stored` and `written` cells and zeros between them, and returns a bit for
     /// each cell that is to be stored. [`Mode::Solid`] fills in the others.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn choose(&self, local: &Pos, run: &mut [u32], stored: u32, written: u32) -> u32 {
         let known = if self.hid_base { all_of(run) } else { stored | written };
         let (kept, compared, needs_base) = match self.mode {
@@ -120,6 +118,7 @@ impl<'a> Lens<'a> {
             Mode::Kept => (stored & !written, written, !self.hid_base),
             Mode::Differing => (0, known, known != 0),
             Mode::Solid => (0, u32::MAX, known != all_of(run)),
+            Mode::All => (all_of(run), 0, known != all_of(run)),
         };
         let mut under = [0; Runs::LONGEST];
         let under = bytes::part_mut(&mut under, 0, run.len());
@@ -128,7 +127,7 @@ impl<'a> Lens<'a> {
         }
         let (mut differing, mut bit) = (0, 1u32);
         for (value, under) in run.iter_mut().zip(under) {
-            if self.mode == Mode::Solid {
+            if matches!(self.mode, Mode::Solid | Mode::All) {
                 *value = if known & bit == 0 { *under } else { *value };
                 *under = 0;
             }
@@ -142,7 +141,7 @@ impl<'a> Lens<'a> {
 /// A recipe applied to one chunk.
 pub(crate) struct Preview<'a> {
     world: &'a Reader<'a>,
-    old: Patch<'a>,
+    old: &'a Slot,
     recipe: &'a dyn Recipe,
     /// The recipe's part of the chunk.
     written: Crop,
@@ -154,13 +153,13 @@ impl<'a> Preview<'a> {
     pub(crate) fn new(
         world: &'a Reader<'a>,
         place: &'a Place,
-        old: &Slot,
+        old: &'a Slot,
         recipe: &'a dyn Recipe,
         mode: Mode,
     ) -> Self {
         let (written, lens) =
             (place.crop(recipe.region()), Lens::new(world.base, place, old, mode));
-        Self { world, old: world.blocks.patch(old), recipe, written, lens }
+        Self { world, old, recipe, written, lens }
     }
 
     pub(crate) fn covers_chunk(&self) -> bool {
@@ -173,7 +172,7 @@ impl<'a> Preview<'a> {
         if self.lens.hides_base() != self.lens.hid_base && !self.lens.base_is_air {
             Crop::whole(self.world.edge())
         } else {
-            self.old.bounds(self.world.edge()).union(self.written)
+            self.world.blocks.patch(self.old).bounds(self.world.edge()).union(self.written)
         }
     }
 
@@ -187,49 +186,58 @@ impl<'a> Preview<'a> {
             << shift
     }
 
-    /// Whether the recipe would give any cell another value. The mode must be [`Mode::Solid`].
     #[inline(never)]
-    pub(crate) fn changes_cells(&self) -> bool {
-        let (mut runs, mut start) = ([[0; Runs::LONGEST]; 2], Runs::first(self.written));
-        while let len @ 1.. = start.len {
-            let [old, new] = runs.each_mut().map(|run| bytes::part_mut(run, 0, len));
-            old.fill(0);
-            let stored = self.old.read_run(self.world.edge(), &start.pos, old);
-            self.lens.choose(&start.pos, old, stored, 0);
-            bytes::copy(new, 0, old);
-            self.write(&start.pos, new);
-            if old.iter().ne(new) {
-                return true;
+    fn read_old(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        run.fill(0);
+        self.world.blocks.patch(self.old).read_run(self.world.edge(), start, run)
+    }
+
+    /// Whether the recipe would give any cell another value. The mode must be [`Mode::Solid`].
+    #[inline(always)]
+    pub(crate) fn changes_cells(&mut self, survey: &mut Survey) -> bool {
+        let recipe = core::mem::replace(&mut self.recipe, &AsItIs);
+        survey.begin(self.written);
+        loop {
+            match survey.step(self, |start, run, _| self.would_change(recipe, start, run)) {
+                Some(false) => {}
+                found => return found.is_some(),
             }
-            start.advance();
         }
-        false
+    }
+
+    #[inline(never)]
+    fn would_change(&self, recipe: &dyn Recipe, start: &Pos, old: &[u32]) -> bool {
+        let mut new = [0; Runs::LONGEST];
+        let new = bytes::part_mut(&mut new, 0, old.len());
+        bytes::copy(new, 0, old);
+        recipe.write_run(self.world, &grid::add(*start, self.lens.place.cells.min), new);
+        old.iter().ne(new)
     }
 }
 
 impl Rows for Preview<'_> {
     fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
-        run.fill(0);
-        let stored = self.old.read_run(self.world.edge(), start, run);
+        let stored = self.read_old(start, run);
         let written = self.write(start, run);
         self.lens.choose(start, run, stored, written)
     }
 }
 
-/// Every cell of a chunk, as if each were stored. The preview's mode must be [`Mode::Solid`].
-pub(crate) struct Filled<'a>(pub(crate) &'a Preview<'a>);
-
-impl Rows for Filled<'_> {
-    fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
-        self.0.read(start, run);
-        all_of(run)
-    }
-}
-
 impl Reader<'_> {
     /// Hands `visit` all records that a chunk would have after a recipe.
-    #[inline(never)]
+    #[inline(always)]
     pub(in crate::world) fn visit_records_after(
+        &self,
+        place: &Place,
+        recipe: &dyn Recipe,
+        visit: &mut dyn FnMut(&Record<'_>),
+    ) {
+        self.visit_kept_records(place, recipe, visit);
+        recipe.add_records(self, place, visit);
+    }
+
+    #[inline(never)]
+    fn visit_kept_records(
         &self,
         place: &Place,
         recipe: &dyn Recipe,
@@ -241,11 +249,10 @@ impl Reader<'_> {
                 visit(record);
             }
         }
-        recipe.add_records(self, place, visit);
     }
 
     /// Whether the records that a recipe adds to a chunk are not simply those that it drops.
-    #[inline(never)]
+    #[inline(always)]
     pub(in crate::world) fn changes_records(&self, place: &Place, recipe: &dyn Recipe) -> bool {
         if !recipe.has_records() {
             return false;

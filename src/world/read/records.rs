@@ -4,7 +4,7 @@
 //! payload, and only hides the base's records with its key.
 
 use super::Reader;
-use crate::bits::bytes;
+use crate::bits::{SlotSet, bytes};
 use crate::grid::{self, Edge, Place, Pos};
 use crate::metadata::{self, Head, Record};
 use crate::world::base::{BaseRecords, Ground, Matcher};
@@ -100,9 +100,6 @@ pub(crate) struct RecordLists<'a, 'p> {
 }
 
 impl<'a> RecordLists<'a, '_> {
-    /// The most records in both lists that are compared key by key, which takes quadratic time.
-    const MOST_COMPARED: usize = 256;
-
     /// The base's next record. `cursor` starts at 0.
     #[inline(never)]
     pub(crate) fn next_in_base(&self, cursor: &mut usize) -> Option<OwnRecord<'a>> {
@@ -165,36 +162,56 @@ impl<'a> RecordLists<'a, '_> {
         payload
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn next_base_payload(&self, key: Key, cursor: &mut usize) -> Option<&'a [u8]> {
         core::iter::from_fn(|| self.next_in_base(cursor)).find(|record| record.key == key)?.payload
     }
 
-    /// Whether a key has other payloads than in the base, after the first `skipped` of each.
+    /// Whether the slot's payloads under a key are not the base's, after the first `skipped` of each.
     #[inline(never)]
-    pub(crate) fn differs(&self, key: Key, skipped: usize) -> bool {
-        let (mut own, mut in_base) = (RecordCursor::START, 0);
-        let own = core::iter::from_fn(|| self.next_payload(key, &mut own));
-        own.skip(skipped)
-            .ne(core::iter::from_fn(|| self.next_base_payload(key, &mut in_base)).skip(skipped))
-    }
-
-    pub(crate) fn can_compare(&self) -> bool {
-        self.own.is_empty()
-            || self.in_base().chain(OwnRecords(self.own)).nth(Self::MOST_COMPARED).is_none()
-    }
-
-    /// Hands `visit` the records that a slot needs if it shows the base's. If the lists hide the base,
-    /// [`Self::can_compare`] must hold.
-    #[inline(never)]
-    pub(crate) fn visit_changes(&self, visit: &mut dyn FnMut(&OwnRecord<'_>)) {
-        if self.hides_base {
-            let gone = self.in_base().filter(|record| !self.has_own(record.key, &mut 0));
-            gone.for_each(|record| visit(&OwnRecord { payload: None, ..record }));
+    pub(crate) fn differs(&self, key: Key, mut skipped: usize) -> bool {
+        let (mut own, mut cursor) = (OwnRecords(self.own), 0);
+        loop {
+            let own = own.find_map(|own| own.payload.filter(|_| own.key == key));
+            match (own, self.next_base_payload(key, &mut cursor)) {
+                (None, None) => return false,
+                (own, in_base) if skipped == 0 && own != in_base => return true,
+                _ => skipped = skipped.saturating_sub(1),
+            }
         }
-        OwnRecords(self.own)
-            .filter(|own| !self.hides_base || self.differs(own.key, 0))
-            .for_each(|own| visit(&own));
+    }
+
+    /// Whether the base's records can be numbered in a [`SlotSet`].
+    #[inline(never)]
+    pub(crate) fn base_is_short(&self) -> bool {
+        self.in_base().nth(SlotSet::LEN).is_none()
+    }
+
+    /// Numbers the slot's records and then the base's, and sets `needed` to those that a slot must name if
+    /// it shows the base's: its own that differ, and the base's that are gone. Gives their bytes, or `None`
+    /// if there are too many to number. Comparing them takes quadratic time.
+    #[inline(never)]
+    pub(crate) fn differences(&self, needed: &mut SlotSet) -> Option<usize> {
+        let (mut own, mut numbers, mut cursor, mut len) =
+            (OwnRecords(self.own), 0..=u8::MAX, 0, 0usize);
+        OwnRecords(self.own).nth(SlotSet::LEN).is_none().then(|| *needed = SlotSet::EMPTY)?;
+        loop {
+            let is_own = !own.0.is_empty();
+            let Some(record) = (if is_own { own.next() } else { self.next_in_base(&mut cursor) })
+            else {
+                return Some(len);
+            };
+            let number = numbers.next()?;
+            if if is_own { self.differs(record.key, 0) } else { !self.has_own(record.key, &mut 0) }
+            {
+                needed.insert(number);
+                len = len.saturating_add(if is_own {
+                    record.stored_len()
+                } else {
+                    metadata::HEAD_LEN
+                });
+            }
+        }
     }
 
     /// The bytes of all the chunk's records.

@@ -89,7 +89,7 @@ impl<'a> Blocks<'a> {
         self.state.caches != 0 && target >= FIRST_BLOCK && slot::is_cache(self.from(target))
     }
 
-    #[inline]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub(super) fn home(&self, index: usize) -> usize {
         match self.target(index) {
             cache if self.is_cache(cache) => match slot::link(self.from(cache)) as usize {
@@ -104,7 +104,7 @@ impl<'a> Blocks<'a> {
     pub(super) fn cache_owner(&self, at: usize) -> usize {
         match slot::link(self.from(at)) as usize {
             link if link & 1 == 0 => link >> 3,
-            link => self.slot_at(link >> 1).owner,
+            link => slot::owner(self.from(link >> 1)),
         }
     }
 
@@ -112,6 +112,12 @@ impl<'a> Blocks<'a> {
     #[inline]
     pub(crate) fn may_differ(&self, index: usize) -> bool {
         self.home(index) & !DUE != 0
+    }
+
+    /// Where a chunk's slot lies, or 0.
+    pub(in crate::world) fn slot_offset(&self, index: usize) -> usize {
+        let home = self.home(index);
+        if home < FIRST_BLOCK { 0 } else { home }
     }
 
     /// A chunk's slot. One that has only its entry gets a blank one.
@@ -123,7 +129,8 @@ impl<'a> Blocks<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(super) fn slot_at(&self, at: usize) -> Slot {
         Slot::parse(self.from(at), at, self.state)
     }
@@ -222,10 +229,15 @@ impl Store<'_> {
     /// Frees a chunk's slot, and makes `new` its own. That is blank, or was written to a new block.
     #[inline(never)]
     pub(in crate::world) fn replace(&mut self, new: &mut Slot) {
-        let (old, home) = (self.blocks().slot(new.owner), self.blocks().home(new.owner));
-        new.is_due = old.is_due;
+        let (blocks, home) = (self.blocks(), self.blocks().home(new.owner));
+        let old_len = if home < FIRST_BLOCK {
+            0
+        } else {
+            slot::stored_len(blocks.from(home), self.state.value_len)
+        };
+        new.is_due = blocks.is_due(new.owner);
         self.rehome(new.owner, home, if new.at == 0 { new.blank_home() } else { new.at });
-        self.release(old.at, old.len());
+        self.release(home, old_len);
         self.finish(new, new.len());
     }
 
@@ -250,9 +262,10 @@ impl Store<'_> {
     #[inline(never)]
     pub(in crate::world) fn drop_cache(&mut self, index: usize) {
         let blocks = self.blocks();
-        if let Some(copy) = blocks.cache(index) {
-            let (at, len, home) =
-                (blocks.target(index), Slot::cache_len(&copy.packing), blocks.home(index));
+        if let (at, home) = (blocks.target(index), blocks.home(index))
+            && at != home
+        {
+            let len = slot::stored_len(blocks.from(at), self.state.value_len);
             self.point(index, home);
             self.release(at, len);
             self.state.caches -= 1;

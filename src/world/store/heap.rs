@@ -92,13 +92,14 @@ impl Blocks<'_> {
     /// The length of the block at `at`.
     #[inline(never)]
     fn block_len(&self, at: usize) -> usize {
-        match self.kept_at(at) {
-            Some(kept) => kept.len(self),
-            None => {
-                let slot = self.slot_at(at);
-                Slot::len_of(&slot.packing, slot.records_len)
+        let head_len = Kept::head_len(self.from(at));
+        let has_slot = head_len == 0 || Kept::has_slot(self.from(at));
+        head_len
+            + if has_slot {
+                slot::stored_len(self.from(at + head_len), self.state.value_len)
+            } else {
+                0
             }
-        }
     }
 
     /// The next kept chunk from `at` on, looking at no more than `blocks` blocks. `at` starts as 0, and
@@ -164,7 +165,8 @@ impl Store<'_> {
     /// Takes `len` reserved bytes. Blocks may move.
     #[inline(never)]
     pub(in crate::world) fn allocate(&mut self, len: usize) -> Result<usize, Refusal> {
-        self.keep_pace(len);
+        let work = self.pace(len);
+        self.sweep(work);
         // The rest of this lap and one more meet every hole.
         let mut laps = 0;
         loop {
@@ -190,11 +192,11 @@ impl Store<'_> {
         Err(Refusal::NeedsMaintenance)
     }
 
-    /// Moves the rover by the share of a lap that `len` bytes are of the free runs.
+    /// How far the rover is to move: by the share of a lap that `len` bytes are of the free runs.
     #[inline(never)]
-    fn keep_pace(&mut self, len: usize) {
+    fn pace(&self, len: usize) -> usize {
         if !self.has_holes(2) {
-            return;
+            return 0;
         }
         let Heap { start, gap, rover, top, .. } = self.state.heap;
         let (runs, mut lap, mut work) = (rover - gap + self.len() - top, top - start, 0usize);
@@ -205,7 +207,7 @@ impl Store<'_> {
                 break;
             }
         }
-        self.sweep(work);
+        work
     }
 
     /// Moves the rover past at least `work` bytes or to the end of its lap, and says which.
@@ -229,7 +231,7 @@ impl Store<'_> {
     }
 
     /// Moves the block at the rover to the gap's other side.
-    #[inline(never)]
+    #[inline(always)]
     fn slide(&mut self) {
         let Heap { gap: to, rover: from, .. } = self.state.heap;
         let len = self.blocks().block_len(from);
@@ -252,7 +254,7 @@ impl Store<'_> {
     #[inline(never)]
     fn moved(&mut self, from: usize, to: usize) {
         let blocks = self.blocks();
-        if blocks.kept_at(to).is_some() {
+        if Kept::head_len(blocks.from(to)) != 0 {
             // A save that goes in steps walks the kept chunks by their offsets.
             self.state.history.reforms = self.state.history.reforms.wrapping_add(1);
         } else if slot::is_cache(blocks.from(to)) {
@@ -270,10 +272,11 @@ impl Store<'_> {
     }
 
     /// Adds `extra` bytes to the end of a slot, which may move.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn extend(&mut self, slot: &mut Slot, extra: usize) -> Result<(), Refusal> {
         self.reserve(extra)?;
-        self.keep_pace(extra);
+        let work = self.pace(extra);
+        self.sweep(work);
         slot.at = self.blocks().home(slot.owner);
         let len = slot.len();
         if slot.at + len + extra > self.len()
@@ -283,12 +286,16 @@ impl Store<'_> {
                 return self.relocate(slot, extra);
             }
             self.may_stall()?;
+            // The links of caches could not be followed while many blocks move at once.
+            self.drop_caches();
+            self.pack();
             self.squeeze_in(slot, extra);
         }
         self.state.heap.take(slot.at + len, slot.at + len + extra);
         Ok(())
     }
 
+    #[inline(always)]
     fn relocate(&mut self, slot: &mut Slot, extra: usize) -> Result<(), Refusal> {
         let len = slot.len();
         slot.at = self.allocate(len + extra)?;
@@ -299,13 +306,10 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// With no room for a second copy: joins all free bytes, and moves `extra` of them behind the slot.
+    /// With no room for a second copy: moves `extra` of the free bytes at the end behind the slot.
     #[cold]
     #[inline(never)]
     fn squeeze_in(&mut self, slot: &mut Slot, extra: usize) {
-        // Their links could not be followed while many blocks move at once.
-        self.drop_caches();
-        self.pack();
         slot.at = self.blocks().home(slot.owner);
         let (end, top) = (slot.at + slot.len(), self.state.heap.top);
         let buffer = self.buffer.bytes_mut();

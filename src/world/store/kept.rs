@@ -11,6 +11,7 @@ use super::directory::{AIR, ANNEX, DUE};
 use super::slot::{self, KEPT, KIND, Slack, Slot};
 use super::{Blocks, Bookmark, Refusal, Store};
 use crate::bits::bytes;
+use crate::error::Invariant;
 use crate::grid::{Axis, Pos, per_axis};
 
 const UNSAVED: u8 = 0x04;
@@ -48,10 +49,20 @@ impl Kept {
         Self { at: 0, chunk, address: 0, kept_as: KeptAs::Base, is_due: false, is_unsaved: false }
     }
 
-    pub(super) fn len(&self, blocks: &Blocks<'_>) -> usize {
+    /// The bytes of a block's head if it is a kept chunk, and otherwise none.
+    pub(super) fn head_len(block: &[u8]) -> usize {
+        if bytes::u8_at(block, 0) & KIND == KEPT { Self::HEAD_LEN } else { 0 }
+    }
+
+    pub(super) fn has_slot(block: &[u8]) -> bool {
+        bytes::u8_at(block, 0) >> 4 & 3 == KeptAs::Slot as u8
+    }
+
+    fn len(&self, blocks: &Blocks<'_>) -> usize {
         Self::HEAD_LEN + blocks.kept_slot(self).len()
     }
 
+    #[inline(never)]
     fn write(&self, buffer: &mut [u8]) {
         debug_assert!(self.address >> Self::ADDRESS_BITS == 0);
         let marks = u8::from(self.is_due) * IS_DUE + u8::from(self.is_unsaved) * UNSAVED;
@@ -82,8 +93,8 @@ impl Kept {
 
 impl Blocks<'_> {
     /// The block at `at`, if it is a kept chunk.
-    #[inline]
-    pub(super) fn kept_at(&self, at: usize) -> Option<Kept> {
+    #[inline(never)]
+    pub(in crate::world) fn kept_at(&self, at: usize) -> Option<Kept> {
         let head: &[u8; Kept::HEAD_LEN] =
             self.from(at).first_chunk().filter(|head| head[0] & KIND == KEPT)?;
         Some(Kept {
@@ -169,9 +180,11 @@ impl Store<'_> {
     }
 
     /// Ends [`Self::lend`], which returned `previous`.
-    pub(in crate::world) fn take_back(&mut self, kept: &Kept, previous: usize) {
+    pub(in crate::world) fn take_back(&mut self, at: usize, previous: usize) {
         let home = core::mem::replace(&mut self.state.annex, previous as u32);
-        self.update(kept, &Kept { kept_as: Kept::kept_as(home as usize), ..*kept });
+        if let Ok(kept) = &self.blocks().kept_at(at).must() {
+            self.update(kept, &Kept { kept_as: Kept::kept_as(home as usize), ..*kept });
+        }
     }
 
     fn note_chore_outside(&mut self) {

@@ -34,8 +34,6 @@ use crate::palette::Patch;
 pub(crate) enum Refusal {
     Full(usize),
     NeedsMaintenance,
-    /// The cells to be written could not be read. Their recipe keeps the cause.
-    Source,
     Broken,
 }
 
@@ -56,7 +54,7 @@ impl From<Refusal> for Error {
         match refusal {
             Refusal::Full(needed) => Self::Full { needed },
             Refusal::NeedsMaintenance => Self::NeedsMaintenance,
-            Refusal::Source | Refusal::Broken => Self::Inconsistent,
+            Refusal::Broken => Self::Inconsistent,
         }
     }
 }

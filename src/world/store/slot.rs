@@ -15,6 +15,7 @@
 use super::State;
 use super::directory::{AIR, ANNEX, DUE, Entry, FIRST_BLOCK};
 use crate::bits::{self, bytes};
+use crate::error::Invariant;
 use crate::grid::{Crop, Pos};
 use crate::palette::{Packing, value_at};
 use crate::voxel::Voxel;
@@ -67,7 +68,7 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    pub(in crate::world) const fn blank(owner: usize, value_len: u8, home: usize) -> Self {
+    pub(crate) const fn blank(owner: usize, value_len: u8, home: usize) -> Self {
         Self {
             at: 0,
             owner,
@@ -223,6 +224,32 @@ impl Slot {
 #[inline(always)]
 fn crop(&[.., low, high, across, up, deep]: &[u8; BOX_HEADER_LEN]) -> Crop {
     Crop { min: [low & 31, (low >> 5 | high << 3) & 31, high >> 2], size: [across, up, deep] }
+}
+
+/// The bytes of the slot or cache that `block` starts with. The heap asks it of every block that it
+/// moves, so it reads no more than it must.
+#[inline(never)]
+pub(super) fn stored_len(block: &[u8], value_len: u8) -> usize {
+    let Ok(&[tag, flags, _, _, _, low, high, values]) = block.first_chunk().must() else {
+        return block.len();
+    };
+    let (has_flag, value_len) = (usize::from(tag & GAPS_OR_LONG != 0), usize::from(value_len));
+    let patch_end = match block.first_chunk::<BOX_HEADER_LEN>().filter(|_| tag & KIND != LIST) {
+        Some(header) => {
+            let entries = usize::from(u16::from_le_bytes([values, header[8]])) + has_flag;
+            BOX_HEADER_LEN
+                + bits::packed_len(crop(header).volume(), (tag & WIDTH).into())
+                + entries * value_len
+        }
+        None => {
+            LIST_HEADER_LEN
+                + usize::from(u16::from_le_bytes([low, high])) * (2 + has_flag)
+                + usize::from(values) * value_len
+        }
+    };
+    let has_records = tag & KIND != CACHE && flags & HAS_RECORDS != 0;
+    patch_end
+        + if has_records { RECORDS_PREFIX + bytes::u32_at(block, patch_end) as usize } else { 0 }
 }
 
 pub(super) fn is_cache(block: &[u8]) -> bool {
