@@ -15,9 +15,12 @@ pub(super) struct Distinct {
 
 impl Distinct {
     pub(super) fn of<K: Ord>(items: usize, contents: impl Fn(usize) -> K) -> Result<Self, Full> {
-        let mut sorted = collect(0..items)?;
+        // Until the last loop, an item's number is that of an earlier, equal item, or else its own.
+        // Equal items often follow each other, and only the first of those needs sorting.
+        let repeats = |item: usize| item != 0 && contents(item - 1) == contents(item);
+        let mut numbers = collect((0..items).map(|item| item - usize::from(repeats(item))))?;
+        let mut sorted = collect((0..items).filter(|&item| numbers[item] == item))?;
         sorted.sort_unstable_by_key(|&item| (contents(item), item));
-        let mut numbers = collect(0..items)?;
         for kind in sorted.chunk_by(|&a, &b| contents(a) == contents(b)) {
             kind.iter().for_each(|&item| numbers[item] = kind[0]);
         }
