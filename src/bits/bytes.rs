@@ -2,6 +2,8 @@
 //!
 //! A range that must exist is a debug assertion, so tests and fuzzers see a broken invariant. A
 //! release build does nothing instead.
+//!
+//! Small cores load and store numbers a byte at a time, so there those are calls, to spare flash.
 
 /// The `len` elements from `at`, which must exist.
 #[inline]
@@ -90,7 +92,8 @@ pub(crate) fn u8_at(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
 }
 
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
     match tail(bytes, at).first_chunk() {
         Some(field) => u16::from_le_bytes(*field),
@@ -98,8 +101,16 @@ pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
     }
 }
 
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    let bytes = tail(bytes, at);
+    bytes.first_chunk().map_or_else(|| fold_bytes(bytes), |field| u32::from_le_bytes(*field))
+}
+
+/// [`u32_at`] for the few loops where a call would show.
+#[inline(always)]
+pub(crate) fn u32_in_line(bytes: &[u8], at: usize) -> u32 {
     match tail(bytes, at).first_chunk() {
         Some(field) => u32::from_le_bytes(*field),
         None => u32_cut(bytes, at),
@@ -110,11 +121,17 @@ pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
 #[cold]
 #[inline(never)]
 fn u32_cut(bytes: &[u8], at: usize) -> u32 {
-    tail(bytes, at).iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))
+    fold_bytes(tail(bytes, at))
+}
+
+#[inline(always)]
+fn fold_bytes(bytes: &[u8]) -> u32 {
+    bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte))
 }
 
 /// Stores the low `len` bytes of `value`, little-endian.
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn store(bytes: &mut [u8], at: usize, len: usize, value: u32) {
     for (to, from) in part_mut(bytes, at, len).iter_mut().zip(&value.to_le_bytes()) {
         *to = *from;

@@ -12,7 +12,8 @@ pub(crate) const fn width_for(count: usize) -> u32 {
     }
 }
 
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 const fn width_by_table(count: usize) -> u32 {
     const LENGTHS: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
     let (mut largest, mut width) = (count.saturating_sub(1), 0);

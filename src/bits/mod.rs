@@ -31,7 +31,8 @@ pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;
 pub(crate) use stream::{
-    fields_per_word, get, get_narrow, pack, put, put_narrow, unpack, wide_field_at, word_at,
+    field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack, wide_field_at,
+    word_at,
 };
 pub(crate) use validate::{contains, first_at_least};
 

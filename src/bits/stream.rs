@@ -1,6 +1,6 @@
 //! Reading and writing the fields of a bit stream.
 
-use super::bytes::{load, tail, tail_mut, u32_at};
+use super::bytes::{load, tail, tail_mut, u32_at, u32_in_line};
 use super::mask;
 
 /// The bytes in a native word.
@@ -15,43 +15,37 @@ pub(crate) fn word_at(stream: &[u8], bit: usize) -> usize {
     let word = if usize::BITS == 64 {
         load::<8>(stream, bit >> 3) as usize
     } else {
-        u32_at(stream, bit >> 3) as usize
+        u32_in_line(stream, bit >> 3) as usize
     };
     word >> (bit & 7)
 }
 
-/// How many fields [`word_at`] gives, for widths from 1 to 15. Small cores cannot divide.
+/// How many fields [`word_at`] gives, for widths up to 15. Small cores cannot divide.
 #[inline(always)]
 pub(crate) fn fields_per_word(width: u32) -> usize {
     static COUNTS: [u8; 16] = {
-        let (mut table, mut width) = ([1; 16], 1);
+        let (mut table, mut width) = ([u32::BITS as u8; 16], 1);
         while width < table.len() {
             table[width] = (USABLE_BITS / width as u32) as u8;
             width += 1;
         }
         table
     };
-    debug_assert!((1..16).contains(&width));
+    debug_assert!(width < 16);
     usize::from(COUNTS[width as usize % COUNTS.len()])
 }
 
 /// The field that starts at this bit, for widths up to 25.
 #[inline(always)]
-fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
+pub(crate) fn field_at(stream: &[u8], bit: usize, width: u32) -> usize {
     // Small cores load a byte at a time, and most fields lie in two.
     let word = match stream.get(bit >> 3..(bit >> 3) + 2) {
-        _ if usize::BITS == 64 => u32_at(stream, bit >> 3),
-        Some(&[low, high]) if (bit & 7) as u32 + width <= 16 => {
+        Some(&[low, high]) if usize::BITS < 64 && (bit & 7) as u32 + width <= 16 => {
             u32::from(low) | u32::from(high) << 8
         }
-        _ => distant_u32_at(stream, bit >> 3),
+        _ => u32_at(stream, bit >> 3),
     };
     (word >> (bit & 7) & mask(width)) as usize
-}
-
-#[inline(never)]
-fn distant_u32_at(stream: &[u8], at: usize) -> u32 {
-    u32_at(stream, at)
 }
 
 /// [`field_at`] for widths up to 32.
@@ -70,12 +64,13 @@ pub(crate) fn wide_field_at(stream: &[u8], bit: usize, width: u32) -> u32 {
 #[cold]
 #[inline(never)]
 fn in_halves(stream: &[u8], bit: usize, width: u32) -> u32 {
-    let half = |bit: usize| distant_u32_at(stream, bit >> 3) >> (bit & 7) & mask(16);
+    let half = |bit: usize| u32_at(stream, bit >> 3) >> (bit & 7) & mask(16);
     half(bit) | (half(bit + 16) & mask(width - 16)) << 16
 }
 
 /// Field `index`, for widths up to 25.
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn get(stream: &[u8], index: usize, width: u32) -> usize {
     field_at(stream, index * width as usize, width)
 }
@@ -90,7 +85,8 @@ pub(crate) fn get_narrow(stream: &[u8], index: usize, width: u32) -> Option<usiz
 }
 
 /// Overwrites field `index`, for widths up to 25.
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn put(stream: &mut [u8], index: usize, width: u32, value: usize) {
     let bit = index * width as usize;
     let (mut field, mut value) = (mask(width) << (bit & 7), (value as u32) << (bit & 7));

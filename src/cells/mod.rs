@@ -6,14 +6,16 @@ mod held;
 mod lines;
 mod mask;
 mod material;
+mod parts;
 mod target;
 
 pub use flat::Flat;
 pub(crate) use held::Held;
-pub(crate) use lines::{Flags, Lines, Part, Places, Sink, TABLE_WIDTH, Table, Values, entry};
+pub(crate) use lines::{Flags, Part, Places, Sheets, TABLE_WIDTH, Table, entry};
 pub(crate) use mask::Mask;
 pub(crate) use material::are_joined;
 pub use material::{ByValue, Class, Materials};
+pub(crate) use parts::Parts;
 pub(crate) use target::Target;
 
 use crate::error::Error;

@@ -1,9 +1,9 @@
 //! The caller's slice in `read_box`, addressed by position.
 
-use super::Places;
+use super::{Part, Places, Sheets};
 use crate::bits::bytes::{fill, part_mut};
-use crate::error::Error;
-use crate::grid::{self, Pos, Region};
+use crate::error::{Error, Invariant};
+use crate::grid::{self, Axis, Crop, Pos, Region};
 use crate::voxel::Voxel;
 
 #[derive(Debug)]
@@ -27,6 +27,7 @@ impl<'a, V: Voxel> Target<'a, V> {
     }
 
     /// Starts with all air, so that a container writes only what it stores.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn new(region: Region, out: &'a mut [V]) -> Result<Self, Error> {
         Ok(Self::exact(region, Self::check(region, out)?))
     }
@@ -39,10 +40,31 @@ impl<'a, V: Voxel> Target<'a, V> {
         Self { region, width: width as usize, height: height as usize, cells }
     }
 
-    /// Where each position lies in [`Self::cells_mut`].
-    #[inline(always)]
-    pub(crate) const fn places(&self) -> Places {
-        Places { corner: self.region.min, row: self.width, layer: self.width * self.height }
+    /// Starts `sheets` on the cells of a stored box that lie in `wanted`, which lies in the target.
+    /// Says false if there are none.
+    #[inline(never)]
+    pub(crate) fn start(
+        &self,
+        sheets: &mut Sheets,
+        (stored, origin): (&Crop, &Pos),
+        wanted: &Region,
+        (axis, width): (Axis, u32),
+    ) -> bool {
+        let places =
+            Places { corner: self.region.min, row: self.width, layer: self.width * self.height };
+        Part::of(stored, origin, wanted, &places)
+            .inspect(|part| sheets.start(part, stored, axis, width))
+            .is_some()
+    }
+
+    /// Writes one cell, which must lie in the target.
+    #[inline]
+    pub(crate) fn put(&mut self, pos: Pos, value: V) {
+        let [x, y, z] = grid::sub(pos, self.region.min);
+        let at = x as usize + (y as usize + z as usize * self.height) * self.width;
+        if let Ok(cell) = self.cells.get_mut(at).must() {
+            *cell = value;
+        }
     }
 
     #[inline(always)]

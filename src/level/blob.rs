@@ -10,10 +10,8 @@
 //!
 //! Reading assumes nothing about the bytes, since a trusted level's were never checked.
 
-use super::gather::{Exceptions, Rows};
 use super::ranked::{self, Ranked};
 use crate::bits::{self, bytes, packed_len, width_for};
-use crate::cells::{Part, Sink};
 use crate::grid::{Axis, Crop, Pos, per_axis};
 
 pub(super) const HEAD_LEN: usize = 6;
@@ -76,12 +74,12 @@ pub(super) struct Blob {
     pub(super) crop: Crop,
     form_code: u8,
     /// Of the indices.
-    width: u8,
-    number_width: u8,
+    pub(super) width: u8,
+    pub(super) number_width: u8,
     pub(super) palette_at: usize,
     /// The row numbers or the bitmap.
     pub(super) body_at: usize,
-    indices_at: usize,
+    pub(super) indices_at: usize,
 }
 
 /// Which line along `axis` a cell of a box lies on.
@@ -224,34 +222,12 @@ impl Blob {
         width_for((self.body_at - self.palette_at) >> (cell_bytes / 2))
     }
 
-    /// Hands a part of the box to a sink, as indices of [`Self::slot_width`].
-    #[inline(never)]
-    pub(super) fn read(&self, blobs: &[u8], slot_width: u32, part: &Part, sink: &mut dyn Sink) {
-        let (body, indices) =
-            (bytes::tail(blobs, self.body_at), bytes::tail(blobs, self.indices_at));
-        let width = self.width.into();
+    /// The axis along which its lines are cheapest to gather.
+    #[inline(always)]
+    pub(super) const fn axis(&self) -> Axis {
         match self.form() {
-            Form::Plain => part.read_plain(&self.crop, indices, width, sink),
-            Form::Rows(axis) => {
-                let row_bits = usize::from(self.crop.size[axis]) * width as usize;
-                let rows = Rows {
-                    numbers: body,
-                    number_width: self.number_width.into(),
-                    indices,
-                    width,
-                    row_bits,
-                };
-                part.read(&self.crop, axis, width, sink, &mut |lines, words| {
-                    rows.gather(lines, words)
-                });
-            }
-            Form::Exceptions => {
-                let mut exceptions =
-                    Exceptions::new(body, &self.crop, indices, [width, slot_width]);
-                part.read(&self.crop, Axis::X, slot_width, sink, &mut |lines, words| {
-                    exceptions.gather(lines, words)
-                });
-            }
+            Form::Rows(axis) => axis,
+            _ => Axis::X,
         }
     }
 }

@@ -61,12 +61,18 @@ impl<'a> Directory<'a> {
     /// A chunk's blob; `None` for air.
     #[inline(always)]
     pub(super) fn blob(&self, index: usize, cell_bytes: usize) -> Option<Blob> {
-        self.stored.contains(index).then(|| Blob::parse(self.blobs, self.find(index), cell_bytes))
+        self.find(index).map(|at| Blob::parse(self.blobs, at, cell_bytes))
+    }
+
+    /// Where that blob lies.
+    #[inline(always)]
+    pub(super) fn find(&self, index: usize) -> Option<usize> {
+        self.stored.contains(index).then(|| self.find_stored(index))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn find(&self, index: usize) -> usize {
+    fn find_stored(&self, index: usize) -> usize {
         let rank = self.stored.rank(index);
         let number =
             self.numbers.map_or(rank, |numbers| bits::get(numbers, rank, self.number_width.into()));

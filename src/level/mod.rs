@@ -6,7 +6,7 @@
 //!
 //! [`Level::open`] checks a file once, and [`Level::open_trusted`] leaves that to the build. After
 //! that every cell reads in constant time with no RAM, and the level can be the base of a
-//! [`World`](crate::World). `docs/pvx.md` gives the bytes.
+//! [`World`]. `docs/pvx.md` gives the bytes.
 
 mod annotations;
 #[cfg(feature = "alloc")]
@@ -50,11 +50,16 @@ use crate::codec::{Cursor, Preamble, VwrHeader};
 use crate::error::{Error, Field, FormatError};
 use crate::grid::{Edge, Region, Window};
 use crate::metadata::{Record, Records};
-use crate::voxel::Voxel;
+use crate::voxel::{Block, Voxel};
+use crate::world::World;
 
 const MAGIC: [u8; 4] = *b"PVXL";
 const HEADER_LEN: usize = Preamble::LEN + Preamble::WINDOW_LEN;
 const LEAST_LEN: usize = HEADER_LEN + Preamble::CRC_LEN;
+
+/// A world over a level in ROM, in a borrowed buffer: what most games hold.
+pub type OverLevel<'a, const EDGE: usize, V = Block> =
+    World<Level<'a, V, EDGE>, &'a mut [u8], EDGE>;
 
 /// A `.pvx` file in ROM.
 ///

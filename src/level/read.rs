@@ -3,9 +3,8 @@
 use super::Level;
 use super::blob::Blob;
 use super::directory::Directory;
-use crate::cells::{
-    self, Cells, Flags, Held, Mask, Part, Places, TABLE_WIDTH, Table, Target, Values,
-};
+use super::gather::Gatherer;
+use crate::cells::{self, Cells, Flags, Held, Mask, Part, Parts, Places, Sheets, Target};
 use crate::error::Error;
 use crate::grid::{self, Axis, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
@@ -27,12 +26,24 @@ struct Chunk {
 }
 
 impl Chunks<'_> {
+    /// Writes a cell's place in its chunk, and that chunk's blob if it has one. Says false outside
+    /// the level. Writing in place spares the callers' stack a copy.
+    #[inline(never)]
+    fn find(&self, pos: &Pos, local: &mut Pos, blob: &mut Blob) -> bool {
+        let Some((index, found)) = self.window.locate(self.window.edge, *pos) else { return false };
+        *local = found;
+        if let Some(at) = self.directory.find(index) {
+            *blob = Blob::parse(self.directory.blobs, at, self.cell_bytes.into());
+        }
+        true
+    }
+
     /// The chunk that holds a cell.
     #[inline(never)]
     fn at(&self, pos: &Pos) -> Option<Chunk> {
-        let (index, local) = self.window.locate(self.window.edge, *pos)?;
-        let blob = self.directory.blob(index, self.cell_bytes.into()).unwrap_or(Blob::NONE);
-        Some(Chunk { origin: grid::sub(*pos, local), blob })
+        let (mut local, mut blob) = ([0; 3], Blob::NONE);
+        self.find(pos, &mut local, &mut blob)
+            .then(|| Chunk { origin: grid::sub(*pos, local), blob })
     }
 
     /// Notes the chunk that holds a cell: its origin, and then its blob.
@@ -67,29 +78,9 @@ impl Chunks<'_> {
     /// Calls `read` with the part of `cells` in each chunk.
     #[inline(never)]
     fn visit(&self, cells: &Region, read: &mut dyn FnMut(&Region)) {
-        let inside = cells.intersection(self.window.cells());
-        let Some((_, local)) =
-            self.window.locate(self.window.edge, inside.min).filter(|_| !inside.is_empty())
-        else {
-            return;
-        };
-        let last = self.window.edge.len() as i32 - 1;
-        let first = Region::new(
-            inside.min,
-            grid::per_axis(|a| inside.max[a].min(inside.min[a] + (last - local[a]))),
-        );
-        let mut part = first;
-        'parts: loop {
-            read(&part);
-            for a in 0..3 {
-                if part.max[a] < inside.max[a] {
-                    part.min[a] = part.max[a] + 1;
-                    part.max[a] = inside.max[a].min(part.min[a] + last);
-                    continue 'parts;
-                }
-                (part.min[a], part.max[a]) = (first.min[a], first.max[a]);
-            }
-            return;
+        let mut part = Parts::START;
+        while part.advance(&self.window, cells) {
+            read(&part.cells);
         }
     }
 
@@ -108,7 +99,15 @@ impl Chunks<'_> {
         let (entries, width) =
             (palette.len() >> (self.cell_bytes / 2), blob.slot_width(self.cell_bytes.into()));
         Flags::read(part, entries, &|slot| test(palette, slot), rows, |flags| {
-            blob.read(blobs, width, part, flags)
+            let (mut sheets, mut gatherer) = (Sheets::NONE, Gatherer::new(blobs, blob));
+            sheets.start(part, &blob.crop, blob.axis(), width);
+            loop {
+                gatherer.gather(&mut sheets);
+                flags.write(&sheets);
+                if !sheets.advance() {
+                    break;
+                }
+            }
         });
     }
 }
@@ -149,8 +148,10 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        let target = &mut Target::new(region, out)?;
-        self.chunks.visit(&region, &mut |part| self.write_part(part, target));
+        let (mut target, mut part) = (Target::new(region, out)?, Parts::START);
+        while part.advance(&self.chunks.window, &target.region) {
+            self.write_part(&part.cells, &mut target);
+        }
         Ok(())
     }
 
@@ -194,43 +195,31 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
             .inspect(|record| *cursor += record.stored_len())
     }
 
+    /// A cell at a time, since a world calls it from the deepest point of its stack.
     fn read_row(&self, start: Pos, row: &mut [V]) {
-        row.fill(V::AIR);
-        let cells = Region::sized(start, [row.len().min(EDGE) as u32, 1, 1]);
-        let places = Places { corner: start, row: EDGE, layer: EDGE };
-        if let Some(Chunk { origin, blob }) = &self.chunks.at(&start)
-            && let Some(part) = &Part::of(
-                &blob.crop,
-                origin,
-                &cells.intersection(Edge::of::<EDGE>().cells_at(*origin)),
-                &places,
-            )
-        {
-            let blobs = self.chunks.directory.blobs;
-            blob.read(
-                blobs,
-                blob.slot_width(V::BYTES),
-                part,
-                &mut Values { palette: blob.palette(blobs), table: None, cells: row },
-            );
+        let (mut local, mut blob) = ([0; 3], Blob::NONE);
+        self.chunks.find(&start, &mut local, &mut blob);
+        for cell in row {
+            *cell = if local[0] < EDGE as i32 { self.cell(&blob, &local) } else { V::AIR };
+            local[0] = local[0].saturating_add(1);
         }
     }
 
     #[inline(never)]
     fn write_part(&self, cells: &Region, target: &mut Target<'_, V>) {
+        let (mut sheets, blobs) = (Sheets::NONE, self.chunks.directory.blobs);
         if let Some(Chunk { origin, blob }) = &self.chunks.at(&cells.min)
-            && let Some(part) = &Part::of(&blob.crop, origin, cells, &target.places())
+            && target.start(
+                &mut sheets,
+                (&blob.crop, origin),
+                cells,
+                (blob.axis(), blob.slot_width(V::BYTES)),
+            )
         {
-            let (blobs, mut table) = (self.chunks.directory.blobs, Table::AIR);
-            let palette = blob.palette(blobs);
-            let width = blob.slot_width(V::BYTES);
-            let table = if (1..=TABLE_WIDTH).contains(&width) { table.of(palette) } else { None };
-            blob.read(
-                blobs,
-                width,
-                part,
-                &mut Values { palette, table, cells: target.cells_mut() },
-            );
+            let mut gatherer = Gatherer::new(blobs, blob);
+            sheets.write(blob.palette(blobs), false, target.cells_mut(), &mut |sheet| {
+                gatherer.gather(sheet)
+            });
         }
     }
 

@@ -29,6 +29,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
 
     /// As [`Self::quads`], but faces merge only if `key` gives the same for them, such as their
     /// light. It gets the cell in the cube's own coordinates, and may be asked more than once.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn quads_by_key<K: PartialEq, B>(
         &mut self,
         key: impl Fn([u8; 3], Face) -> K,

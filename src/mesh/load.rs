@@ -6,7 +6,7 @@ use super::{Class, Materials, Mesher};
 use crate::bits::gather;
 use crate::cells::{Cells, are_joined};
 use crate::error::Error;
-use crate::grid::{Edge, Face, Pos, Region};
+use crate::grid::{Face, Pos, Region, per_axis};
 use crate::voxel::Voxel;
 
 /// The cubes in a row, and the opaque ones.
@@ -26,6 +26,42 @@ pub(super) fn classify_row<V: Voxel, const EDGE: usize>(
     }
     let cubes = gather(row, |&value| classify(value) != Class::NotCube);
     (cubes as u32, gather(row, |&value| classify(value) == Class::Opaque) as u32)
+}
+
+// What follows is out of line, so that its temporaries are gone from the stack while cells are read.
+
+#[inline(never)]
+fn cube_at<const EDGE: usize>(origin: &Pos) -> Option<Region> {
+    let [x, y, z] = per_axis(|a| origin[a].checked_add(EDGE as i32 - 1));
+    Some(Region::new(*origin, [x?, y?, z?]))
+}
+
+/// The cells that touch one side of a cube, unless they lie beyond `i32`.
+#[inline(never)]
+fn layer_beyond(cube: &Region, face: Face) -> Option<Region> {
+    let (mut layer, axis) = (*cube, face.axis());
+    let beyond = if face.is_positive() {
+        cube.max[axis].checked_add(1)
+    } else {
+        cube.min[axis].checked_sub(1)
+    }?;
+    (layer.min[axis], layer.max[axis]) = (beyond, beyond);
+    Some(layer)
+}
+
+#[inline(never)]
+fn is_air(source: &impl Cells, cube: &Region) -> bool {
+    source.air_around(cube.min).is_some_and(|air| air.encloses(*cube))
+}
+
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(super) fn read<C: Cells>(
+    source: &C,
+    region: &Region,
+    out: &mut [C::Voxel],
+) -> Result<(), Error> {
+    source.read_box(*region, out)
 }
 
 impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
@@ -56,17 +92,23 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         origin: Pos,
         classify: impl Fn(V) -> Class,
     ) -> Result<(), Error> {
-        let cube =
-            Edge::of::<EDGE>().cells_at([0; 3]).moved_to(origin).ok_or(Error::OutOfBounds)?;
-        if classify(V::AIR) == Class::NotCube
-            && source.air_around(origin).is_some_and(|air| air.encloses(cube))
-        {
+        let cube = &cube_at::<EDGE>(&origin).ok_or(Error::OutOfBounds)?;
+        if classify(V::AIR) == Class::NotCube && is_air(source, cube) {
             self.masks.cubes.as_flattened_mut().fill(0);
             return Ok(());
         }
-        source.read_box(cube, self.cells.as_flattened_mut().as_flattened_mut())?;
+        read(source, cube, self.cells.as_flattened_mut().as_flattened_mut())?;
         self.classify(&classify);
-        self.load_borders(source, &cube, &classify)
+        for face in Face::ALL {
+            if self.masks.touches(face) {
+                match &layer_beyond(cube, face) {
+                    Some(layer) => read(source, layer, self.border.as_flattened_mut())?,
+                    None => self.border.as_flattened_mut().fill(V::AIR),
+                }
+                self.hide_side(face, &classify);
+            }
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -83,34 +125,6 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             see_through |= *cubes & !*opaque;
         }
         self.masks.see_through = see_through;
-    }
-
-    fn load_borders(
-        &mut self,
-        source: &impl Cells<Voxel = V>,
-        cube: &Region,
-        classify: &impl Fn(V) -> Class,
-    ) -> Result<(), Error> {
-        for face in Face::ALL {
-            if !self.masks.touches(face) {
-                continue;
-            }
-            let (mut layer, axis) = (*cube, face.axis());
-            let beyond = if face.is_positive() {
-                cube.max[axis].checked_add(1)
-            } else {
-                cube.min[axis].checked_sub(1)
-            };
-            match beyond {
-                Some(beyond) => {
-                    (layer.min[axis], layer.max[axis]) = (beyond, beyond);
-                    source.read_box(layer, self.border.as_flattened_mut())?;
-                }
-                None => self.border.as_flattened_mut().fill(V::AIR),
-            }
-            self.hide_side(face, classify);
-        }
-        Ok(())
     }
 
     #[inline(never)]

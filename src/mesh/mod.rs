@@ -14,6 +14,7 @@ mod mesher;
 mod plane;
 mod quad;
 mod remesh;
+mod slabs;
 
 pub use mesher::Mesher;
 pub use plane::Plane;

@@ -125,7 +125,7 @@ impl<V: Voxel> Editor<'_, V> {
     #[inline(never)]
     pub(super) fn drop_unused(&mut self, ignored: Crop, extra: usize) -> Result<(), Error> {
         let mut layout = self.shape.layout(self.edge);
-        let remap = Remap::plan::<V>(&layout.view(self.buffer.bytes()), 0, ignored);
+        let remap = Remap::plan::<V>(&layout.view(self.buffer.bytes()), ignored);
         let live = remap.kept();
         if live + extra > MAX_VALUES {
             return Err(Error::TooManyValues { chunk: None });
@@ -167,12 +167,12 @@ impl<V: Voxel> Editor<'_, V> {
 
     #[inline(always)]
     fn change_width(&mut self, new: Shape<V>, layers: usize) {
-        let (mut from, mut to) = (self.shape.layout(self.edge), new.layout(self.edge));
-        (from.crop.size[2], to.crop.size[2]) = (layers as u8, layers as u8);
+        let (from, to) = (self.shape.layout(self.edge), new.layout(self.edge));
+        let cells = layers * self.edge.len() * self.edge.len();
         let bytes = self.buffer.bytes_mut();
-        reshape::<V>(bytes, from, to, 0);
+        reshape::<V>(bytes, cells, from, to);
         // Zero padding makes equal edits give equal files.
-        let end = to.crop.volume() * usize::from(to.width);
+        let end = cells * usize::from(to.width);
         let mut kept = bits::mask(end as u32 & 7) as u8;
         for byte in bytes.get_mut(end >> 3..to.palette_at.into()).unwrap_or_default() {
             (*byte, kept) = (*byte & kept, 0);

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use crate::bits::{self, bytes};
-use crate::cells::{self, Part, TABLE_WIDTH, Table, Target, Values};
-use crate::grid::{Crop, Pos, Runs};
+use crate::cells::{self, Sheets, TABLE_WIDTH, Table, Target};
+use crate::grid::{Axis, Crop, Pos};
 use crate::voxel::Voxel;
 
 /// The size of a whole chunk's indices, which VCH1 pads to 64-bit words.
@@ -62,23 +62,6 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) const EMPTY: Self = Self::cropped(Crop::EMPTY, 0);
-
-    /// The tightest layout for `count` values over `crop`.
-    pub(crate) const fn cropped(crop: Crop, count: usize) -> Self {
-        Self::with_width(crop, count, bits::width_for(count))
-    }
-
-    pub(crate) const fn with_width(crop: Crop, count: usize, width: u32) -> Self {
-        let palette_at = bits::packed_len(crop.volume(), width) as u16;
-        Self { crop, width: width as u8, count: count as u16, palette_at }
-    }
-
-    #[inline]
-    pub(crate) const fn len<V: Voxel>(self) -> usize {
-        self.entry_at::<V>(self.count as usize)
-    }
-
     #[inline]
     pub(crate) const fn entry_at<V: Voxel>(self, slot: usize) -> usize {
         self.palette_at as usize + slot * V::BYTES
@@ -144,42 +127,26 @@ impl<V: Voxel> Packed<'_, V> {
         }
     }
 
-    /// Fills a row along x, which may reach outside the crop.
+    /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
     #[inline(always)]
-    pub(crate) fn read_row(&self, start: Pos, row: &mut [V]) {
-        row.fill(V::AIR);
-        if let Some((start, part)) = self.crop.clip(start, row) {
-            self.read_run(self.crop.index(start).unwrap_or(0), part);
-        }
+    pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
+        self.write_over(&origin, false, target);
     }
 
-    /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
+    /// [`Self::write_to`], where with `has_gaps` entry 0 leaves a cell as it is.
     #[inline(never)]
-    pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
-        if let Some(part) = &Part::of(&self.crop, &origin, &target.region, &target.places()) {
-            let (palette, mut table) = (self.palette.0, Table::AIR);
-            let table = if self.has_table() { table.of(palette) } else { None };
-            let values = &mut Values { palette, table, cells: target.cells_mut() };
-            part.read_plain(&self.crop, self.indices, self.width, values);
+    pub(crate) fn write_over(&self, origin: &Pos, has_gaps: bool, target: &mut Target<'_, V>) {
+        let mut sheets = Sheets::NONE;
+        if target.start(&mut sheets, (&self.crop, origin), &target.region, (Axis::X, self.width)) {
+            let gather =
+                &mut |sheet: &mut Sheets| sheet.gather_plain(self.indices, self.crop.width());
+            sheets.write(self.palette.0, has_gaps, target.cells_mut(), gather);
         }
     }
 
     #[inline(always)]
     fn has_table(&self) -> bool {
         (1..=TABLE_WIDTH).contains(&self.width)
-    }
-
-    /// Hands `visit` the slots of each stored run along x, with its first position.
-    #[inline(never)]
-    pub(crate) fn visit_rows(&self, visit: &mut dyn FnMut(Pos, &[u16])) {
-        let (mut run, mut start, mut first) = ([0; Runs::LONGEST], Runs::first(self.crop), 0);
-        while let len @ 1.. = start.len {
-            let run = bytes::part_mut(&mut run, 0, len);
-            read_slots(self.indices, first, self.width, run);
-            visit(start.pos, run);
-            first += len;
-            start.advance();
-        }
     }
 }
 

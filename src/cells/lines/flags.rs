@@ -1,6 +1,6 @@
 //! Sheets into the rows of a mask. A cell's place is its row's number times 32, and its bit.
 
-use super::{Part, SMALL_PALETTE, Sheet, Sink};
+use super::{Part, SMALL_PALETTE, Sheets};
 use crate::bits::bytes::part_mut;
 use crate::bits::mask;
 
@@ -42,13 +42,14 @@ impl<'a> Flags<'a> {
 
     /// For lines along x. Neighbours are often the same row of a level, which is tested once.
     #[inline(never)]
-    fn write_along(&mut self, sheet: &Sheet<'_>) {
+    fn write_along(&mut self, sheet: &Sheets) {
         let (mut place, mut tested, mut found) = (sheet.at / ROW, None, 0);
-        for &word in sheet.words {
+        for &word in sheet.words() {
             if tested != Some(word) {
                 (tested, found) = (
                     Some(word),
-                    test_word(word, sheet.width, sheet.len, self.passing) << (sheet.at % ROW),
+                    test_word(word, u32::from(sheet.width), usize::from(sheet.len), self.passing)
+                        << (sheet.at % ROW),
                 );
             }
             let Some(row) = self.rows.get_mut(place) else { return };
@@ -58,28 +59,30 @@ impl<'a> Flags<'a> {
 
     /// For lines that lie side by side along x.
     #[inline(never)]
-    fn write_across(&mut self, sheet: &Sheet<'_>) {
+    fn write_across(&mut self, sheet: &Sheets) {
         let (mut place, mut shift) = (sheet.at / ROW, 0);
-        let (passing, field) = (self.passing, mask(sheet.width) as usize % SMALL_PALETTE);
-        for _ in 0..sheet.len {
+        let (passing, field) =
+            (self.passing, mask(u32::from(sheet.width)) as usize % SMALL_PALETTE);
+        for _ in 0..usize::from(sheet.len) {
             // The answers come in at the top, so that the loop needs no count of its own.
             let found = sheet
-                .words
+                .words()
                 .iter()
                 .fold(0, |found, word| found >> 1 | passing >> (word >> shift & field) << 31);
             let Some(row) = self.rows.get_mut(place) else { return };
-            *row |= found >> (ROW - sheet.words.len()) << (sheet.at % ROW);
-            (place, shift) = (place + sheet.step / ROW, shift + sheet.width);
+            *row |= found >> (ROW - sheet.words().len()) << (sheet.at % ROW);
+            (place, shift) = (place + sheet.step / ROW, shift + u32::from(sheet.width));
         }
     }
 
     #[inline(never)]
-    fn write_singly(&mut self, sheet: &Sheet<'_>, passes: &dyn Fn(usize) -> bool) {
-        for (line, &word) in sheet.words.iter().enumerate() {
-            for cell in 0..sheet.len {
+    fn write_singly(&mut self, sheet: &Sheets, passes: &dyn Fn(usize) -> bool) {
+        for (line, &word) in sheet.words().iter().enumerate() {
+            for cell in 0..usize::from(sheet.len) {
                 let at = sheet.at + line * sheet.apart + cell * sheet.step;
                 if let Some(row) = self.rows.get_mut(at / ROW) {
-                    let slot = word >> (cell as u32 * sheet.width) & mask(sheet.width) as usize;
+                    let slot = word >> (cell as u32 * u32::from(sheet.width))
+                        & mask(u32::from(sheet.width)) as usize;
                     *row |= u32::from(passes(slot)) << (at % ROW);
                 }
             }
@@ -97,7 +100,7 @@ fn test_word(mut word: usize, width: u32, len: usize, passing: u32) -> u32 {
     found >> (ROW - len)
 }
 
-impl Sink for Flags<'_> {
+impl Flags<'_> {
     fn fill(&mut self, part: &Part) {
         if self.large.map_or(self.passing & 1 == 1, |passes| passes(0)) {
             let bits = u32::MAX >> (ROW - part.size[0]) << (part.at % ROW);
@@ -108,7 +111,7 @@ impl Sink for Flags<'_> {
         }
     }
 
-    fn write(&mut self, sheet: &Sheet<'_>) {
+    pub(crate) fn write(&mut self, sheet: &Sheets) {
         match self.large {
             Some(passes) => self.write_singly(sheet, passes),
             None if sheet.step == 1 => self.write_along(sheet),

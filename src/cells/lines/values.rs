@@ -1,7 +1,7 @@
 //! Sheets into a slice of values.
 
-use super::{Part, SMALL_PALETTE, Sheet, Sink};
-use crate::bits::bytes::{fill, number, part_mut};
+use super::{SMALL_PALETTE, Sheets, TABLE_WIDTH};
+use crate::bits::bytes::{fill, number};
 use crate::bits::{self, mask};
 use crate::voxel::Voxel;
 
@@ -52,70 +52,77 @@ impl<V: Voxel> Table<V> {
 
     /// For lines that run along the cells.
     #[inline(never)]
-    fn write_along(&self, sheet: &Sheet<'_>, cells: &mut [V]) {
+    fn write_along(&self, sheet: &Sheets, cells: &mut [V]) {
         let mut at = sheet.at;
-        for &word in sheet.words {
-            let Some(cells) = cells.get_mut(at..at + sheet.len) else { return };
-            self.read_word(word, sheet.width, cells);
+        for &word in sheet.words() {
+            let Some(cells) = cells.get_mut(at..at + usize::from(sheet.len)) else { return };
+            if sheet.width == 0 {
+                fill(cells, self.0[0])
+            } else {
+                self.read_word(word, sheet.width.into(), cells)
+            }
             at += sheet.apart;
         }
     }
 
     /// For lines that lie side by side in the cells.
     #[inline(never)]
-    fn write_across(&self, sheet: &Sheet<'_>, cells: &mut [V]) {
-        let (mut at, mut shift, field) = (sheet.at, 0, mask(sheet.width) as usize % SMALL_PALETTE);
+    fn write_across(&self, sheet: &Sheets, cells: &mut [V]) {
+        let (words, width) = (sheet.words(), u32::from(sheet.width));
+        let (mut at, mut shift, field) = (sheet.at, 0, mask(width) as usize % SMALL_PALETTE);
         for _ in 0..sheet.len {
-            let Some(cells) = cells.get_mut(at..at + sheet.words.len()) else { return };
-            for (cell, word) in cells.iter_mut().zip(sheet.words) {
+            let Some(cells) = cells.get_mut(at..at + words.len()) else { return };
+            for (cell, word) in cells.iter_mut().zip(words) {
                 *cell = self.0[word >> shift & field];
             }
-            (at, shift) = (at + sheet.step, shift + sheet.width);
+            (at, shift) = (at + sheet.step, shift + width);
         }
     }
 }
 
-/// The sink that writes values.
-pub(crate) struct Values<'a, V> {
-    pub(crate) palette: &'a [u8],
-    /// The same palette, where enough cells are read to pay for it.
-    pub(crate) table: Option<&'a Table<V>>,
-    pub(crate) cells: &'a mut [V],
-}
-
-impl<V: Voxel> Sink for Values<'_, V> {
-    fn fill(&mut self, part: &Part) {
-        let (value, [mut len, mut rows, layers]) = (entry(self.palette, 0), part.size);
-        if len == part.steps[1] {
-            (len, rows) = (len * rows, 1);
-        }
-        for z in 0..layers {
-            for y in 0..rows {
-                fill(
-                    part_mut(self.cells, part.at + y * part.steps[1] + z * part.steps[2], len),
-                    value,
-                );
+impl Sheets {
+    /// Writes the values of this sheet and of all after it, whose words `gather` fills. With
+    /// `has_gaps`, entry 0 leaves a cell as it is. An index past the palette's end is air.
+    #[inline(never)]
+    pub(crate) fn write<V: Voxel>(
+        &mut self,
+        palette: &[u8],
+        has_gaps: bool,
+        cells: &mut [V],
+        gather: &mut dyn FnMut(&mut Self),
+    ) {
+        let mut table = Table::AIR;
+        let table = if u32::from(self.width) <= TABLE_WIDTH && !has_gaps {
+            table.of(palette)
+        } else {
+            None
+        };
+        loop {
+            if self.width != 0 {
+                gather(self);
+            }
+            match table {
+                Some(table) if self.apart == 1 => table.write_across(self, cells),
+                Some(table) => table.write_along(self, cells),
+                None => self.write_singly(palette, has_gaps, cells),
+            }
+            if !self.advance() {
+                return;
             }
         }
     }
 
-    fn write(&mut self, sheet: &Sheet<'_>) {
-        match self.table {
-            Some(table) if sheet.apart == 1 => table.write_across(sheet, self.cells),
-            Some(table) => table.write_along(sheet, self.cells),
-            None => write_singly(self.palette, sheet, self.cells),
-        }
-    }
-}
-
-#[inline(never)]
-fn write_singly<V: Voxel>(palette: &[u8], sheet: &Sheet<'_>, cells: &mut [V]) {
-    for (line, &(mut word)) in sheet.words.iter().enumerate() {
-        let mut at = sheet.at + line * sheet.apart;
-        for _ in 0..sheet.len {
-            let Some(cell) = cells.get_mut(at) else { return };
-            *cell = entry(palette, word & mask(sheet.width) as usize);
-            (word, at) = (word >> sheet.width, at + sheet.step);
+    #[inline(never)]
+    fn write_singly<V: Voxel>(&self, palette: &[u8], has_gaps: bool, cells: &mut [V]) {
+        for (line, &(mut word)) in self.words().iter().enumerate() {
+            let mut at = self.at + line * self.apart;
+            for _ in 0..self.len {
+                let slot = word & mask(self.width.into()) as usize;
+                if let Some(cell) = cells.get_mut(at).filter(|_| slot != 0 || !has_gaps) {
+                    *cell = entry(palette, slot);
+                }
+                (word, at) = (word >> self.width, at + self.step);
+            }
         }
     }
 }

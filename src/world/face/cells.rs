@@ -2,7 +2,7 @@
 
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Held, Mask, Target};
+use crate::cells::{Cells, Held, Mask, Parts, Target};
 use crate::error::Error;
 use crate::grid::{Edge, Pos, Region, Walk};
 use crate::stored::Stored;
@@ -185,9 +185,9 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     #[inline(never)]
     pub(in crate::world) fn write_to(&self, target: &mut Target<'_, A::Voxel>) {
         let (blocks, base) = (&self.blocks(), self.base());
-        let (walk, mut step) = (Walk::touching(self.state.window(), &target.region), [0; 3]);
-        while let Some(place) = &walk.next(self.state.window(), &mut step) {
-            read::write_chunk(blocks, place, target, base.is_nothing(), |part, target| {
+        let mut part = Parts::START;
+        while part.advance(self.state.window(), &target.region) {
+            read::write_chunk(blocks, &part, target, base.is_nothing(), |part, target| {
                 base.write_part(part, target)
             });
         }
@@ -208,8 +208,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
 
     #[inline(always)]
     fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
-        self.write_to(&mut Target::new(region, out)?);
-        Ok(())
+        // The target is used where it lies, since a move would take its room twice on the stack.
+        Target::new(region, out)
+            .as_mut()
+            .map(|target| self.write_to(target))
+            .map_err(|error| *error)
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {

@@ -45,7 +45,10 @@ fn play<V: Voxel>() -> Option<()> {
         world.set(black_box([0; 3]), black_box(V::AIR)).ok()?;
         while let Some(chunk) = world.take_remesh() {
             mesher.load_chunk(&world, chunk, Class::air_or_opaque).ok()?;
-            let _ = mesher.quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad)));
+            let _ = mesher.quads(|quad| {
+                black_box(quad);
+                ControlFlow::<()>::Continue(())
+            });
         }
         let mut saving = Saving::new(&world, black_box(&b"state"[..]));
         while saving.step(&mut world, &mut banks, black_box(256), &mut scratch).ok()?

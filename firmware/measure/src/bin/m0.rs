@@ -11,17 +11,22 @@ use measure::m0::{self, both, mean, stack};
 use measure::{Loaded, Random, load};
 use pocketvox::codec::{ChunkView, Cursor, VwrReader};
 use pocketvox::level::Level;
-use pocketvox::mesh::{Class, Mesher};
+use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, ONE, Ray, centre};
 use pocketvox::save::{self, Banks, Saving, Sram};
 use pocketvox::sparse::{Inline, SparseChunk};
-use pocketvox::world::{Air, Scratch};
+use pocketvox::world::{Air, Scratch, Stamp, Step};
 use pocketvox::{
     Axis, Block, Cells, Error, Fixed, PackedVoxel, PaletteChunk, Pos, Region, Transform, Voxel,
     World, budget, grid,
 };
 
 const CASTLE: Pos = [6, 1, 4];
+
+fn draw<V>(quad: Quad<V>) -> ControlFlow<()> {
+    black_box(quad);
+    ControlFlow::Continue(())
+}
 
 fn raw(cell: Option<Block>) -> u32 {
     cell.map_or(u32::MAX, |block| block.raw().into())
@@ -104,13 +109,9 @@ fn queries(world: &Loaded<'_>) -> Result<(), Error> {
     mean("World: get in a solid chunk", &positions, &mut |&pos| raw(world.get(pos)));
     mean("Level: get in a solid chunk", &positions, &mut |&pos| raw(level.get(pos)));
     both("Level: open", || Level::<Block, 10>::open(demo_level::PVX));
+    both("Level: open on trust", || Level::<Block, 10>::open_trusted(demo_level::PVX));
     both("Mesh: load a chunk", || mesher.load_chunk(world, CASTLE, Class::air_or_opaque));
-    both("Mesh: greedy quads", || {
-        mesher
-            .quads(|quad| ControlFlow::<(), _>::Continue(_ = black_box(quad)))
-            .continue_value()
-            .ok_or(())
-    });
+    both("Mesh: greedy quads", || mesher.quads(draw).continue_value().ok_or(()));
     both("Ray: cast over 60 cells", || {
         Ray::new(centre([5, 60, 50]), [3, -4, 1], 100 * ONE)?
             .cast(world, solid)
@@ -159,14 +160,20 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     value: fn(u16) -> V,
 ) -> Result<(), Error> {
     let (mut sram, mut file, mut mesher, scratch) =
-        ([0; 16_384], [0; 4096], Mesher::<V, EDGE>::new(), &mut Scratch::new());
-    let mut world = World::over(Level::<V, EDGE>::open(rom)?, buffer)?;
-    let mut banks = Banks::new(Sram(&mut sram[..]), 0..16_384);
+        ([0; 32_768], [0; 4096], Mesher::<V, EDGE>::new(), &mut Scratch::new());
+    let level = Level::<V, EDGE>::open(rom)?;
+    let mut world = World::over(level, buffer)?;
+    let mut banks = Banks::new(Sram(&mut sram[..]), 0..32_768);
     let (hall, chunk_of) =
         (Region::new([60, 13, 43], [63, 15, 47]), |pos| grid::split::<EDGE>(pos).0);
     let (sign, lamp, castle) = (chunk_of([62, 7, 84]), chunk_of([20, 30, 84]), chunk_of(hall.min));
     let name = |what| Name(title, what);
     stack(name("mesh"), || mesher.load_chunk(&world, castle, Class::air_or_opaque));
+    stack(name("remesh by planes"), || {
+        mesher.remesh_planes(&world, Region::at(hall.min), Class::air_or_opaque, |plane| {
+            plane.quads(draw)
+        })
+    });
     stack(name("copy a box"), || world.copy_within(hall, [60, 7, 83]));
     stack(name("fill a box"), || world.fill_box(hall, value(4)));
     stack(name("copy a record onto itself"), || {
@@ -177,10 +184,16 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     });
     stack(name("cache a chunk"), || world.cache_chunk(chunk_of([62, 8, 92]), scratch));
     stack(name("put a chunk"), || world.put_chunk([0; 3], &Air::new(), []));
+    stack(name("stamp a turned piece"), || {
+        let stamp =
+            Stamp::at([40, 30, 40]).part(hall).transformed(Transform::from_bits(1)).skipping_air();
+        world.stamp(&level, level.records(), stamp)
+    });
+    stack(name("try a set"), || world.try_set([61, 30, 44], value(5)));
     let mut random = Random(3);
     stack(name("set until full"), || {
         let mut pos = || [50 + random.below(30), random.below(20), 30 + random.below(30)];
-        (0..400).try_for_each(|n| world.set(pos(), value(n % 40))).err().ok_or(())
+        (0..20_000).try_for_each(|n| world.set(pos(), value(n % 40))).err().ok_or(())
     });
     // Edits in place leave slack, which the next refusal first takes back.
     let edits = world.edits();
@@ -189,7 +202,17 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     stack(name("copy a box, refused as full"), || {
         world.copy_within(Region::new([40, 0, 40], [79, 19, 59]), [0; 3]).err().ok_or(())
     });
+    stack(name("mesh, with changes"), || {
+        mesher.load_chunk(&world, castle, Class::air_or_opaque).map(|()| mesher.quads(draw))
+    });
+    stack(name("remesh by planes, with changes"), || {
+        mesher.remesh_planes(&world, hall, Class::air_or_opaque, |plane| plane.quads(draw))
+    });
     stack(name("worst set"), || Ok::<_, Error>(world.worst_set_bytes()));
+    stack(name("maintain"), || {
+        while world.maintain() == Step::Pending {}
+        Ok::<_, Error>(())
+    });
     let mut saving = Saving::new(&world, b"state");
     stack(name("save to banks"), || saving.step(&mut world, &mut banks, usize::MAX, scratch));
     stack(name("scan the banks"), || banks.scan());
@@ -199,6 +222,11 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
         save::write_changes(&world, lamp, &mut file[..], scratch)
     });
     stack(name("apply a chunk's changes"), || save::apply_changes(&mut world, &file, scratch));
+    world.reset(level.window())?;
+    world.fill_box(hall, value(4))?;
+    stack(name("travel away and back"), || {
+        world.travel([100; 3]).and_then(|()| world.travel([0; 3]))
+    });
     stack(name("move the window"), || world.move_window(sign, |_, _| Ok::<_, Error>(())));
     Ok(())
 }

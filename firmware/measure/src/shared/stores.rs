@@ -167,11 +167,13 @@ pub fn compare(table: &str, count: Counter) {
         run_new(FnvIndexMap::new, &keys, count),
         run_new(IndexMap::<_, _, FxBuildHasher, SLOTS>::default, &keys, count),
     ];
-    let hashbrown = run_new(|| HashMap::with_capacity_and_hasher(KEYS, FxBuildHasher), &keys, count);
+    let hashbrown =
+        run_new(|| HashMap::with_capacity_and_hasher(KEYS, FxBuildHasher), &keys, count);
     for (case, name) in CASES.into_iter().enumerate() {
         let (cost, answer) = ours[case];
         assert!(heapless.iter().chain([&hashbrown]).all(|peer| peer[case].1 == answer), "{name}");
-        let (heapless, hashbrown) = (heapless[0][case].0.min(heapless[1][case].0), hashbrown[case].0);
+        let (heapless, hashbrown) =
+            (heapless[0][case].0.min(heapless[1][case].0), hashbrown[case].0);
         if case < SWEEP {
             report_at_most(table, format_args!("Store: {name}"), cost, heapless.min(hashbrown) - 1);
         } else {
