@@ -111,8 +111,8 @@ fn main() -> Result<(), Failure> {
     }
     assert!(saved == EDITS && cuts == CUTS && model.0.len() >= 1500);
 
-    let changed: usize = model.0.values().map(BTreeMap::len).sum();
-    println!("{saved} edits changed {changed} cells in {} chunks", model.0.len());
+    let cells: usize = model.0.values().map(BTreeMap::len).sum();
+    println!("{saved} edits of {cells} cells in {} chunks", model.0.len());
     println!("{cuts} power cuts, and {checked} cells checked after them");
     println!("{:.1} bytes written for each edit", flash.written as f64 / EDITS as f64);
     println!("{:.4} erases for each edit", flash.erases as f64 / EDITS as f64);

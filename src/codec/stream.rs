@@ -50,7 +50,19 @@ pub(crate) struct Input<'a> {
     failure: Error,
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// An input on a function that keeps its own errors. It returns how many bytes it could not get.
+    #[inline(always)]
+    pub(crate) fn over(pull: &'a mut dyn FnMut(&mut [u8]) -> usize, progress: Progress) -> Self {
+        Self { pull, progress, limit: u64::MAX, failure: Error::OutOfBounds }
+    }
+
+    /// Why it halted.
+    #[inline(always)]
+    pub(crate) const fn into_failure(self) -> Error {
+        self.failure
+    }
+
     /// Runs `decode` on `reader`. An I/O error wins over the truncation that it looks like.
     #[inline]
     pub(crate) fn run<R: Read, T>(
@@ -69,8 +81,7 @@ impl Input<'_> {
             }
             rest.len()
         };
-        let mut input =
-            Input { pull: &mut pull, progress, limit: u64::MAX, failure: Error::OutOfBounds };
+        let mut input = Input::over(&mut pull, progress);
         match decode(&mut input) {
             Ok(value) => Ok(value),
             Err(Halt) => {

@@ -78,7 +78,7 @@ pub fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize, R: Read>(
 }
 
 #[inline(never)]
-fn load_erased(
+pub(super) fn load_erased(
     input: &mut Input<'_>,
     engine: &mut Engine<'_>,
     bench: &mut dyn Bench,

@@ -2,14 +2,12 @@
 //!
 //! - **Following.** While the world has a token, every edit marks its chunk as *due*. A due chunk is also
 //!   unsaved, and `Store::mark_saved` leaves it so. A reset or a whole load takes the token away.
-//! - **In the window,** `Store::first_due` finds a due chunk and `Store::set_due` clears it. A chunk that
-//!   has become the base's again stays due, and its entry is empty.
-//! - **Outside it,** a chunk is a [`Kept`] block. `Blocks::next_kept` walks them from an offset, which a
-//!   [`Bookmark`](super::store::Bookmark) keeps valid between steps, and `Store::update` changes one's
-//!   marks and address. One that is the base's stays until it is neither due nor unsaved.
+//! - **In the window,** a chunk that has become the base's again stays due, and its entry is empty.
+//! - **Outside it,** a chunk is a [`Kept`] block, and a [`Bookmark`] keeps the journal's place among them
+//!   between steps. One that is the base's stays until it is neither due nor unsaved.
 //! - **Stubs.** A kept chunk that has an address and is not due loses its slot when room is short. Before
 //!   a move, [`Engine::expect`] spares those that will come in and names one that is a stub already. It is
-//!   read back like any chunk outside the window: at [`Engine::place_for`], and then [`Engine::put_away`].
+//!   read back into the annex, and then [`Engine::replace_stub`] takes it.
 
 use super::edit::Engine;
 use super::store::{ANNEX, Bookmark, Kept, KeptAs, Refusal, Slot, State, Store};
@@ -171,21 +169,16 @@ impl Engine<'_> {
     }
 
     /// A chunk that is due, of which there must be one. Those outside the window go first, since they
-    /// will not be edited again. With a `turn` above 0, those from that index on go before the others.
+    /// will not be edited again. In the window, those from index `turn` on go before the others.
     #[inline(never)]
-    pub(crate) fn next_due(&mut self, turn: &mut usize) -> Result<Due, Broken> {
+    pub(crate) fn next_due(&mut self, turn: usize) -> Result<Due, Broken> {
         if self.state().due()[1] != 0 {
             let kept = &self.due_outside().must()?;
             let place = Place::outside(self.window().edge, kept.chunk, ANNEX).must()?;
             let stub = if kept.kept_as == KeptAs::Stub { kept.address } else { 0 };
             return Ok(Due { place, slot: self.store.blocks().kept_slot(kept), stub });
         }
-        let blocks = self.store.blocks();
-        let first = (*turn != 0).then(|| blocks.next_in_use(*turn)).flatten();
-        let later = core::iter::successors(first, |index| blocks.next_in_use(index + 1))
-            .find(|&index| blocks.is_due(index));
-        let index = later.or_else(|| self.store.first_due()).must()?;
-        *turn = if *turn == 0 { 0 } else { index };
+        let index = self.store.next_due(turn).must()?;
         Ok(Due { place: self.window().place_at(index).must()?, slot: self.slot(index), stub: 0 })
     }
 
@@ -194,9 +187,9 @@ impl Engine<'_> {
     pub(crate) fn clear_due(&mut self, index: usize) -> Result<(), Broken> {
         if index == ANNEX {
             let kept = &self.due_outside().must()?;
-            self.store.update(kept, &Kept { is_due: false, ..*kept });
+            self.store.take_due_outside(kept);
         } else {
-            self.store.set_due(index, false);
+            self.store.take_due(index);
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod art;
 mod commands;
 mod corpus;
+mod dumps;
 mod first_person;
 mod imports;
 #[path = "../common/manifest.rs"]

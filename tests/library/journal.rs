@@ -122,7 +122,6 @@ fn a_commit_has_the_documented_bytes_and_holds_only_what_changed() {
             && entry <= budget::journal_entry(entry - 15)
             && commit <= budget::journal_commit(1, 1)
     );
-    assert_eq!(journal.extent(), Ok(Region::new([-1, 0, 0], [0, 0, 1])));
 
     let words = [1, 0, 256, 1, 1, 1].map(u32::to_le_bytes);
     assert_eq!(sram[..36], [&b"JPVX\x01\x01\x02\x04\0\0\0\0"[..], words.as_flattened()].concat());

@@ -105,8 +105,22 @@ pub struct CartridgeRam;
 impl CartridgeRam {
     pub const LEN: u32 = 32 * 1024;
 
-    fn byte(address: u32) -> *mut u8 {
-        (0x0E00_0000 + address % Self::LEN) as *mut u8
+    /// The first of `len` bytes, which must lie in SRAM.
+    fn bytes(address: u32, len: usize) -> *mut u8 {
+        assert!(address <= Self::LEN && len <= (Self::LEN - address) as usize);
+        (0x0E00_0000 + address) as *mut u8
+    }
+}
+
+/// Copies single bytes. SRAM cannot be read by code in the cartridge, so this runs from RAM.
+#[unsafe(link_section = ".data.copy_bytes")]
+#[inline(never)]
+unsafe fn copy_bytes(mut from: *const u8, mut to: *mut u8, len: usize) {
+    let end = from.wrapping_add(len);
+    while from != end {
+        // SAFETY: the caller promises `len` bytes at both addresses.
+        unsafe { to.write_volatile(from.read_volatile()) };
+        (from, to) = (from.wrapping_add(1), to.wrapping_add(1));
     }
 }
 
@@ -116,20 +130,23 @@ impl ByteAccess for CartridgeRam {
     }
 
     fn load(&mut self, address: u32) -> u8 {
-        /// SRAM can be read only by code that does not come from the cartridge meanwhile.
-        #[unsafe(link_section = ".data.read_sram")]
-        #[inline(never)]
-        unsafe fn read_from_ram(byte: *const u8) -> u8 {
-            // SAFETY: the caller's promise.
-            unsafe { byte.read_volatile() }
-        }
-        // SAFETY: the address lies in SRAM.
-        unsafe { read_from_ram(Self::byte(address)) }
+        let mut byte = [0];
+        self.load_many(address, &mut byte);
+        byte[0]
     }
 
     fn store(&mut self, address: u32, byte: u8) {
-        // SAFETY: the address lies in SRAM.
-        unsafe { Self::byte(address).write_volatile(byte) }
+        self.store_many(address, &[byte]);
+    }
+
+    fn load_many(&mut self, first: u32, buffer: &mut [u8]) {
+        // SAFETY: both are that long.
+        unsafe { copy_bytes(Self::bytes(first, buffer.len()), buffer.as_mut_ptr(), buffer.len()) }
+    }
+
+    fn store_many(&mut self, first: u32, bytes: &[u8]) {
+        // SAFETY: both are that long.
+        unsafe { copy_bytes(bytes.as_ptr(), Self::bytes(first, bytes.len()), bytes.len()) }
     }
 }
 

@@ -13,7 +13,7 @@ pub fn all() {
     methods!(Stream<Opaque>: open, into_inner, geometry, read, write, erase, sync, tear_size);
     methods!(Driver: geometry, read, write, erase, sync, is_damage, tear_size);
     methods!(Journal<Sram<Bytes>>: in_dump);
-    methods!(Journal<Opaque>: in_slot, with_page, storage, storage_mut, into_storage, scan, inspect, extent, salvage, start_afresh, delete);
+    methods!(Journal<Opaque>: in_slot, with_page, storage, storage_mut, into_storage, scan, inspect, salvage, start_afresh, delete);
     journal::<Rom, Bytes, 10>();
     functions!(budget::journal, budget::journal_entry, budget::journal_commit);
 }

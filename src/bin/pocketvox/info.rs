@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 use crate::digest::Digest;
 use crate::failure::{Failure, about};
 use crate::input::{Format, Input};
+use crate::output;
+use crate::saves::Saved;
 use crate::scene::{Reading, Scene};
 use crate::terminal::{self, printable};
 use crate::units::position;
-use crate::{output, saves};
 
 type Facts = Vec<(&'static str, Value)>;
 
-pub(crate) fn run(path: &Path, as_json: bool, reading: &Reading) -> Result<(), Failure> {
-    let input = Input::read(path)?;
+pub(crate) fn run(path: &Path, as_json: bool, slot: u8, reading: &Reading) -> Result<(), Failure> {
+    let mut input = Input::read(path)?;
     let mut facts: Facts = vec![
         ("file", json!(path.to_string_lossy())),
         ("format", json!(input.format.name())),
@@ -28,7 +29,7 @@ pub(crate) fn run(path: &Path, as_json: bool, reading: &Reading) -> Result<(), F
     };
     facts.extend(match &scene {
         Some(scene) => describe_level(scene),
-        None => about(path, || describe_save(&input))?,
+        None => about(path, || describe_save(&mut input, slot))?,
     });
     if as_json {
         facts.extend(scene.iter().flat_map(annotations));
@@ -104,8 +105,15 @@ fn describe_level(scene: &Scene) -> Facts {
     facts
 }
 
-fn describe_save(input: &Input<'_>) -> Result<Facts, Failure> {
-    let info = pocketvox::save::inspect(&*saves::extract(input)?)?;
+fn describe_save(input: &mut Input<'_>, slot: u8) -> Result<Facts, Failure> {
+    let mut save = Saved::open(input, slot)?;
+    let info = save.inspect()?;
+    let size = match save {
+        Saved::Whole(_) => {
+            ("change_bytes", json!(info.len - pocketvox::budget::empty_save(info.state_len)))
+        }
+        Saved::Journal(_) => ("used_bytes", json!(info.len)),
+    };
     Ok(vec![
         ("cell_type", cell_type(info.cell_bytes)),
         ("edge", json!(info.edge)),
@@ -113,6 +121,6 @@ fn describe_save(input: &Input<'_>) -> Result<Facts, Failure> {
         ("window_origin", json!(info.window.min)),
         ("window_size", json!(info.window.size())),
         ("state_bytes", json!(info.state_len)),
-        ("change_bytes", json!(info.len - pocketvox::budget::empty_save(info.state_len))),
+        size,
     ])
 }

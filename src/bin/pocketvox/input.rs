@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use pocketvox::art;
+use pocketvox::save::Journal;
 
 use crate::failure::Failure;
 
@@ -12,6 +13,8 @@ pub(crate) enum Format {
     Save,
     /// A dump of save memory with two banks.
     Banks,
+    /// A dump of save memory with a journal.
+    Journal,
 }
 
 impl Format {
@@ -20,13 +23,16 @@ impl Format {
             Self::Level(format) => format.extension(),
             Self::Save => "save",
             Self::Banks => "banks",
+            Self::Journal => "journal",
         }
     }
 
-    fn of(bytes: &[u8]) -> Result<Self, Failure> {
+    fn of(bytes: &mut [u8]) -> Result<Self, Failure> {
         match art::Format::of(bytes) {
             Ok(format) => Ok(Self::Level(format)),
             Err(_) if bytes.starts_with(b"PVXS") => Ok(Self::Save),
+            // Its range may still hold banks that it has carried over.
+            Err(_) if Journal::in_dump(bytes, 0).is_some() => Ok(Self::Journal),
             Err(_) if bytes.starts_with(b"PVXB") || second_bank(bytes).is_some() => Ok(Self::Banks),
             Err(error) => Err(error.into()),
         }
@@ -47,8 +53,8 @@ pub(crate) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(crate) fn read(path: &'a Path) -> Result<Self, Failure> {
         crate::failure::about(path, || {
-            let bytes = art::read_file(path)?;
-            Ok(Self { path, format: Format::of(&bytes)?, bytes })
+            let mut bytes = art::read_file(path)?;
+            Ok(Self { path, format: Format::of(&mut bytes)?, bytes })
         })
     }
 }

@@ -49,6 +49,9 @@ enum Command {
         /// Print one JSON object
         #[arg(long)]
         json: bool,
+        /// The slot to read in a journal's dump
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        slot: u8,
         #[command(flatten)]
         reading: Reading,
     },
@@ -74,8 +77,13 @@ enum Command {
     /// Apply a save to its base, and write the result as a level
     Patch {
         base: PathBuf,
-        /// A save, or a dump of both banks
+        /// A save, or a dump of both banks or of a journal
         save: PathBuf,
+        /// The slot to read in a journal's dump
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        slot: u8,
+        #[command(flatten)]
+        reading: Reading,
         /// Where to write the level: .pvx, .vox, .vwr or .vch
         #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
         output: Target,
@@ -91,11 +99,11 @@ enum Command {
 fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Budget(options) => budget::run(&options),
-        Command::Info { file, json, reading } => info::run(&file, json, &reading),
+        Command::Info { file, json, slot, reading } => info::run(&file, json, slot, &reading),
         Command::Convert { input, output, reading } => convert::run(&input, &output, &reading),
         Command::Render(options) => render::run(&options),
         Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
-        Command::Patch { base, save, output } => saves::patch(&base, &save, &output),
+        Command::Patch { base, save, slot, reading, output } => saves::patch(&base, &save, slot, &reading, &output),
         Command::Demo { output } => convert::write_scene(Reading::default().open(None)?, &output),
     }
 }

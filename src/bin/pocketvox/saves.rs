@@ -5,24 +5,78 @@ use std::path::Path;
 
 use pocketvox::embedded_io::Read;
 use pocketvox::level::Level;
-use pocketvox::save::{self, Banks, Sram, Status};
+use pocketvox::save::{self, Banks, Info, Journal, Sram, Status};
 use pocketvox::world::Scratch;
-use pocketvox::{Cells, Region, Voxel, World, grid};
+use pocketvox::{Cells, Error, Region, Voxel, World, grid};
 
 use crate::any_world::{Edge, with_types};
 use crate::convert::{Target, write_scene};
 use crate::failure::{Failure, about, warn};
 use crate::input::{Format, Input, second_bank};
 use crate::output;
-use crate::scene::Scene;
+use crate::scene::{Reading, Scene};
 
-/// The save in a file: the file itself, or the newest good copy in a dump of both banks.
-pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure> {
-    match input.format {
-        Format::Save => return Ok(Cow::Borrowed(&input.bytes)),
-        Format::Banks => {}
-        _ => return Err(Failure::new("this is a level, not a save")),
+/// The save in a file.
+pub(crate) enum Saved<'a> {
+    Whole(Cow<'a, [u8]>),
+    Journal(Box<Journal<Sram<&'a mut [u8]>>>),
+}
+
+impl<'a> Saved<'a> {
+    /// The file itself, the newest good copy in a dump of both banks, or a slot in a journal's dump.
+    pub(crate) fn open(input: &'a mut Input<'_>, slot: u8) -> Result<Self, Failure> {
+        match input.format {
+            Format::Level(_) => Err(Failure::new("this is a level, not a save")),
+            Format::Journal => {
+                open_journal(input, slot).map(|journal| Self::Journal(journal.into()))
+            }
+            _ if slot != 0 => Err(Failure::new("only a journal has slots")),
+            Format::Save => Ok(Self::Whole(Cow::Borrowed(&input.bytes))),
+            Format::Banks => newest_copy(input).map(|copy| Self::Whole(copy.into())),
+        }
     }
+
+    pub(crate) fn inspect(&mut self) -> Result<Info, Failure> {
+        Ok(match self {
+            Self::Whole(save) => save::inspect(&**save)?,
+            Self::Journal(journal) => journal.inspect()?,
+        })
+    }
+
+    fn load<V: Voxel, const EDGE: usize>(
+        &mut self,
+        world: &mut World<Level<'_, V, EDGE>, Vec<u8>, EDGE>,
+    ) -> Result<(), Failure> {
+        match self {
+            Self::Whole(save) => save::load(world, &**save, &mut Scratch::new())?,
+            Self::Journal(journal) => _ = journal.load(world, &mut Scratch::new())?,
+        }
+        Ok(())
+    }
+}
+
+fn open_journal<'a>(
+    input: &'a mut Input<'_>,
+    slot: u8,
+) -> Result<Journal<Sram<&'a mut [u8]>>, Failure> {
+    let mut journal = Journal::in_dump(&mut input.bytes, slot).ok_or(Error::NoSave)?;
+    match journal.scan()? {
+        Status::Recovered => {
+            warn(input.path, "a newer commit was cut short, so the one before it is used")
+        }
+        Status::Damaged => {
+            let damage = journal.inspect().err().map_or(Error::NoSave, Error::from);
+            if journal.salvage()? == Status::Empty {
+                return Err(damage.into());
+            }
+            warn(input.path, format_args!("{damage}; the last commit before that is used"));
+        }
+        _ => {}
+    }
+    Ok(journal)
+}
+
+fn newest_copy(input: &Input<'_>) -> Result<Vec<u8>, Failure> {
     let mut memory = without_mirrors(&input.bytes).to_vec();
     let bank_len = second_bank(&memory).unwrap_or(memory.len() / 2);
     let mut banks = Banks::new(Sram(&mut memory[..]), 0..2 * bank_len as u32);
@@ -32,7 +86,7 @@ pub(crate) fn extract<'a>(input: &'a Input<'_>) -> Result<Cow<'a, [u8]>, Failure
     let mut reader = banks.reader()?;
     let mut copy = vec![0; reader.remaining()];
     reader.read_exact(&mut copy).map_err(Failure::new)?;
-    Ok(Cow::Owned(copy))
+    Ok(copy)
 }
 
 /// A chip answers again at addresses past its size, so a dump that is too long repeats it.
@@ -63,6 +117,9 @@ pub(crate) fn diff(base: &Path, edited: &Path, out: &Path) -> Result<(), Failure
     }
     if edited.colours.is_some() && edited.colours != base.colours {
         warn(&edited.name, "its colours differ from the base's, and a save does not hold them");
+    }
+    if !edited.markers.is_empty() && edited.markers != base.markers {
+        warn(&edited.name, "its markers differ from the base's, and a save does not hold them");
     }
     output::write(out, &save)
 }
@@ -96,17 +153,21 @@ fn changes<V: Voxel, const EDGE: usize>(rom: &[u8], edited: &Scene) -> Result<Ve
     Ok(file)
 }
 
-pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<(), Failure> {
+pub(crate) fn patch(
+    base: &Path,
+    save_path: &Path,
+    slot: u8, reading: &Reading, target: &Target,
+) -> Result<(), Failure> {
     output::refuse_inputs(&target.path, &[save_path])?;
-    let input = Input::read(save_path)?;
-    let save = about(save_path, || extract(&input))?;
-    let info = about(save_path, || Ok(save::inspect(&*save)?))?;
+    let input = &mut Input::read(save_path)?;
+    let mut save = about(save_path, move || Saved::open(input, slot))?;
+    let info = about(save_path, || save.inspect())?;
     let edge = about(save_path, || Edge::new(info.edge))?;
-    let base = Scene::open(Some(base), Some(edge))?;
+    let base = Reading { edge: reading.edge.or(Some(edge)), ..reading.clone() }.open(Some(base))?;
     let rom = base.world.to_pvx(&base.extras())?;
     let scene = about(
         save_path,
-        || with_types!(base.world.is_packed(), edge, V, EDGE => patched::<V, EDGE>(base, &rom, &save, info.window)),
+        || with_types!(base.world.is_packed(), edge, V, EDGE => patched::<V, EDGE>(base, &rom, &mut save, info.window)),
     )?;
     if info.state_len != 0 {
         warn(
@@ -120,11 +181,18 @@ pub(crate) fn patch(base: &Path, save_path: &Path, target: &Target) -> Result<()
 fn patched<V: Voxel, const EDGE: usize>(
     base: Scene,
     rom: &[u8],
-    save: &[u8],
+    save: &mut Saved<'_>,
     window: Region,
 ) -> Result<Scene, Failure> {
     let level = Level::<V, EDGE>::open(rom)?;
     let mut world = World::with_window(level, Vec::new(), level.window().union(window))?;
-    save::load(&mut world, save, &mut Scratch::new())?;
+    save.load(&mut world)?;
+    // The player may have built where the window no longer is.
+    let reached =
+        world.kept_chunks().map(Region::at).fold(world.window(), |all, chunk| all.union(chunk));
+    if reached != world.window() {
+        world.reset(reached)?;
+        save.load(&mut world)?;
+    }
     base.edited(&world)
 }

@@ -6,7 +6,7 @@ use embedded_storage_async::nor_flash::NorFlash;
 
 use super::Book;
 use super::front::names::*;
-use super::front::{Desk, operations};
+use super::front::{Desk, Work, operations};
 use crate::error::StreamError;
 use crate::storage::log::{Deferred, Port, Site, Stop};
 
@@ -44,6 +44,7 @@ use crate::storage::log::{Deferred, Port, Site, Stop};
 pub struct AsyncJournal<F: NorFlash, const BUFFER: usize> {
     flash: F,
     is_damage: fn(&F::Error) -> bool,
+    error: Option<F::Error>,
     device: Deferred<BUFFER>,
     desk: Desk<PAGE>,
 }
@@ -60,7 +61,7 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
     pub const fn in_slot(flash: F, range: Range<u32>, slot: u8, slots: u8) -> Self {
         const { assert!(BUFFER >= 4 * PAGE, "the buffer must hold at least 1,024 bytes") };
         let desk = Desk::new(Site::new(range, slot, slots));
-        Self { flash, is_damage: |_| false, device: Deferred::NEW, desk }
+        Self { flash, is_damage: |_| false, error: None, device: Deferred::NEW, desk }
     }
 
     /// Names the read errors that mean damage, as [`Ecc`](crate::save::Ecc) does.
@@ -84,30 +85,34 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
     /// # Errors
     /// The driver's.
     pub async fn erase_ahead(&mut self) -> Result<(), StreamError<F::Error>> {
-        self.run(|book, port| match &mut book.tail {
+        let erased = self.run(|book, _, port| match &mut book.tail {
             Some(tail) if !book.is_busy => tail.erase_ahead(port),
             _ => Ok(()),
-        })
-        .await
+        });
+        erased.await.map_err(|stop| self.report(stop))
     }
 
-    async fn run(
-        &mut self,
-        mut work: impl FnMut(&mut Book, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), StreamError<F::Error>> {
+    async fn run(&mut self, mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>) -> Result<(), Stop> {
         let geometry = Deferred::<BUFFER>::geometry(&self.flash);
         self.desk.prepare(&|| (geometry, geometry.write_size))?;
         self.device.clear();
-        let mut damage = None;
         loop {
-            match self.desk.attempt(&mut self.device, &mut work) {
-                Ok(()) => return Ok(()),
+            match self.desk.attempt(&mut self.device, &mut job) {
                 Err(Stop::Wait) => {}
-                Err(stop) => return Err(self.desk.report(stop, damage)),
+                result => return result,
             }
-            let served = self.device.serve(&mut self.flash, self.is_damage).await;
-            damage = served.map_err(StreamError::Io)?.or(damage);
+            match self.device.serve(&mut self.flash, self.is_damage).await {
+                Ok(damage) => self.error = damage.or(self.error.take()),
+                Err(error) => {
+                    self.error = Some(error);
+                    return Err(Stop::Io);
+                }
+            }
         }
+    }
+
+    fn report(&mut self, stop: Stop) -> StreamError<F::Error> {
+        self.desk.report(stop, &mut self.error)
     }
 
     operations!(F::Error, [async], [.await]);

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::Book;
 use super::front::names::*;
-use super::front::{Desk, operations};
+use super::front::{Desk, Work, operations};
 use crate::error::StreamError;
 use crate::storage::log::{Direct, Port, Site, Stop};
 use crate::storage::memory::{Sram, Storage};
@@ -41,8 +41,8 @@ use crate::storage::memory::{Sram, Storage};
 /// Two pages of `PAGE` bytes inside it gather reads and writes into the storage's units. The default
 /// suits every unit up to 256 bytes. `docs/journal.md` is its manual.
 #[derive(Debug)]
-pub struct Journal<S, const PAGE: usize = 256> {
-    storage: S,
+pub struct Journal<S: Storage, const PAGE: usize = 256> {
+    device: Direct<S>,
     desk: Desk<PAGE>,
 }
 
@@ -83,48 +83,41 @@ impl<'a> Journal<Sram<&'a mut [u8]>> {
     /// A slot of the first journal in a dump of any memory, whose range and slots need not be known.
     pub fn in_dump(dump: &'a mut [u8], slot: u8) -> Option<Self> {
         let site = Site { slot, ..Site::find(dump)? };
-        Some(Self { storage: Sram(dump), desk: Desk::new(site) })
+        Some(Self { device: Direct { storage: Sram(dump), error: None }, desk: Desk::new(site) })
     }
 }
 
 impl<S: Storage, const PAGE: usize> Journal<S, PAGE> {
     /// [`Journal::in_slot`] with a `PAGE` of your own: at least the storage's read and write units.
     pub const fn with_page(storage: S, range: Range<u32>, slot: u8, slots: u8) -> Self {
-        Self { storage, desk: Desk::new(Site::new(range, slot, slots)) }
+        Self { device: Direct { storage, error: None }, desk: Desk::new(Site::new(range, slot, slots)) }
     }
 
     /// The storage.
     pub const fn storage(&self) -> &S {
-        &self.storage
+        &self.device.storage
     }
 
     /// The storage, for other slots and for the game's own data outside the range.
     pub const fn storage_mut(&mut self) -> &mut S {
-        &mut self.storage
+        &mut self.device.storage
     }
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.device.storage
     }
 
     #[inline(always)]
-    fn run(
-        &mut self,
-        mut work: impl FnMut(&mut Book, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), StreamError<S::Error>> {
-        self.run_erased(&mut work)
+    fn run(&mut self, mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>) -> Result<(), Stop> {
+        let storage = &self.device.storage;
+        self.desk.prepare(&|| (storage.geometry(), storage.tear_size()))?;
+        self.desk.attempt(&mut self.device, &mut job)
     }
 
-    #[inline(never)]
-    #[allow(clippy::type_complexity, reason = "it is the bound above")]
-    fn run_erased(
-        &mut self,
-        work: &mut dyn FnMut(&mut Book, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), StreamError<S::Error>> {
-        self.desk.prepare(&|| (self.storage.geometry(), self.storage.tear_size()))?;
-        let mut device = Direct { storage: &mut self.storage, error: None };
-        self.desk.attempt(&mut device, work).map_err(|stop| self.desk.report(stop, device.error))
+    #[inline(always)]
+    fn report(&mut self, stop: Stop) -> StreamError<S::Error> {
+        self.desk.report(stop, &mut self.device.error)
     }
 
     operations!(S::Error, [], []);

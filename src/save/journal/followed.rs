@@ -6,7 +6,7 @@ use crate::error::{Error, Field, FormatError};
 use crate::grid::{Place, Pos, Region};
 use crate::save::entry::{self, At, Tag, Version};
 use crate::storage::log::Label;
-use crate::world::{ANNEX, Base, Bench, Engine, Kept, KeptAs, Scratch, World};
+use crate::world::{ANNEX, Base, Bench, Engine, Kept, KeptAs, Refusal, Scratch, World};
 
 pub(super) struct Followed<'a> {
     pub(super) engine: Engine<'a>,
@@ -53,29 +53,17 @@ impl<'a> Followed<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn add_stub(&mut self, chunk: &Pos, address: u32) -> Result<(), Error> {
-        self.place(chunk, address)?;
+    pub(super) fn add_stub(&mut self, chunk: &Pos, address: u32) -> Result<(), Refusal> {
         let mut stub = Kept::new(*chunk);
         (stub.kept_as, stub.address) = (KeptAs::Stub, address);
-        Ok(self.engine.with_room(|engine| engine.store.keep(ANNEX, &mut stub))?)
-    }
-
-    #[inline(never)]
-    fn place(&self, chunk: &Pos, address: u32) -> Result<Place, FormatError> {
-        self.engine.place_for(chunk).ok_or(FormatError::new(
-            Field::Position,
-            0,
-            (address >> 1).into(),
-        ))
+        self.engine.with_room(|engine| engine.store.keep(ANNEX, &mut stub))
     }
 
     /// Reads an entry to the end of `input`. A chunk in the window is left due, so that older entries
     /// pass it by. One outside it must be a stub, which it replaces.
     #[inline(always)]
-    pub(super) fn install(&mut self, chunk: &Pos, input: &mut Input<'_>) -> Result<(), Halt> {
-        let Some(place) = &self.engine.place_for(chunk) else {
-            return Err(input.fail(crate::error::Broken));
-        };
+    pub(super) fn install(&mut self, place: &Place, input: &mut Input<'_>) -> Result<(), Halt> {
+        
         let mut installed = Ok(());
         if input.offset() != input.limit {
             installed = match &read_tag(input) {

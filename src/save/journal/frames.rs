@@ -5,6 +5,7 @@ use core::fmt;
 use embedded_io::{ErrorKind, ErrorType, Read};
 
 use crate::bits::bytes;
+use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Field, StreamError};
 use crate::grid::{Axis, Pos, Region, per_axis};
 use crate::storage::log::{Bank, Frame, Port, Stop};
@@ -88,6 +89,31 @@ impl Span {
         }
         self.skip((field.len() - rest.len()) as u32);
         Ok(pos)
+    }
+
+    /// Runs `decode` on these bytes.
+    #[inline(always)]
+    pub(super) fn feed(
+        mut self,
+        port: &mut Port<'_>,
+        progress: Progress,
+        decode: impl FnOnce(&mut Input<'_>) -> Result<(), Halt>,
+    ) -> Result<(), Stop> {
+        let mut stop = None;
+        let mut pull = |buffer: &mut [u8]| {
+            let len = buffer.len().min(self.len as usize);
+            if stop.is_none() {
+                stop = port.fill(self.address, bytes::part_mut(buffer, 0, len), self.address + self.len).err();
+            }
+            self.skip(len as u32);
+            if stop.is_some() { buffer.len() } else { buffer.len() - len }
+        };
+        let mut input = Input::over(&mut pull, progress);
+        if decode(&mut input).is_ok() {
+            return Ok(());
+        }
+        let failure = input.into_failure();
+        Err(stop.unwrap_or_else(|| port.refuse(failure)))
     }
 
     /// Takes a window off the front.

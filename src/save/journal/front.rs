@@ -1,14 +1,38 @@
 //! The calls that [`Journal`](super::Journal) and its awaited twin share.
 
+use core::fmt;
+
 use super::Book;
-use crate::error::{Argument, StreamError};
+use super::load::{Loading, Target};
+use super::locate::Batch;
+use super::step::Pass;
+use super::travel::Trip;
+use crate::error::StreamError;
+use crate::world::journaling::Due;
 use crate::storage::log::{Device, Held, Layout, Port, Site, Stop};
 use crate::storage::memory::{Geometry, Page};
+
+/// What one call is working on. It is kept here, where it outlives a wait and takes no stack.
+pub(super) struct Work {
+    pub(super) pass: Pass,
+    pub(super) due: Option<Due>,
+    pub(super) loading: Loading,
+    pub(super) target: Option<Target>,
+    pub(super) trip: Trip,
+    pub(super) batch: Batch,
+}
+
+impl fmt::Debug for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Work").finish_non_exhaustive()
+    }
+}
 
 /// All of a journal but its memory.
 #[derive(Debug)]
 pub(super) struct Desk<const PAGE: usize> {
     pub(super) book: Book,
+    pub(super) work: Work,
     site: Site,
     layout: Option<Layout>,
     held: Held,
@@ -20,39 +44,44 @@ impl<const PAGE: usize> Desk<PAGE> {
     pub(super) const fn new(site: Site) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
         let (input, output) = (Page([0; PAGE]), Page([0; PAGE]));
-        Self { book: Book::NEW, site, layout: None, held: Held::NOTHING, input, output }
+        let (pass, trip, loading) = (Pass::new(0), Trip::to([0; 3]), Loading::Beginning);
+        let work = Work { pass, due: None, loading, target: None, trip, batch: Batch::new() };
+        Self { book: Book::NEW, work, site, layout: None, held: Held::NOTHING, input, output }
     }
 
     /// Comes before a piece of work. `sizes` gives the memory's geometry and its tear size.
     #[inline(never)]
-    pub(super) fn prepare(&mut self, sizes: &dyn Fn() -> (Geometry, u32)) -> Result<(), Argument> {
+    pub(super) fn prepare(&mut self, sizes: &dyn Fn() -> (Geometry, u32)) -> Result<(), Stop> {
         if self.layout.is_none() {
             let (geometry, tear_size) = sizes();
-            self.layout = Some(Layout::new(&self.site, geometry, tear_size, PAGE as u32)?);
+            let layout = Layout::new(&self.site, geometry, tear_size, PAGE as u32);
+            self.layout = Some(layout.map_err(|argument| self.held.refuse(argument))?);
         }
         self.held.forget();
         Ok(())
     }
 
     #[inline(always)]
-    #[allow(clippy::type_complexity, reason = "an alias would hide the lifetimes")]
     pub(super) fn attempt(
         &mut self,
         device: &mut dyn Device,
-        work: &mut dyn FnMut(&mut Book, &mut Port<'_>) -> Result<(), Stop>,
+        job: &mut impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
-        let Self { book, layout: Some(layout), held, input, output, .. } = self else {
+        let Self { book, work, layout: Some(layout), held, input, output, .. } = self else {
             return Err(Stop::Broken);
         };
-        work(book, &mut Port { device, layout, held, input: &mut input.0, output: &mut output.0 })
+        job(book, work, &mut Port { device, layout, held, input: &mut input.0, output: &mut output.0 })
     }
 
-    pub(super) fn report<E>(&self, stop: Stop, error: Option<E>) -> StreamError<E> {
-        stop.report(&self.held.failure, error)
+    #[cold]
+    #[inline(never)]
+    pub(super) fn report<E>(&self, stop: Stop, error: &mut Option<E>) -> StreamError<E> {
+        stop.report(&self.held.failure, error.take())
     }
 }
 
-/// Declares the calls, in a type that has a `desk` and a `run` which repeats its work after a wait.
+/// Declares the calls, in a type that has a `desk`, a `report`, and a `run` which repeats its job
+/// after a wait. Errors stay small until they are reported, to spare the stack.
 macro_rules! operations {
     ($error:ty, [$($async:tt)?], [$($await:tt)*]) => {
         /// Reads the slot and verifies all that it holds. Only the first call reads; the others below
@@ -62,18 +91,27 @@ macro_rules! operations {
         /// The storage's error, or [`Error::Invalid`](crate::Error::Invalid) if the range does not
         /// start on an erase unit, lie inside the storage or hold two units a slot, or if the units
         /// do not suit each other or the page.
-        #[inline]
         pub $($async)? fn scan(&mut self) -> Result<Status, StreamError<$error>> {
-            if !self.desk.book.is_scanned {
-                self.first_scan()$($await)*?;
-            }
-            Ok(self.desk.book.status())
+            let scanned = self.scan_once()$($await)*;
+            scanned.map(|()| self.desk.book.status()).map_err(|stop| self.report(stop))
         }
 
         #[inline(never)]
-        $($async)? fn first_scan(&mut self) -> Result<(), StreamError<$error>> {
+        $($async)? fn scan_once(&mut self) -> Result<(), Stop> {
+            if self.desk.book.is_scanned {
+                return Ok(());
+            }
             let mut scan = None;
-            self.run(|book, port| book.scan(port, &mut scan))$($await)*
+            self.run(|book, _, port| book.scan(port, &mut scan))$($await)*
+        }
+
+        #[inline(always)]
+        $($async)? fn run_scanned(
+            &mut self,
+            job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
+        ) -> Result<(), Stop> {
+            self.scan_once()$($await)*?;
+            self.run(job)$($await)*
         }
 
         /// What the last commit says about itself. Its `len` is the bytes in use in its bank.
@@ -82,21 +120,9 @@ macro_rules! operations {
         /// As [`Self::scan`]; [`Error::NoSave`](crate::Error::NoSave) if the slot is empty, and
         /// [`Error::Format`](crate::Error::Format) if it is damaged.
         pub $($async)? fn inspect(&mut self) -> Result<Info, StreamError<$error>> {
-            self.scan()$($await)*?;
             let mut info = None;
-            self.run(|book, port| book.inspect(port).map(|found| info = Some(found)))$($await)*?;
-            Ok(info.must()?)
-        }
-
-        /// A box of chunks around all that have an entry, as for a map.
-        ///
-        /// # Errors
-        /// As [`Self::inspect`].
-        pub $($async)? fn extent(&mut self) -> Result<Region, StreamError<$error>> {
-            self.scan()$($await)*?;
-            let (mut next, mut extent) = (None, Region::EMPTY);
-            self.run(|book, port| book.extend(port, &mut next, &mut extent))$($await)*?;
-            Ok(extent)
+            let read = self.run_scanned(|book, _, port| book.inspect(port).map(|found| info = Some(found)));
+            read$($await)*.and_then(|()| Ok(info.must()?)).map_err(|stop| self.report(stop))
         }
 
         /// Reads the game's state as of the last commit to the start of `buffer`, without a world.
@@ -107,10 +133,9 @@ macro_rules! operations {
             &mut self,
             buffer: &'b mut [u8],
         ) -> Result<&'b [u8], StreamError<$error>> {
-            self.scan()$($await)*?;
             let mut len = 0;
-            self.run(|book, port| book.read_state(port, buffer).map(|read| len = read))$($await)*?;
-            Ok(buffer.get(..len).must()?)
+            let read = self.run_scanned(|book, _, port| book.read_state(port, buffer).map(|read| len = read));
+            read$($await)*.and_then(|()| Ok(buffer.get(..len).must()?)).map_err(|stop| self.report(stop))
         }
 
         /// Replaces the world's changes with those of the last commit, and lets steps add to it. The
@@ -127,26 +152,11 @@ macro_rules! operations {
             world: &mut World<A, B, EDGE>,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<Status, StreamError<$error>> {
-            let mut loaded = self.scan()$($await)*;
-            if matches!(loaded, Ok(Status::Empty)) {
-                return loaded;
-            }
-            self.desk.book.close();
-            if loaded.is_ok() {
-                let mut loading = Loading::Beginning;
-                let work = |book: &mut Book, port: &mut Port<'_>| {
-                    book.check_readable(port)?;
-                    match book.commit() {
-                        Some(_) => book.load(port, &mut Followed::of(world, scratch), &mut loading),
-                        None => {
-                            let loaded = crate::save::load(world, book.whole(port)?, scratch);
-                            settle(port, loaded).map(|()| book.is_open = true)
-                        }
-                    }
-                };
-                loaded = self.run(work)$($await)*.and(loaded);
-            }
-            loaded.inspect_err(|_| world.engine().clear())
+            self.desk.work.loading = Loading::Beginning;
+            let loaded = self.run_scanned(|book, work, port| book.load(port, &mut Followed::of(world, scratch), work));
+            let Err(stop) = loaded$($await)* else { return Ok(self.desk.book.status()) };
+            world.engine().clear();
+            Err(self.report(stop))
         }
 
         /// Gives up what lies behind the damage in a [`Status::Damaged`] slot, so that the last good
@@ -173,9 +183,9 @@ macro_rules! operations {
         /// # Errors
         /// As [`Self::scan`], or [`Error::NotKept`](crate::Error::NotKept).
         pub $($async)? fn delete(&mut self) -> Result<(), StreamError<$error>> {
-            self.scan()$($await)*?;
-            let mut pass = Pass::new(usize::MAX);
-            self.run(|book, port| book.delete(port, &mut pass))$($await)*
+            self.desk.work.pass = Pass::new(usize::MAX);
+            let deleted = self.run_scanned(|book, work, port| book.delete(port, &mut work.pass));
+            deleted$($await)*.map_err(|stop| self.report(stop))
         }
 
         /// Appends about `budget` bytes of what has changed, erases at most once, and reads the bytes
@@ -203,10 +213,9 @@ macro_rules! operations {
             budget: usize,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<Step, StreamError<$error>> {
-            self.scan()$($await)*?;
-            let mut pass = Pass::new(budget);
-            self.run(|book, port| book.step(port, &mut Followed::of(world, scratch), state, &mut pass))$($await)*?;
-            Ok(pass.outcome)
+            self.desk.work.pass = Pass::new(budget);
+            let stepped = self.run_scanned(|book, work, port| book.step(port, &mut Followed::of(world, scratch), state, work));
+            stepped$($await)*.map(|()| self.desk.work.pass.outcome).map_err(|stop| self.report(stop))
         }
 
         /// Takes steps until all is saved, as before the power goes off.
@@ -219,8 +228,14 @@ macro_rules! operations {
             state: &[u8],
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
-            while self.step(world, state, usize::MAX, scratch)$($await)*? == Step::Pending {}
-            Ok(())
+            loop {
+                self.desk.work.pass = Pass::new(usize::MAX);
+                let stepped = self.run_scanned(|book, work, port| book.step(port, &mut Followed::of(world, scratch), state, work));
+                match stepped$($await)* {
+                    Ok(()) if self.desk.work.pass.outcome == Step::Pending => {}
+                    saved => return saved.map_err(|stop| self.report(stop)),
+                }
+            }
         }
 
         /// [`World::travel`], which also reads back the chunks that the window reaches, and lets
@@ -236,8 +251,9 @@ macro_rules! operations {
             min_chunk: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
-            let mut trip = Trip::to(min_chunk);
-            self.run(|book, port| book.travel(port, &mut Followed::of(world, scratch), &mut trip))$($await)*
+            self.desk.work.trip = Trip::to(min_chunk);
+            let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
+            moved$($await)*.map_err(|stop| self.report(stop))
         }
 
         /// [`World::follow`], by way of [`Self::travel`]. Call it every frame: it also makes room when
@@ -251,8 +267,9 @@ macro_rules! operations {
             pos: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<bool, StreamError<$error>> {
-            let (from, to) = (world.window().min, world.following(pos));
-            self.travel(world, to, scratch)$($await)*.map(|()| from != to)
+            self.desk.work.trip = Trip::to(world.following(pos));
+            let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
+            moved$($await)*.map(|()| self.desk.work.trip.has_moved).map_err(|stop| self.report(stop))
         }
     };
 }
@@ -262,13 +279,12 @@ pub(super) use operations;
 /// What [`operations`] names.
 pub(super) mod names {
     pub(in super::super) use super::super::followed::Followed;
-    pub(in super::super) use super::super::frames::settle;
     pub(in super::super) use super::super::load::Loading;
     pub(in super::super) use super::super::step::Pass;
     pub(in super::super) use super::super::travel::Trip;
     pub(crate) use crate::buffer::Buffer;
     pub(crate) use crate::error::Invariant;
-    pub(crate) use crate::grid::{Pos, Region};
+    pub(crate) use crate::grid::Pos;
     pub(crate) use crate::save::Info;
     pub(crate) use crate::storage::banks::Status;
     pub(crate) use crate::world::{Base, Scratch, Step, World};

@@ -2,28 +2,34 @@
 
 use super::followed::Followed;
 use super::frames::{Source, Span, Stored, address_of, settle};
+use super::front::Work;
 use super::locate::{Batch, Filter};
 use super::{Book, Draft};
-use crate::codec::stream::{Input, Progress};
+use crate::codec::stream::Progress;
 use crate::error::{Error, Field, Invariant};
-use crate::grid::{Pos, Region};
+use crate::grid::{Place, Pos, Region};
+use crate::save::read::load_erased;
 use crate::save::{self, Info};
+use crate::storage::banks::Status;
 use crate::storage::log::{Bank, Commit, FrameCheck, Hash, Label, Port, Stop};
 
 /// How far a load has got. Both walks go from the newest entry back, so that each chunk is read
 /// once, and the world never holds more than it will in the end.
 pub(super) enum Loading {
     Beginning,
+    /// The save that `Banks` left.
+    Whole,
     /// Making stubs, from this entry on.
     Outside(u32),
     Inside(u32),
     /// Hashing what is left of the state.
     State(Option<Span>, Hash),
+    Over,
 }
 
 impl Book {
     /// The save that `Banks` left, ready to be read in one piece.
-    pub(super) fn whole<'a, 'b>(&self, port: &'a mut Port<'b>) -> Result<Source<'a, 'b>, Stop> {
+    fn whole<'a, 'b>(&self, port: &'a mut Port<'b>) -> Result<Source<'a, 'b>, Stop> {
         let (address, len) = self.contents.whole.must()?;
         port.expect_reads(address, len)?;
         Ok(Source(port, Span { address, len }))
@@ -71,28 +77,8 @@ impl Book {
         port.fill(state.address, room, 0).map(|()| needed)
     }
 
-    /// Widens `extent` to the chunks of the entries from `next` back.
-    pub(super) fn extend(
-        &self,
-        port: &mut Port<'_>,
-        next: &mut Option<u32>,
-        extent: &mut Region,
-    ) -> Result<(), Stop> {
-        self.check_readable(port)?;
-        let Some(commit) = self.commit() else {
-            *extent = self.inspect(port)?.window;
-            return Ok(());
-        };
-        let next = next.get_or_insert(commit.state.previous);
-        while *next != 0 {
-            let entry = Stored::at(port, &commit.bank, *next)?;
-            (*extent, *next) = (extent.union(Region::at(entry.chunk)), entry.frame.previous);
-        }
-        Ok(())
-    }
-
     /// Stops following any world, and guards the save until a load has succeeded.
-    pub(super) fn close(&mut self) {
+    fn close(&mut self) {
         if self.draft != Draft::Nothing || self.is_busy {
             self.lose_draft();
         }
@@ -100,42 +86,54 @@ impl Book {
         (self.backlog, self.taken) = (usize::MAX, Filter::EMPTY);
     }
 
-    #[inline(always)]
-    pub(super) fn load(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        loading: &mut Loading,
-    ) -> Result<(), Stop> {
+    #[inline(never)]
+    pub(super) fn load(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, work: &mut Work) -> Result<(), Stop> {
         loop {
-            let commit = self.commit().must()?;
-            match loading {
-                Loading::Beginning => {
-                    check_label(port, &commit.bank, world.label())?;
-                    world.engine.clear();
-                    *loading = Loading::Outside(commit.state.previous);
-                }
+            match &mut work.loading {
+                Loading::Beginning => self.begin_load(port, world, &mut work.loading)?,
+                Loading::Whole => return self.load_whole(port, world),
                 Loading::Outside(0) => {
-                    world.engine.visit_outside(&mut |store, kept| {
-                        if kept.address == 0 {
-                            store.forget(kept);
-                        }
-                        true
-                    });
-                    *loading = Loading::Inside(commit.state.previous);
+                    forget_reverted(world);
+                    work.loading = Loading::Inside(self.commit().must()?.state.previous);
                 }
-                Loading::Outside(next) => make_stubs(port, world, &commit.bank, next)?,
-                Loading::Inside(0) => *loading = Loading::State(None, Hash::NEW),
+                Loading::Outside(next) => make_stubs(port, world, &self.commit().must()?.bank, next, &mut work.batch)?,
+                Loading::Inside(0) => work.loading = Loading::State(None, Hash::NEW),
                 Loading::Inside(next) => {
-                    let entry = &Stored::at(port, &commit.bank, *next)?;
-                    if world.engine.is_clean(&entry.chunk) {
-                        install(port, world, &commit.bank, entry)?;
+                    if let Some(target) = aim_inside(port, world, &self.commit().must()?.bank, next, &mut work.target)? {
+                        install(port, world, target)?;
                     }
-                    *next = entry.frame.previous;
                 }
                 Loading::State(span, hash) => return self.finish_load(port, world, span, hash),
+                Loading::Over => return Ok(()),
             }
         }
+    }
+
+    #[inline(never)]
+    fn begin_load(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, loading: &mut Loading) -> Result<(), Stop> {
+        if self.status() == Status::Empty {
+            *loading = Loading::Over;
+            return Ok(());
+        }
+        self.close();
+        self.check_readable(port)?;
+        *loading = match self.commit() {
+            Some(commit) => {
+                check_label(port, &commit.bank, world.label())?;
+                world.engine.clear();
+                Loading::Outside(commit.state.previous)
+            }
+            None => Loading::Whole,
+        };
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn load_whole(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>) -> Result<(), Stop> {
+        let span = self.whole(port)?.1;
+        span.feed(port, Progress::CHECKSUMMED, |input| load_erased(input, &mut world.engine, world.bench))?;
+        self.is_open = true;
+        Ok(())
     }
 
     #[inline(never)]
@@ -158,8 +156,8 @@ impl Book {
         }
         let words = [commit.bank.start + commit.end, commit.fingerprint()];
         (self.state_hash, self.is_open) = (*hash, true);
-        while let Some(index) = world.engine.store.first_due() {
-            world.engine.store.set_due(index, false);
+        while let Some(index) = world.engine.store.next_due(0) {
+            world.engine.store.take_due(index);
         }
         world.engine.store.mark_saved();
         self.stamp(world, words);
@@ -220,8 +218,9 @@ fn make_stubs(
     world: &mut Followed<'_>,
     bank: &Bank,
     next: &mut u32,
+    batch: &mut Batch,
 ) -> Result<(), Stop> {
-    let (mut batch, window) = (Batch::new(), world.window());
+    let window = world.window();
     let gathered =
         batch.gather(port, bank, next, &mut { u32::MAX }, &mut |chunk| !window.contains(*chunk));
     world.engine.visit_outside(&mut |_, kept| {
@@ -229,31 +228,59 @@ fn make_stubs(
         !batch.is_empty()
     });
     while let Some((chunk, address)) = &batch.pop() {
-        world.add_stub(chunk, *address).map_err(|error| port.refuse(error))?;
+        if world.engine.place_for(chunk).is_none() {
+            return Err(port.reject(Field::Position, 0, bank.start + (address >> 1)));
+        }
+        world.add_stub(chunk, *address).map_err(|refusal| port.refuse(refusal))?;
     }
     gathered
 }
 
-/// Checks an entry, and gives it to its chunk.
-#[inline(always)]
-pub(super) fn install(
+#[inline(never)]
+fn forget_reverted(world: &mut Followed<'_>) {
+    world.engine.visit_outside(&mut |store, kept| {
+        if kept.address == 0 {
+            store.forget(kept);
+        }
+        true
+    });
+}
+
+/// An entry that was checked, and the place that it is for.
+pub(super) struct Target {
+    place: Place,
+    changes: Span,
+}
+
+impl Target {
+    /// Once this has passed, the entry can be read with no wait.
+    #[inline(never)]
+    pub(super) fn of(port: &mut Port<'_>, world: &Followed<'_>, bank: &Bank, entry: &Stored) -> Result<Self, Stop> {
+        port.expect_reads(bank.start + entry.frame.offset, entry.frame.len())?;
+        FrameCheck::new(bank, &entry.frame).finish(port, bank)?;
+        Ok(Self { place: world.engine.place_for(&entry.chunk).must()?, changes: entry.changes })
+    }
+}
+
+/// Goes past the entry at `next`, and aims at it if it is the newest of a chunk in the window.
+#[inline(never)]
+fn aim_inside<'a>(
     port: &mut Port<'_>,
-    world: &mut Followed<'_>,
+    world: &Followed<'_>,
     bank: &Bank,
-    entry: &Stored,
-) -> Result<(), Stop> {
-    check(port, bank, entry)?;
-    let Span { address, len } = entry.changes;
-    let installed =
-        Input::run(&mut Source(port, entry.changes), Progress::at(address.into()), |input| {
-            input.limit = (address + len).into();
-            world.install(&entry.chunk, input)
-        });
-    settle(port, installed)
+    next: &mut u32,
+    target: &'a mut Option<Target>,
+) -> Result<Option<&'a Target>, Stop> {
+    let entry = &Stored::at(port, bank, *next)?;
+    *target = world.engine.is_clean(&entry.chunk).then(|| Target::of(port, world, bank, entry)).transpose()?;
+    *next = entry.frame.previous;
+    Ok(target.as_ref())
 }
 
 #[inline(never)]
-fn check(port: &mut Port<'_>, bank: &Bank, entry: &Stored) -> Result<(), Stop> {
-    port.expect_reads(bank.start + entry.frame.offset, entry.frame.len())?;
-    FrameCheck::new(bank, &entry.frame).finish(port, bank)
+pub(super) fn install(port: &mut Port<'_>, world: &mut Followed<'_>, Target { place, changes }: &Target) -> Result<(), Stop> {
+    changes.feed(port, Progress::at(changes.address.into()), |input| {
+        input.limit = (changes.address + changes.len).into();
+        world.install(place, input)
+    })
 }

@@ -48,7 +48,7 @@ impl Batch {
         Self { found: heapless::Vec::new(), filter: Filter::EMPTY }
     }
 
-    /// Walks back from the entry at `next` until the batch is full or `entries` are spent. What was
+    /// Starts anew, and walks back from the entry at `next` until the batch is full or `entries` are spent. What was
     /// gathered before an error is good.
     #[inline(never)]
     pub(super) fn gather(
@@ -59,6 +59,8 @@ impl Batch {
         entries: &mut u32,
         wants: &mut dyn FnMut(&Pos) -> bool,
     ) -> Result<(), Stop> {
+        self.found.clear();
+        self.filter = Filter::EMPTY;
         port.read_behind(bank.start, bank.start + bank.len.min(*next + 32))?;
         while *next != 0 && *entries != 0 && !self.found.is_full() {
             let entry = Stored::at(port, bank, *next)?;
@@ -129,14 +131,14 @@ impl Book {
         &mut self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
+        batch: &mut Batch,
         budget: &mut u32,
     ) -> Result<(), Stop> {
         while let Some(Repointing { old, next }) = &mut self.repointing
             && *budget != 0
         {
             let bank = &self.contents.commit.as_ref().must()?.bank;
-            let (mut batch, allowed, window) =
-                (Batch::new(), budget.div_ceil(ENTRY_COST), world.window());
+            let (allowed, window) = (budget.div_ceil(ENTRY_COST), world.window());
             let mut left = allowed;
             let gathered =
                 batch.gather(port, bank, next, &mut left, &mut |chunk| !window.contains(*chunk));
@@ -157,6 +159,7 @@ impl Book {
         &self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
+        batch: &mut Batch,
         is_short: bool,
         locating: &mut Option<Locating>,
     ) -> Result<(), Stop> {
@@ -182,7 +185,6 @@ impl Book {
             }
         });
         while *missing != 0 && *next != 0 {
-            let mut batch = Batch::new();
             let gathered = batch
                 .gather(port, &commit.bank, next, &mut 256, &mut |chunk| wanted.may_hold(chunk));
             *missing = missing.saturating_sub(batch.hand_out(world, &wants));

@@ -2,6 +2,7 @@
 
 use super::followed::Followed;
 use super::frames::{Position, window_positions};
+use super::front::Work;
 use super::locate::{Filter, Repointing};
 use super::{Book, Draft};
 use crate::codec::stream::{Halt, Output};
@@ -13,11 +14,14 @@ use crate::storage::log::{
     FRAME_OVERHEAD, Frame, FrameCheck, HEAD_LEN, Hash, Kind, Port, Room, Stop, Tail,
 };
 use crate::world::journaling::Due;
-use crate::world::{ANNEX, Bench, Step};
+use crate::world::{ANNEX, Step};
 
 /// What marking one chunk counts for in a step's budget, and how many any step marks.
 const MARK_COST: u32 = 8;
 const LEAST_MARKS: u32 = 16;
+
+/// The frame of one changed cell. A step does not look for an entry with less than this left.
+const LEAST_ENTRY_LEN: u32 = FRAME_OVERHEAD + 7;
 
 /// How far a step has got.
 pub(super) struct Pass {
@@ -33,12 +37,16 @@ pub(super) struct Pass {
 
 enum Stage {
     Beginning,
+    /// The step goes to chunks that have addresses in the old bank.
+    Repointing,
     /// All chunks must go to the spare bank.
     Restarting,
     Marking,
     Appending,
     /// The first chunk that is due is a stub, and its entry is being copied.
     Copying(FrameCheck),
+    /// Its entry is written or measured.
+    Taking,
     /// The step is over but for reading back.
     Pausing,
     Checking(Frame),
@@ -46,16 +54,15 @@ enum Stage {
     Over,
 }
 
-enum Opened {
-    Not,
-    /// The entry was only counted.
-    Measured,
-    Frame,
-}
-
 impl Pass {
-    pub(super) fn new(budget: usize) -> Self {
-        let budget = u32::try_from(budget).unwrap_or(u32::MAX).max(1);
+    /// A step takes one entry whatever it costs, and two when it must gain on the edits.
+    fn affords(&self, entry_len: u32) -> bool {
+        entry_len <= self.budget || self.entries <= u32::from(self.is_behind)
+    }
+
+    pub(super) const fn new(budget: usize) -> Self {
+        let budget = if budget > u32::MAX as usize { u32::MAX } else { budget as u32 };
+        let budget = if budget == 0 { 1 } else { budget };
         Self {
             budget,
             may_erase: true,
@@ -81,21 +88,33 @@ impl Book {
         world.engine.set_token(self.token);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn step(
         &mut self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
         state: &[u8],
-        pass: &mut Pass,
+        Work { pass, due, batch, .. }: &mut Work,
     ) -> Result<(), Stop> {
         loop {
             match pass.stage {
                 Stage::Beginning => self.begin(port, world, state, pass)?,
+                Stage::Repointing => {
+                    self.repoint(port, world, batch, &mut pass.budget)?;
+                    pass.stage = Stage::Over;
+                }
                 Stage::Appending if world.due() == 0 => {
                     self.append_state(port, world, state, pass)?
                 }
-                Stage::Appending => self.append(port, world, pass)?,
+                Stage::Appending if !pass.affords(LEAST_ENTRY_LEN) => pass.stage = Stage::Pausing,
+                Stage::Appending => match next_due(world, self.turn, due).must()? {
+                    due if due.stub != 0 => self.begin_copy(port, due, pass)?,
+                    due => self.append(port, world, due, pass)?,
+                },
+                Stage::Taking => {
+                    self.take(world, due.as_ref().must()?)?;
+                    pass.stage = Stage::Appending;
+                }
                 Stage::Restarting | Stage::Marking => self.mark(port, world, pass),
                 Stage::Over => return Ok(()),
                 _ => self.finish_stage(port, world, state, pass)?,
@@ -124,10 +143,9 @@ impl Book {
             self.lose_draft();
             self.stamp(world, [port.layout.address(), self.contents.sequence]);
         } else if self.repointing.is_some() {
-            self.repoint(port, world, &mut pass.budget)?;
             let is_idle = self.is_idle(world, state);
             (pass.stage, pass.outcome) =
-                (Stage::Over, if is_idle { Step::Done } else { Step::Pending });
+                (Stage::Repointing, if is_idle { Step::Done } else { Step::Pending });
             return Ok(());
         } else if self.is_idle(world, state) {
             (pass.stage, pass.outcome) = (Stage::Over, Step::Done);
@@ -187,35 +205,35 @@ impl Book {
         port.refuse(Error::Full { needed: port.layout.range_for(bank_len) })
     }
 
-    /// Opens a frame for an entry, unless the budget or the room stands against it.
+    /// Opens a frame for an entry, and says so, unless the budget, the room or measuring stands against it.
     #[inline(never)]
     fn open_entry(
         &mut self,
         port: &mut Port<'_>,
         payload_len: u32,
         pass: &mut Pass,
-    ) -> Result<Opened, Stop> {
+    ) -> Result<bool, Stop> {
         let len = payload_len.saturating_add(FRAME_OVERHEAD);
         let cost = len.saturating_add(self.tail.as_ref().map_or(0, Tail::opening_len));
-        // A step takes one entry whatever it costs, and two when it must gain on the edits.
-        if cost > pass.budget && pass.entries > u32::from(pass.is_behind) {
+        if !pass.affords(cost) {
             pass.stage = Stage::Pausing;
-            return Ok(Opened::Not);
+            return Ok(false);
         }
-        let opened = if let Draft::Measuring(total) = &mut self.draft {
+        let is_opened = if let Draft::Measuring(total) = &mut self.draft {
             *total = total.saturating_add(len);
-            Opened::Measured
+            false
         } else {
             let end = self.tail.as_ref().must()?.end().saturating_add(len);
             if !self.make_room(port, end, pass)? {
-                return Ok(Opened::Not);
+                return Ok(false);
             }
             self.tail.as_mut().must()?.open(port, Kind::Entry, payload_len)?;
-            Opened::Frame
+            true
         };
+        pass.stage = Stage::Taking;
         (pass.budget, pass.entries) =
             (pass.budget.saturating_sub(cost), pass.entries.saturating_add(1));
-        Ok(opened)
+        Ok(is_opened)
     }
 
     #[inline(never)]
@@ -230,53 +248,35 @@ impl Book {
         Ok(world.engine.clear_due(due.place.index)?)
     }
 
-    #[inline(never)]
-    fn append(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        pass: &mut Pass,
-    ) -> Result<(), Stop> {
-        let Ok(due) = &world.engine.next_due(&mut self.turn) else { return Err(Stop::Broken) };
-        if due.stub != 0 {
-            return self.begin_copy(port, world, due, pass);
+    #[inline(always)]
+    fn append(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, due: &Due, pass: &mut Pass) -> Result<(), Stop> {
+        // Most entries fit the page for reading, which spares encoding them a second time.
+        let (page, mut len) = (port.lend_page(), 0usize);
+        let mut keep = |piece: &[u8]| {
+            page.iter_mut().skip(len).zip(piece).for_each(|(kept, &byte)| *kept = byte);
+            len = len.saturating_add(piece.len());
+            true
+        };
+        encode(world, due, &mut keep).is_ok().must()?;
+        if !self.open_entry(port, u32::try_from(len).unwrap_or(u32::MAX), pass)? {
+            return Ok(());
         }
-        let reader = &world.engine.reader();
-        let entry = &Entry::of(reader, &due.place, &due.slot, Version::Two);
-        let mut write =
-            |output: &mut Output<'_>| write_entry(output, &due.place.chunk, entry, world.bench);
-        match self.open_entry(
-            port,
-            u32::try_from(Output::measure(&mut write)).unwrap_or(u32::MAX),
-            pass,
-        )? {
-            Opened::Not => return Ok(()),
-            Opened::Measured => {}
-            Opened::Frame => {
-                let tail = self.tail.as_mut().must()?;
-                let mut stop = Stop::Broken;
-                let mut push =
-                    |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
-                Output::feed(&mut push, write).map_err(|Halt| stop)?;
-                tail.close(port)?;
-            }
+        let tail = self.tail.as_mut().must()?;
+        if len <= port.input.len() {
+            tail.put_page(port, len)?;
+        } else {
+            let mut stop = Stop::Broken;
+            let mut push = |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
+            encode(world, due, &mut push).map_err(|Halt| stop)?;
         }
-        self.take(world, due)
+        tail.close(port)
     }
 
     #[inline(never)]
-    fn begin_copy(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        due: &Due,
-        pass: &mut Pass,
-    ) -> Result<(), Stop> {
+    fn begin_copy(&mut self, port: &mut Port<'_>, due: &Due, pass: &mut Pass) -> Result<(), Stop> {
         let (bank, stored) = &self.stored(port, &due.place.chunk, due.stub)?;
-        match self.open_entry(port, stored.frame.payload_len, pass)? {
-            Opened::Not => {}
-            Opened::Measured => self.take(world, due)?,
-            Opened::Frame => pass.stage = Stage::Copying(FrameCheck::new(bank, &stored.frame)),
+        if self.open_entry(port, stored.frame.payload_len, pass)? {
+            pass.stage = Stage::Copying(FrameCheck::new(bank, &stored.frame));
         }
         Ok(())
     }
@@ -328,9 +328,7 @@ impl Book {
             (Stage::Copying(source), Some(tail)) => {
                 tail.copy(port, &last.must()?, source)?;
                 tail.close(port)?;
-                let due = world.engine.next_due(&mut self.turn)?;
-                self.take(world, &due)?;
-                pass.stage = Stage::Appending;
+                pass.stage = Stage::Taking;
                 return Ok(());
             }
             (Stage::Checking(frame), Some(tail)) => {
@@ -399,15 +397,21 @@ impl Book {
     }
 }
 
-#[inline(always)]
-fn write_entry(
-    output: &mut Output<'_>,
-    chunk: &Pos,
-    entry: &Entry<'_>,
-    bench: &mut dyn Bench,
-) -> Result<(), Halt> {
-    write_position(output, chunk)?;
-    if entry.is_empty() { Ok(()) } else { entry.write(output, At::Skipping(0), bench) }
+#[inline(never)]
+fn next_due<'a>(world: &mut Followed<'_>, turn: usize, due: &'a mut Option<Due>) -> Option<&'a Due> {
+    *due = world.engine.next_due(turn).ok();
+    due.as_ref()
+}
+
+/// Hands `push` the payload of a chunk's frame, while it returns `true`.
+#[inline(never)]
+fn encode(world: &mut Followed<'_>, due: &Due, push: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Halt> {
+    let reader = &world.engine.reader();
+    let entry = &Entry::of(reader, &due.place, &due.slot, Version::Two);
+    Output::feed(push, |output| {
+        write_position(output, &due.place.chunk)?;
+        if entry.is_empty() { Ok(()) } else { entry.write(output, At::Skipping(0), world.bench) }
+    })
 }
 
 #[inline(never)]

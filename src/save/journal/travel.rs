@@ -2,7 +2,8 @@
 
 use super::Book;
 use super::followed::Followed;
-use super::load::install;
+use super::front::Work;
+use super::load::{Target, install};
 use super::locate::Locating;
 use crate::error::{Error, Invariant};
 use crate::grid::{Pos, Region, Window};
@@ -15,34 +16,41 @@ pub(super) struct Trip {
     is_short: bool,
     is_located: bool,
     locating: Option<Locating>,
+    pub(super) has_moved: bool,
 }
 
 impl Trip {
     pub(super) const fn to(min: Pos) -> Self {
-        Self { min, is_short: false, is_located: false, locating: None }
+        Self { min, is_short: false, is_located: false, locating: None, has_moved: false }
     }
 }
 
 impl Book {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn travel(
         &mut self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
-        trip: &mut Trip,
+        Work { trip, batch, target, .. }: &mut Work,
     ) -> Result<(), Stop> {
         let stays = world.window().min == trip.min;
         loop {
             // A player who builds without walking needs room too.
             trip.is_short |= stays && self.may_locate && world.engine.is_short();
             if !trip.is_located && (trip.is_short || !stays) {
-                self.locate(port, world, trip.is_short, &mut trip.locating)?;
+                self.locate(port, world, batch, trip.is_short, &mut trip.locating)?;
                 (trip.is_located, self.may_locate) = (true, !stays);
             }
             if stays {
                 return Ok(());
             }
-            match self.fetch(port, world, &trip.min).and_then(|()| arrive(port, world, &trip.min)) {
+            let moved = match self.aim(port, world, &trip.min, target) {
+                Ok(Some(target)) => install(port, world, target),
+                Ok(None) => arrive(port, world, &trip.min).inspect(|()| trip.has_moved = true),
+                Err(stop) => Err(stop),
+            };
+            match moved {
+                Ok(()) if !trip.has_moved => {}
                 Err(Stop::Refused)
                     if matches!(port.held.failure, Error::Full { .. }) && !trip.is_short =>
                 {
@@ -53,16 +61,18 @@ impl Book {
         }
     }
 
-    /// Reads back the stubs that a window with this lowest chunk would bring in.
+    /// Aims at a stub that a window with this lowest chunk would bring in.
     #[inline(never)]
-    fn fetch(&self, port: &mut Port<'_>, world: &mut Followed<'_>, min: &Pos) -> Result<(), Stop> {
-        while let Some((chunk, address)) = &self.next_stub(port, world, min)? {
-            match &self.stored(port, chunk, *address) {
-                Ok((bank, stored)) => install(port, world, bank, stored)?,
-                Err(stop) => return Err(*stop),
-            }
-        }
-        Ok(())
+    fn aim<'a>(&self, port: &mut Port<'_>, world: &mut Followed<'_>, min: &Pos, target: &'a mut Option<Target>) -> Result<Option<&'a Target>, Stop> {
+        let Some((chunk, address)) = &self.next_stub(port, world, min)? else { return Ok(None) };
+        self.aim_at(port, world, chunk, *address, target)?;
+        Ok(target.as_ref())
+    }
+
+    #[inline(never)]
+    fn aim_at(&self, port: &mut Port<'_>, world: &Followed<'_>, chunk: &Pos, address: u32, target: &mut Option<Target>) -> Result<(), Stop> {
+        let (bank, stored) = &self.stored(port, chunk, address)?;
+        Target::of(port, world, bank, stored).map(|found| *target = Some(found))
     }
 
     #[inline(never)]

@@ -51,12 +51,13 @@ pub(crate) trait Device {
 }
 
 /// A memory whose calls block.
-pub(crate) struct Direct<'a, S: Storage> {
-    pub(crate) storage: &'a mut S,
+#[derive(Debug)]
+pub(crate) struct Direct<S: Storage> {
+    pub(crate) storage: S,
     pub(crate) error: Option<S::Error>,
 }
 
-impl<S: Storage> Direct<'_, S> {
+impl<S: Storage> Direct<S> {
     fn keep(&mut self, result: Result<(), S::Error>) -> Result<(), Stop> {
         result.map_err(|error| {
             self.error = Some(error);
@@ -65,7 +66,7 @@ impl<S: Storage> Direct<'_, S> {
     }
 }
 
-impl<S: Storage> Device for Direct<'_, S> {
+impl<S: Storage> Device for Direct<S> {
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop> {
         let result = self.storage.read(address, buffer);
         let is_damage = result.as_ref().is_err_and(|error| self.storage.is_damage(error));
@@ -110,6 +111,13 @@ pub(crate) struct Held {
 }
 
 impl Held {
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
+        self.failure = error.into();
+        Stop::Refused
+    }
+
     /// Forgets what was read, since the memory may have changed.
     pub(crate) const fn forget(&mut self) {
         self.len = 0;
@@ -131,8 +139,7 @@ pub(crate) struct Port<'a> {
 impl Port<'_> {
     #[cold]
     pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
-        self.held.failure = error.into();
-        Stop::Refused
+        self.held.refuse(error)
     }
 
     /// Refuses the bytes at an address.
@@ -140,6 +147,12 @@ impl Port<'_> {
     #[inline(never)]
     pub(crate) fn reject(&mut self, field: Field, found: u32, address: u32) -> Stop {
         self.refuse(FormatError::new(field, found.into(), address.into()))
+    }
+
+    /// The page for reading, as room for other bytes until the next read.
+    pub(crate) const fn lend_page(&mut self) -> &mut [u8] {
+        self.held.forget();
+        self.input
     }
 
     /// From 1 to `len` bytes at `address`. Those up to `ahead` may be read with them.

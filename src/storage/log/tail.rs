@@ -178,6 +178,15 @@ impl Tail {
         self.push_inline(port, bytes)
     }
 
+    /// [`Self::put`] for the start of the page that the port lent.
+    #[inline(never)]
+    pub(crate) fn put_page(&mut self, port: &mut Port<'_>, len: usize) -> Result<(), Stop> {
+        let page = core::mem::take(&mut port.input);
+        let put = self.put(port, bytes::part(page, 0, len));
+        port.input = page;
+        put
+    }
+
     /// Adds what is left of another frame's payload, and checks that frame.
     #[inline(never)]
     pub(crate) fn copy(
@@ -240,7 +249,6 @@ impl Tail {
         self.written.update(units);
         port.device.write(self.bank.start + self.offset, units)?;
         (self.offset, self.filled) = (self.offset + len, self.filled - len);
-        bytes::shift(port.output, len as usize, 0, self.filled as usize);
         Ok(())
     }
 
@@ -259,6 +267,7 @@ impl Tail {
         if len != 0 {
             port.device.expect_writes()?;
             self.write(port, len)?;
+            bytes::shift(port.output, len as usize, 0, self.filled as usize);
         }
         if self.checked_end == self.offset { Ok(()) } else { port.device.sync() }
     }

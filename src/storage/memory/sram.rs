@@ -39,6 +39,17 @@ pub trait ByteAccess {
 
     /// Writes the byte at an address below the capacity.
     fn store(&mut self, address: u32, byte: u8);
+
+    /// Fills `buffer` from addresses below the capacity. Override it where one loop is quicker than
+    /// many calls, as when the code must run from RAM.
+    fn load_many(&mut self, first: u32, buffer: &mut [u8]) {
+        (0..).zip(buffer).for_each(|(step, byte)| *byte = self.load(first + step));
+    }
+
+    /// Writes to addresses below the capacity, lowest first.
+    fn store_many(&mut self, first: u32, bytes: &[u8]) {
+        (0..).zip(bytes).for_each(|(step, &byte)| self.store(first + step, byte));
+    }
 }
 
 impl ByteAccess for &mut [u8] {
@@ -75,9 +86,9 @@ impl<const N: usize> ByteAccess for &mut [u8; N] {
 pub struct Sram<M>(pub M);
 
 impl<M: ByteAccess> Sram<M> {
-    fn addresses(&self, first: u32, len: usize) -> Result<core::ops::Range<u32>, Error> {
+    fn check(&self, first: u32, len: usize) -> Result<(), Error> {
         let end = u32::try_from(len).ok().and_then(|len| first.checked_add(len));
-        Ok(first..end.filter(|&end| end <= self.0.capacity()).ok_or(Error::OutOfBounds)?)
+        end.filter(|&end| end <= self.0.capacity()).map(drop).ok_or(Error::OutOfBounds)
     }
 }
 
@@ -89,17 +100,11 @@ impl<M: ByteAccess> Storage for Sram<M> {
     }
 
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Error> {
-        self.addresses(address, buffer.len())?
-            .zip(buffer)
-            .for_each(|(address, byte)| *byte = self.0.load(address));
-        Ok(())
+        self.check(address, buffer.len()).map(|()| self.0.load_many(address, buffer))
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
-        self.addresses(address, bytes.len())?
-            .zip(bytes)
-            .for_each(|(address, &byte)| self.0.store(address, byte));
-        Ok(())
+        self.check(address, bytes.len()).map(|()| self.0.store_many(address, bytes))
     }
 
     fn erase(&mut self, _: u32, _: u32) -> Result<(), Error> {

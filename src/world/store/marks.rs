@@ -1,6 +1,7 @@
 //! The three marks on a chunk: to be remeshed, unsaved, and due in the journal.
 //!
-//! A chunk that is due is always unsaved too, so one bit of its entry leads to both.
+//! A chunk that is due is always unsaved too, so one bit of its entry leads to both. Once
+//! the journal has taken it, it is neither, and one flag stands for all such chunks until the commit.
 
 use super::directory::{DUE, ENTRY_LEN, Entry, FIRST_BLOCK, Mark};
 use super::slot::IS_DUE;
@@ -15,6 +16,7 @@ pub(super) struct Marks {
     due: u32,
     pub(super) unsaved_outside: u32,
     pub(super) due_outside: u32,
+    has_taken: bool,
     remesh_span: Span,
     unsaved_span: Span,
     due_span: Span,
@@ -30,6 +32,7 @@ impl Marks {
             due: 0,
             unsaved_outside: 0,
             due_outside: 0,
+            has_taken: false,
             remesh_span: Span::all(chunks),
             unsaved_span: Span::EMPTY,
             due_span: Span::EMPTY,
@@ -72,7 +75,7 @@ impl State {
     }
 
     pub(in crate::world) const fn has_unsaved(&self) -> bool {
-        self.marks.unsaved != 0 || self.marks.unsaved_outside != 0
+        self.marks.unsaved != 0 || self.marks.unsaved_outside != 0 || self.marks.has_taken
     }
 
     /// How many chunks are due in the journal: in the window, and outside it.
@@ -142,26 +145,57 @@ impl Store<'_> {
         *due = if on { *due + 1 } else { *due - 1 };
     }
 
-    /// The lowest chunk of the window that is due. It stays so.
+    /// The first chunk of the window that is due from index `from` on, or else the first of all.
     #[inline(never)]
-    pub(crate) fn first_due(&mut self) -> Option<usize> {
-        let mut span = self.state.marks.due_span;
-        if self.state.marks.due == 0 {
-            span = Span::EMPTY;
-        } else if self.state.marks.due == 1 && self.blocks().is_due(span.end - 1) {
-            span.start = span.end - 1;
+    pub(crate) fn next_due(&mut self, from: usize) -> Option<usize> {
+        let Marks { due, due_span: Span { start, end }, .. } = self.state.marks;
+        let first_in = |start, end| {
+            let span = &mut Span { start, end };
+            let mut marked = core::iter::from_fn(|| pop_marked(self.buffer.bytes(), span, Mark::Unsaved));
+            marked.find(|&index| self.blocks().is_due(index))
+        };
+        if due == 0 {
+            return None;
+        } else if due == 1 && self.blocks().is_due(end - 1) {
+            return Some(end - 1);
         }
-        let mut marked =
-            core::iter::from_fn(|| pop_marked(self.buffer.bytes(), &mut span, Mark::Unsaved));
-        let first = marked.find(|&index| self.blocks().is_due(index));
-        first.into_iter().for_each(|index| span.include(index));
+        let from = from.max(start).min(end);
+        let (found, span) = match first_in(from, end) {
+            Some(index) => (index, Span { start: if from == start { index } else { start }, end }),
+            None => first_in(start, from).map(|index| (index, Span { start: index, end: from }))?,
+        };
         self.state.marks.due_span = span;
-        first
+        Some(found)
+    }
+
+    /// Clears both marks of a chunk in the window that the journal has taken.
+    #[inline(never)]
+    pub(crate) fn take_due(&mut self, index: usize) {
+        self.set_due(index, false);
+        let was_unsaved = set_mark(self.buffer.bytes_mut(), index, Mark::Unsaved, false);
+        let marks = &mut self.state.marks;
+        (marks.unsaved, marks.has_taken) = (marks.unsaved - u32::from(was_unsaved), true);
+        if marks.due == 0 {
+            marks.due_span = Span::EMPTY;
+        }
+        if marks.unsaved == 0 {
+            marks.unsaved_span = Span::EMPTY;
+        }
+    }
+
+    /// [`Self::take_due`] for a chunk outside the window.
+    pub(crate) fn take_due_outside(&mut self, kept: &Kept) {
+        self.state.marks.has_taken = true;
+        match kept.kept_as {
+            KeptAs::Base => self.forget(kept),
+            _ => self.update(kept, &Kept { is_due: false, is_unsaved: false, ..*kept }),
+        }
     }
 
     /// Clears the unsaved marks of all chunks that are not due.
     #[inline(never)]
     pub(crate) fn mark_saved(&mut self) {
+        self.state.marks.has_taken = false;
         let mut span = core::mem::replace(&mut self.state.marks.unsaved_span, Span::EMPTY);
         while let Some(index) = pop_marked(self.buffer.bytes(), &mut span, Mark::Unsaved) {
             set_mark(self.buffer.bytes_mut(), index, Mark::Unsaved, false);
@@ -226,10 +260,11 @@ impl Store<'_> {
         // All entries move by one distance, so walking towards it overwrites none too early.
         let backwards = [to.min[2], to.min[1], to.min[0]] < [from.min[2], from.min[1], from.min[0]];
         let (walk, mut step) = (Walk::new(to, [backwards; 3]), [0; 3]);
-        let Marks { unsaved_outside, due_outside, .. } = self.state.marks;
+        let Marks { unsaved_outside, due_outside, has_taken, .. } = self.state.marks;
         self.state.marks = Marks {
             unsaved_outside,
             due_outside,
+            has_taken,
             remesh_span: Span::all(new.len()),
             ..Marks::NONE
         };

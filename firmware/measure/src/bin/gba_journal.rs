@@ -34,8 +34,16 @@ impl ByteAccess for Counted {
     }
 
     fn store(&mut self, address: u32, byte: u8) {
-        self.0 += 1;
-        CartridgeRam.store(address, byte);
+        self.store_many(address, &[byte]);
+    }
+
+    fn load_many(&mut self, first: u32, buffer: &mut [u8]) {
+        CartridgeRam.load_many(first, buffer);
+    }
+
+    fn store_many(&mut self, first: u32, bytes: &[u8]) {
+        self.0 += bytes.len() as u32;
+        CartridgeRam.store_many(first, bytes);
     }
 }
 

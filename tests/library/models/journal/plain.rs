@@ -235,7 +235,7 @@ pub fn decode(data: &[u8]) -> Outcome {
     parse_or_mend(&mut memory, 1, data[0] != 0);
     let (expected, len) = (parse(&memory, 1), memory.len() as u32);
     if let Some(mut journal) = Journal::in_dump(&mut memory.clone(), 0) {
-        let _ = journal.extent();
+        let _ = journal.inspect();
     }
     let mut journal = Journal::new(Sram(&mut memory[..]), 0..len);
     assert_eq!(journal.scan(), Ok(expected.status()));
