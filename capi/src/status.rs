@@ -29,6 +29,11 @@ pub const PV_NO_SAVE: PvStatus = 15;
 pub const PV_NOT_FOUND: PvStatus = 16;
 pub const PV_STOPPED: PvStatus = 17;
 pub const PV_ABORTED: PvStatus = 18;
+pub const PV_NOT_KEPT: PvStatus = 19;
+pub const PV_NOT_LOADED: PvStatus = 20;
+pub const PV_EVICTED: PvStatus = 21;
+pub const PV_NEEDS_MAINTENANCE: PvStatus = 22;
+pub const PV_INCONSISTENT: PvStatus = 23;
 
 /// A static text for any status.
 #[unsafe(no_mangle)]
@@ -53,6 +58,11 @@ pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
         PV_NOT_FOUND => c"there is none",
         PV_STOPPED => c"a callback asked to stop",
         PV_ABORTED => c"another write to the save memory came between two steps",
+        PV_NOT_KEPT => c"the save memory did not keep what was written",
+        PV_NOT_LOADED => c"saving would replace a save that was not loaded",
+        PV_EVICTED => c"a chunk is only in the journal, so use the journal's call",
+        PV_NEEDS_MAINTENANCE => c"the world needs maintenance before this edit",
+        PV_INCONSISTENT => c"the library's own data is inconsistent",
         _ => c"unknown status",
     };
     message.as_ptr()
@@ -88,6 +98,11 @@ impl From<Error> for Refusal {
             Error::Edited => PV_EDITED,
             Error::Aborted => PV_ABORTED,
             Error::NoSave => PV_NO_SAVE,
+            Error::NotKept => PV_NOT_KEPT,
+            Error::NotLoaded => PV_NOT_LOADED,
+            Error::Evicted { .. } => PV_EVICTED,
+            Error::NeedsMaintenance => PV_NEEDS_MAINTENANCE,
+            Error::Inconsistent => PV_INCONSISTENT,
             _ => PV_INVALID,
         })
     }
