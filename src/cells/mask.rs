@@ -3,60 +3,91 @@
 //! A source that has palettes tests each entry once, and skips a chunk in which none passes. Every
 //! value in the box is put to the test at least once, so a test can also note what occurs there.
 
+mod sieve;
+mod span;
+
 use core::fmt;
 
-use super::Cells;
+pub(crate) use self::sieve::{SMALL, Sieve};
+pub(crate) use self::span::Span;
+use super::{Cells, Parts, entry};
 use crate::bits::bytes::part_mut;
-use crate::grid::{self, Pos, Region};
+use crate::error::Invariant;
+use crate::grid::{self, Crop, Pos, Region};
 use crate::voxel::Voxel;
 
 /// Bit `x` of row `y + z × height` is the cell at `[x, y, z]` from the box's lowest corner.
 #[allow(unreachable_pub, reason = "a public trait names it")]
 pub struct Mask<'a, V> {
     pub(crate) test: &'a dyn Fn(V) -> bool,
-    min: Pos,
+    min: &'a Pos,
     height: usize,
-    rows: &'a mut [u32],
+    pub(crate) rows: &'a mut [u32],
+}
+
+/// Clears the rows of a box, and returns its height.
+#[inline(never)]
+fn clear(region: &Region, rows: &mut [u32]) -> usize {
+    let [width, height, depth] = region.size();
+    debug_assert!(width <= u32::BITS);
+    part_mut(rows, 0, height as usize * depth as usize).fill(0);
+    height as usize
+}
+
+/// The cells of a box that a source has, if any. As a call, it keeps its work out of the frames
+/// that lie under the source's.
+#[inline(never)]
+pub(crate) fn inside(source: &(impl Cells + ?Sized), region: &Region) -> Option<Region> {
+    Some(region.intersection(source.bounds())).filter(|part| !part.is_empty())
 }
 
 impl<'a, V: Voxel> Mask<'a, V> {
     /// Tests a box that is at most 32 cells wide. Cells outside the bounds do not pass.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(
         source: &(impl Cells<Voxel = V> + ?Sized),
-        region: &Region,
+        region: &'a Region,
         test: &'a dyn Fn(V) -> bool,
         rows: &'a mut [u32],
     ) {
-        Self::read_within(source, region, &source.bounds(), test, rows);
+        Self::read_part(source, region, inside(source, region).as_ref(), test, rows);
     }
 
-    /// [`Self::read`] with only the cells of `within`, which lies inside the bounds.
-    #[inline]
-    pub(crate) fn read_within(
+    /// [`Self::read`] with only the cells of `part`, which lies inside the box and the bounds.
+    #[inline(always)]
+    pub(crate) fn read_part(
         source: &(impl Cells<Voxel = V> + ?Sized),
-        region: &Region,
-        within: &Region,
+        region: &'a Region,
+        part: Option<&Region>,
         test: &'a dyn Fn(V) -> bool,
         rows: &'a mut [u32],
     ) {
-        let [width, height, depth] = region.size();
-        debug_assert!(width <= u32::BITS);
-        let rows = part_mut(rows, 0, height as usize * depth as usize);
-        rows.fill(0);
-        let part = region.intersection(*within);
-        if !part.is_empty() {
-            source.test_part(
-                &part,
-                &mut Self { test, min: region.min, height: height as usize, rows },
-            );
+        let height = clear(region, rows);
+        if let Some(part) = part {
+            source.test_part(part, &mut Self { test, min: &region.min, height, rows });
         }
     }
 
-    /// The box's lowest corner, its height, and the rows.
+    /// Where those cells of a piece lie that its chunk stores.
     #[inline(always)]
-    pub(crate) const fn rows_mut(&mut self) -> (Pos, usize, &mut [u32]) {
-        (self.min, self.height, self.rows)
+    pub(crate) fn span(&self, stored: &Crop, piece: &Parts) -> Option<Span> {
+        Span::of(stored, piece, self.min, self.height)
+    }
+
+    /// A bit for each entry of a small palette whose answer is not `usual`.
+    #[inline(never)]
+    pub(crate) fn unusual(&self, palette: &[u8], entries: usize, usual: bool) -> u32 {
+        let passes = |slot| (self.test)(entry(palette, slot));
+        (0..entries).rfold(0, |bits, slot| bits << 1 | u32::from(passes(slot) != usual))
+    }
+
+    /// Gives one cell its answer.
+    #[inline]
+    pub(crate) fn put(&mut self, pos: Pos, passes: bool) {
+        let [x, y, z] = grid::sub(pos, *self.min);
+        if let Ok(row) = self.rows.get_mut(y as usize + z as usize * self.height).must() {
+            *row = *row & !(1 << x) | u32::from(passes) << x;
+        }
     }
 
     /// Replaces the bits of `part`. `bits` gets each row's first position counted from `origin`, and
@@ -71,7 +102,7 @@ impl<'a, V: Voxel> Mask<'a, V> {
         if part.is_empty() {
             return;
         }
-        let [shift, y, z] = grid::sub(part.min, self.min);
+        let [shift, y, z] = grid::sub(part.min, *self.min);
         let field = u32::MAX >> (32 - part.width()) << shift;
         let (first, last) = (grid::sub(part.min, origin), grid::sub(part.max, origin));
         let mut at = y as usize + z as usize * self.height;

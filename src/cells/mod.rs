@@ -4,14 +4,14 @@ mod flat;
 pub(crate) mod geometry;
 mod held;
 mod lines;
-mod mask;
+pub(crate) mod mask;
 mod material;
 mod parts;
 mod target;
 
 pub use flat::Flat;
 pub(crate) use held::Held;
-pub(crate) use lines::{Flags, Part, Places, Sheets, TABLE_WIDTH, Table, entry};
+pub(crate) use lines::{Part, Places, Sheets, TABLE_WIDTH, Table, entry};
 pub(crate) use mask::Mask;
 pub(crate) use material::are_joined;
 pub use material::{ByValue, Class, Materials};

@@ -17,12 +17,19 @@ impl Parts {
     /// Moves on to the next part of `region`, in the order of the indices, and says if there is one.
     #[inline(never)]
     pub(crate) fn advance(&mut self, window: &Window, region: &Region) -> bool {
+        let (end, last) = (region.max[0].min(window.cells().max[0]), window.edge.len() as i32 - 1);
+        if self.index != Self::START.index && self.cells.max[0] < end {
+            // The next chunk along x needs no search.
+            let x = self.cells.max[0] + 1;
+            (self.origin[0], self.cells.min[0], self.cells.max[0]) = (x, x, end.min(x + last));
+            self.index += 1;
+            return true;
+        }
         let inside = region.intersection(window.cells());
         let mut corner = inside.min;
         if self.index != Self::START.index {
-            let Region { min: [_, y, z], max } = self.cells;
+            let Region { min: [.., z], max } = self.cells;
             corner = match grid::per_axis(|a| max[a] < inside.max[a]) {
-                [true, _, _] => [max[0] + 1, y, z],
                 [_, true, _] => [corner[0], max[1] + 1, z],
                 [_, _, true] => [corner[0], corner[1], max[2] + 1],
                 _ => return false,
@@ -31,7 +38,7 @@ impl Parts {
             return false;
         }
         let Some((index, local)) = window.locate(window.edge, corner) else { return false };
-        let (origin, last) = (grid::sub(corner, local), window.edge.len() as i32 - 1);
+        let origin = grid::sub(corner, local);
         let cells = Region::new(corner, grid::per_axis(|a| inside.max[a].min(origin[a] + last)));
         *self = Self { cells, origin, index };
         true

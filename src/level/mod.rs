@@ -20,6 +20,7 @@ mod distinct;
 mod encode;
 mod gather;
 mod inspect;
+mod mask;
 mod ranked;
 mod read;
 mod records;

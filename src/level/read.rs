@@ -1,10 +1,10 @@
-//! A level's cells: one, a box, or which of them pass a test. A chunk's blob is found once a call.
+//! A level's cells: one, or a box. A chunk's blob is found once a call.
 
 use super::Level;
 use super::blob::Blob;
 use super::directory::Directory;
 use super::gather::Gatherer;
-use crate::cells::{self, Cells, Flags, Held, Mask, Part, Parts, Places, Sheets, Target};
+use crate::cells::{self, Cells, Held, Mask, Parts, Sheets, Target};
 use crate::error::Error;
 use crate::grid::{self, Axis, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
@@ -74,42 +74,6 @@ impl Chunks<'_> {
         }
         air
     }
-
-    /// Calls `read` with the part of `cells` in each chunk.
-    #[inline(never)]
-    fn visit(&self, cells: &Region, read: &mut dyn FnMut(&Region)) {
-        let mut part = Parts::START;
-        while part.advance(&self.window, cells) {
-            read(&part.cells);
-        }
-    }
-
-    /// Sets the bits of those cells in one chunk whose stored value passes.
-    #[inline(never)]
-    fn test(
-        &self,
-        cells: &Region,
-        places: &Places,
-        test: &dyn Fn(&[u8], usize) -> bool,
-        rows: &mut [u32],
-    ) {
-        let Some(Chunk { origin, blob }) = &self.at(&cells.min) else { return };
-        let Some(part) = &Part::of(&blob.crop, origin, cells, places) else { return };
-        let (blobs, palette) = (self.directory.blobs, blob.palette(self.directory.blobs));
-        let (entries, width) =
-            (palette.len() >> (self.cell_bytes / 2), blob.slot_width(self.cell_bytes.into()));
-        Flags::read(part, entries, &|slot| test(palette, slot), rows, |flags| {
-            let (mut sheets, mut gatherer) = (Sheets::NONE, Gatherer::new(blobs, blob));
-            sheets.start(part, &blob.crop, blob.axis(), width);
-            loop {
-                gatherer.gather(&mut sheets);
-                flags.write(&sheets);
-                if !sheets.advance() {
-                    break;
-                }
-            }
-        });
-    }
 }
 
 /// A bit that the widths in [`Blob::to_words`] never reach.
@@ -171,15 +135,7 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
-        // Where air passes, the cells that fail are found instead, since only those are stored.
-        let (test, is_inverted) = (mask.test, (mask.test)(V::AIR));
-        let is_marked = |palette: &[u8], slot| test(cells::entry(palette, slot)) != is_inverted;
-        let (corner, height, rows) = mask.rows_mut();
-        let places = Places { corner, row: Flags::ROW, layer: Flags::ROW * height };
-        self.chunks.visit(part, &mut |cells| self.chunks.test(cells, &places, &is_marked, rows));
-        if is_inverted {
-            mask.update_rows(part, part.min, |_, bits| !bits);
-        }
+        self.chunks.test_part(part, mask);
     }
 }
 

@@ -3,10 +3,13 @@
 //! The cells of level n or more are those of n + 1 or more, their open neighbours and the lamps of
 //! level n. So each level is one dilation of rows of bits, and needs only the rows near enough to
 //! the cube for that level to matter.
+//!
+//! A source needs most of the stack, so the functions that read it do nothing else themselves.
 
 use super::Optics;
-use super::lighting::Scene;
-use super::window::{Kind, STRIP, Sizes, Window};
+use super::lighting::{Scene, Sought};
+use super::spread::{Layers, add_lamps, dilate, light_columns};
+use super::window::{Kind, Parts, STRIP, Window};
 use crate::bits::bytes::{part, part_mut, tail_mut};
 use crate::error::{Argument, Error};
 use crate::grid::{self, Pos, Region, per_axis};
@@ -14,242 +17,241 @@ use crate::grid::{self, Pos, Region, per_axis};
 /// How far above a window roofs are looked for: the height of the tallest world.
 pub(super) const MAX_SKY: i32 = 1 << 16;
 
-/// A window that has been read.
 pub(super) struct Flood<'a, 'b> {
-    pub(super) window: &'a mut Window<'b>,
-    scene: &'a dyn Scene,
+    pub(super) window: Window<'a>,
+    pub(super) scene: &'b dyn Scene,
     /// The window's lowest cell.
     min: Pos,
-    /// A bit for each level of glow that may occur in it.
+    /// The box that is being read, and the part of it that matters and that the scene has.
+    pub(super) region: Region,
+    pub(super) part: Region,
+    /// A bit for each level of glow that may occur in the window.
     glows: u16,
+    /// Other optics for the cell in the middle of the cube.
+    instead: Option<Optics>,
 }
 
 impl<'a, 'b> Flood<'a, 'b> {
-    /// Reads the cells within reach of the cube at `origin`, and the roofs above them.
+    #[inline(always)]
+    pub(super) const fn new(window: Window<'a>, scene: &'b dyn Scene) -> Self {
+        let (region, part) = (Region::EMPTY, Region::EMPTY);
+        Self { window, scene, min: [0; 3], region, part, glows: 0, instead: None }
+    }
+
+    /// Puts the cube's lowest corner at `origin`.
     #[inline(never)]
-    pub(super) fn read(
-        window: &'a mut Window<'b>,
-        scene: &'a dyn Scene,
-        origin: Pos,
-    ) -> Result<Self, Error> {
-        let (sizes, bounds) = (window.sizes, scene.bounds());
+    pub(super) fn place(&mut self, origin: &Pos) -> Result<(), Refusal> {
+        let (sizes, bounds) = (self.window.sizes, self.scene.bounds());
         let fits = i32::MIN + sizes.reach as i32..=i32::MAX - (sizes.side - sizes.reach) as i32 + 1;
         if !origin.iter().all(|n| fits.contains(n)) {
-            return Err(Error::OutOfBounds);
+            return Err(Refusal::OutOfBounds);
         } else if bounds.max[1].saturating_sub(origin[1].max(bounds.min[1])) > MAX_SKY {
-            return Err(Argument::Sky.into());
+            return Err(Refusal::Sky);
         }
-        let mut flood =
-            Self { window, scene, min: grid::sub(origin, [sizes.reach as i32; 3]), glows: 0 };
-        for strip in 0..sizes.strips() {
-            flood.read_strip(strip);
-        }
-        Ok(flood)
+        self.min = grid::sub(*origin, [sizes.reach as i32; 3]);
+        self.window.clear_levels();
+        Ok(())
     }
 
-    /// The cells of a strip that lie at least `margin` inside the window.
+    /// Reads the window's blockers, and the roofs above it.
     #[inline(never)]
-    fn cells(&self, strip: usize, margin: usize) -> Region {
-        let last = self.window.sizes.side - 1 - margin;
-        let corner =
-            |x: usize, rest: usize| grid::add(self.min, [x as i32, rest as i32, rest as i32]);
-        Region::new(corner(strip * STRIP, margin), corner(last.min(strip * STRIP + 31), last))
-    }
-
-    fn read_strip(&mut self, strip: usize) {
-        let (mut region, sizes) = (self.cells(strip, 0), self.window.sizes);
-        let open = part_mut(self.window.open, strip * sizes.rows(), sizes.rows());
-        self.glows |= self.scene.read_blockers(&region, open).glows;
-        let columns = u32::MAX >> (32 - region.width());
-        open.iter_mut().for_each(|row| *row ^= columns);
-
-        // Roofs matter only to the columns that are open at the window's top.
-        let cover = part_mut(self.window.cover, strip * sizes.side, sizes.side);
-        let mut uncovered = 0;
-        for (z, cover) in cover.iter_mut().enumerate() {
-            let top = open.get((z + 1) * sizes.side - 1).map_or(0, |&top| top);
-            (*cover, uncovered) = (!top, uncovered | top);
-        }
-        let bounds = self.scene.bounds();
-        while uncovered != 0 && region.max[1] < bounds.max[1] {
-            region.min[1] = bounds.min[1].max(region.max[1] + 1);
-            region.max[1] = bounds.max[1].min(region.min[1].saturating_add(sizes.side as i32 - 1));
-            if self.scene.read_blockers(&region, self.window.lit).blockers {
-                let height = region.size()[1] as usize;
-                uncovered = 0;
-                for (z, cover) in cover.iter_mut().enumerate() {
-                    let rows = part(self.window.lit, z * height, height);
-                    *cover = rows.iter().fold(*cover, |cover, row| cover | row);
-                    uncovered |= !*cover;
+    pub(super) fn read(&mut self) {
+        for strip in 0..self.window.sizes.strips {
+            self.choose(strip, 0, [0, self.window.sizes.side]);
+            self.glows |= self.read_rows(Sought::Blockers, strip * self.window.sizes.rows) & !1;
+            let mut is_open = self.open_strip(strip);
+            while is_open && self.choose_above() {
+                if self.read_rows(Sought::Blockers, self.window.sizes.lit_at()) & 1 != 0 {
+                    is_open = self.add_roofs(strip);
                 }
             }
         }
     }
 
-    /// Notes both kinds of light in the window, or what they would be with other optics in one cell
-    /// of the cube. After that the window no longer matches the scene.
+    /// Masks the chosen box into the window's words from `at`.
+    #[inline(always)]
+    pub(super) fn read_rows(&mut self, sought: Sought, at: usize) -> u16 {
+        self.scene.read(&self.region, &self.part, sought, tail_mut(self.window.words, at))
+    }
+
+    /// Chooses some layers of a strip, without the rows and columns in a margin.
     #[inline(never)]
-    pub(super) fn run(&mut self, instead: Option<(Pos, Optics)>) {
-        if let Some((pos, optics)) = instead {
-            self.glows |= 1 << optics.glow;
-            for strip in 0..self.window.sizes.strips() {
-                let (region, rows) = (self.cells(strip, 0), self.window.sizes.rows());
-                put(tail_mut(self.window.open, strip * rows), &region, pos, !optics.blocks);
-            }
+    fn choose(&mut self, strip: usize, margin: usize, [first, end]: [usize; 2]) {
+        let last = self.window.sizes.side - 1 - margin;
+        let cell =
+            |x: usize, y: usize, z: usize| grid::add(self.min, [x as i32, y as i32, z as i32]);
+        self.region = Region::new(
+            cell(strip * STRIP, margin, first),
+            cell(last.min(strip * STRIP + 31).max(strip * STRIP), last, end - 1),
+        );
+        self.part = self.region.intersection(self.scene.bounds());
+    }
+
+    /// Chooses the next box up, over the same columns. Says false at the sky.
+    #[inline(never)]
+    fn choose_above(&mut self) -> bool {
+        let (bounds, Region { min, max }) = (self.scene.bounds(), &mut self.region);
+        if max[1] >= bounds.max[1] {
+            return false;
         }
+        min[1] = bounds.min[1].max(max[1] + 1);
+        max[1] = bounds.max[1].min(min[1].saturating_add(self.window.sizes.side as i32 - 1));
+        (self.part.min[1], self.part.max[1]) = (min[1], max[1]);
+        !self.part.is_empty()
+    }
+
+    /// Turns a strip's blockers into its open cells. Says whether any column is open at the top.
+    #[inline(never)]
+    fn open_strip(&mut self, strip: usize) -> bool {
+        let (sizes, Parts { open, cover, .. }) = (self.window.sizes, self.window.parts());
+        let (open, columns) = (
+            part_mut(open, strip * sizes.rows, sizes.rows),
+            u32::MAX >> (32 - self.region.width()),
+        );
+        open.iter_mut().for_each(|row| *row ^= columns);
+        for (z, cover) in part_mut(cover, strip * sizes.side, sizes.side).iter_mut().enumerate() {
+            *cover = !open.get((z + 1) * sizes.side - 1).map_or(0, |&top| top);
+        }
+        self.narrow(strip)
+    }
+
+    #[inline(never)]
+    fn add_roofs(&mut self, strip: usize) -> bool {
+        let (side, Parts { lit, cover, .. }) = (self.window.sizes.side, self.window.parts());
+        let height = self.region.size()[1] as usize;
+        for (z, cover) in part_mut(cover, strip * side, side).iter_mut().enumerate() {
+            *cover = part(lit, z * height, height).iter().fold(*cover, |cover, row| cover | row);
+        }
+        self.narrow(strip)
+    }
+
+    /// Cuts the part to the columns that have no roof yet. Says whether there are any.
+    #[inline(never)]
+    fn narrow(&mut self, strip: usize) -> bool {
+        let side = self.window.sizes.side;
+        let cover = part(self.window.parts().cover, strip * side, side);
+        let is_open = |&cover: &u32| cover != u32::MAX;
+        let (Some(near), Some(far)) =
+            (cover.iter().position(is_open), cover.iter().rposition(is_open))
+        else {
+            return false;
+        };
+        let open = cover.iter().fold(0, |open, cover| open | !cover);
+        let [x, _, z] = self.region.min;
+        let low = [x + open.trailing_zeros() as i32, i32::MIN, z + near as i32];
+        let high = [x + (31 - open.leading_zeros() as i32), i32::MAX, z + far as i32];
+        self.part = self.part.intersection(Region::new(low, high));
+        true
+    }
+
+    /// The cell in the middle of the cube.
+    pub(super) fn middle(&self) -> Pos {
+        grid::add(self.min, [(self.window.sizes.reach + self.window.sizes.edge() / 2) as i32; 3])
+    }
+
+    /// Makes the window what it would be with other optics in the cell in the middle.
+    #[inline(never)]
+    pub(super) fn suppose(&mut self, optics: Optics) {
+        (self.instead, self.glows) = (Some(optics), self.glows | 1 << optics.glow & !1);
+        for strip in 0..self.window.sizes.strips {
+            self.choose(strip, 0, [0, self.window.sizes.side]);
+            self.put_middle(strip * self.window.sizes.rows, !optics.blocks);
+        }
+    }
+
+    /// Sets or clears the middle cell's bit in the chosen box's rows, if it lies there.
+    #[inline(never)]
+    fn put_middle(&mut self, at: usize, is_set: bool) {
+        let (pos, region) = (self.middle(), &self.region);
+        let [x, y, z] = per_axis(|a| pos[a].wrapping_sub(region.min[a]) as usize);
+        if region.contains(pos)
+            && let Some(row) = self.window.words.get_mut(at + y + z * region.size()[1] as usize)
+        {
+            *row = *row & !(1 << x) | u32::from(is_set) << x;
+        }
+    }
+
+    /// Notes both kinds of light in the window.
+    #[inline(always)]
+    pub(super) fn run(&mut self) {
         self.flood_sky();
-        self.flood_lamps(instead);
+        if self.glows != 0 {
+            self.flood_lamps();
+        }
     }
 
     #[inline(never)]
     fn flood_sky(&mut self) {
-        let window = &mut *self.window;
-        let (Sizes { side, reach, .. }, mut any) = (window.sizes, 0);
-        for (layer, cover) in window.cover.iter().enumerate() {
-            let (mut sky, lit) = (!cover, part_mut(window.lit, layer * side, side));
-            any |= sky;
-            for (lit, open) in lit.iter_mut().zip(part(window.open, layer * side, side)).rev() {
-                sky &= open;
-                *lit = sky;
-            }
-        }
-        if any == 0 {
-            return;
-        }
-        let mut level = reach;
-        loop {
-            window.note(Kind::Sky, level..=level);
+        let (mut level, mut changed) = (self.window.sizes.reach, light_columns(&mut self.window));
+        while changed != 0 && level != 0 {
+            self.window.note(Kind::Sky, level, level - 1);
             level -= 1;
-            if level == 0 {
-                return;
-            } else if !dilate(window, level) {
-                return window.note(Kind::Sky, 1..=level);
+            changed = if level == 0 { 0 } else { dilate(&mut self.window, level, changed) };
+            if changed == 0 {
+                self.window.note(Kind::Sky, level, 0);
             }
         }
     }
 
     #[inline(never)]
-    fn flood_lamps(&mut self, instead: Option<(Pos, Optics)>) {
-        if self.glows >> 1 == 0 {
-            return;
-        }
-        self.window.lit.fill(0);
-        let (reach, mut is_spreading, mut any) = (self.window.sizes.reach, false, false);
-        for level in (1..reach + 1).rev() {
-            is_spreading = is_spreading && dilate(self.window, level);
-            let glows = self.glows & if level == reach { u16::MAX << level } else { 1 << level };
-            if glows != 0 {
-                for strip in 0..self.window.sizes.strips() {
-                    is_spreading |= self.add_lamps(strip, reach - level, glows, instead);
-                }
+    fn flood_lamps(&mut self) {
+        let (sizes, mut changed, mut is_dark) = (self.window.sizes, 0, true);
+        part_mut(self.window.words, sizes.lit_at(), sizes.lit_at()).fill(0);
+        for level in (1..sizes.reach + 1).rev() {
+            if changed != 0 {
+                changed = dilate(&mut self.window, level, changed);
             }
-            any |= is_spreading;
-            if any {
-                self.window.note(Kind::Block, level..=level);
+            let glows =
+                self.glows & if level == sizes.reach { u16::MAX << level } else { 1 << level };
+            // The spare rows take half of a strip at a time.
+            for half in 0..if glows == 0 { 0 } else { 2 * sizes.strips } {
+                self.choose_half(half, sizes.reach - level);
+                self.read_rows(Sought::Lamps(glows), sizes.spare_at());
+                changed |= self.light_lamps(half / 2, glows);
+            }
+            is_dark &= changed == 0;
+            if !is_dark {
+                self.window.note(Kind::Block, level, level - 1);
             }
         }
     }
 
-    /// Lights the lamps with these glows in a strip, and says whether there are any.
     #[inline(never)]
-    fn add_lamps(
-        &mut self,
-        strip: usize,
-        margin: usize,
-        glows: u16,
-        instead: Option<(Pos, Optics)>,
-    ) -> bool {
-        let (mut region, side) = (self.cells(strip, margin), self.window.sizes.side);
-        let (height, mut any) = (side - 2 * margin, 0);
-        // The spare rows take half of the layers at a time.
-        for (first, layers) in [(margin, height / 2), (margin + height / 2, height.div_ceil(2))] {
-            region.min[2] = self.min[2] + first as i32;
-            region.max[2] = region.min[2] + (layers as i32 - 1);
-            self.scene.read_lamps(&region, glows, self.window.spare);
-            if let Some((pos, optics)) = instead {
-                put(self.window.spare, &region, pos, glows >> optics.glow & 1 != 0);
-            }
-            for layer in 0..layers * usize::from(!region.is_empty()) {
-                let at = (strip * side + first + layer) * side + margin;
-                let lamps = part(self.window.spare, layer * height, height);
-                for (lit, lamps) in part_mut(self.window.lit, at, height).iter_mut().zip(lamps) {
-                    *lit |= lamps;
-                    any |= lamps;
-                }
-            }
+    fn choose_half(&mut self, half: usize, margin: usize) {
+        let side = self.window.sizes.side;
+        let layers =
+            if half.is_multiple_of(2) { [margin, side / 2] } else { [side / 2, side - margin] };
+        self.choose(half / 2, margin, layers);
+    }
+
+    #[inline(never)]
+    fn light_lamps(&mut self, strip: usize, glows: u16) -> Layers {
+        if let Some(optics) = self.instead {
+            self.put_middle(self.window.sizes.spare_at(), glows >> optics.glow & 1 != 0);
         }
-        any != 0
+        let ([_, y, z], [_, height, depth]) =
+            (grid::sub(self.region.min, self.min), self.region.size());
+        add_lamps(
+            &mut self.window,
+            strip,
+            [y as usize, z as usize],
+            [height as usize, depth as usize],
+        )
     }
 }
 
-/// Sets or clears a cell's bit in the rows of a box, if it lies there.
-#[inline(never)]
-fn put(rows: &mut [u32], region: &Region, pos: Pos, is_set: bool) {
-    let [x, y, z] = per_axis(|a| pos[a].wrapping_sub(region.min[a]) as usize);
-    if region.contains(pos)
-        && let Some(row) = rows.get_mut(y + z * region.size()[1] as usize)
-    {
-        *row = *row & !(1 << x) | u32::from(is_set) << x;
-    }
+/// Why a cube cannot be lit. It is smaller than an [`Error`], which keeps the callers' frames small.
+#[derive(Clone, Copy)]
+pub(super) enum Refusal {
+    OutOfBounds,
+    Sky,
 }
 
-/// Spreads the lit cells by a step, to those of `level`. Says whether any was added.
-#[inline(never)]
-fn dilate(window: &mut Window<'_>, level: usize) -> bool {
-    let (sizes, mut added) = (window.sizes, 0);
-    let Sizes { side, reach, .. } = sizes;
-    let margin = reach - level;
-    for strip in 0..sizes.strips() {
-        // The layer before this one, as it was before the step.
-        let before = part_mut(window.spare, 0, side);
-        let outermost = part(window.lit, (strip * side + margin - 1) * side, side);
-        before.iter_mut().zip(outermost).for_each(|(to, from)| *to = *from);
-        for z in margin..side - margin {
-            // A layer beyond the cube's border has that much less to spare in y.
-            let beyond = (reach - 1).saturating_sub(z.min(side - 1 - z));
-            let (first, len) = (margin + beyond, side - 2 * (margin + beyond));
-            let at = (strip * side + z) * side + first;
-            let Some((layer, after)) = tail_mut(window.lit, at - 1).split_at_mut_checked(side + 1)
-            else {
-                continue;
-            };
-            added |= dilate_layer(
-                part_mut(layer, 0, len + 2),
-                part_mut(before, first - 1, len + 2),
-                after,
-                part(window.open, at, len),
-            );
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::OutOfBounds => Self::OutOfBounds,
+            Refusal::Sky => Argument::Sky.into(),
         }
     }
-    if let Some((low, high @ [_, ..])) = window.lit.split_at_mut_checked(sizes.rows()) {
-        for (low, high) in low.iter_mut().zip(high) {
-            (*low, *high) = (*low | *high << STRIP, *high | *low >> STRIP);
-        }
-    }
-    added != 0
-}
-
-/// `layer` and `before` have one more row at each end than `open`. It leaves the old rows of `layer`
-/// in `before`, and returns the bits that it added.
-#[inline(never)]
-fn dilate_layer(layer: &mut [u32], before: &mut [u32], after: &[u32], open: &[u32]) -> u32 {
-    let len = open.len();
-    if layer.len() != len + 2 || before.len() != len + 2 || after.len() < len {
-        debug_assert!(false, "the rows do not match");
-        return 0;
-    }
-    let (mut below, mut added) = (layer[0], 0);
-    (before[0], before[len + 1]) = (below, layer[len + 1]);
-    for y in 0..len {
-        let row = layer[y + 1];
-        let dark = open[y] & !row;
-        if dark != 0 {
-            let new =
-                (row << 1 | row >> 1 | below | layer[y + 2] | before[y + 1] | after[y]) & dark;
-            layer[y + 1] = row | new;
-            added |= new;
-        }
-        (before[y + 1], below) = (row, row);
-    }
-    added
 }

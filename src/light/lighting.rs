@@ -65,73 +65,62 @@ impl<F> Lighting<F> {
     }
 }
 
-/// What may occur in a box that was read.
+/// What a read of a scene looks for.
 #[derive(Clone, Copy)]
-pub(super) struct Found {
-    pub(super) blockers: bool,
-    /// A bit for each level of glow.
-    pub(super) glows: u16,
+pub(super) enum Sought {
+    Blockers,
+    /// The cells whose glow has its bit here.
+    Lamps(u16),
+    /// All but air.
+    Solids,
 }
 
 /// The cells to be lit, whatever their type.
 pub(super) trait Scene {
     /// The cells that are not taken for air.
-    fn bounds(&self) -> &Region;
+    fn bounds(&self) -> Region;
 
     fn optics_at(&self, pos: Pos) -> Optics;
 
-    fn read_blockers(&self, region: &Region, rows: &mut [u32]) -> Found;
-
-    /// Masks the cells whose glow has its bit in `glows`.
-    fn read_lamps(&self, region: &Region, glows: u16, rows: &mut [u32]);
+    /// Masks `region` with only the cells of `part`, which lies in it and in the bounds. Looking for
+    /// blockers, it returns a bit for each level of glow that may occur, with bit 0 for any blocker.
+    fn read(&self, region: &Region, part: &Region, sought: Sought, rows: &mut [u32]) -> u16;
 }
 
 pub(super) struct Source<'a, C, F> {
     pub(super) cells: &'a C,
-    optics: &'a F,
-    bounds: Region,
-}
-
-impl<'a, C: Cells, F> Source<'a, C, F> {
-    pub(super) fn new(cells: &'a C, lighting: &'a Lighting<F>) -> Self {
-        let mut bounds = cells.bounds();
-        bounds.max[1] = bounds.max[1].min(lighting.top);
-        Self { cells, optics: &lighting.optics, bounds }
-    }
-
-    /// Whether a box of at most a chunk holds anything but air.
-    #[inline(never)]
-    pub(super) fn has_solids(&self, region: &Region, rows: &mut [u32]) -> bool {
-        Mask::read(self.cells, region, &|value| value != C::Voxel::AIR, rows);
-        let [_, height, depth] = region.size();
-        rows.iter().take(height as usize * depth as usize).any(|&row| row != 0)
-    }
+    pub(super) lighting: &'a Lighting<F>,
 }
 
 impl<C: Cells, F: Fn(C::Voxel) -> Optics> Scene for Source<'_, C, F> {
-    fn bounds(&self) -> &Region {
-        &self.bounds
+    fn bounds(&self) -> Region {
+        let mut bounds = self.cells.bounds();
+        bounds.max[1] = bounds.max[1].min(self.lighting.top);
+        bounds
     }
 
     fn optics_at(&self, pos: Pos) -> Optics {
-        let value = self.cells.get(pos).filter(|_| self.bounds.contains(pos));
-        value.map_or(Optics::CLEAR, self.optics)
+        let value = self.cells.get(pos).filter(|_| pos[1] <= self.lighting.top);
+        value.map_or(Optics::CLEAR, &self.lighting.optics)
     }
 
-    fn read_blockers(&self, region: &Region, rows: &mut [u32]) -> Found {
-        let (blockers, glows) = (Cell::new(false), Cell::new(0));
-        let blocks = |value| {
-            let Optics { blocks, glow } = (self.optics)(value);
-            blockers.set(blockers.get() | blocks);
-            glows.set(glows.get() | 1 << glow);
-            blocks
+    fn read(&self, region: &Region, part: &Region, sought: Sought, rows: &mut [u32]) -> u16 {
+        let found = Cell::new(0);
+        let test = |value: C::Voxel| match (sought, (self.lighting.optics)(value)) {
+            (Sought::Blockers, Optics { blocks, glow }) => {
+                found.set(found.get() | 1 << glow & !1 | u16::from(blocks));
+                blocks
+            }
+            (Sought::Lamps(glows), optics) => glows >> optics.glow & 1 != 0,
+            (Sought::Solids, _) => value != C::Voxel::AIR,
         };
-        Mask::read_within(self.cells, region, &self.bounds, &blocks, rows);
-        Found { blockers: blockers.get(), glows: glows.get() }
-    }
-
-    fn read_lamps(&self, region: &Region, glows: u16, rows: &mut [u32]) {
-        let is_lamp = |value| glows >> (self.optics)(value).glow & 1 != 0;
-        Mask::read_within(self.cells, region, &self.bounds, &is_lamp, rows);
+        Mask::read_part(
+            self.cells,
+            region,
+            Some(part).filter(|part| !part.is_empty()),
+            &test,
+            rows,
+        );
+        found.get()
     }
 }

@@ -38,6 +38,7 @@
 mod flood;
 mod lighting;
 mod occlusion;
+mod spread;
 mod stale;
 mod window;
 
@@ -47,6 +48,7 @@ use self::flood::Flood;
 use self::lighting::Source;
 pub use self::lighting::{Lighting, Optics};
 pub use self::occlusion::Occlusion;
+use self::stale::Touched;
 use self::window::{Sizes, Window};
 use crate::cells::Cells;
 use crate::error::Error;
@@ -80,13 +82,13 @@ pub struct Shade {
 pub struct Light<'a, const EDGE: usize, const REACH: usize = 7>(Window<'a>);
 
 impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
-    const SIZES: Sizes = {
+    const SIZES: &'static Sizes = &{
         assert!(REACH >= 1 && REACH <= 15, "the reach must lie in 1..=15");
         Sizes::new(Edge::of::<EDGE>().len(), REACH)
     };
 
     /// The length of the scratch.
-    pub const WORDS: usize = Self::SIZES.words();
+    pub const WORDS: usize = Self::SIZES.words;
 
     /// Lights a chunk of `source`, as [`World::take_remesh`](crate::World::take_remesh) names it.
     ///
@@ -114,10 +116,12 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         lighting: &Lighting<impl Fn(C::Voxel) -> Optics>,
         scratch: &'a mut [u32],
     ) -> Result<Self, Error> {
-        let (mut window, source) =
-            (Window::new(Self::SIZES, scratch)?, Source::new(source, lighting));
-        Flood::read(&mut window, &source, origin)?.run(None);
-        Ok(Self(window))
+        let source = &Source { cells: source, lighting };
+        let mut flood = Flood::new(Window::new(Self::SIZES, scratch)?, source);
+        flood.place(&origin)?;
+        flood.read();
+        flood.run();
+        Ok(Self(flood.window))
     }
 
     /// The light in a cell, counted from the cube's corner. `None` outside `−1..=EDGE`.
@@ -154,15 +158,13 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         scratch: &mut [u32],
         mut stale: impl FnMut(Pos),
     ) -> Result<(), Error> {
-        let (mut window, source) =
-            (Window::new(Self::SIZES, scratch)?, Source::new(source, lighting));
-        let changed = stale::changed_cells(&mut window, &source, pos, lighting.optics(old))?;
-        let touched = changed.with_border(1).intersection(source.cells.bounds());
-        for chunk in grid::chunks_covering::<EDGE>(touched) {
-            let near = grid::chunk_cells::<EDGE>(chunk)
-                .map_or(Region::EMPTY, |cells| cells.intersection(touched));
-            if source.has_solids(&near, window.lit) {
-                stale(chunk);
+        let scene = &Source { cells: source, lighting };
+        let flood = &mut Flood::new(Window::new(Self::SIZES, scratch)?, scene);
+        flood.find_changes(&pos, lighting.optics(old))?;
+        let mut touched = Touched::new(&flood.region, &|| source.bounds());
+        while touched.advance::<EDGE>(&mut flood.region) {
+            if flood.has_solids() {
+                stale(touched.chunk);
             }
         }
         Ok(())

@@ -5,6 +5,8 @@
 //! outside the source's bounds never stop anything.
 
 mod aabb;
+mod impact;
+mod mover;
 mod ray;
 mod shape;
 mod slide;

@@ -41,19 +41,24 @@ pub(super) struct Quadrant {
 }
 
 impl Quadrant {
+    /// One that reaches nowhere.
+    pub(super) const NONE: Self = Self {
+        planes: [Plane { limit: 0, per_row: 0, per_layer: 0 }; 4],
+        lower: 0,
+        signs: [0; 2],
+        reach: [0; 4],
+        behind: [0; 4],
+        range_squared: 0,
+    };
+
+    /// Becomes the quadrant with these signs.
     #[inline(never)]
-    pub(super) fn new(eye: &Eye, bounds: &Region, signs: [i32; 2]) -> Self {
-        let (range, blank) = (i32::from(eye.range), Plane { limit: 0, per_row: 0, per_layer: 0 });
-        let mut quadrant = Self {
-            planes: [blank; 4],
-            lower: 0,
-            signs,
-            reach: [0; 4],
-            behind: [0; 4],
-            range_squared: (range << COARSE) * (range << COARSE),
-        };
+    pub(super) fn turn(&mut self, eye: &Eye, bounds: &Region, signs: [i32; 2]) {
+        let range = i32::from(eye.range);
+        (self.lower, self.signs) = (0, signs);
+        self.range_squared = (range << COARSE) * (range << COARSE);
         let ways = [(Axis::X, -1), (Axis::X, 1), (Axis::Y, signs[0]), (Axis::Z, signs[1])];
-        let limits = quadrant.reach.iter_mut().zip(&mut quadrant.behind);
+        let limits = self.reach.iter_mut().zip(&mut self.behind);
         for ((reach, behind), (axis, sign)) in limits.zip(ways) {
             // No path leads back, so the flood need not pass the bounds.
             let (cell, fraction) = (eye.cell[axis], i32::from(eye.fraction[axis]));
@@ -65,20 +70,19 @@ impl Quadrant {
             *reach = room.min(range + 1).max(0);
             *behind = -(-inside >> (FRACTION_BITS - COARSE));
         }
-        let mut upper = quadrant.planes.len();
+        let mut upper = self.planes.len();
         for normal in &eye.frustum.normals {
             let place = if normal[0] > 0 {
-                quadrant.lower += 1;
-                quadrant.lower - 1
+                self.lower += 1;
+                self.lower - 1
             } else {
                 upper -= 1;
                 upper
             };
-            if let Some(plane) = quadrant.planes.get_mut(place) {
+            if let Some(plane) = self.planes.get_mut(place) {
                 *plane = Plane::new(eye, per_axis(|a| normal[a].into()), signs);
             }
         }
-        quadrant
     }
 
     /// The least distance along a way from the eye to a cell so many steps out, squared.

@@ -12,8 +12,8 @@
 //!
 //! The middle strip's pivot is the eye's column. Quadrants share the eye's row and layer too. The
 //! first to flood a shared cell gives its faces, which keeps them in order.
-
-use core::ops::ControlFlow;
+//!
+//! The caller drives it, and reads and draws between its steps, so that their stack does not add up.
 
 use super::Eye;
 use super::clip::{DEPTH, HEIGHT, Quadrant, Rows};
@@ -26,288 +26,310 @@ const ROWS: usize = HEIGHT * DEPTH;
 /// The cells of a row that the flood has reached, and the see-through ones among them.
 type Reached = [u32; 2];
 
+/// For each axis, the cubes of a row that the flood entered along it, and those of them that are
+/// see-through and were entered from a see-through cell.
+pub(super) type Entered = [[u32; 2]; 3];
+
+/// The words that serve one tile at a time: three masks, and what each row entered.
+const TILE_WORDS: usize = (3 + 6) * ROWS;
+
 /// The strips on each side of the middle one.
 const fn side_strips(range: u32) -> usize {
     range as usize / 31 + 1
 }
 
-/// A strip remembers the last layer of all its tiles, and the last row of each layer of one.
+/// A strip remembers the last row of each layer of a tile, and the last layer of all its tiles.
 const fn strip_len(range: u32) -> usize {
-    (range as usize + 2).next_multiple_of(HEIGHT) + DEPTH
+    DEPTH + (range as usize + 2).next_multiple_of(HEIGHT)
 }
 
 pub(super) const fn words(range: u32) -> usize {
-    3 * ROWS + 2 * (2 * side_strips(range) + 1) * strip_len(range)
-}
-
-/// The cubes of a row that the flood has run into.
-pub(super) struct Row {
-    /// The cell of bit 0.
-    pub(super) first: Pos,
-    /// The bit of the eye's column, which may lie outside the word.
-    pub(super) eye: i32,
-    pub(super) signs: [i32; 2],
-    /// The steps from the eye's row.
-    pub(super) depth: i32,
-    /// For each axis, the cubes that were entered along it.
-    pub(super) entered: [u32; 3],
-    /// Those of them that are see-through and were entered from a see-through cell.
-    pub(super) doubtful: [u32; 3],
-}
-
-/// The cells that the flood goes through, and who gets their faces.
-pub(super) trait Scene {
-    /// Masks the opaque cells of a box, and the see-through ones if it may have any.
-    fn read(&mut self, region: &Region, opaque: &mut [u32], clear: &mut [u32]) -> bool;
-
-    fn faces(&mut self, row: &mut Row) -> ControlFlow<()>;
+    TILE_WORDS + 2 * (2 * side_strips(range) + 1) * strip_len(range)
 }
 
 pub(super) struct Flood<'a> {
     eye: &'a Eye,
-    bounds: &'a Region,
-    scene: &'a mut dyn Scene,
+    tile: &'a mut [u32; TILE_WORDS],
+    strips: &'a mut [Reached],
+    pub(super) quadrant: Quadrant,
+    /// The quadrants that have been begun.
+    begun: u8,
+    /// Whether the flood got anywhere in this layer of tiles.
+    is_alive: bool,
+    /// Where the middle strip begins, counted from the eye.
+    middle: i8,
+    strip: i8,
+    /// How many strips it has entered to the left and to the right.
+    used: [u8; 2],
+    /// The tile's bit 0 along x from the eye, and its nearest row and layer.
+    place: [i32; 3],
+    /// A bit for each row of the tile that is entered at its pivot.
+    entries: u32,
+    /// A bit for each row in which the flood left to the left, and to the right.
+    exits: [u32; 2],
+    /// The box around the tile's cells that are in view.
+    pub(super) region: Region,
+    /// A bit for each row that has cubes with faces.
+    pub(super) struck: u32,
 }
 
-/// One tile's memory.
 struct Masks<'a> {
     clip: &'a mut Rows,
     opaque: &'a mut [u32],
     clear: &'a mut [u32],
+    entered: &'a mut [Entered],
 }
 
-/// Where a tile lies, and how the flood gets in.
-struct Tile<'a> {
-    /// Its bit 0 along x from the eye, and its nearest row and layer.
-    place: [i32; 3],
-    pivot: u32,
-    /// A bit for each row that is entered at its pivot.
-    entries: u32,
-    behind: &'a mut [Reached; HEIGHT],
-    beside: &'a mut [Reached; DEPTH],
+impl<'a> Masks<'a> {
+    #[inline(always)]
+    fn of(words: &'a mut [u32; TILE_WORDS]) -> Option<Self> {
+        let (clip, words) = words.split_at_mut(ROWS);
+        let (opaque, words) = words.split_at_mut(ROWS);
+        let (clear, words) = words.split_at_mut(ROWS);
+        let clip = clip.as_chunks_mut().0.first_chunk_mut()?;
+        Some(Self { clip, opaque, clear, entered: words.as_chunks_mut().0.as_chunks_mut().0 })
+    }
 }
 
-/// What became of a tile.
-#[derive(Clone, Copy, Default)]
-struct Exits {
-    /// A bit for each row in which the flood reached the lowest column, and the highest.
-    sides: [u32; 2],
-    reached: u32,
+/// What a strip remembers of the rows that lie beside and behind those of a tile.
+#[inline(always)]
+fn memory(
+    strips: &mut [Reached],
+    range: u32,
+    strip: i8,
+    row: i32,
+) -> Option<(&mut [Reached; DEPTH], &mut [Reached; HEIGHT])> {
+    let at = side_strips(range).wrapping_add_signed(strip.into()) * strip_len(range);
+    let (beside, behind) = tail_mut(strips, at).split_first_chunk_mut().must().ok()?;
+    Some((beside, tail_mut(behind, row as usize).first_chunk_mut().must().ok()?))
 }
 
 impl<'a> Flood<'a> {
-    pub(super) fn new(eye: &'a Eye, bounds: &'a Region, scene: &'a mut dyn Scene) -> Self {
-        Self { eye, bounds, scene }
+    #[inline(always)]
+    pub(super) fn split(eye: &Eye, scratch: &'a mut [u32]) -> Result<Scratch<'a>, Error> {
+        let needed = words(eye.range.into());
+        let parts = scratch.get_mut(..needed).and_then(<[u32]>::split_first_chunk_mut);
+        parts.ok_or(Error::SliceTooShort { needed })
     }
 
-    #[inline(never)]
-    pub(super) fn run(&mut self, scratch: &mut [u32]) -> Result<ControlFlow<()>, Error> {
-        let needed = words(self.eye.range.into());
-        let (masks, strips) = scratch
-            .get_mut(..needed)
-            .and_then(|words| words.split_first_chunk_mut::<{ 3 * ROWS }>())
-            .ok_or(Error::SliceTooShort { needed })?;
-        let (clip, masks) = masks.split_at_mut(ROWS);
-        let (opaque, clear) = masks.split_at_mut(ROWS);
-        let clip = clip.as_chunks_mut().0.first_chunk_mut().must()?;
-        let mut masks = Masks { clip, opaque, clear };
-        Ok([[1, 1], [1, -1], [-1, 1], [-1, -1]].into_iter().try_for_each(|signs| {
-            strips.fill(0);
-            let quadrant = Quadrant::new(self.eye, self.bounds, signs);
-            self.quadrant(&quadrant, &mut masks, strips.as_chunks_mut().0)
-        }))
-    }
-
-    fn quadrant(
-        &mut self,
-        quadrant: &Quadrant,
-        masks: &mut Masks<'_>,
-        strips: &mut [Reached],
-    ) -> ControlFlow<()> {
-        let [.., rows, layers] = quadrant.reach;
-        // A quadrant of nothing but shared cells has no faces of its own.
-        if (rows == 0 && quadrant.signs[0] < 0) || (layers == 0 && quadrant.signs[1] < 0) {
-            return ControlFlow::Continue(());
+    #[inline(always)]
+    pub(super) fn new(eye: &'a Eye, (tile, strips): Scratch<'a>) -> Self {
+        Self {
+            eye,
+            tile,
+            strips: strips.as_chunks_mut().0,
+            quadrant: Quadrant::NONE,
+            begun: 0,
+            is_alive: false,
+            middle: (eye.frustum.lean() - 16) as i8,
+            strip: 0,
+            used: [0; 2],
+            place: [0; 3],
+            entries: 0,
+            exits: [0; 2],
+            region: Region::EMPTY,
+            struck: 0,
         }
-        let (range, middle) = (self.eye.range.into(), self.eye.frustum.lean() - 16);
-        let (len, most) = (strip_len(range), side_strips(range));
-        let (mut used, mut layer, mut is_alive) = ([0; 2], 0, true);
-        while layer <= layers && core::mem::take(&mut is_alive) {
-            let mut row = 0;
-            while row <= rows {
-                let mut visit = |strip: isize, pivot: u32, entries: u32| {
-                    let memory = tail_mut(strips, most.wrapping_add_signed(strip) * len);
-                    let Ok((beside, behind)) = memory
-                        .split_first_chunk_mut()
-                        .and_then(|(beside, rest)| {
-                            Some((beside, tail_mut(rest, row as usize).first_chunk_mut()?))
-                        })
-                        .must()
-                    else {
-                        return ControlFlow::Break(());
-                    };
-                    if row == 0 {
-                        *beside = [[0; 2]; DEPTH];
-                    }
-                    let place = [middle + 31 * strip as i32, row, layer];
-                    let tile = Tile { place, pivot, entries, behind, beside };
-                    let exits = self.tile(quadrant, tile, masks)?;
-                    is_alive |= exits.reached != 0;
-                    ControlFlow::Continue(exits.sides)
-                };
-                let [left, right] = visit(0, 1 << -middle, u32::from(row == 0 && layer == 0))?;
-                let sides = [(-1, 1 << 31, left), (1, 1, right)];
-                for ((way, pivot, mut entries), used) in sides.into_iter().zip(&mut used) {
-                    let mut strip = 0;
-                    while strip < most && (entries != 0 || strip < *used) {
-                        strip += 1;
-                        let [left, right] = visit(way * strip as isize, pivot, entries)?;
-                        entries = if way < 0 { left } else { right };
-                    }
-                    *used = strip;
-                }
-                row += HEIGHT as i32;
+    }
+
+    /// Goes on to the next tile that it enters in view. Says false if there is none.
+    #[inline(never)]
+    pub(super) fn next_tile(&mut self, bounds: &dyn Fn() -> Region) -> bool {
+        while self.next_strip() || self.next_row() || self.next_quadrant(bounds) {
+            self.place[0] = i32::from(self.middle) + 31 * i32::from(self.strip);
+            if self.enter().is_some() {
+                return true;
             }
-            layer += DEPTH as i32;
         }
-        ControlFlow::Continue(())
+        false
+    }
+
+    /// After the middle strip come those to its left, and then those to its right.
+    fn next_strip(&mut self) -> bool {
+        let most = side_strips(self.eye.range.into());
+        let sides = self.exits.iter_mut().zip(&mut self.used).zip([-1, 1]);
+        for ((exits, used), way) in sides.skip(usize::from(self.strip > 0)) {
+            let done = (self.strip * way).max(0) as u8;
+            if usize::from(done) < most && (*exits != 0 || done < *used) {
+                (self.strip, self.entries) = ((done + 1) as i8 * way, core::mem::take(exits));
+                *used = (done + 1).max(*used);
+                return true;
+            }
+        }
+        (self.strip, self.entries, self.exits) = (0, 0, [0; 2]);
+        false
+    }
+
+    fn next_row(&mut self) -> bool {
+        let ([_, row, layer], [.., rows, layers]) = (&mut self.place, self.quadrant.reach);
+        *row += HEIGHT as i32;
+        if *row <= rows {
+            return true;
+        }
+        (*row, *layer) = (0, *layer + DEPTH as i32);
+        *layer <= layers && core::mem::take(&mut self.is_alive)
     }
 
     #[inline(never)]
-    fn tile(
-        &mut self,
-        quadrant: &Quadrant,
-        mut tile: Tile<'_>,
-        masks: &mut Masks<'_>,
-    ) -> ControlFlow<(), Exits> {
-        let seeds = tile.behind.iter().chain(&*tile.beside).fold(0, |all, row| all | row[0]);
-        if seeds | tile.entries == 0 {
-            return ControlFlow::Continue(Exits::default());
+    fn next_quadrant(&mut self, bounds: &dyn Fn() -> Region) -> bool {
+        while let Some(&signs) = [[1, 1], [1, -1], [-1, 1], [-1, -1]].get(usize::from(self.begun)) {
+            self.begun += 1;
+            self.quadrant.turn(self.eye, &bounds(), signs);
+            // A quadrant of nothing but shared cells has no faces of its own.
+            let [.., rows, layers] = self.quadrant.reach;
+            if (rows > 0 || signs[0] > 0) && (layers > 0 || signs[1] > 0) {
+                self.strips.as_flattened_mut().fill(0);
+                (self.place, self.entries, self.used, self.is_alive) = ([0; 3], 1, [0; 2], false);
+                return true;
+            }
         }
-        quadrant.clip(&tile.place, masks.clip);
-        let columns = masks.clip.as_flattened().iter().fold(0, |all, bits| all | bits);
-        if columns == 0 {
-            (*tile.behind, *tile.beside) = ([[0; 2]; HEIGHT], [[0; 2]; DEPTH]);
-            return ControlFlow::Continue(Exits::default());
-        }
-        let layout = self.read(quadrant, &tile, columns, masks);
-        self.spread(quadrant, &mut tile, masks, &layout)
+        false
     }
 
-    /// Reads the box around the tile's cells that are in view.
+    /// Clips the tile, unless the flood does not get there.
     #[inline(never)]
-    fn read(
-        &mut self,
-        quadrant: &Quadrant,
-        tile: &Tile<'_>,
-        columns: u32,
-        masks: &mut Masks<'_>,
-    ) -> Layout {
-        let (mut rows, mut layers) = (0u32, 0u32);
-        for (layer, clip) in masks.clip.iter().enumerate() {
-            let used = clip.iter().rfold(0, |used, &bits| used << 1 | u32::from(bits != 0));
-            (rows, layers) = (rows | used, layers | u32::from(used != 0) << layer);
+    fn enter(&mut self) -> Option<()> {
+        let (beside, behind) =
+            memory(self.strips, self.eye.range.into(), self.strip, self.place[1])?;
+        if self.place[1] == 0 {
+            *beside = [[0; 2]; DEPTH];
         }
-        let span = |bits: u32| [bits.trailing_zeros() as i32, 31 - bits.leading_zeros() as i32];
-        let ([left, right], [near_y, far_y], [near_z, far_z]) =
-            (span(columns), span(rows), span(layers));
-        let ([sign_y, sign_z], [first, row, layer]) = (quadrant.signs, tile.place);
-        let low_y = if sign_y > 0 { near_y } else { far_y };
-        let low_z = if sign_z > 0 { near_z } else { far_z };
-        let low = [first + left, (row + low_y) * sign_y, (layer + low_z) * sign_z];
-        let min = grid::add(self.eye.cell, low);
-        let region =
-            Region::new(min, grid::add(min, [right - left, far_y - near_y, far_z - near_z]));
-        let per_layer = (far_y - near_y + 1) * sign_z;
-        Layout {
-            has_clear: self.scene.read(&region, masks.opaque, masks.clear),
-            shift: left as u32,
-            start: -low_y * sign_y - low_z * per_layer,
-            per_layer,
+        if behind.iter().chain(&*beside).fold(self.entries, |all, row| all | row[0]) == 0 {
+            return None;
         }
+        let clip = Masks::of(self.tile)?.clip;
+        self.quadrant.clip(&self.place, clip);
+        let Some(corners) = corners(clip) else {
+            (*behind, *beside) = ([[0; 2]; HEIGHT], [[0; 2]; DEPTH]);
+            return None;
+        };
+        let (near, far) = (self.cell(corners[0]), self.cell(corners[1]));
+        self.region = Region::new(
+            grid::per_axis(|a| near[a].min(far[a])),
+            grid::per_axis(|a| near[a].max(far[a])),
+        );
+        Some(())
     }
 
+    /// The cell at a bit, a row and a layer of the tile.
+    #[inline(always)]
+    fn cell(&self, in_tile: [i32; 3]) -> Pos {
+        let ([x, row, layer], signs) = (grid::add(self.place, in_tile), self.quadrant.signs);
+        grid::add(self.eye.cell, [x, row * signs[0], layer * signs[1]])
+    }
+
+    /// The region, and where its opaque and its see-through cells go.
+    #[inline(always)]
+    pub(super) fn masks(&mut self) -> (&Region, [&mut [u32]; 2]) {
+        let (opaque, rest) = self.tile[ROWS..].split_at_mut(ROWS);
+        (&self.region, [opaque, &mut rest[..ROWS]])
+    }
+
+    /// Floods the tile, whose masks have been read. The second counts only if `has_clear`.
     #[inline(never)]
-    fn spread(
-        &mut self,
-        quadrant: &Quadrant,
-        tile: &mut Tile<'_>,
-        masks: &Masks<'_>,
-        layout: &Layout,
-    ) -> ControlFlow<(), Exits> {
-        let (pivot, left) = (tile.pivot, tile.pivot - 1);
-        let (mut exits, mut mark) = (Exits::default(), 1u32);
-        for ((clip, beside), layer) in masks.clip.iter().zip(&mut *tile.beside).zip(0..) {
-            let mut at = layout.start + layer * layout.per_layer;
-            for ((&clip, behind), row) in clip.iter().zip(&mut *tile.behind).zip(0..) {
-                let entry = if tile.entries & mark != 0 { pivot } else { 0 };
-                let seeds = (behind[0] | beside[0] | entry) & clip;
-                let mut reached = [0; 2];
+    pub(super) fn spread(&mut self, has_clear: bool) -> Option<()> {
+        let [shift, y, z] = grid::sub(self.cell([0; 3]), self.region.min);
+        let (height, [sign_y, sign_z]) = (self.region.size()[1] as i32, self.quadrant.signs);
+        let (shift, mut layer_at) = (shift.wrapping_neg(), y + z * height);
+        let pivot = match self.strip {
+            ..0 => 1 << 31,
+            0 => 1 << -self.middle,
+            1.. => 1,
+        };
+        let (own, left) = (if self.strip == 0 { u32::MAX } else { !pivot }, pivot - 1);
+        let (beside, behind) =
+            memory(self.strips, self.eye.range.into(), self.strip, self.place[1])?;
+        let Masks { clip, opaque, clear, entered } = Masks::of(self.tile)?;
+        let (mut number, mut anywhere, mut struck, mut exits) = (0, 0, 0, [0; 2]);
+        for (clip, beside) in clip.iter().zip(beside) {
+            let mut at = layer_at;
+            for (&clip, behind) in clip.iter().zip(&mut *behind) {
+                let entry = if self.entries >> number & 1 != 0 { pivot } else { 0 };
+                let (seeds, mut reached) = ((behind[0] | beside[0] | entry) & clip, [0; 2]);
                 if seeds != 0 {
-                    let word = |rows: &[u32]| rows.get(at as usize).must().map_or(0, |&word| word);
-                    let opaque = word(masks.opaque) << layout.shift & clip & !entry;
-                    let open = clip & !opaque;
-                    let all = spread_along(seeds & open, open, pivot);
-                    let mut clear = 0;
-                    if layout.has_clear {
-                        clear = word(masks.clear) << layout.shift & clip;
-                    }
-                    reached = [all, all & clear];
-                    if opaque | clear != 0 {
+                    let word =
+                        |rows: &[u32]| rows.get(at as usize).must().map(|row| row << shift & clip);
+                    let mut cubes = word(opaque).ok()? & !entry;
+                    reached[0] = spread_along(seeds & !cubes, clip & !cubes, pivot);
+                    let clear = if has_clear { word(clear).ok()? } else { 0 };
+                    (reached[1], cubes) = (reached[0] & clear, (cubes | clear) & own);
+                    if cubes != 0 {
                         let along = |bits: u32| (bits & !left) << 1 | (bits & (left | pivot)) >> 1;
-                        let from = [[along(all), along(reached[1])], *beside, *behind];
-                        if (from[0][0] | seeds) & (opaque | clear) != 0 {
-                            let place = grid::add(tile.place, [0, row, layer]);
-                            self.faces(quadrant, place, pivot, &from, [opaque | clear, clear])?;
+                        if (along(reached[0]) | seeds) & cubes != 0 {
+                            let from = [[along(reached[0]), along(reached[1])], *beside, *behind];
+                            *entered.get_mut(number)? = grid::per_axis(|a| {
+                                [from[a][0] & cubes, from[a][1] & clear & cubes]
+                            });
+                            struck |= 1 << number;
                         }
                     }
-                    exits.reached |= all;
-                    if all & (1 | 1 << 31) != 0 {
-                        exits.sides[0] |= if all & 1 != 0 { mark } else { 0 };
-                        exits.sides[1] |= if all >> 31 != 0 { mark } else { 0 };
+                    anywhere |= reached[0];
+                    if reached[0] & (1 | 1 << 31) != 0 {
+                        exits[0] |= (reached[0] & 1) << number;
+                        exits[1] |= reached[0] >> 31 << number;
                     }
                 }
                 (*behind, *beside) = (reached, reached);
-                (at, mark) = (at + quadrant.signs[0], mark << 1);
+                (at, number) = (at + sign_y, number + 1);
             }
+            layer_at += height * sign_z;
         }
-        ControlFlow::Continue(exits)
+        self.is_alive |= anywhere != 0;
+        self.struck = struck & !self.shared_rows();
+        self.exits = match self.strip {
+            ..0 => [exits[0], self.exits[1]],
+            0 => exits,
+            1.. => [0, exits[1]],
+        };
+        Some(())
     }
 
-    /// Hands over the cubes of a row that were entered `from` along each axis, unless another
-    /// quadrant or strip has done so.
-    #[inline(never)]
-    fn faces(
-        &mut self,
-        quadrant: &Quadrant,
-        [first, row, layer]: [i32; 3],
-        pivot: u32,
-        from: &[Reached; 3],
-        [mut cubes, clear]: [u32; 2],
-    ) -> ControlFlow<()> {
-        let signs = quadrant.signs;
-        if (row == 0 && signs[0] < 0) || (layer == 0 && signs[1] < 0) {
-            return ControlFlow::Continue(());
-        } else if !(-31..0).contains(&first) {
-            cubes &= !pivot;
-        }
-        self.scene.faces(&mut Row {
-            first: grid::add(self.eye.cell, [first, row * signs[0], layer * signs[1]]),
-            eye: -first,
-            signs,
-            depth: row + layer,
-            entered: grid::per_axis(|a| from[a][0] & cubes),
-            doubtful: grid::per_axis(|a| from[a][1] & cubes & clear),
-        })
+    /// A bit for each row of the tile whose faces an earlier quadrant has given.
+    fn shared_rows(&self) -> u32 {
+        const FIRST_LAYER: u32 = (1 << HEIGHT) - 1;
+        let ([_, row, layer], [sign_y, sign_z]) = (self.place, self.quadrant.signs);
+        let rows = if row == 0 && sign_y < 0 { u32::MAX / FIRST_LAYER } else { 0 };
+        rows | if layer == 0 && sign_z < 0 { FIRST_LAYER } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn entered(&self, number: usize) -> Option<&Entered> {
+        self.tile[3 * ROWS..].as_chunks().0.as_chunks().0.get(number)
+    }
+
+    /// The bit of the eye's column, which may lie outside the tile.
+    pub(super) const fn eye_bit(&self) -> i32 {
+        -self.place[0]
+    }
+
+    /// The cell at a bit of a row, and its steps from the eye.
+    #[inline(always)]
+    pub(super) fn locate(&self, number: usize, bit: i32) -> (Pos, u16) {
+        let in_tile = [bit, (number % HEIGHT) as i32, (number / HEIGHT) as i32];
+        let [x, row, layer] = grid::add(self.place, in_tile);
+        (self.cell(in_tile), (x.abs() + row + layer) as u16)
     }
 }
 
-/// Where a tile's rows lie in the masks that were read, whose rows rise with y and z.
-struct Layout {
-    has_clear: bool,
-    shift: u32,
-    start: i32,
-    per_layer: i32,
+type Scratch<'a> = (&'a mut [u32; TILE_WORDS], &'a mut [u32]);
+
+/// The lowest and the highest bit, row and layer of a tile that has any bits.
+#[inline(never)]
+fn corners(tile: &Rows) -> Option<[[i32; 3]; 2]> {
+    let (mut columns, mut rows, mut layers) = (0u32, [0; HEIGHT], [0; DEPTH]);
+    for (all, layer) in layers.iter_mut().zip(tile) {
+        for (row, bits) in rows.iter_mut().zip(layer) {
+            (*row, *all) = (*row | bits, *all | bits);
+        }
+        columns |= *all;
+    }
+    let ends = |words: &[u32]| {
+        let is_used = |&bits: &u32| bits != 0;
+        Some([words.iter().position(is_used)? as i32, words.iter().rposition(is_used)? as i32])
+    };
+    let ([near_y, far_y], [near_z, far_z]) = (ends(&rows)?, ends(&layers)?);
+    let [left, right] = [columns.trailing_zeros() as i32, 31 - columns.leading_zeros() as i32];
+    Some([[left, near_y, near_z], [right, far_y, far_z]])
 }
 
 /// Spreads seeds away from the pivot through a row's open cells.

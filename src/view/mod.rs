@@ -28,17 +28,17 @@
 mod clip;
 mod flood;
 mod frustum;
-mod scene;
+mod source;
 
 use core::ops::ControlFlow;
 
 use self::flood::Flood;
 pub use self::frustum::Frustum;
-use self::scene::Source;
+use self::source::Source;
 use crate::cells::Cells;
 use crate::cells::geometry::{cell_of, corner_steps};
 pub use crate::cells::{ByValue, Class, Materials};
-use crate::error::{Argument, Error};
+use crate::error::{Argument, Error, Invariant};
 use crate::grid::{Face, Pos, per_axis};
 
 /// The longest range of a view, in cells.
@@ -133,10 +133,16 @@ impl<M> View<M> {
     where
         M: Materials<C::Voxel>,
     {
-        let mut outcome = ControlFlow::Continue(());
-        let emit = |seen| emit(seen).map_break(|cause| outcome = ControlFlow::Break(cause));
-        let mut source = Source::new(cells, classify, &self.materials, emit);
-        let _ = Flood::new(&self.eye, &cells.bounds(), &mut source).run(scratch)?;
-        Ok(outcome)
+        let flood = &mut Flood::new(&self.eye, Flood::split(&self.eye, scratch)?);
+        let source = &mut Source::new(cells, classify, &self.materials);
+        while flood.next_tile(&|| cells.bounds()) {
+            let (region, masks) = flood.masks();
+            let has_clear = source.read(region, masks);
+            flood.spread(has_clear).must()?;
+            if let stop @ ControlFlow::Break(_) = source.faces(flood, &mut emit) {
+                return Ok(stop);
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 }

@@ -64,7 +64,7 @@ fn a_sweep_skips_air_whole_unless_air_blocks() {
         asked.set(asked.get() + 1);
         solid(block)
     });
-    assert!(fall == Ok(-1589 * ONE) && asked.get() <= 100 + 16, "{fall:?} {asked:?}");
+    assert!(fall == Ok(-1589 * ONE) && asked.get() <= 100 + 3, "{fall:?} {asked:?}");
     assert_eq!(body.sweep(&world, Axis::Y, -9 * ONE, |block| block.is_air()), Ok(0));
 }
 

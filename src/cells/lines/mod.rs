@@ -1,14 +1,12 @@
-//! Reading a box of palette indices into values, or into the bits of a mask.
+//! Reading a box of palette indices into values.
 //!
 //! Whoever knows where the indices lie gathers a word of them for each line of a sheet, and a sink
 //! takes the sheet. Only the sink knows the cell type, so the rest is in flash once, and each loop is
 //! small enough for the seven registers that Thumb code has to spare.
 
-mod flags;
 mod sheets;
 mod values;
 
-pub(crate) use flags::Flags;
 pub(crate) use sheets::Sheets;
 pub(crate) use values::{Table, entry};
 

@@ -122,4 +122,9 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
     fn passing_box(&self, cells: &Region, test: &dyn Fn(B::Voxel) -> bool) -> Region {
         B::passing_box(self, cells, test)
     }
+
+    #[inline(always)]
+    fn is_nothing(&self) -> bool {
+        B::is_nothing(self)
+    }
 }

@@ -4,7 +4,7 @@ use crate::bits::bytes;
 use crate::buffer::Buffer;
 use crate::cells::{Cells, Held, Mask, Parts, Target};
 use crate::error::Error;
-use crate::grid::{Edge, Pos, Region, Walk};
+use crate::grid::{Edge, Pos, Region};
 use crate::stored::Stored;
 use crate::voxel::Voxel;
 use crate::world::read::{self, Search};
@@ -234,10 +234,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
 
     #[inline(never)]
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, A::Voxel>) {
-        let (blocks, base) = (&self.blocks(), self.base());
-        let (walk, mut step) = (Walk::touching(self.state.window(), part), [0; 3]);
-        while let Some(place) = &walk.next(self.state.window(), &mut step) {
-            read::test_chunk(blocks, place, &part.intersection(place.cells), mask, base);
-        }
+        let base = (!self.base().is_nothing()).then_some(self.base());
+        read::test_part(&self.blocks(), part, mask, base);
     }
 }

@@ -1,94 +1,245 @@
-//! Testing a box of cells through the palettes.
+//! Testing a box of cells through the palettes: first the base, then the chunks that differ from it.
+//!
+//! Views and light stand on this with frames of their own, so what can be a call beside the deepest
+//! one, and not above it, is.
 
 use super::cells::visit_list;
-use crate::bits;
-use crate::cells::{Cells, Mask};
-use crate::grid::{self, Place, Pos, Region};
+use crate::bits::{self, bytes};
+use crate::cells::mask::{self, SMALL, Sieve, Span};
+use crate::cells::{Cells, Mask, Parts, entry};
+use crate::grid::{self, Crop, Edge, Region};
 use crate::palette::Patch;
 use crate::voxel::Voxel;
 use crate::world::store::Blocks;
 
-/// Tests `part` of a chunk, whose bits are clear.
+/// Tests `part` of the window, whose bits are clear. There is no `base` if it is all air.
 #[inline(always)]
-pub(in crate::world) fn test_chunk<V: Voxel>(
+pub(in crate::world) fn test_part<V: Voxel>(
     world: &Blocks<'_>,
-    place: &Place,
+    part: &Region,
+    mask: &mut Mask<'_, V>,
+    base: Option<&impl Cells<Voxel = V>>,
+) {
+    let (air, has_caches) = ((mask.test)(V::AIR), world.state.caches() != 0);
+    match base {
+        Some(base) if has_caches => test_around_caches(world, part, mask, base, air),
+        Some(base) => test_base(part, mask, base, air),
+        None if air => mask.fill(part, true),
+        None => {}
+    }
+    test_changes(world, part, mask, [air, base.is_none()]);
+}
+
+#[inline(always)]
+fn test_base<V: Voxel>(
     part: &Region,
     mask: &mut Mask<'_, V>,
     base: &impl Cells<Voxel = V>,
+    air: bool,
 ) {
-    if !test_backdrop(world, place, part, mask) {
-        let inside = part.intersection(base.bounds());
-        if inside != *part && (mask.test)(V::AIR) {
-            mask.fill(part, true);
-            mask.fill(&inside, false);
-        }
-        if !inside.is_empty() {
-            base.test_part(&inside, mask);
-        }
+    if air {
+        mask.fill(part, true);
     }
-    if world.may_differ(place.index) {
-        test_changes(world, place, part, mask);
+    if let Some(inside) = &mask::inside(base, part) {
+        if air {
+            mask.fill(inside, false);
+        }
+        base.test_part(inside, mask);
     }
 }
 
-/// Tests what lies under a chunk's changes. Says false if that has to come from the base.
 #[inline(never)]
-fn test_backdrop<V: Voxel>(
+fn test_around_caches<V: Voxel>(
     world: &Blocks<'_>,
-    place: &Place,
     part: &Region,
     mask: &mut Mask<'_, V>,
-) -> bool {
-    let is_whole = !world.shows_base(place.index);
-    let copy = world.cache(place.index).filter(|_| !is_whole);
-    if !is_whole && copy.is_none() {
-        return false;
+    base: &impl Cells<Voxel = V>,
+    air: bool,
+) {
+    let mut piece = Parts::START;
+    while piece.advance(world.state.window(), part) {
+        if !test_cache(world, &piece, mask, air) {
+            test_base(&piece.cells, mask, base, air);
+        }
     }
-    mask.fill(part, (mask.test)(V::AIR));
-    copy.inspect(|copy| test_box(copy, &place.cells.min, part, mask));
+}
+
+/// Says false if the piece has to come from the base.
+#[inline(never)]
+fn test_cache<V: Voxel>(
+    world: &Blocks<'_>,
+    piece: &Parts,
+    mask: &mut Mask<'_, V>,
+    air: bool,
+) -> bool {
+    let Some(copy) = &world.cache(piece.index) else { return !world.shows_base(piece.index) };
+    mask.fill(&piece.cells, air);
+    test_patch(copy, world.state.edge(), piece, mask, Some(air));
     true
 }
 
 #[inline(never)]
 fn test_changes<V: Voxel>(
     world: &Blocks<'_>,
-    place: &Place,
     part: &Region,
     mask: &mut Mask<'_, V>,
+    [air, is_over_air]: [bool; 2],
 ) {
-    let patch = &world.patch(&world.slot(place.index));
-    if !patch.packing.is_list() {
-        return test_box(patch, &place.cells.min, part, mask);
+    let mut piece = Parts::START;
+    while piece.advance(world.state.window(), part) {
+        if world.may_differ(piece.index) {
+            let (patch, hides_base) = &patch_of(world, piece.index);
+            if *hides_base && !is_over_air {
+                mask.fill(&piece.cells, air);
+            }
+            let known = (*hides_base || is_over_air).then_some(air);
+            test_patch(patch, world.state.edge(), &piece, mask, known);
+        }
     }
-    visit_list(patch, world.state.edge(), place.crop(part), &mut |local, value| {
-        mask.fill(
-            &Region::at(grid::add(*local, place.cells.min)),
-            (mask.test)(V::from_stored(value)),
-        );
+}
+
+#[inline(never)]
+fn patch_of<'a>(world: &Blocks<'a>, index: usize) -> (Patch<'a>, bool) {
+    let slot = &world.slot(index);
+    (world.patch(slot), slot.hides_base)
+}
+
+/// Replaces the bits of a patch's stored cells. Over air, they all have air's answer, `known`.
+#[inline(always)]
+fn test_patch<V: Voxel>(
+    patch: &Patch<'_>,
+    edge: Edge,
+    piece: &Parts,
+    mask: &mut Mask<'_, V>,
+    known: Option<bool>,
+) {
+    if !patch.packing.is_list() {
+        test_box(patch, piece, mask, known);
+    } else if patch.packing.stored != 0 {
+        test_list(patch, edge, piece, mask);
+    }
+}
+
+#[inline(never)]
+fn test_box<V: Voxel>(
+    patch: &Patch<'_>,
+    piece: &Parts,
+    mask: &mut Mask<'_, V>,
+    known: Option<bool>,
+) {
+    let (packing, width) = (&patch.packing, patch.packing.width.into());
+    let Some(span) = &mask.span(&packing.crop, piece) else { return };
+    let palette = bytes::tail(patch.bytes, bits::packed_len(packing.crop.volume(), width));
+    let entries @ 1..=SMALL = usize::from(packing.values) + usize::from(packing.has_gaps) else {
+        return test_cells(patch, palette, span, mask);
+    };
+    let chosen = mask.unusual(palette, entries, known == Some(true));
+    let sieve = &Sieve { stream: patch.bytes, width, chosen };
+    match known {
+        Some(_) => sieve.flip_box(&packing.crop, span, u32::MAX >> (SMALL - entries), mask.rows),
+        None => replace_rows(sieve, patch, span, mask.rows),
+    }
+}
+
+/// Gives the stored cells the sieve's answers, whatever they had.
+#[inline(never)]
+fn replace_rows(passing: &Sieve<'_>, patch: &Patch<'_>, span: &Span, rows: &mut [u32]) {
+    let (crop, len) = (&patch.packing.crop, span.size[0].into());
+    let stored = &Sieve { chosen: !u32::from(patch.packing.has_gaps), ..*passing };
+    for z in 0..span.size[2].into() {
+        let mut first = span.first_cell(z, crop);
+        for row in span.rows(z, rows) {
+            if let cells @ 1.. = stored.line(first, len) << span.shift {
+                *row = *row & !cells | passing.line(first, len) << span.shift & cells;
+            }
+            first += crop.width();
+        }
+    }
+}
+
+/// For a large palette, whose entries are tested as they are met.
+#[inline(never)]
+fn test_cells<V: Voxel>(patch: &Patch<'_>, palette: &[u8], span: &Span, mask: &mut Mask<'_, V>) {
+    let (packing, mut last) = (&patch.packing, (usize::MAX, 0));
+    for z in 0..span.size[2].into() {
+        let mut first = span.first_cell(z, &packing.crop);
+        for row in span.rows(z, mask.rows) {
+            for (cell, x) in (first..).zip(span.shift..span.shift + span.size[0]) {
+                let slot = bits::get(patch.bytes, cell, packing.width.into());
+                if slot != last.0 {
+                    last = (slot, (mask.test)(entry(palette, slot)).into());
+                }
+                if slot != 0 || !packing.has_gaps {
+                    *row = *row & !(1 << x) | last.1 << x;
+                }
+            }
+            first += packing.crop.width();
+        }
+    }
+}
+
+#[inline(never)]
+fn test_list<V: Voxel>(list: &Patch<'_>, edge: Edge, piece: &Parts, mask: &mut Mask<'_, V>) {
+    let part = Crop::of(piece.cells.shifted(grid::sub([0; 3], piece.origin)));
+    visit_list(list, edge, part, &mut |local, value| {
+        mask.put(grid::add(*local, piece.origin), (mask.test)(V::from_stored(value)));
     });
 }
 
-/// Replaces the bits of a box's stored cells.
-#[inline(never)]
-fn test_box<V: Voxel>(patch: &Patch<'_>, origin: &Pos, part: &Region, mask: &mut Mask<'_, V>) {
-    let (packed, test, has_gaps) = (patch.packed::<V>(), mask.test, patch.packing.has_gaps);
-    let part = packed.crop.region().shifted(*origin).intersection(*part);
-    if part.is_empty() {
-        return;
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::buffer::Fixed;
+    use crate::grid::Pos;
+    use crate::voxel::Block;
+    use crate::world::{Air, Base, Generator, Scratch, World};
+
+    fn noise([x, y, z]: Pos, values: i32) -> Block {
+        Block::from_raw((x * 7 + y * y * 3 + z * 11 + x * z).rem_euclid(values) as u16)
     }
-    let answered = packed.palette.len().min(u32::BITS as usize);
-    let answers = (0..answered)
-        .rfold(0, |bits, index| bits << 1 | u32::from(test(packed.palette.get(index))));
-    mask.update_rows(&part, *origin, |start, old| {
-        let Some(first) = packed.crop.index(start) else { return old };
-        (0..part.width()).rfold(0, |bits, x| {
-            bits << 1
-                | match bits::get(packed.indices, first + x, packed.width) {
-                    0 if has_gaps => old >> x & 1,
-                    index @ ..32 => answers >> index & 1,
-                    index => test(packed.palette.get(index)).into(),
-                }
-        })
-    });
+
+    /// Chunks in every form: untouched, lists, boxes with and without gaps, whole, and cached.
+    fn check(base: impl Base<6, Voxel = Block>) {
+        let window = Region::sized([-2, -1, -1], [5, 2, 2]);
+        let mut world = World::with_window(base, Fixed::<16_384>::new(), window).unwrap();
+        let mut state = 1u32;
+        let mut random = |limit: u32| {
+            state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            ((state >> 16) % limit) as i32
+        };
+        for step in 0..300 {
+            let mut region = || {
+                let min = grid::add([-14, -7, -7], [random(30), random(12), random(12)]);
+                Region::sized(min, [1 + random(32), 1 + random(8), 1 + random(8)].map(|n| n as u32))
+            };
+            let (cells, read) = (region().intersection(world.bounds()), region());
+            let (chunk, values) = (grid::split::<6>(cells.min).0, [2, 3, 9, 30, 70][step % 5]);
+            let source = Generator::new(0, |pos| noise(pos, values));
+            match random(7) {
+                _ if cells.is_empty() => Ok(()),
+                0 => world.fill_box(cells, noise(cells.min, 3)),
+                1 => world.paste(&source, cells, cells.min),
+                2 => world.put_chunk(chunk, &source, []),
+                3 => world.cache_chunk(chunk, &mut Scratch::new()).map(drop),
+                4 => world.revert_chunk(chunk).map(drop),
+                _ => world.set(cells.max, noise(cells.min, 5)),
+            }
+            .unwrap();
+            let few = 1u64 << random(9) | 1 << random(9);
+            let chosen = [few, !few, few * 0x3579_BDF1][step % 3];
+            let test = |block: Block| chosen >> (block.raw() % 64) & 1 == 1;
+            let mut rows = [u32::MAX; 64];
+            Mask::read(&world, &read, &test, &mut rows);
+            for (number, pos) in read.positions().enumerate() {
+                let bit = rows[number / read.width()] >> (number % read.width()) & 1;
+                assert_eq!(bit == 1, world.get(pos).is_some_and(test), "{pos:?} at step {step}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_mask_equals_testing_each_cell_over_air_and_over_a_base() {
+        check(Air::new());
+        check(Generator::new(0, |pos| noise(pos, 4)));
+    }
 }

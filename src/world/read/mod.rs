@@ -7,7 +7,7 @@ mod records;
 mod search;
 
 pub(super) use self::cells::write_chunk;
-pub(super) use self::mask::test_chunk;
+pub(super) use self::mask::test_part;
 pub(crate) use self::preview::{AsItIs, Lens, Mode, Preview, Recipe, Style};
 pub(crate) use self::records::{Key, OwnRecord, OwnRecords, RecordCursor, RecordLists};
 pub(super) use self::search::Search;

@@ -1,7 +1,7 @@
 //! Views, light and movement on a Cortex-M0.
 //!
-//! Eyes, edits and bodies are at random places where a player can stand. In every level one kind
-//! glows, and a second run of the views takes the demo's water for see-through.
+//! Eyes, edits and bodies are at random places where a player can stand. A level's commonest rare
+//! value glows, and a second run of the views takes the demo's water for see-through.
 
 #![no_std]
 #![no_main]
@@ -51,9 +51,9 @@ fn one_level(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
     let percent = (100 * in_rom.worst).div_ceil(frames.worst);
     report_at_most("other", format_args!("View over ROM: % of the worst, {name}"), percent, 250);
 
-    let lamp = lamp(&loaded, &grounds);
+    let lamp = lamp(&loaded);
     let lighting = Lighting::new(|block| match block {
-        _ if block == lamp => Optics::OPAQUE.glowing(7),
+        _ if Some(block) == lamp => Optics::OPAQUE.glowing(7),
         _ => Optics::air_or_opaque(block),
     });
     let [median, worst] = lights(&loaded, &lighting);
@@ -83,11 +83,16 @@ fn grounds(world: &Loaded<'_>) -> [Pos; SAMPLES] {
     core::array::from_fn(|_| all.next().expect("they never end"))
 }
 
-/// The rarest of the values that are stood on.
-fn lamp(world: &Loaded<'_>, grounds: &[Pos]) -> Block {
-    let values = || grounds.iter().filter_map(|&ground| world.get(ground));
-    let rarest = values().min_by_key(|&value| values().filter(|&other| other == value).count());
-    rarest.expect("there is ground")
+/// The commonest value that makes up at most one in a hundred of the solid cells, if any.
+fn lamp(world: &Loaded<'_>) -> Option<Block> {
+    let (mut counts, mut solids) = ([(Block::AIR, 0); 256], 0);
+    for (_, value) in world.solids() {
+        let entry = counts.iter_mut().find(|entry| entry.0 == value || entry.1 == 0);
+        let entry = entry.expect("a level has few values");
+        (*entry, solids) = ((value, entry.1 + 1), solids + 1);
+    }
+    let rare = counts.into_iter().filter(|entry| (1..=solids / 100).contains(&entry.1));
+    rare.max_by_key(|entry| entry.1).map(|entry| entry.0)
 }
 
 /// Any bearing, and up to 30° up or down.
