@@ -185,7 +185,7 @@ impl<'a> Engine<'a> {
             }
             engine.store.reserve(planned.len().saturating_sub(work.old.len()))?;
             if !work.old.hides_records {
-                *work.room.rows().1 = SlotSet::EMPTY;
+                engine.note_dropped(work, edit);
                 engine.take_in_base_records(work)?;
             }
             engine.edit_list(work, edit)
@@ -194,6 +194,23 @@ impl<'a> Engine<'a> {
             Refusal::Full(other) => Refusal::Full(needed.min(other)),
             other => other,
         })
+    }
+
+    /// Makes the work's set the base's records that an edit drops, so that they need no room on the way.
+    #[inline(never)]
+    fn note_dropped(&self, Work { place, room, .. }: &mut Work, edit: &RecordEdit<'_>) {
+        let (lists, dropped) = (self.beside(place), room.rows().1);
+        let key = Key::of(lists.edge, place, &edit.cell.min, 0);
+        *dropped = SlotSet::EMPTY;
+        for (record, number) in lists.in_base().zip(0..=u8::MAX) {
+            if record.key.cell == key.cell && edit.kind.is_none_or(|kind| kind == record.key.kind) {
+                dropped.insert(number);
+            }
+        }
+        // A set replaces only the first of several, which must keep its place before the others.
+        if edit.payload.is_some() && dropped.len() > 1 {
+            *dropped = SlotSet::EMPTY;
+        }
     }
 
     /// Gives the old slot's records room for at least `room` bytes, until [`Self::close_records`].

@@ -17,6 +17,9 @@ const LIST_STRIDE: usize = 8;
 /// Below this many entries, unused ones are left to maintenance even if they widen a box.
 const FEW_VALUES: u16 = 31;
 
+/// The widest index that a slot's header can state. A chunk with no unused values needs no more.
+const MAX_WIDTH: u8 = 15;
+
 /// One cell's edit, as its patch sees it.
 #[derive(Clone, Copy)]
 pub(super) struct CellEdit {
@@ -165,7 +168,7 @@ impl Engine<'_> {
         }
         let is_wider =
             to.width > from.width && to.values > from.values && from.values >= FEW_VALUES;
-        let is_crowded = is_wider && (old.slack == Slack::Loose || to.width > 15);
+        let is_crowded = is_wider && old.slack == Slack::Loose || to.width > MAX_WIDTH;
         from.is_list() || to.values == 0 || !is_crowded && to.values <= to.stored + 1
     }
 }

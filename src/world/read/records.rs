@@ -1,4 +1,4 @@
-//! A chunk's records: the base's, less those whose key the slot has, and then the slot's own.
+//! A chunk's records: the base's, with the slot's in place of those that have their key, and then the rest of the slot's.
 //!
 //! A slot stores records as [`metadata`] does. One whose cell has the top bit set is *gone*: it has no
 //! payload, and only hides the base's records with its key.
@@ -63,6 +63,14 @@ impl OwnRecord<'_> {
 /// The rest of a slot's list.
 #[derive(Clone)]
 pub(crate) struct OwnRecords<'a>(pub(crate) &'a [u8]);
+
+impl<'a> OwnRecords<'a> {
+    /// Counts only the records under a key that are not gone.
+    #[inline(never)]
+    fn nth_with(self, key: Key, rank: usize) -> Option<OwnRecord<'a>> {
+        self.filter(|own| own.key == key && own.payload.is_some()).nth(rank)
+    }
+}
 
 impl<'a> Iterator for OwnRecords<'a> {
     type Item = OwnRecord<'a>;
@@ -136,15 +144,37 @@ impl<'a> RecordLists<'a, '_> {
     pub(crate) fn next(&self, cursor: &mut RecordCursor) -> Option<OwnRecord<'a>> {
         while let Some(in_base) = cursor.in_base.as_mut().filter(|_| !self.hides_base) {
             match self.next_in_base(in_base) {
-                Some(record) if self.has_own(record.key, &mut cursor.own) => {}
+                Some(OwnRecord { key, .. }) if self.has_own(key, &mut cursor.own) => {
+                    let rank = self.count_in_base(key, Some(*in_base));
+                    if let Some(own) = OwnRecords(self.own).nth_with(key, rank) {
+                        return Some(own);
+                    }
+                }
                 None => *cursor = RecordCursor { in_base: None, own: 0 },
                 shown => return shown,
             }
         }
         let mut rest = OwnRecords(bytes::tail(self.own, cursor.own));
-        let record = rest.find(|own| own.payload.is_some());
-        cursor.own = self.own.len() - rest.0.len();
-        record
+        while let Some(own) = rest.next() {
+            cursor.own = self.own.len() - rest.0.len();
+            let places = if self.hides_base { 0 } else { self.count_in_base(own.key, None) };
+            let so_far = OwnRecords(bytes::part(self.own, 0, cursor.own));
+            if own.payload.is_some() && (places == 0 || so_far.nth_with(own.key, places).is_some())
+            {
+                return Some(own);
+            }
+        }
+        None
+    }
+
+    /// How many of the base's records have a key, before the one that leaves its cursor at `end`.
+    #[inline(always)]
+    fn count_in_base(&self, key: Key, end: Option<usize>) -> usize {
+        let (mut cursor, mut count) = (0, 0);
+        while let Some(record) = self.next_in_base(&mut cursor).filter(|_| Some(cursor) != end) {
+            count += usize::from(record.key == key);
+        }
+        count
     }
 
     /// The next of the payloads that the chunk has under one key. It takes linear time in all.

@@ -151,7 +151,8 @@ impl Store<'_> {
         let Marks { due, due_span: Span { start, end }, .. } = self.state.marks;
         let first_in = |start, end| {
             let span = &mut Span { start, end };
-            let mut marked = core::iter::from_fn(|| pop_marked(self.buffer.bytes(), span, Mark::Unsaved));
+            let mut marked =
+                core::iter::from_fn(|| pop_marked(self.buffer.bytes(), span, Mark::Unsaved));
             marked.find(|&index| self.blocks().is_due(index))
         };
         if due == 0 {
