@@ -22,17 +22,17 @@ fn changes_of(world: &Room) -> Vec<u8> {
     bytes
 }
 
-fn sealed(entry: &[u8]) -> Vec<u8> {
+fn sealed(version: u8, entry: &[u8]) -> Vec<u8> {
     let len = (ENTRY as usize + entry.len() + 4) as u32;
     let mut file =
-        [b"PVXC\x01\x02\x04\0", &len.to_le_bytes()[..], &[0; 16], entry, &[0; 4]].concat();
+        [b"PVXC", &[version, 2, 4, 0], &len.to_le_bytes()[..], &[0; 16], entry, &[0; 4]].concat();
     reseal(&mut file);
     file
 }
 
-fn apply(entry: &[u8]) -> Result<Room, Error> {
+fn apply(version: u8, entry: &[u8]) -> Result<Room, Error> {
     let mut world = room();
-    save::apply_changes(&mut world, &sealed(entry), &mut Scratch::new()).map(|_| world)
+    save::apply_changes(&mut world, &sealed(version, entry), &mut Scratch::new()).map(|_| world)
 }
 
 #[test]
@@ -48,33 +48,61 @@ fn numbers_grow_by_a_byte_at_each_seventh_bit() {
         let (mut world, payload) = (room(), vec![7; number.into()]);
         world.set_record([1, 0, 0], number, &payload).unwrap();
         let entry = [&[4, 1, 2], bytes, bytes, &payload].concat();
-        assert_eq!(changes_of(&world), sealed(&entry), "{number}");
-        assert_eq!(apply(&entry).unwrap().record([1, 0, 0], number), Some(&payload[..]));
+        assert_eq!(changes_of(&world), sealed(2, &entry), "{number}");
+        for loaded in [1, 2].map(|version| apply(version, &entry).unwrap()) {
+            assert_eq!(loaded.record([1, 0, 0], number), Some(&payload[..]));
+        }
     }
+}
+
+const ROW: Region = Region::sized([0, 1, 2], [4, 1, 1]);
+
+fn with_ids(region: Region, ids: &[u16]) -> Room {
+    let mut world = room();
+    for (pos, &id) in region.positions().zip(ids.iter().cycle()) {
+        world.set(pos, Block::new(id, 0).unwrap()).unwrap();
+    }
+    world.compact();
+    world
 }
 
 #[test]
 fn each_form_has_its_bytes() {
-    let row = Region::sized([0, 1, 2], [4, 1, 1]);
+    let floor = Region::sized([0, 1, 0], [4, 1, 4]);
+    for (world, entry) in [
+        (room(), &[0][..]),
+        (with_ids(ROW, &[5, 0, 6, 6]), &[1, 0x80 | (36 * 4 + 1), 1, 0x50, 0, 4 + 1, 0x60, 0, 2]),
+        (with_ids(floor, &[5, 6, 6, 5]), &[2, 0x20, 0x80, 1, 6, 1, 0x50, 0, 0x60, 0, 0x66, 0x66]),
+        (with_ids(floor, &[5, 5, 0, 5]), &[2, 0x20, 0x80, 1, 0x46, 0, 0x50, 0, 0xBB, 0xBB]),
+    ] {
+        assert_eq!(changes_of(&world), sealed(2, entry));
+        assert_eq!(cells_of(&apply(2, entry).unwrap()), cells_of(&world));
+    }
+    let raw = apply(2, &[3, 3, 0x20, 0x88, 0, 0, 0x50, 0, 0x60, 0]).unwrap();
+    assert_eq!(cells_of(&raw), cells_of(&with_ids(ROW, &[5, 6, 0, 0])));
+}
+
+#[test]
+fn each_form_of_version_1_is_read() {
     for (ids, entry) in [
         ([0, 0, 0, 0], &[0][..]),
         ([5, 0, 6, 0], &[1, 36 * 2 + 1, 0x50, 0, 2, 0x60, 0]),
         ([5, 6, 6, 5], &[2, 0x20, 0x88, 1, 0, 1, 0x50, 0, 0x60, 0, 0b0110]),
+        ([5, 6, 0, 0], &[3, 0x20, 0x88, 0, 0, 0x50, 0, 0x60, 0]),
     ] {
-        let mut world = room();
-        for (pos, id) in row.positions().zip(ids) {
-            world.set(pos, Block::new(id, 0).unwrap()).unwrap();
-        }
-        assert_eq!(changes_of(&world), sealed(entry));
-        assert_eq!(cells_of(&apply(entry).unwrap()), cells_of(&world));
+        assert_eq!(cells_of(&apply(1, entry).unwrap()), cells_of(&with_ids(ROW, &ids)));
     }
-    let raw = apply(&[3, 0x20, 0x88, 0, 0, 0x50, 0, 0x60, 0]).unwrap();
-    assert!(raw.solids().eq([([0, 1, 2], Block::of::<5>()), ([1, 1, 2], Block::of::<6>())]));
 }
 
 #[test]
 fn a_fault_in_an_entry_is_named_with_its_value_and_offset() {
-    for (entry, field, found, offset) in [
+    let version_2 = [
+        (&[3, 16][..], Field::Flags, 16, ENTRY + 1),
+        (&[1, 0x80 | (63 * 4 + 1), 1, 5, 0, 2], Field::Position, 64, ENTRY + 5),
+        (&[3, 3, 0, 0, 0, 0x40, 5, 0], Field::Crop, 1 << 30, ENTRY + 2),
+        (&[2, 0, 0, 0, 0x40, 1, 5, 0, 6, 0, 3], Field::Index, 3, ENTRY + 10),
+    ];
+    let version_1 = [
         (&[][..], Field::Length, 32, 8),
         (&[0, 0], Field::Length, 34, 8),
         (&[3 << 3], Field::Position, 3, ENTRY),
@@ -86,8 +114,13 @@ fn a_fault_in_an_entry_is_named_with_its_value_and_offset() {
         (&[4, 1, 0x80, 1, 0, 0], Field::RecordCell, 64, ENTRY + 2),
         (&[4, 1, 0, 0x80, 0x80, 4, 0], Field::Varint, 1 << 16, ENTRY + 3),
         (&[4, 1, 0, 0, 0x80, 0x80, 4], Field::Varint, 1 << 16, ENTRY + 4),
-    ] {
-        let Err(Error::Format(error)) = apply(entry) else { panic!("{entry:?} is no fault") };
+    ];
+    let faults =
+        version_1.map(|fault| (1, fault)).into_iter().chain(version_2.map(|fault| (2, fault)));
+    for (version, (entry, field, found, offset)) in faults {
+        let Err(Error::Format(error)) = apply(version, entry) else {
+            panic!("{entry:?} is no fault")
+        };
         assert_eq!((error.field, error.found, error.offset), (field, found, offset), "{entry:?}");
     }
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 /// Lowest first, as in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
     &["error", "stored"],
-    &["voxel", "grid", "bits"],
+    &["grid", "bits"],
+    &["voxel"],
     &["buffer", "cells"],
     &["metadata", "mesh", "query", "view", "light"],
     &["sparse", "palette"],
@@ -17,9 +18,13 @@ const LAYERS: &[&[&str]] = &[
     &["art"],
 ];
 
-fn layer(module: &str) -> Option<usize> {
-    LAYERS.iter().position(|layer| layer.contains(&module))
-}
+const WORLD_LAYERS: &[&[&str]] = &[
+    &["base", "store", "scratch"],
+    &["read"],
+    &["edit"],
+    &["maintain", "travel", "journaling"],
+    &["face"],
+];
 
 fn files(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
@@ -28,34 +33,60 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-/// The first name of each path from the crate's root, outside comments.
-fn imports(source: &str) -> impl Iterator<Item = &str> {
-    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-    code.flat_map(|line| line.split("crate::").skip(1)).flat_map(|path| {
-        match path.strip_prefix('{') {
-            Some(list) => list.trim_end_matches("};").split(", ").collect(),
-            None => vec![path.split(|c: char| !c.is_alphanumeric()).next().unwrap()],
+/// The first name of each path that starts with `root`, outside comments.
+fn imports(source: &str, root: &str) -> Vec<String> {
+    let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let name =
+        |path: &str| path.trim().split(|c: char| !c.is_alphanumeric()).next().unwrap().to_owned();
+    let names = code.split(root).skip(1).flat_map(|path| match path.strip_prefix('{') {
+        Some(list) => {
+            let mut depth = 0;
+            let is_separator = |c: char| {
+                depth += i32::from(c == '{') - i32::from(c == '}');
+                c == ',' && depth == 0
+            };
+            list.split_once(';').unwrap().0.split(is_separator).map(name).collect()
         }
-    })
+        None => vec![name(path)],
+    });
+    names.filter(|name| !name.is_empty()).collect()
 }
 
-#[test]
-fn modules_import_only_from_lower_layers() {
+/// Checks the modules in a folder, whose path is `root`. What the folder's own file exports may be used
+/// only by the module `face`.
+fn check(folder: &str, root: &str, layers: &[&[&str]]) {
+    let layer = |module: &str| layers.iter().position(|layer| layer.contains(&module));
     let mut checked = 0;
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap() {
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap() {
         let path = entry.unwrap().path();
         let module = path.file_stem().unwrap().to_str().unwrap();
-        if ["lib", "bin"].contains(&module) {
+        if ["lib", "bin", "mod"].contains(&module) {
             continue;
         }
         let own = layer(module).unwrap_or_else(|| panic!("{module} is in no layer"));
         for file in files(path.clone()) {
-            for import in imports(&fs::read_to_string(&file).unwrap()) {
-                let allowed = import == module || layer(import).is_some_and(|layer| layer < own);
+            let source = fs::read_to_string(&file).unwrap();
+            let is_top = file == path || file == path.join("mod.rs");
+            let outer: Vec<_> =
+                source.lines().filter(|line| is_top && line.starts_with("use ")).collect();
+            let siblings = imports(&outer.concat(), "super::");
+            for import in imports(&source, root).into_iter().chain(siblings) {
+                let allowed = import == module
+                    || layer(&import).map_or(module == "face", |layer| layer < own);
                 assert!(allowed, "{} imports {import}", file.display());
                 checked += 1;
             }
         }
     }
-    assert!(checked > 100);
+    assert!(checked > 30);
+}
+
+#[test]
+fn modules_import_only_from_lower_layers() {
+    check("src", "crate::", LAYERS);
+}
+
+#[test]
+fn so_do_the_parts_of_the_world() {
+    check("src/world", "crate::world::", WORLD_LAYERS);
 }

@@ -5,8 +5,11 @@ mod art;
 mod banks;
 mod budget;
 mod codec;
+mod costs;
+mod edits;
 mod entries;
 mod faults;
+mod forms;
 mod frozen;
 mod journal;
 mod layers;
@@ -21,8 +24,11 @@ mod properties;
 mod query;
 mod save;
 mod sparse;
+mod stamps;
+mod travel;
 mod values;
 mod view;
+mod workloads;
 mod world;
 
 #[cfg(feature = "alloc")]

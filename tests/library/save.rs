@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use pocketvox::save::{self, Banks, Saving, Sram};
 use pocketvox::world::{Air, Generator, Scratch, Step};
-use pocketvox::{Argument, Block, Error, Field, Fixed, Pos, Region, StreamError, World, budget};
+use pocketvox::{
+    Argument, Block, Error, Field, Fixed, PaletteChunk, Pos, Region, StreamError, World, budget,
+};
 
 use crate::models::io::{refusal, written};
 use crate::models::save::{Game, WINDOW, decode, new_game};
@@ -57,14 +59,10 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
         load::<_, 4, 99>(Air::<Block>::new(), WINDOW, &file),
         Error::WrongBase { saved: 0x7E44, current: 0 }
     );
-    assert_eq!(
-        load::<_, 4, 99>(Terrain::<Block>::NEW, Region::at([-1, -1, 0]), &file),
-        Error::ChunkOutside { chunk: [0; 3] }
-    );
-    assert!(matches!(
-        load::<_, 4, 99>(Terrain::<Block>::NEW, WINDOW, &file),
-        Error::Full { needed: 100.. }
-    ));
+    for window in [WINDOW, Region::at([-1, -1, 0])] {
+        let error = load::<_, 4, 60>(Terrain::<Block>::NEW, window, &file);
+        assert!(matches!(error, Error::Full { needed: 61.. }));
+    }
     assert_eq!(field_of(load::<_, 5, 99>(Terrain::<Block>::NEW, WINDOW, &file)), Field::Edge);
     assert_eq!(
         field_of(load::<_, 4, 99>(Terrain::<crate::models::Packed>::NEW, WINDOW, &file)),
@@ -102,7 +100,10 @@ fn a_base_that_changes_during_a_save_never_replaces_a_good_one_with_a_bad_one() 
                 Saving::new(world, state).step(world, &mut banks, usize::MAX, scratch)
             };
             assert_eq!(save(&mut world, b"old"), Ok(Step::Done));
-            world.fill_box(Region::sized([0; 3], cells), Block::nth(value)).unwrap();
+            // Mostly air, so that the slot is whole: a save compares no other kind with the base.
+            let mut whole = PaletteChunk::<_, 4, Fixed<64>>::new();
+            whole.fill_box(Region::sized([0; 3], cells), Block::nth(value)).unwrap();
+            world.put_chunk([0; 3], &whole, []).unwrap();
 
             honest_answers.set(answers);
             let result = save(&mut world, b"new");
@@ -126,7 +127,7 @@ fn a_base_that_changes_during_a_save_never_replaces_a_good_one_with_a_bad_one() 
 }
 
 #[test]
-fn each_chunk_takes_the_smallest_of_its_forms() {
+fn a_chunk_is_saved_as_singles_or_as_a_box_as_its_slot_has_it() {
     let change_bytes = |cells: Region, values: u16| {
         let mut world =
             World::<Air<Block>, _, 8>::over_air(Fixed::<4096>::new(), Region::at([0; 3])).unwrap();
@@ -134,20 +135,21 @@ fn each_chunk_takes_the_smallest_of_its_forms() {
             .positions()
             .zip(0..)
             .for_each(|(pos, n)| world.set(pos, Block::nth(1 + n % values)).unwrap());
+        world.compact();
         save::len(&world, 0, &mut Scratch::new()).unwrap() - budget::empty_save(0)
     };
     let row = |len| Region::sized([0; 3], [len, 1, 1]);
     assert_eq!(
-        [change_bytes(row(2), 1), change_bytes(row(3), 1), change_bytes(row(3), 3)],
-        [1 + 6, 1 + 7, 1 + 9]
+        [change_bytes(row(2), 1), change_bytes(row(8), 1), change_bytes(row(3), 3)],
+        [1 + 4, 1 + 7, 1 + 9]
     );
     assert_eq!(
         [change_bytes(row(8), 8), change_bytes(row(8), 6), change_bytes(row(8), 5)],
-        [1 + 20, 1 + 20, 1 + 18]
+        [1 + 24, 1 + 20, 1 + 18]
     );
     assert_eq!(
         [256, 257].map(|values| change_bytes(Region::sized([0; 3], [8; 3]), values)),
-        [1 + 1028; 2]
+        [1 + 1029, 2 + 1028]
     );
     assert_eq!(
         save::len(&new_game::<Block>(), usize::MAX, &mut Scratch::new()),

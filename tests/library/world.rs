@@ -235,14 +235,16 @@ fn a_cached_chunk_is_not_generated_again_and_gives_way_to_an_edit() {
     calls.set(0);
     assert!(world.solids_in(Region::new([0, -8, 0], [7, -1, 7])).count() > 400 && calls.get() == 0);
     assert_eq!((world.is_changed([0, -1, 0]), world.has_unsaved()), (Some(false), false));
-    world.set([9, -5, 1], Block::nth(3)).unwrap();
+    for (pos, number) in Region::sized([8, -5, 0], [4, 1, 4]).positions().zip(10..) {
+        world.set(pos, Block::nth(number)).unwrap();
+    }
     assert_eq!(world.chunk_bytes([0, -1, 0]), Some(0));
 }
 
 #[test]
 fn the_worst_set_is_reached_and_never_passed() {
     let mut world = cube::<4>();
-    assert_eq!(world.worst_set_bytes(), 16);
+    assert_eq!(world.worst_set_bytes(), 12);
     world.fill_box(Region::new([4, 5, 4], [5, 5, 6]), Block::nth(1)).unwrap();
     let (bound, before) = (world.worst_set_bytes(), world.used_bytes());
     let growths = world.bounds().positions().map(|pos| {
@@ -304,7 +306,7 @@ fn limits_are_refused_and_change_nothing() {
     assert_eq!(
         format!("{world:?}"),
         format!(
-            "World {{ edge: 10, window: {:?}, used_bytes: 124, edits: 2, .. }}",
+            "World {{ edge: 10, window: {:?}, used_bytes: 120, edits: 2, .. }}",
             world.window()
         )
     );
@@ -350,8 +352,9 @@ fn a_faulty_base_gives_wrong_cells_but_no_panic() {
     let base = Faulty(0.into());
     let mut world = World::over(&base, Fixed::<1024>::new()).unwrap();
     world.set([1; 3], Block::nth(500)).unwrap();
+    assert_eq!(models::read_box(&world, world.bounds()).len(), 64);
     assert_eq!(
-        (world.records().count(), cells_of(&world).len(), Base::identity(world.base())),
-        (0, 64, 1)
+        (world.records().count(), world.get([1; 3]), Base::identity(world.base())),
+        (0, Some(Block::nth(500)), 1)
     );
 }

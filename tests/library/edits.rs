@@ -1,0 +1,118 @@
+//! Edits that must change nothing, the widest chunk, and saves over a mended base.
+
+use pocketvox::world::{Air, Base, Generator, Scratch};
+use pocketvox::{Block, Cells, Error, Fixed, Pos, Record, Region, World, grid, save};
+
+use crate::models::io::written;
+
+const STONE: Block = Block::of::<1>();
+
+/// Stone that cannot be read beyond x = 2.
+struct Scratched;
+
+impl Cells for Scratched {
+    type Voxel = Block;
+
+    fn bounds(&self) -> Region {
+        Region::sized([0; 3], [4; 3])
+    }
+
+    fn get(&self, _: Pos) -> Option<Block> {
+        Some(STONE)
+    }
+
+    fn read_box(&self, region: Region, out: &mut [Block]) -> Result<(), Error> {
+        out.fill(STONE);
+        if region.max[0] > 2 { Err(Error::WriteZero) } else { Ok(()) }
+    }
+}
+
+#[test]
+fn a_source_that_cannot_be_read_gives_its_error_and_changes_nothing() {
+    let window = Region::sized([0; 3], [2, 1, 1]);
+    let mut world = World::<_, _, 4>::over_air(Fixed::<256>::new(), window).unwrap();
+    world.fill_box(world.bounds(), Block::of::<2>()).unwrap();
+    let edits = world.edits();
+    assert_eq!(world.paste(&Scratched, Scratched.bounds(), [2, 0, 0]), Err(Error::WriteZero));
+    assert_eq!(world.put_chunk([0; 3], &Scratched, []), Err(Error::WriteZero));
+    assert!(world.bounds().positions().all(|pos| world.get(pos) == Some(Block::of::<2>())));
+    assert_eq!(world.edits(), edits);
+}
+
+#[test]
+fn a_fill_that_changes_nothing_is_no_edit_even_in_a_full_buffer() {
+    let (rock, window) = (Generator::new(1, |_| STONE), Region::sized([0; 3], [2, 1, 1]));
+    let mut world = World::<_, _, 4>::with_window(rock, Fixed::<8>::new(), window).unwrap();
+    while world.take_remesh().is_some() {}
+    let edits = world.edits();
+    assert_eq!(world.fill_box(Region::new([1; 3], [6, 2, 2]), STONE), Ok(()));
+    assert_eq!((world.edits(), world.has_unsaved(), world.remesh_len()), (edits, false, 0));
+}
+
+#[test]
+fn every_cell_of_the_largest_chunk_can_differ_and_still_be_set() {
+    let numbered = |pos| Block::from_raw(1 + grid::index::<32>(pos).unwrap() as u16);
+    let cells: Vec<_> = Region::sized([0; 3], [32; 3]).positions().map(numbered).collect();
+    let mut buffer = vec![0; 1 << 18];
+    let mut world =
+        World::<Air<Block>, _, 32>::over_air(&mut buffer[..], Region::at([0; 3])).unwrap();
+    world.put_chunk([0; 3], &pocketvox::Flat::new(world.bounds(), &cells).unwrap(), []).unwrap();
+    for value in [Block::from_raw(50_000), Block::from_raw(50_001), Block::AIR, numbered([9; 3])] {
+        world.set([9; 3], value).unwrap();
+        assert_eq!(world.get([9; 3]), Some(value));
+    }
+    assert!(world.bounds().positions().all(|pos| world.get(pos) == Some(numbered(pos))));
+}
+
+/// A yard with a chest and a sign. Its second edition has a key in the middle, and the sign elsewhere.
+struct Yard {
+    is_mended: bool,
+}
+
+const KEY: (Pos, Block) = ([4, 1, 4], Block::of::<9>());
+const CHEST: Record<'_> = Record { pos: [0, 1, 0], kind: 1, payload: b"gold" };
+
+impl Cells for Yard {
+    type Voxel = Block;
+
+    fn bounds(&self) -> Region {
+        Region::sized([0; 3], [10; 3])
+    }
+
+    fn get(&self, pos: Pos) -> Option<Block> {
+        let ground = if pos[1] == 0 { STONE } else { Block::AIR };
+        Some(if self.is_mended && pos == KEY.0 { KEY.1 } else { ground })
+    }
+}
+
+impl Base<10> for Yard {
+    fn identity(&self) -> u32 {
+        7
+    }
+
+    fn next_record(&self, _: Pos, cursor: &mut usize) -> Option<Record<'_>> {
+        let sign = Record { pos: [9, 1, self.is_mended.into()], kind: 2, payload: b"Keep out" };
+        *cursor += 1;
+        [CHEST, sign].get(*cursor - 1).copied()
+    }
+}
+
+#[test]
+fn a_mend_shows_inside_the_players_fence_and_beside_an_opened_chest() {
+    let mut played = World::over(Yard { is_mended: false }, Fixed::<1024>::new()).unwrap();
+    let (plot, inside) = (Region::new([1; 3], [8, 2, 8]), Region::new([2, 1, 2], [7, 2, 7]));
+    let fence = plot.positions().filter(|&pos| !inside.contains(pos));
+    fence.clone().for_each(|pos| played.set(pos, Block::of::<5>()).unwrap());
+    played.set_record(CHEST.pos, CHEST.kind, b"").unwrap();
+    let file = written(|pipe| save::write(&played, &[], pipe, &mut Scratch::new()));
+
+    let mut mended = World::over(Yard { is_mended: true }, Fixed::<1024>::new()).unwrap();
+    save::load(&mut mended, &file[..], &mut Scratch::new()).unwrap();
+    assert!(fence.into_iter().all(|pos| mended.get(pos) == Some(Block::of::<5>())));
+    assert_eq!(mended.get(KEY.0), Some(KEY.1));
+    assert_eq!(
+        [(CHEST.pos, 1), ([9, 1, 0], 2), ([9, 1, 1], 2)]
+            .map(|(pos, kind)| mended.record(pos, kind)),
+        [Some(&b""[..]), None, Some(b"Keep out")]
+    );
+}

@@ -1,0 +1,66 @@
+//! Building with pieces.
+
+use pocketvox::world::{Air, Stamp};
+use pocketvox::{Block, Cells, Error, Fixed, Flat, Record, Region, Transform, World};
+
+use crate::models::world::landing;
+use crate::models::{Packed, Value, cells_of};
+
+fn site<V: Value, const BYTES: usize>() -> World<Air<V>, Fixed<BYTES>, 4> {
+    World::over_air(Fixed::new(), Region::sized([0; 3], [2; 3])).unwrap()
+}
+
+#[test]
+fn a_piece_lands_with_its_records_and_its_voxels_turned_in_every_orientation() {
+    let cells: Vec<_> = (0..24).map(Packed::nth).collect();
+    let piece = Flat::new(Region::sized([0; 3], [2, 3, 4]), &cells).unwrap();
+    let lock = Record { pos: [1, 0, 3], kind: 1, payload: b"key 7" };
+    for transform in (0..32).map(Transform::from_bits) {
+        let (mut world, floor) = (site::<Packed, 4096>(), Packed::nth(99));
+        world.fill_box(world.bounds(), floor).unwrap();
+        world
+            .stamp(&piece, [lock], Stamp::at([3; 3]).transformed(transform).skipping_air())
+            .unwrap();
+        let land = |pos| landing(pos, [2, 3, 4], transform).map(|n| n + 3);
+        for (pos, &value) in piece.bounds().positions().zip(&cells) {
+            assert_eq!(world.get(land(pos)), Some(value.turned(transform).or(floor)));
+        }
+        assert_eq!(world.find(world.bounds(), |value| value != floor).count(), 23);
+        assert!(world.records().eq([Record { pos: land(lock.pos), ..lock }]));
+    }
+}
+
+#[test]
+fn a_stamp_that_does_not_fit_leaves_no_part_of_itself() {
+    let cells: Vec<_> = (1..=216).map(Block::nth).collect();
+    let piece = Flat::new(Region::sized([0; 3], [6; 3]), &cells).unwrap();
+    let mut world = site::<Block, 400>();
+    world.set([1; 3], Block::nth(500)).unwrap();
+    let before = cells_of(&world);
+    assert!(matches!(world.stamp(&piece, [], Stamp::at([1; 3])), Err(Error::Full { .. })));
+    assert_eq!(world.stamp(&piece, [], Stamp::at([3; 3])), Err(Error::OutOfBounds));
+    assert_eq!(cells_of(&world), before);
+    world.stamp(&piece, [], Stamp::at([0; 3]).part(Region::new([4; 3], [5; 3]))).unwrap();
+    assert_eq!((world.solids().count(), world.get([1; 3])), (8, Some(Block::nth(216))));
+}
+
+#[test]
+fn cut_and_paste_moves_a_chest() {
+    let (mut world, cut) = (site::<Block, 400>(), Region::new([2; 3], [4; 3]));
+    world.set_record([3; 3], 1, b"gold").unwrap();
+    world.copy_within(cut, [5; 3]).unwrap();
+    world.clear_records(cut).unwrap();
+    assert!(world.records().eq([Record { pos: [6; 3], kind: 1, payload: b"gold" }]));
+}
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_level_in_rom_is_a_piece() {
+    let level = pocketvox::level::Level::<Block, 8>::open(crate::frozen::BLOCK_LEVEL).unwrap();
+    let mut world = World::<_, _, 10>::over_air(Vec::new(), Region::sized([0; 3], [4; 3])).unwrap();
+    world.stamp(&level, level.records(), Stamp::at([0; 3])).unwrap();
+    let landed = Region::sized([0; 3], level.bounds().size());
+    assert_eq!(crate::models::read_box(&world, landed), cells_of(&level));
+    assert_eq!(world.records().count(), level.records().count());
+    assert_eq!(world.record([31, 23, 0], 1), Some(&b"on air"[..]));
+}
