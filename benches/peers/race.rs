@@ -12,8 +12,8 @@ pub(crate) type Rival<'a> = &'a mut dyn FnMut() -> u64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Times {
-    ours: f64,
-    peer: f64,
+    pub(crate) ours: f64,
+    pub(crate) peer: f64,
 }
 
 /// The median time of `ours`, and that of the fastest of the peer's configurations.

@@ -2,13 +2,14 @@
 //! against a world.
 
 use std::hint::black_box;
+use std::time::Instant;
 
 use pocketvox::level::{self, Extras};
 use pocketvox::world::{Base, Generator};
 use pocketvox::{Block, Cells, Flat, Pos, Region, Voxel, World, grid};
 
 use crate::inputs::{Level, Random, block, hills, levels};
-use crate::race::{NO_GOAL, Table, race};
+use crate::race::{NO_GOAL, Table, Times, race};
 
 const QUERIES: usize = 1 << 17;
 const EDITS: usize = 2000;
@@ -169,10 +170,50 @@ fn builds(table: &mut Table, name: &str, world: &Level) {
     }
 }
 
+/// The longest of many scattered sets in a world of this many chunks, with a tenth of its buffer free.
+/// Each set's time is its least in five runs, so that what the machine does besides is left out.
+fn worst_set(chunks: [u32; 3]) -> f64 {
+    const SETS: usize = 100_000;
+    let window = Region::sized([0; 3], chunks);
+    let mut full = World::<_, _, 10>::over_air(Vec::new(), window).expect("there is memory");
+    for (chunk, number) in window.positions().zip(0..) {
+        let cells = grid::chunk_cells::<10>([0; 3]).expect("it is in range");
+        let rock: Vec<_> =
+            (0..1000).map(|cell| block(1 + (cell * 7 + number) % (2 + number % 7))).collect();
+        full.put_chunk(chunk, &Flat::new(cells, &rock).expect("it has that size"), [])
+            .expect("there is memory");
+    }
+    full.compact();
+    let (mut buffer, mut least) = (vec![0; full.used_bytes() * 5 / 4], vec![f64::INFINITY; SETS]);
+    let tenth = buffer.len() / 10;
+    for _ in 0..5 {
+        let mut world =
+            World::<_, _, 10>::over_air(&mut buffer[..], window).expect("the directory fits");
+        world.copy_from(&full, full.bounds(), [0; 3]).expect("there is room");
+        let mut random = Random(6);
+        for least in &mut least {
+            let pos = chunks.map(|len| random.below(10 * len as usize) as i32);
+            let (value, start) = (block(random.below(20)), Instant::now());
+            world.set(pos, value).expect("there is room");
+            *least = least.min(start.elapsed().as_secs_f64());
+            // A chunk goes back to what it was whenever the buffer comes near the limit.
+            while world.free_bytes() < tenth + 1024 {
+                let chunk = chunks.map(|len| random.below(len as usize) as i32);
+                let cells = grid::chunk_cells::<10>(chunk).expect("it is in range");
+                world.copy_from(&full, cells, cells.min).expect("there is room");
+            }
+        }
+    }
+    println!("({} KiB)", buffer.len() / 1024);
+    least.into_iter().fold(0.0, f64::max)
+}
+
 pub(crate) fn run(table: &mut Table) {
     for (name, world) in levels() {
         gets(table, name, &world);
         builds(table, name, &world);
     }
     over_base(table, "a generator", &Generator::new(0, hills));
+    let times = Times { ours: worst_set([35; 3]), peer: worst_set([6; 3]) };
+    table.add("worst set, 16 MiB world", "the same in 81 KiB", 1.0 / 3.0, [times]);
 }
