@@ -19,10 +19,11 @@
 //! | Hold scattered cells | [`sparse`] |
 //! | Edit a whole level, or endless terrain, in one buffer | [`World`] |
 //! | Read a level from ROM | [`level`] |
-//! | Save the player's changes | [`save`] |
-//! | Draw, aim and collide | [`mesh`], [`view`], [`light`], [`query`] |
+//! | Save the player's changes while the game goes on | [`save::Journal`] |
+//! | Draw, light, aim and collide | [`mesh`], [`view`], [`light`], [`query`] |
 //! | Read and write VCH1 and VWR1 | [`codec`] |
 //! | Know what it costs | [`budget`] |
+//! | Turn a `.vox` file into a level in `build.rs` | `art`, with the feature of that name |
 //!
 //! # Features
 //!
@@ -33,6 +34,8 @@
 //! | `defmt` | `defmt::Format` on public values |
 //! | `arbitrary` | `arbitrary::Arbitrary` on public values |
 //! | `embedded-storage` | Saves in NOR flash |
+//! | `embedded-storage-async` | The journal on flash with an awaited driver |
+//! | `art` | Reading and writing the files of voxel editors. It needs `std` |
 //! | `simd` | Vector kernels on x86-64 |
 //! | `cli` | The `pocketvox` tool |
 
@@ -98,4 +101,6 @@ pub type GrowingChunk<V, const EDGE: usize> =
 #[doc = include_str!("../memory-budget.md")]
 #[doc = include_str!("../docs/from-vox-to-firmware.md")]
 #[doc = include_str!("../docs/seeing.md")]
+#[doc = include_str!("../docs/journal.md")]
+#[cfg_attr(feature = "art", doc = include_str!("../docs/art.md"))]
 mod manual {}

@@ -103,7 +103,9 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Convert { input, output, reading } => convert::run(&input, &output, &reading),
         Command::Render(options) => render::run(&options),
         Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
-        Command::Patch { base, save, slot, reading, output } => saves::patch(&base, &save, slot, &reading, &output),
+        Command::Patch { base, save, slot, reading, output } => {
+            saves::patch(&base, &save, slot, &reading, &output)
+        }
         Command::Demo { output } => convert::write_scene(Reading::default().open(None)?, &output),
     }
 }

@@ -156,7 +156,9 @@ fn changes<V: Voxel, const EDGE: usize>(rom: &[u8], edited: &Scene) -> Result<Ve
 pub(crate) fn patch(
     base: &Path,
     save_path: &Path,
-    slot: u8, reading: &Reading, target: &Target,
+    slot: u8,
+    reading: &Reading,
+    target: &Target,
 ) -> Result<(), Failure> {
     output::refuse_inputs(&target.path, &[save_path])?;
     let input = &mut Input::read(save_path)?;

@@ -92,7 +92,10 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
         erased.await.map_err(|stop| self.report(stop))
     }
 
-    async fn run(&mut self, mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>) -> Result<(), Stop> {
+    async fn run(
+        &mut self,
+        mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let geometry = Deferred::<BUFFER>::geometry(&self.flash);
         self.desk.prepare(&|| (geometry, geometry.write_size))?;
         self.device.clear();

@@ -90,7 +90,10 @@ impl<'a> Journal<Sram<&'a mut [u8]>> {
 impl<S: Storage, const PAGE: usize> Journal<S, PAGE> {
     /// [`Journal::in_slot`] with a `PAGE` of your own: at least the storage's read and write units.
     pub const fn with_page(storage: S, range: Range<u32>, slot: u8, slots: u8) -> Self {
-        Self { device: Direct { storage, error: None }, desk: Desk::new(Site::new(range, slot, slots)) }
+        Self {
+            device: Direct { storage, error: None },
+            desk: Desk::new(Site::new(range, slot, slots)),
+        }
     }
 
     /// The storage.
@@ -109,7 +112,10 @@ impl<S: Storage, const PAGE: usize> Journal<S, PAGE> {
     }
 
     #[inline(always)]
-    fn run(&mut self, mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>) -> Result<(), Stop> {
+    fn run(
+        &mut self,
+        mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         let storage = &self.device.storage;
         self.desk.prepare(&|| (storage.geometry(), storage.tear_size()))?;
         self.desk.attempt(&mut self.device, &mut job)

@@ -63,7 +63,6 @@ impl<'a> Followed<'a> {
     /// pass it by. One outside it must be a stub, which it replaces.
     #[inline(always)]
     pub(super) fn install(&mut self, place: &Place, input: &mut Input<'_>) -> Result<(), Halt> {
-        
         let mut installed = Ok(());
         if input.offset() != input.limit {
             installed = match &read_tag(input) {

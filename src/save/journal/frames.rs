@@ -103,7 +103,9 @@ impl Span {
         let mut pull = |buffer: &mut [u8]| {
             let len = buffer.len().min(self.len as usize);
             if stop.is_none() {
-                stop = port.fill(self.address, bytes::part_mut(buffer, 0, len), self.address + self.len).err();
+                stop = port
+                    .fill(self.address, bytes::part_mut(buffer, 0, len), self.address + self.len)
+                    .err();
             }
             self.skip(len as u32);
             if stop.is_some() { buffer.len() } else { buffer.len() - len }

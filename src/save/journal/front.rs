@@ -8,9 +8,9 @@ use super::locate::Batch;
 use super::step::Pass;
 use super::travel::Trip;
 use crate::error::StreamError;
-use crate::world::journaling::Due;
 use crate::storage::log::{Device, Held, Layout, Port, Site, Stop};
 use crate::storage::memory::{Geometry, Page};
+use crate::world::journaling::Due;
 
 /// What one call is working on. It is kept here, where it outlives a wait and takes no stack.
 pub(super) struct Work {
@@ -70,7 +70,11 @@ impl<const PAGE: usize> Desk<PAGE> {
         let Self { book, work, layout: Some(layout), held, input, output, .. } = self else {
             return Err(Stop::Broken);
         };
-        job(book, work, &mut Port { device, layout, held, input: &mut input.0, output: &mut output.0 })
+        job(
+            book,
+            work,
+            &mut Port { device, layout, held, input: &mut input.0, output: &mut output.0 },
+        )
     }
 
     #[cold]

@@ -87,7 +87,12 @@ impl Book {
     }
 
     #[inline(never)]
-    pub(super) fn load(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, work: &mut Work) -> Result<(), Stop> {
+    pub(super) fn load(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        work: &mut Work,
+    ) -> Result<(), Stop> {
         loop {
             match &mut work.loading {
                 Loading::Beginning => self.begin_load(port, world, &mut work.loading)?,
@@ -96,10 +101,18 @@ impl Book {
                     forget_reverted(world);
                     work.loading = Loading::Inside(self.commit().must()?.state.previous);
                 }
-                Loading::Outside(next) => make_stubs(port, world, &self.commit().must()?.bank, next, &mut work.batch)?,
+                Loading::Outside(next) => {
+                    make_stubs(port, world, &self.commit().must()?.bank, next, &mut work.batch)?
+                }
                 Loading::Inside(0) => work.loading = Loading::State(None, Hash::NEW),
                 Loading::Inside(next) => {
-                    if let Some(target) = aim_inside(port, world, &self.commit().must()?.bank, next, &mut work.target)? {
+                    if let Some(target) = aim_inside(
+                        port,
+                        world,
+                        &self.commit().must()?.bank,
+                        next,
+                        &mut work.target,
+                    )? {
                         install(port, world, target)?;
                     }
                 }
@@ -110,7 +123,12 @@ impl Book {
     }
 
     #[inline(never)]
-    fn begin_load(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, loading: &mut Loading) -> Result<(), Stop> {
+    fn begin_load(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        loading: &mut Loading,
+    ) -> Result<(), Stop> {
         if self.status() == Status::Empty {
             *loading = Loading::Over;
             return Ok(());
@@ -131,7 +149,9 @@ impl Book {
     #[inline(never)]
     fn load_whole(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>) -> Result<(), Stop> {
         let span = self.whole(port)?.1;
-        span.feed(port, Progress::CHECKSUMMED, |input| load_erased(input, &mut world.engine, world.bench))?;
+        span.feed(port, Progress::CHECKSUMMED, |input| {
+            load_erased(input, &mut world.engine, world.bench)
+        })?;
         self.is_open = true;
         Ok(())
     }
@@ -255,7 +275,12 @@ pub(super) struct Target {
 impl Target {
     /// Once this has passed, the entry can be read with no wait.
     #[inline(never)]
-    pub(super) fn of(port: &mut Port<'_>, world: &Followed<'_>, bank: &Bank, entry: &Stored) -> Result<Self, Stop> {
+    pub(super) fn of(
+        port: &mut Port<'_>,
+        world: &Followed<'_>,
+        bank: &Bank,
+        entry: &Stored,
+    ) -> Result<Self, Stop> {
         port.expect_reads(bank.start + entry.frame.offset, entry.frame.len())?;
         FrameCheck::new(bank, &entry.frame).finish(port, bank)?;
         Ok(Self { place: world.engine.place_for(&entry.chunk).must()?, changes: entry.changes })
@@ -272,13 +297,21 @@ fn aim_inside<'a>(
     target: &'a mut Option<Target>,
 ) -> Result<Option<&'a Target>, Stop> {
     let entry = &Stored::at(port, bank, *next)?;
-    *target = world.engine.is_clean(&entry.chunk).then(|| Target::of(port, world, bank, entry)).transpose()?;
+    *target = world
+        .engine
+        .is_clean(&entry.chunk)
+        .then(|| Target::of(port, world, bank, entry))
+        .transpose()?;
     *next = entry.frame.previous;
     Ok(target.as_ref())
 }
 
 #[inline(never)]
-pub(super) fn install(port: &mut Port<'_>, world: &mut Followed<'_>, Target { place, changes }: &Target) -> Result<(), Stop> {
+pub(super) fn install(
+    port: &mut Port<'_>,
+    world: &mut Followed<'_>,
+    Target { place, changes }: &Target,
+) -> Result<(), Stop> {
     changes.feed(port, Progress::at(changes.address.into()), |input| {
         input.limit = (changes.address + changes.len).into();
         world.install(place, input)

@@ -249,7 +249,13 @@ impl Book {
     }
 
     #[inline(always)]
-    fn append(&mut self, port: &mut Port<'_>, world: &mut Followed<'_>, due: &Due, pass: &mut Pass) -> Result<(), Stop> {
+    fn append(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        due: &Due,
+        pass: &mut Pass,
+    ) -> Result<(), Stop> {
         // Most entries fit the page for reading, which spares encoding them a second time.
         let (page, mut len) = (port.lend_page(), 0usize);
         let mut keep = |piece: &[u8]| {
@@ -266,7 +272,8 @@ impl Book {
             tail.put_page(port, len)?;
         } else {
             let mut stop = Stop::Broken;
-            let mut push = |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
+            let mut push =
+                |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
             encode(world, due, &mut push).map_err(|Halt| stop)?;
         }
         tail.close(port)
@@ -398,14 +405,22 @@ impl Book {
 }
 
 #[inline(never)]
-fn next_due<'a>(world: &mut Followed<'_>, turn: usize, due: &'a mut Option<Due>) -> Option<&'a Due> {
+fn next_due<'a>(
+    world: &mut Followed<'_>,
+    turn: usize,
+    due: &'a mut Option<Due>,
+) -> Option<&'a Due> {
     *due = world.engine.next_due(turn).ok();
     due.as_ref()
 }
 
 /// Hands `push` the payload of a chunk's frame, while it returns `true`.
 #[inline(never)]
-fn encode(world: &mut Followed<'_>, due: &Due, push: &mut dyn FnMut(&[u8]) -> bool) -> Result<(), Halt> {
+fn encode(
+    world: &mut Followed<'_>,
+    due: &Due,
+    push: &mut dyn FnMut(&[u8]) -> bool,
+) -> Result<(), Halt> {
     let reader = &world.engine.reader();
     let entry = &Entry::of(reader, &due.place, &due.slot, Version::Two);
     Output::feed(push, |output| {

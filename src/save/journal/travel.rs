@@ -63,14 +63,27 @@ impl Book {
 
     /// Aims at a stub that a window with this lowest chunk would bring in.
     #[inline(never)]
-    fn aim<'a>(&self, port: &mut Port<'_>, world: &mut Followed<'_>, min: &Pos, target: &'a mut Option<Target>) -> Result<Option<&'a Target>, Stop> {
+    fn aim<'a>(
+        &self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        min: &Pos,
+        target: &'a mut Option<Target>,
+    ) -> Result<Option<&'a Target>, Stop> {
         let Some((chunk, address)) = &self.next_stub(port, world, min)? else { return Ok(None) };
         self.aim_at(port, world, chunk, *address, target)?;
         Ok(target.as_ref())
     }
 
     #[inline(never)]
-    fn aim_at(&self, port: &mut Port<'_>, world: &Followed<'_>, chunk: &Pos, address: u32, target: &mut Option<Target>) -> Result<(), Stop> {
+    fn aim_at(
+        &self,
+        port: &mut Port<'_>,
+        world: &Followed<'_>,
+        chunk: &Pos,
+        address: u32,
+        target: &mut Option<Target>,
+    ) -> Result<(), Stop> {
         let (bank, stored) = &self.stored(port, chunk, address)?;
         Target::of(port, world, bank, stored).map(|found| *target = Some(found))
     }
