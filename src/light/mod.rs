@@ -160,10 +160,11 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
     ) -> Result<(), Error> {
         let scene = &Source { cells: source, lighting };
         let flood = &mut Flood::new(Window::new(Self::SIZES, scratch)?, scene);
-        flood.find_changes(&pos, lighting.optics(old))?;
-        let mut touched = Touched::new(&flood.region, &|| source.bounds());
+        let mut touched = Touched::NONE;
+        flood.find_changes(&pos, lighting.optics(old), &mut touched)?;
+        touched.keep_inside(&|| source.bounds());
         while touched.advance::<EDGE>(&mut flood.region) {
-            if flood.has_solids() {
+            if flood.has_solids(&touched) {
                 stale(touched.chunk);
             }
         }

@@ -3,24 +3,33 @@
 //! A cell's light changes only if a neighbour's does, or the edit is in it or roofs it, so the
 //! changed cells are connected. A cube around the edit is flooded as it is and as it was. If the
 //! difference stays clear of the cube's outermost cells, that is all of it.
+//!
+//! What leaves the cube is only bounded, since another flood would cost as much as it could save.
+//! A change starts in the edited cell or in the column that it roofs, and goes on for fewer steps
+//! than the reach. If it leaves only by the cube's floor, the column above that can be left out.
 
 use super::Optics;
 use super::flood::{Flood, MAX_SKY, Refusal};
 use super::lighting::Sought;
+use crate::bits::bytes::part;
 use crate::grid::{self, Pos, Region, per_axis};
 
 impl Flood<'_, '_> {
-    /// Leaves in `region` a box around the cells whose light or optics differ from when `pos` had
-    /// the `old` ones.
+    /// Notes the cells whose shades may differ from when `pos` had the `old` optics.
     #[inline(always)]
-    pub(super) fn find_changes(&mut self, pos: &Pos, old: Optics) -> Result<(), Refusal> {
+    pub(super) fn find_changes(
+        &mut self,
+        pos: &Pos,
+        old: Optics,
+        touched: &mut Touched,
+    ) -> Result<(), Refusal> {
         let new = self.scene.optics_at(*pos);
         if new != old && self.place_around(pos)? {
             self.read();
             self.run();
             self.suppose(old);
             self.run();
-            self.bound_changes(new.blocks != old.blocks);
+            self.bound_changes(new.blocks != old.blocks, touched);
         }
         Ok(())
     }
@@ -33,58 +42,98 @@ impl Flood<'_, '_> {
     }
 
     #[inline(never)]
-    fn bound_changes(&mut self, may_shade: bool) {
+    fn bound_changes(&self, may_shade: bool, touched: &mut Touched) {
         let (sizes, pos) = (self.window.sizes, self.middle());
-        let middle = [sizes.edge() as i32 / 2; 3];
+        let (edge, middle) = (sizes.edge() as i32, [sizes.edge() as i32 / 2; 3]);
         let changed = self.window.noted().union(Region::at(middle));
-        if Region::sized([0; 3], [sizes.edge() as u32; 3]).encloses(changed) {
-            self.region = changed.shifted(grid::sub(pos, middle));
-            return;
+        let is_walled_in = Region::new([0, -1, 0], [edge - 1; 3]).encloses(changed);
+        let (is_shadow, mut sources) = (may_shade && changed.min[1] < 0, Region::at(pos));
+        touched.near = changed.shifted(grid::sub(pos, middle)).with_border(1);
+        if is_shadow {
+            sources.min[1] = self.end_of_shadow(&pos);
         }
-        // All within reach may have changed, and so may all within reach of a shadow that leaves the cube.
-        let mut sources = Region::at(pos);
-        if may_shade && changed.min[1] < 0 {
-            let bounds = self.scene.bounds();
-            let bottom = bounds.min[1].max(bounds.max[1].saturating_sub(2 * MAX_SKY));
-            while sources.min[1] > bottom
-                && !self.scene.optics_at(grid::sub(sources.min, [0, 1, 0])).blocks
-            {
-                sources.min[1] -= 1;
-            }
+        if is_shadow && is_walled_in {
+            sources.max[1] -= middle[1] + 1;
+            sources.min[1] = sources.min[1].min(sources.max[1]);
+        } else if is_walled_in && changed.min[1] >= 0 {
+            sources = Region::EMPTY;
+        } else {
+            touched.near = Region::at(pos).with_border(1);
         }
-        self.region = sources.with_border(sizes.reach as u32 - 1);
+        touched.column = [sources.min[1], sources.max[1]];
+        touched.cells = touched.near.union(sources.with_border(sizes.reach as u32));
     }
 
-    /// Whether `region`, which is at most a chunk and lies in the source, holds anything but air.
+    /// The height of the lowest cell that one at `pos` can roof.
+    #[inline(never)]
+    fn end_of_shadow(&self, &[x, mut y, z]: &Pos) -> i32 {
+        let bounds = self.scene.bounds();
+        let bottom = bounds.min[1].max(bounds.max[1].saturating_sub(2 * MAX_SKY));
+        while y > bottom && !self.scene.optics_at([x, y - 1, z]).blocks {
+            y -= 1;
+        }
+        y
+    }
+
+    /// Whether `region`, which is at most a chunk and lies in the source, has a touched cell that
+    /// is not air.
     #[inline(always)]
-    pub(super) fn has_solids(&mut self) -> bool {
+    pub(super) fn has_solids(&mut self, touched: &Touched) -> bool {
         self.part = self.region;
         self.read_rows(Sought::Solids, 0);
-        self.has_bits()
+        self.has_bits(touched)
     }
 
     #[inline(never)]
-    fn has_bits(&self) -> bool {
-        let [_, height, depth] = self.region.size();
-        self.window.words.iter().take(height as usize * depth as usize).any(|&row| row != 0)
+    fn has_bits(&self, Touched { near, column: [bottom, top], .. }: &Touched) -> bool {
+        let (Region { min, max }, [x, _, middle_z]) = (self.region, self.middle());
+        let height = self.region.size()[1] as usize;
+        (min[2]..=max[2]).enumerate().any(|(layer, z)| {
+            let rows = part(self.window.words, layer * height, height).iter().zip(min[1]..=max[1]);
+            rows.filter(|row| *row.0 != 0).any(|(&row, y)| {
+                let is_near = near.contains([near.min[0], y, z]);
+                if is_near && has_any(row, near.min[0] - min[0], near.max[0] - min[0]) {
+                    return true;
+                }
+                bottom <= top && {
+                    let steps = (bottom - y).max(y - top).max(0) + (z - middle_z).abs();
+                    let spare = self.window.sizes.reach as i32 - steps;
+                    has_any(row, x - min[0] - spare, x - min[0] + spare)
+                }
+            })
+        })
     }
 }
 
-/// The chunks that hold or touch some changed cells.
+/// Whether a row has a bit from `first` to `last`, which may lie outside it.
+fn has_any(row: u32, first: i32, last: i32) -> bool {
+    let (first, last) = (first.max(0), last.min(31));
+    first <= last && row >> first << (first + 31 - last) != 0
+}
+
+/// The cells whose shades may have changed, and a walk over their chunks.
 pub(super) struct Touched {
+    /// They are those of this box, and those within reach of the edit's column between these heights.
+    near: Region,
+    column: [i32; 2],
+    /// A box around them all.
     cells: Region,
     pub(super) chunk: Pos,
     is_begun: bool,
 }
 
 impl Touched {
+    pub(super) const NONE: Self = Self {
+        near: Region::EMPTY,
+        column: [0; 2],
+        cells: Region::EMPTY,
+        chunk: [0; 3],
+        is_begun: false,
+    };
+
     #[inline(never)]
-    pub(super) fn new(changed: &Region, bounds: &dyn Fn() -> Region) -> Self {
-        Self {
-            cells: changed.with_border(1).intersection(bounds()),
-            chunk: [0; 3],
-            is_begun: false,
-        }
+    pub(super) fn keep_inside(&mut self, bounds: &dyn Fn() -> Region) {
+        self.cells = self.cells.intersection(bounds());
     }
 
     /// Goes on to the next chunk, and gives its share of the cells.

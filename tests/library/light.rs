@@ -136,9 +136,26 @@ fn an_edit_names_only_the_chunks_that_it_touches() {
     assert_eq!(set([12, 5, 12], 2), [[0; 3]; 0]);
     assert_eq!(set([10, 4, 15], 0), [[0, 0, 1], [1, 0, 1]]);
     assert_eq!(set([15, 9, 15], 1), [[1, 0, 1]]);
-    assert_eq!(set([26, 45, 26], 1), [[1, 0, 1], [2, 0, 1], [1, 0, 2], [2, 0, 2], [2, 4, 2]]);
+    assert_eq!(set([26, 45, 26], 1), [[2, 0, 2], [2, 4, 2]]);
     assert_eq!(set([12, 5, 12], 4), [[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1]]);
     let after_box = |cells| Light::<10>::stale_after_box(&world, cells);
     assert_eq!(after_box(Region::at([2, 22, 23])), Region::new([0, 0, 1], [0, 2, 2]));
     assert!(after_box(Region::new([0, 1, 0], [0; 3])).is_empty());
+}
+
+#[test]
+fn a_shadow_that_falls_between_things_names_only_those_within_its_reach() {
+    let window = Region::sized([0; 3], [2, 6, 2]);
+    let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();
+    // Beside the edit, seven steps from its shadow, and eight.
+    for pos in [[10, 55, 5], [12, 35, 5], [10, 15, 8]] {
+        world.set(pos, Block::nth(1)).unwrap();
+    }
+    world.set([5, 55, 5], Block::nth(1)).unwrap();
+    let (lighting, mut scratch) = (Lighting::new(optics), [0; Light::<10>::WORDS]);
+    let mut stale = Vec::new();
+    let name = |chunk| stale.push(chunk);
+    Light::<10>::stale_after_set(&world, [5, 55, 5], Block::AIR, &lighting, &mut scratch, name)
+        .unwrap();
+    assert_eq!(stale, [[1, 3, 0], [0, 5, 0]]);
 }

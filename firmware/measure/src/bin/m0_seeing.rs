@@ -166,7 +166,7 @@ fn lights(world: &Loaded<'_>, lighting: &Lighting<impl Fn(Block) -> Optics>) -> 
     [50, 100].map(|percent| percentile(&mut costs[..count], percent))
 }
 
-/// Digs and builds in turn, and counts the chunks that then need light.
+/// Digs out the ground and builds on with its value in turn, and counts the chunks that then need light.
 #[inline(never)]
 fn edits(
     name: &str,
@@ -177,8 +177,8 @@ fn edits(
     let (mut scratch, mut stale, mut instructions) = ([0; Light::<10>::WORDS], 0, 0);
     for (&[x, y, z], builds) in grounds.iter().zip([false, true].into_iter().cycle()) {
         let pos = [x, y + i32::from(builds), z];
-        let old = world.get(pos).ok_or(Error::OutOfBounds)?;
-        world.set(pos, if builds { Block::of::<1>() } else { Block::AIR })?;
+        let (old, ground) = world.get(pos).zip(world.get([x, y, z])).ok_or(Error::OutOfBounds)?;
+        world.set(pos, if builds { ground } else { Block::AIR })?;
         let mut outcome = Ok(());
         instructions += cost(&mut || {
             outcome = Light::<10>::stale_after_set(world, pos, old, lighting, &mut scratch, |_| {
