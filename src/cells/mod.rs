@@ -87,6 +87,14 @@ pub trait Cells {
         self.get(pos)
     }
 
+    /// [`Self::air_around`] in the same run of nearby cells.
+    #[doc(hidden)]
+    #[inline]
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        let _ = held;
+        self.air_around(pos)
+    }
+
     /// Sets the mask's bit for each cell of `part` that passes its test. `part` lies inside both the
     /// mask and the bounds, and its bits are clear.
     #[doc(hidden)]
@@ -118,6 +126,11 @@ impl<C: Cells + ?Sized> Cells for &C {
     #[inline]
     fn get_held(&self, pos: Pos, held: &mut Held) -> Option<C::Voxel> {
         C::get_held(self, pos, held)
+    }
+
+    #[inline]
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        C::air_held(self, pos, held)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {

@@ -56,10 +56,14 @@ impl Chunks<'_> {
         Some(())
     }
 
-    /// The largest slab of a cell's chunk that holds it and lies outside the stored box.
     #[inline(never)]
     fn air_around(&self, pos: &Pos) -> Option<Region> {
-        let Chunk { origin, blob } = self.at(pos)?;
+        self.air_in(&self.at(pos)?, pos)
+    }
+
+    /// The largest slab of a cell's chunk that holds it and lies outside the stored box.
+    #[inline(always)]
+    fn air_in(&self, &Chunk { origin, ref blob }: &Chunk, pos: &Pos) -> Option<Region> {
         let (cells, edge) = (self.window.edge.cells_at(origin), self.window.edge.len() as i32);
         let (mut air, mut thickest) = (None, 0);
         for a in [Axis::Y, Axis::X, Axis::Z] {
@@ -90,6 +94,18 @@ impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
                 .blob(index, V::BYTES)
                 .map_or(V::AIR, |blob| self.cell(&blob, &local)),
         )
+    }
+
+    /// The chunk that holds a cell, which is looked for only if `held` has another.
+    #[inline(always)]
+    fn held_at(&self, pos: &Pos, held: &mut Held) -> Option<Chunk> {
+        let local = grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32));
+        if held.0[4] & HELD_MARK == 0 || Edge::of::<EDGE>().index(local).is_none() {
+            self.chunks.hold(pos, held)?;
+        }
+        let [x, y, z, a, b, c, d, e] = held.0;
+        let blob = Blob::from_words(&[a, b & !HELD_MARK, c, d, e]);
+        Some(Chunk { origin: [x as i32, y as i32, z as i32], blob })
     }
 
     #[inline(always)]
@@ -125,13 +141,12 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
 
     #[inline]
     fn get_held(&self, pos: Pos, held: &mut Held) -> Option<V> {
-        let local =
-            |held: &Held| grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32));
-        if held.0[4] & HELD_MARK == 0 || Edge::of::<EDGE>().index(local(held)).is_none() {
-            self.chunks.hold(&pos, held)?;
-        }
-        let [_, _, _, a, b, c, d, e] = held.0;
-        Some(self.cell(&Blob::from_words(&[a, b & !HELD_MARK, c, d, e]), &local(held)))
+        let Chunk { origin, blob } = &self.held_at(&pos, held)?;
+        Some(self.cell(blob, &grid::sub(pos, *origin)))
+    }
+
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        self.chunks.air_in(&self.held_at(&pos, held)?, &pos)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {

@@ -104,6 +104,7 @@ fn check_around<V: Voxel, const EDGE: usize>(
     level.read_box(cells, &mut all).unwrap();
     let mut solids = cells.positions().zip(all).filter(|&(_, cell)| cell != V::AIR);
     solids.clone().for_each(|(pos, _)| solid = solid.union(Region::at(pos)));
+    assert_eq!(level.air_held(pos, &mut { Held::NOTHING }), level.air_around(pos));
     match level.air_around(pos) {
         Some(air) => {
             assert!(air.contains(pos) && cells.encloses(air) && air.intersection(solid).is_empty())

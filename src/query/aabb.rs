@@ -115,7 +115,7 @@ impl Aabb {
             layer.max[axis] = layer.min[axis];
             // One layer is read sooner than the air around it is found.
             if next < last
-                && let Some(air) = cells.air_around(layer.min)
+                && let Some(air) = cells.air_held(layer.min, &mut held)
                 && air.encloses(layer)
                 && !blocks(C::Voxel::AIR)
             {

@@ -148,7 +148,9 @@ impl Ray {
                 let passed = passed.insert(Region::at(pos));
                 let passable = match cells.get_held(pos, &mut held) {
                     Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
-                    Some(value) if value == C::Voxel::AIR && skips_air => cells.air_around(pos),
+                    Some(value) if value == C::Voxel::AIR && skips_air => {
+                        cells.air_held(pos, &mut held)
+                    }
                     Some(_) => None,
                     None => Some(walk.space_before(cells.bounds())?),
                 };

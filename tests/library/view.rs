@@ -147,3 +147,34 @@ fn bad_cameras_and_a_short_scratch_are_refused() {
     let outcome = view.faces(&Chunk10::new(), Class::air_or_opaque, short, ControlFlow::Break);
     assert_eq!(outcome, Err(Error::SliceTooShort { needed }));
 }
+
+#[test]
+#[cfg(feature = "alloc")]
+fn a_changed_world_over_a_level_is_seen_and_lit_as_the_plain_models_say() {
+    use pocketvox::World;
+    use pocketvox::level::{self, Extras, Level};
+
+    let (mut random, window) = (Random(11), Region::sized([0; 3], [4, 2, 4]));
+    let mut built = World::<_, _, 10>::over_air(Vec::new(), window).unwrap();
+    let mut edit = |most: usize| {
+        let size = [(); 3].map(|()| 1 + random.below(most) as u32);
+        (Region::sized(random.pos(40), size), Block::nth(random.below(7) as u16))
+    };
+    for most in [16, 8, 1, 1, 1].repeat(60) {
+        let (cells, value) = edit(most);
+        built.fill_box(cells.intersection(built.bounds()), value).unwrap();
+    }
+    let file = level::write(&built, &Extras::default()).unwrap();
+    let mut world = World::over(Level::<Block, 10>::open(&file).unwrap(), Vec::new()).unwrap();
+    let mut hit = 0;
+    for most in [1, 1, 4].repeat(6) {
+        let (cells, value) = edit(most);
+        world.fill_box(cells.intersection(world.bounds()), value).unwrap();
+        let [x, y, z] = edit(1).0.min;
+        let (eye, direction) = (centre([x, y / 2, z]), [20 - x, -3, 20 - z]);
+        let camera = Camera { eye, direction, degrees: 75, screen: [4, 3], range: 24 };
+        hit += check(&world, &camera, |_, _| false, 24);
+        models::light::check::<10, 7>(&world, [x - 5, y / 3, z - 5], i32::MAX);
+    }
+    assert!(hit > 1000, "{hit}");
+}

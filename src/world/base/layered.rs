@@ -110,7 +110,11 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
-        let air = self.under.air_around(pos)?;
+        self.air_held(pos, &mut { Held::NOTHING })
+    }
+
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        let air = self.under.air_held(pos, held)?;
         if air.intersection(self.placed).is_empty() {
             return Some(air);
         } else if self.placed.contains(pos) {

@@ -181,6 +181,19 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool> Itera
 }
 
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
+    #[inline(always)]
+    fn air_or(&self, pos: Pos, in_base: impl FnOnce() -> Option<Region>) -> Option<Region> {
+        let (index, local) = self.state.window().locate(Edge::of::<EDGE>(), pos)?;
+        let (air, shows_base) = self.blocks().absent_around(index, &pos, &local)?;
+        if !shows_base
+            || self.base().is_nothing()
+            || self.base().bounds().intersection(air).is_empty()
+        {
+            return Some(air);
+        }
+        in_base().map(|base| base.intersection(air))
+    }
+
     /// Writes the world's cells to a target that is all air.
     #[inline(never)]
     pub(in crate::world) fn write_to(&self, target: &mut Target<'_, A::Voxel>) {
@@ -216,20 +229,16 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
-        let (index, local) = self.state.window().locate(Edge::of::<EDGE>(), pos)?;
-        let (air, shows_base) = self.blocks().absent_around(index, &pos, &local)?;
-        if !shows_base
-            || self.base().is_nothing()
-            || self.base().bounds().intersection(air).is_empty()
-        {
-            return Some(air);
-        }
-        self.base().air_around(pos).map(|base| base.intersection(air))
+        self.air_or(pos, || self.base().air_around(pos))
     }
 
     #[inline]
     fn get_held(&self, pos: Pos, held: &mut Held) -> Option<A::Voxel> {
         self.get_or(pos, || self.base().get_held(pos, held))
+    }
+
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        self.air_or(pos, || self.base().air_held(pos, held))
     }
 
     #[inline(never)]
