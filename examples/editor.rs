@@ -103,7 +103,7 @@ impl Editor {
         println!("{title}: {} chests", self.site.records().count());
         for z in 0..4 {
             let sign =
-                |x| ['.', '#', 'C'][usize::from(self.site.get([x, 0, z]).map_or(0, Block::id))];
+                |x| ['.', '#', 'C'][usize::from(self.site.get([x, 0, z]).map_or(0, Block::kind))];
             println!("  {}", String::from_iter((0..24).map(sign)));
         }
     }

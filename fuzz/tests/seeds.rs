@@ -69,5 +69,5 @@ fn pvx_decode() {
 
 #[test]
 fn save_decode() {
-    check("save_decode", models::save::decode, &[SEALED, &[Varint, Position]]);
+    check("save_decode", models::save::decode, &[SEALED, &[Varint, Position, Flags]]);
 }

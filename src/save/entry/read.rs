@@ -59,17 +59,19 @@ fn install_cells(
     }
     let mut cells = CellReader { tag, boxed, on_bench, count: 0 };
     cells.read(input, engine, place, bench, true)?;
-    while cells.on_bench {
+    if !cells.on_bench {
+        return Ok(hides_all);
+    }
+    loop {
         match engine.with_room(|engine| engine.load_bench(place, bench, hides_all)) {
             // A chunk with no cells and no records needs no slot at all.
             Err(Refusal::Full(_)) if !hides_all && tag.records == RecordForm::Changes => {
                 hides_all = true
             }
             Err(refusal) => return Err(refuse(input, refusal)),
-            Ok(()) => break,
+            Ok(()) => return Ok(hides_all),
         }
     }
-    Ok(hides_all)
 }
 
 #[cold]

@@ -17,6 +17,7 @@ pub(in crate::world) struct Work {
     pub(super) room: Room,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is no heap to put the larger in")]
 pub(super) enum Room {
     Survey(Survey),
     Rows(Row, SlotSet),

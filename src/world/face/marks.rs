@@ -17,7 +17,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// How many chunks wait to be remeshed.
     pub const fn remesh_len(&self) -> usize {
-        self.state.to_remesh()
+        self.state.remesh_len()
     }
 
     /// Whether any chunk, in the window or kept outside it, was edited since the last save or load.

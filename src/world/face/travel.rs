@@ -68,6 +68,24 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         core::iter::from_fn(move || self.blocks().next_kept(&mut at, usize::MAX))
     }
 
+    /// Moves the window so that its lowest chunk is `min`, and leaves it to the game to store the chunks
+    /// that go. [`Self::travel`] keeps them itself, and is the better way.
+    ///
+    /// First `store` is called for each chunk that would leave and that differs from the base or is
+    /// unsaved. It can keep the chunk with [`save::write_changes`](crate::save::write_changes), to be
+    /// [applied](crate::save::apply_changes) when the chunk is back. Drop the kept copy then: a chunk
+    /// that has become the base's again is not always handed over a second time.
+    ///
+    /// ```
+    /// use pocketvox::world::Scratch;
+    /// use pocketvox::{Block, Error, Region, World, save};
+    ///
+    /// let mut buffer = [0; 256];
+    /// let mut world = World::<_, _, 8>::over_air(&mut buffer[..], Region::sized([0; 3], [2, 1, 1]))?;
+    /// world.set([3, 3, 3], Block::of::<1>())?;
+    ///
+    /// let (mut kept, mut scratch) = ([0; 64], Scratch::new());
+    /// world.move_window([1, 0, 0], |world, chunk| -> Result<(), Error> {
     ///     Ok(save::write_changes(world, chunk, &mut kept[..], &mut scratch)?)
     /// })?;
     /// assert_eq!(world.get([3, 3, 3]), None);

@@ -70,7 +70,7 @@ fn pop_marked(buffer: &[u8], span: &mut Span, mark: Mark) -> Option<usize> {
 }
 
 impl State {
-    pub(in crate::world) const fn to_remesh(&self) -> usize {
+    pub(in crate::world) const fn remesh_len(&self) -> usize {
         self.marks.to_remesh as usize
     }
 

@@ -63,7 +63,7 @@ pub fn parse<V: Value>(
         size.iter().all(|&chunks| chunks as usize <= 65_536 / EDGE) && window.volume() <= 1 << 24;
     let is_in_range =
         [window.min, window.max].iter().all(|&chunk| grid::chunk_cells::<EDGE>(chunk).is_some());
-    if magic != b"PVXS" || window.size() != size || !window.is_empty() && !(fits && is_in_range) {
+    if magic != b"PVXS" || window.size() != size || !(window.is_empty() || fits && is_in_range) {
         return None;
     }
     let state_len = rest.number(4)?;
