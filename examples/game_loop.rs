@@ -1,4 +1,4 @@
-//! A game's loop: aim a ray, dig, and remesh the marked chunks into fixed vertex buffers.
+//! A game's loop: aim a ray, dig, remesh the marked chunks into fixed vertex buffers, and autosave.
 //!
 //! `cargo run --example game_loop`
 
@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::Ray;
-use pocketvox::world::Generator;
+use pocketvox::save::{Journal, Sram, Status};
+use pocketvox::world::{Generator, Scratch};
 use pocketvox::{Block, Error, Fixed, Pos, Region, World};
 
 const STONE: Block = Block::of::<1>();
@@ -32,14 +33,29 @@ fn classify(block: Block) -> Class {
 }
 
 fn main() -> Result<(), Error> {
+    // The second start goes on where the first stopped.
+    let mut sram = [0; 2048];
+    play(&mut sram)?;
+    play(&mut sram)
+}
+
+fn play(sram: &mut [u8; 2048]) -> Result<(), Error> {
     let window = Region::sized([0; 3], [2, 1, 2]);
     let mut world =
         World::<_, _, 8>::with_window(Generator::new(1, terrain), Fixed::<1024>::new(), window)?;
     let mut mesher = Mesher::<Block, 8>::new();
     let mut meshes = [Mesh { corners: [[[0; 3]; 4]; QUADS_PER_CHUNK], len: 0 }; 4];
 
-    for frame in 0..8 {
-        let turn = frame as f32 * 0.2;
+    // The game's own state is the number of its next frame.
+    let (mut journal, scratch) = (Journal::new(Sram(sram), 0..2048), &mut Scratch::new());
+    let mut state = [0];
+    if journal.load(&mut world, scratch)? != Status::Empty {
+        journal.read_state(&mut state)?;
+    }
+    println!("starting at frame {}", state[0]);
+
+    for frame in state[0]..state[0] + 4 {
+        let turn = f32::from(frame) * 0.2;
         let aim = Ray::from_f32([1.5, 9.5, 1.5], [turn.cos(), -0.6, turn.sin()], 20.0)?;
         if let Some(hit) = aim.cast(&world, |block| block == STONE) {
             world.set(hit.pos, Block::AIR)?;
@@ -60,6 +76,9 @@ fn main() -> Result<(), Error> {
             let remark = if outcome.is_break() { ", and more that do not fit" } else { "" };
             println!("  chunk {chunk:?}: {} quads{remark}", mesh.len);
         }
+
+        state = [frame + 1];
+        let _ = journal.step(&mut world, &state, 128, scratch)?;
     }
-    Ok(())
+    Ok(journal.save(&mut world, &state, scratch)?)
 }

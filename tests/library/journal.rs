@@ -355,6 +355,96 @@ fn another_world_with_as_many_edits_replaces_everything() {
     }
 }
 
+type Strip<'a> = World<Air<Block>, &'a mut [u8], 4>;
+
+/// A world over air whose window is one chunk.
+fn strip(buffer: &mut [u8]) -> Strip<'_> {
+    World::over_air(buffer, Region::at([0; 3])).unwrap()
+}
+
+#[test]
+fn a_save_loads_into_its_own_buffer_however_many_changes_were_taken_back() {
+    // The smaller buffer has room for the lasting changes' stubs, and hardly more.
+    for load_len in [4 + 9 * 16, 512] {
+        let (mut buffer, mut sram, scratch) = ([0; 512], vec![0; 1 << 16], &mut Scratch::new());
+        let (mut journal, mut world) =
+            (Journal::new(Sram(&mut sram[..]), 0..1 << 16), strip(&mut buffer));
+        let torch = |x: i32| if x % 10 == 5 { Block::nth(7) } else { Block::AIR };
+        for x in (0..90).map(|turn| turn * 37 % 90).chain([100]) {
+            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+            for block in [Block::nth(3), torch(x)] {
+                world.set([4 * x, 0, 0], block).unwrap();
+                journal.save(&mut world, &[], scratch).unwrap();
+            }
+        }
+
+        let mut world = strip(&mut buffer[..load_len]);
+        assert_eq!(journal.load(&mut world, scratch), Ok(Status::Good));
+        let mut kept: Vec<_> = world.kept_chunks().map(|[x, ..]| x).collect();
+        kept.sort_unstable();
+        assert_eq!(kept, [5, 15, 25, 35, 45, 55, 65, 75, 85]);
+        for x in kept.into_iter().filter(|_| load_len == 512) {
+            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+            assert_eq!(world.get([4 * x, 0, 0]), Some(torch(x)));
+        }
+    }
+}
+
+#[test]
+fn chunks_of_a_new_world_never_leave_ram_for_the_entries_of_the_old() {
+    let (mut buffer, mut sram, scratch) = ([0; 2048], vec![0; 1 << 14], &mut Scratch::new());
+    let (mut journal, mut world) =
+        (Journal::new(Sram(&mut sram[..]), 0..1 << 14), strip(&mut buffer));
+    let build = |world: &mut Strip<'_>, block| {
+        world.reset(world.window()).unwrap();
+        for x in 0..50 {
+            world.travel([x, 0, 0]).unwrap();
+            world.set([4 * x, 0, 0], block).unwrap();
+        }
+    };
+    build(&mut world, Block::nth(1));
+    journal.save(&mut world, &[], scratch).unwrap();
+
+    // One short step has not yet come to most chunks when the buffer runs short.
+    build(&mut world, Block::nth(2));
+    assert_eq!(journal.step(&mut world, &[], 1, scratch), Ok(Step::Pending));
+    for _ in 0..2 {
+        for kind in 2..200 {
+            let _ = world.set_record([4 * 49, 0, 0], kind, &[0; 8]);
+        }
+        journal.follow(&mut world, [4 * 49, 0, 0], scratch).unwrap();
+    }
+    world.remove_records([4 * 49, 0, 0]).unwrap();
+    journal.save(&mut world, &[], scratch).unwrap();
+    for x in 0..50 {
+        journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+        assert_eq!(world.get([4 * x, 0, 0]), Some(Block::nth(2)), "chunk {x}");
+    }
+}
+
+#[test]
+fn a_failed_read_and_then_a_power_cut_leave_the_last_commit_or_the_new() {
+    for geometry in [SRAM, NOR] {
+        let start = saved(geometry, 1);
+        let allowed = [found_in(&start), Some((untouched(), b"new".to_vec()))];
+        for (good_reads, power) in (0..4).flat_map(|reads| (0..200).map(move |left| (reads, left)))
+        {
+            let (mut journal, mut buffer) = (Either::open(start.clone(), false), [0; 512]);
+            let mut world = world(&mut buffer);
+            journal.load(&mut world).unwrap();
+            world.reset(HOME).unwrap();
+            journal.flash().good_reads = Some(good_reads);
+            let _ = finish(&mut journal, &mut world, b"new");
+            (journal.flash().good_reads, journal.flash().power) = (None, Some(power));
+            let _ = finish(&mut journal, &mut world, b"new");
+            assert!(
+                allowed.contains(&found_in(journal.flash())),
+                "{good_reads} reads, {power} bytes"
+            );
+        }
+    }
+}
+
 fn state_of(flash: &mut Flash, slot: u8) -> Result<Vec<u8>, Failure> {
     let range = 0..flash.geometry.capacity;
     Journal::in_slot(flash, range, slot, 3).read_state(&mut [0; 8]).map(<[u8]>::to_vec)

@@ -102,7 +102,7 @@ macro_rules! operations {
 
         #[inline(never)]
         $($async)? fn scan_once(&mut self) -> Result<(), Stop> {
-            if self.desk.book.is_scanned {
+            if self.desk.book.is_current() {
                 return Ok(());
             }
             let mut scan = None;

@@ -3,7 +3,8 @@
 use super::followed::Followed;
 use super::frames::{Source, Span, Stored, address_of, settle};
 use super::front::Work;
-use super::locate::{Batch, Filter};
+use super::locate::Filter;
+use super::stubs::Stubbing;
 use super::{Book, Draft};
 use crate::codec::stream::Progress;
 use crate::error::{Error, Field, Invariant};
@@ -12,6 +13,7 @@ use crate::save::read::load_erased;
 use crate::save::{self, Info};
 use crate::storage::banks::Status;
 use crate::storage::log::{Bank, Commit, FrameCheck, Hash, Label, Port, Stop};
+use crate::world::Step;
 
 /// How far a load has got. Both walks go from the newest entry back, so that each chunk is read
 /// once, and the world never holds more than it will in the end.
@@ -19,8 +21,7 @@ pub(super) enum Loading {
     Beginning,
     /// The save that `Banks` left.
     Whole,
-    /// Making stubs, from this entry on.
-    Outside(u32),
+    Outside(Stubbing),
     Inside(u32),
     /// Hashing what is left of the state.
     State(Option<Span>, Hash),
@@ -97,12 +98,11 @@ impl Book {
             match &mut work.loading {
                 Loading::Beginning => self.begin_load(port, world, &mut work.loading)?,
                 Loading::Whole => return self.load_whole(port, world),
-                Loading::Outside(0) => {
-                    forget_reverted(world);
-                    work.loading = Loading::Inside(self.commit().must()?.state.previous);
-                }
-                Loading::Outside(next) => {
-                    make_stubs(port, world, &self.commit().must()?.bank, next, &mut work.batch)?
+                Loading::Outside(stubbing) => {
+                    let commit = self.commit().must()?;
+                    if stubbing.advance(port, world, commit, &mut work.batch)? == Step::Done {
+                        work.loading = Loading::Inside(commit.state.previous);
+                    }
                 }
                 Loading::Inside(0) => work.loading = Loading::State(None, Hash::NEW),
                 Loading::Inside(next) => {
@@ -139,7 +139,7 @@ impl Book {
             Some(commit) => {
                 check_label(port, &commit.bank, world.label())?;
                 world.engine.clear();
-                Loading::Outside(commit.state.previous)
+                Loading::Outside(Stubbing::new(commit))
             }
             None => Loading::Whole,
         };
@@ -228,42 +228,6 @@ fn check_label(
     } else {
         Ok(())
     }
-}
-
-/// Makes stubs for one batch of chunks outside the window, unless a newer entry has made them. For
-/// now, one with no address stands for a chunk that is the base's again.
-#[inline(never)]
-fn make_stubs(
-    port: &mut Port<'_>,
-    world: &mut Followed<'_>,
-    bank: &Bank,
-    next: &mut u32,
-    batch: &mut Batch,
-) -> Result<(), Stop> {
-    let window = world.window();
-    let gathered =
-        batch.gather(port, bank, next, &mut { u32::MAX }, &mut |chunk| !window.contains(*chunk));
-    world.engine.visit_outside(&mut |_, kept| {
-        batch.take(&kept.chunk);
-        !batch.is_empty()
-    });
-    while let Some((chunk, address)) = &batch.pop() {
-        if world.engine.place_for(chunk).is_none() {
-            return Err(port.reject(Field::Position, 0, bank.start + (address >> 1)));
-        }
-        world.add_stub(chunk, *address).map_err(|refusal| port.refuse(refusal))?;
-    }
-    gathered
-}
-
-#[inline(never)]
-fn forget_reverted(world: &mut Followed<'_>) {
-    world.engine.visit_outside(&mut |store, kept| {
-        if kept.address == 0 {
-            store.forget(kept);
-        }
-        true
-    });
 }
 
 /// An entry that was checked, and the place that it is for.

@@ -20,6 +20,7 @@ pub(super) struct Filter([u8; 32]);
 
 impl Filter {
     pub(super) const EMPTY: Self = Self([0; 32]);
+    pub(super) const FULL: Self = Self([0xFF; 32]);
 
     fn place(&[x, y, z]: &Pos) -> (usize, u8) {
         let hash = x.wrapping_add(z.wrapping_mul(11)).wrapping_add(y.wrapping_mul(101)) as u8;

@@ -22,6 +22,7 @@ mod load;
 mod locate;
 pub(crate) mod sizes;
 mod step;
+mod stubs;
 mod travel;
 
 #[cfg(feature = "embedded-storage-async")]
@@ -29,9 +30,9 @@ pub use awaited::AsyncJournal;
 pub use blocking::Journal;
 
 use self::locate::{Filter, Repointing};
-use crate::error::Error;
+use crate::error::{Error, Invariant};
 use crate::storage::banks::Status;
-use crate::storage::log::{Commit, Contents, Hash, Port, Scan, Stop, Tail};
+use crate::storage::log::{Commit, Contents, Frame, Hash, Port, Scan, Stop, Tail};
 use crate::world::journaling::Marking;
 
 /// What the journal knows of its slot, and how far it has got.
@@ -47,11 +48,13 @@ struct Book {
     token: u32,
     draft: Draft,
     tail: Option<Tail>,
+    /// A state whose seal is being written. After an error, that seal may or may not be there.
+    sealing: Option<Frame>,
     /// Of the game's state in the last commit.
     state_hash: Hash,
     /// The chunks that were due when the last step began, if it did not commit.
     backlog: usize,
-    /// The chunks that were taken since the last commit.
+    /// The chunks that are not as in the last commit although they may not be due.
     taken: Filter,
     /// A move has yet to make all chunks due.
     marking: Option<Marking>,
@@ -88,6 +91,7 @@ impl Book {
         token: 0,
         draft: Draft::Nothing,
         tail: None,
+        sealing: None,
         state_hash: Hash::NEW,
         backlog: usize::MAX,
         taken: Filter::EMPTY,
@@ -97,13 +101,36 @@ impl Book {
         repointing: None,
     };
 
+    /// Whether the contents are what the memory holds.
+    const fn is_current(&self) -> bool {
+        self.is_scanned && self.sealing.is_none()
+    }
+
     /// Goes on with a scan that began as `None`.
     fn scan(&mut self, port: &mut Port<'_>, scan: &mut Option<Scan>) -> Result<(), Stop> {
+        if self.is_scanned {
+            return self.settle_seal(port);
+        }
         if scan.is_none() {
             self.contents = Contents::NOTHING;
         }
         scan.get_or_insert(Scan::START).run(port, &mut self.contents)?;
         self.is_scanned = true;
+        Ok(())
+    }
+
+    /// Finds out whether a step that failed made its commit. Erasing a bank with such a commit would
+    /// look like damage after a power cut.
+    #[inline(never)]
+    fn settle_seal(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        let (state, last) = (self.sealing.must()?, self.contents.commit.map(|commit| commit.bank));
+        let tail = self.tail.as_mut().must()?;
+        if tail.confirm(port, &state, &mut self.contents)?
+            && let Some(old) = last.filter(|last| last.side != tail.bank.side)
+        {
+            self.repointing = Some(Repointing { old, next: state.previous });
+        }
+        self.sealing = None;
         Ok(())
     }
 

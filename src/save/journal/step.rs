@@ -139,7 +139,7 @@ impl Book {
         if !self.follows(world) {
             world.drop_addresses().map_err(|error| port.refuse(error))?;
             // None of the old entries is this world's.
-            (self.is_open, self.repointing) = (true, None);
+            (self.is_open, self.repointing, self.taken) = (true, None, Filter::FULL);
             self.lose_draft();
             self.stamp(world, [port.layout.address(), self.contents.sequence]);
         } else if self.repointing.is_some() {
@@ -340,7 +340,7 @@ impl Book {
             }
             (Stage::Checking(frame), Some(tail)) => {
                 tail.read_back(port)?;
-                pass.stage = Stage::Sealing(*frame);
+                (self.sealing, pass.stage) = (Some(*frame), Stage::Sealing(*frame));
                 return Ok(());
             }
             (Stage::Sealing(frame), Some(tail)) => {
@@ -353,7 +353,7 @@ impl Book {
                 (self.draft, self.backlog, self.taken) =
                     (Draft::Nothing, usize::MAX, Filter::EMPTY);
                 (self.state_hash, self.turn, self.may_locate) = (hash_of(state), 0, true);
-                pass.outcome = Step::Done;
+                (self.sealing, pass.outcome) = (None, Step::Done);
                 world.engine.store.mark_saved();
             }
             (Stage::Pausing, Some(tail)) => tail.read_back(port)?,
@@ -391,11 +391,12 @@ impl Book {
                 }
                 (&Stage::Checking(frame), Some(tail)) => {
                     tail.read_back(port)?;
-                    pass.stage = Stage::Sealing(frame);
+                    (self.sealing, pass.stage) = (Some(frame), Stage::Sealing(frame));
                 }
                 (Stage::Sealing(frame), Some(tail)) => {
                     tail.seal(port, frame, &mut self.contents)?;
                     (self.is_busy, self.draft, self.tail) = (false, Draft::Nothing, None);
+                    self.sealing = None;
                     return Ok(());
                 }
                 _ => return Err(Stop::Broken),

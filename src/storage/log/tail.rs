@@ -2,7 +2,8 @@
 
 use super::cursor::{Frame, FrameCheck};
 use super::format::{
-    self, Bank, FRAME_HEAD_LEN, FRAME_OVERHEAD, HEAD_LEN, Hash, Kind, Label, MARK_LEN, SEAL, SKIP,
+    self, Bank, FRAME_HEAD_LEN, FRAME_OVERHEAD, HEAD_LEN, Hash, Kind, Label, MARK_LEN, Mark, SEAL,
+    SKIP,
 };
 use super::port::{Port, Stop};
 use super::scan::{Commit, Contents};
@@ -26,10 +27,15 @@ pub(crate) struct Tail {
     checked_end: u32,
     written: Hash,
     read: Hash,
+    /// Then what is read back may be only in a cache.
+    has_failed_sync: bool,
     /// Of the open frame.
     crc: Crc32c,
     missing: u32,
     chain: Crc32c,
+    /// The last seal that was begun, and its offset.
+    seal: Mark,
+    sealed_at: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +67,12 @@ impl Tail {
             checked_end: offset,
             written,
             read,
+            has_failed_sync: false,
             crc,
             missing: 0,
             chain,
+            seal: [0; MARK_LEN as usize],
+            sealed_at: 0,
         }
     }
 
@@ -269,7 +278,10 @@ impl Tail {
             self.write(port, len)?;
             bytes::shift(port.output, len as usize, 0, self.filled as usize);
         }
-        if self.checked_end == self.offset { Ok(()) } else { port.device.sync() }
+        if self.checked_end == self.offset {
+            return Ok(());
+        }
+        port.device.sync().inspect_err(|stop| self.has_failed_sync |= *stop == Stop::Io)
     }
 
     /// Makes all whole units safe, and reads back those that are new.
@@ -299,28 +311,44 @@ impl Tail {
         state: &Frame,
         contents: &mut Contents,
     ) -> Result<(), Stop> {
-        let (bank, offset) = (self.bank, state.seal_offset(&self.bank));
-        let seal = format::mark(SEAL, bank.sequence, self.chain.value(), offset);
+        let offset = state.seal_offset(&self.bank);
         if self.end() == offset {
             (self.checked_end == offset).must()?;
             port.device.expect_writes()?;
-            self.push(port, &seal)?;
+            self.seal = format::mark(SEAL, self.bank.sequence, self.chain.value(), offset);
+            self.sealed_at = offset;
+            self.push(port, &{ self.seal })?;
             self.pad(port);
         }
         self.flush(port)?;
+        if self.confirm(port, state, contents)? { Ok(()) } else { Err(port.refuse(Error::NotKept)) }
+    }
+
+    /// Makes a state the slot's last commit if its seal is there, and says whether it is. This alone
+    /// may be called after an error in [`Self::seal`].
+    #[inline(never)]
+    pub(crate) fn confirm(
+        &mut self,
+        port: &mut Port<'_>,
+        state: &Frame,
+        contents: &mut Contents,
+    ) -> Result<bool, Stop> {
+        let (bank, offset) = (self.bank, state.seal_offset(&self.bank));
         let mut found = [0; MARK_LEN as usize];
-        if !port.try_fill(bank.start + offset, &mut found, 0)? || !format::is_sealed(&found, &seal)
-        {
-            return Err(port.refuse(Error::NotKept));
+        let is_sealed = !self.has_failed_sync
+            && self.sealed_at == offset
+            && port.try_fill(bank.start + offset, &mut found, 0)?
+            && format::is_sealed(&found, &self.seal);
+        if is_sealed {
+            let end = round_up(offset + MARK_LEN, bank.units.commit);
+            (self.offset, self.checked_end, self.read) = (end, end, self.written);
+            *contents = Contents {
+                commit: Some(Commit { bank, state: *state, end, chain: self.chain }),
+                spare: bank.side ^ 1,
+                sequence: contents.sequence,
+                ..Contents::NOTHING
+            };
         }
-        let end = round_up(self.offset, bank.units.commit);
-        (self.offset, self.checked_end, self.read) = (end, end, self.written);
-        *contents = Contents {
-            commit: Some(Commit { bank, state: *state, end, chain: self.chain }),
-            spare: bank.side ^ 1,
-            sequence: contents.sequence,
-            ..Contents::NOTHING
-        };
-        Ok(())
+        Ok(is_sealed)
     }
 }

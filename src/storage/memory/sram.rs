@@ -3,14 +3,24 @@
 use super::{Geometry, Storage};
 use crate::error::Error;
 
-/// Single-byte access to a memory. A Game Boy Advance's SRAM allows no wider one, so firmware
-/// implements this with volatile accesses. A borrowed slice or array serves where any access will do.
+/// Single-byte access to a memory. A borrowed slice or array serves where any access will do.
+///
+/// A Game Boy Advance's SRAM allows no wider access, and can be read only by code that runs from RAM.
+/// The section `.iwram` is copied there by the start-up code of `agb` and of `firmware/gba`.
 ///
 /// ```no_run
-/// use pocketvox::save::{Banks, ByteAccess, Sram};
+/// use pocketvox::save::{ByteAccess, Journal, Sram};
 ///
 /// struct Cartridge;
 /// const SRAM: *mut u8 = 0x0e00_0000 as *mut u8;
+///
+/// /// Build it with optimisation, or the read becomes a call to code in the cartridge.
+/// #[cfg_attr(target_os = "none", unsafe(link_section = ".iwram"))]
+/// #[inline(never)]
+/// unsafe fn read_from_ram(address: *const u8) -> u8 {
+///     // SAFETY: the caller passes a mapped address.
+///     unsafe { address.read_volatile() }
+/// }
 ///
 /// impl ByteAccess for Cartridge {
 ///     fn capacity(&self) -> u32 {
@@ -19,7 +29,7 @@ use crate::error::Error;
 ///
 ///     fn load(&mut self, address: u32) -> u8 {
 ///         // SAFETY: the address is below the capacity, and all of that is mapped.
-///         unsafe { SRAM.add(address as usize).read_volatile() }
+///         unsafe { read_from_ram(SRAM.add(address as usize)) }
 ///     }
 ///
 ///     fn store(&mut self, address: u32, byte: u8) {
@@ -28,7 +38,7 @@ use crate::error::Error;
 ///     }
 /// }
 ///
-/// let banks = Banks::new(Sram(Cartridge), 0..32 * 1024);
+/// let journal = Journal::new(Sram(Cartridge), 0..32 * 1024);
 /// ```
 pub trait ByteAccess {
     /// The bytes in the memory.

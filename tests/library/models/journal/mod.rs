@@ -159,14 +159,17 @@ pub fn recovery(data: &[u8]) {
         }
         let mut world = World::with_window(Terrain::NEW, &mut buffer[..], HOME).unwrap();
         let mut journal = Either::open(flash, is_awaited && dice.any());
-        let now = match journal.load(&mut world) {
-            // The window may hold more here than where the save was made.
+        match journal.load(&mut world) {
+            // The window may hold more here than where the save was made, and there it must fit.
             Err(StreamError::Refused(Error::Full { .. })) => {
                 assert_eq!(journal.step(&mut world, &[], 1), Err(Error::NotLoaded.into()));
-                return;
+                world.reset(call!(&mut journal, inspect()).unwrap().window).unwrap();
+                journal.load(&mut world)
             }
-            loaded => loaded.map(|_| found.clone().unwrap_or((untouched(), vec![]))).unwrap(),
-        };
+            loaded => loaded,
+        }
+        .unwrap();
+        let now = found.clone().unwrap_or((untouched(), vec![]));
         let mut game = Game { journal, world, now, allowed: vec![found] };
         while dice.has_more() && game.play(dice) {
             let seen = Model::of_world(&game.world);
