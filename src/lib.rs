@@ -36,6 +36,7 @@
 //! | `embedded-storage` | Saves in NOR flash |
 //! | `embedded-storage-async` | The journal on flash with an awaited driver |
 //! | `art` | Reading and writing the files of voxel editors. It needs `std` |
+//! | `single-core` | Builds for a machine with no atomics, such as the Game Boy Advance. It promises that there is one core, in a privileged mode |
 //! | `simd` | Vector kernels on x86-64 |
 //! | `cli` | The `pocketvox` tool |
 

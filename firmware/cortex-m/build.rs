@@ -1,16 +1,14 @@
-//! Sets up the linker, and runs the tour on the host so that the target can compare.
+//! Makes the level from the art, and sets up the linker.
 
-use std::error::Error;
+use pocketvox::art::{Error, Import};
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let digests = tour::run(&mut { tour::Memory::NEW })?;
-    std::fs::write(
-        format!("{}/host_digests.rs", std::env::var("OUT_DIR")?),
-        format!("{digests:?}"),
-    )?;
+fn main() -> Result<(), Error> {
+    // The identity ties saves to this game and not to the art's cells, so the art can be mended.
+    let import = Import::new().edge(10).origin([0; 3]).identity(1).marker_only("spawn");
+    import.build("chapel.vox")?.warnings.iter().for_each(|text| println!("cargo::warning={text}"));
+
     println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rustc-link-arg=-Tlink.x");
-    println!("cargo::rustc-link-arg=-Tdefmt.x");
     println!("cargo::rerun-if-changed=memory.x");
     Ok(())
 }

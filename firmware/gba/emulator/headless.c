@@ -2,7 +2,7 @@
  *
  * headless ROM COMMAND...
  *   wait:TEXT   runs until a line that contains TEXT is logged, then lets go of the key
- *   press:KEY   holds a, b, select, right, left, up, down, r or l
+ *   press:KEY   holds a, b, select, start, right, left, up, down, r or l
  *   shot:FILE   writes a PNG of the screen
  *   spoil:N     inverts byte N of SRAM
  *   reset       switches the console off and on; SRAM stays

@@ -1,5 +1,6 @@
-//! Walk the demo level with the pad, dig with A and build with B. L and R pick the block. All
-//! that changes is saved to a journal in SRAM. A save that does not load is kept until Select is pressed.
+//! Walk the castle with the pad, dig with A and build with B. L and R pick the block. All
+//! that changes is saved to a journal in SRAM, and the sky is red while that fails. A save that does
+//! not load is kept until Select is pressed.
 
 #![no_std]
 #![no_main]
@@ -9,7 +10,7 @@ mod view;
 
 use core::mem::MaybeUninit;
 
-use gba_demo::{CartridgeRam, Frame, held_keys, key, log, show, wait_for_frame};
+use gba_hardware::{CartridgeRam, Frame, held_keys, key, log, show, wait_for_frame};
 use pocketvox::level::Level;
 use pocketvox::save::{Journal, Sram, Status};
 use pocketvox::world::{Scratch, Step};
@@ -18,6 +19,8 @@ use pocketvox::{Block, Error, World};
 use crate::player::Player;
 
 type Game = World<Level<'static, Block, 10>, &'static mut [u8], 10>;
+
+static LEVEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/castle.pvx"));
 
 /// The frames after a redraw before a held direction repeats.
 const REPEAT_AFTER: u32 = 3;
@@ -46,21 +49,39 @@ extern "C" fn main() -> ! {
     panic!("{error}")
 }
 
+/// Reads the state first, so that a save whose state is unknown to this game is never opened.
+fn resume(
+    journal: &mut Journal<Sram<CartridgeRam>>,
+    world: &mut Game,
+    player: &mut Player,
+    scratch: &mut Scratch<Block, 10>,
+) -> Result<Status, Error> {
+    if journal.scan()? == Status::Empty {
+        return Ok(Status::Empty);
+    }
+    let mut state = [0; Player::STATE_LEN];
+    journal.read_state(&mut state)?;
+    let status = journal.load(world, scratch)?;
+    *player = Player::from_state(state);
+    Ok(status)
+}
+
 fn play(
     Memory { frame, buffer, cells }: &'static mut Memory,
 ) -> Result<core::convert::Infallible, Error> {
-    let level = Level::open(demo_level::PVX)?;
+    let level = Level::open(LEVEL)?;
     view::set_colours(level.colours().unwrap_or_default());
-    let mut world: Game = World::over(level, &mut buffer[..])?;
-    let (mut journal, mut scratch) =
-        (Journal::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
+    // One more layer of chunks, to build above the art.
+    let mut window = level.window();
+    window.max[1] += 1;
+    let mut world: Game = World::with_window(level, &mut buffer[..], window)?;
+    let mut player = Player::at(level.marker("spawn").expect("the art has an object named spawn"));
 
     // If the save does not load, the game goes on over the bare level, and the journal keeps that save
     // until the player gives it up.
-    let (mut player, status) = (Player::START, journal.load(&mut world, &mut scratch));
-    if matches!(status, Ok(Status::Good | Status::Recovered)) {
-        player = Player::from_state(journal.read_state(&mut [0; 4])?).unwrap_or(player);
-    }
+    let (mut journal, mut scratch) =
+        (Journal::new(Sram(CartridgeRam), 0..CartridgeRam::LEN), Scratch::new());
+    let status = resume(&mut journal, &mut world, &mut player, &mut scratch);
     log(format_args!("started {status:?}"));
 
     loop {
@@ -80,6 +101,7 @@ fn play(
                 let step = journal.step(&mut world, &player.to_state(), SAVE_BUDGET, &mut scratch);
                 is_saving = step == Ok(Step::Pending);
                 if !is_saving {
+                    view::warn(step.is_err());
                     log(format_args!("saved {step:?}"));
                 }
             }

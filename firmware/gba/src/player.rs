@@ -1,6 +1,6 @@
 //! The player: two cells tall, and one step at a time.
 
-use gba_demo::key;
+use gba_hardware::key;
 use pocketvox::query::{Aabb, ONE};
 use pocketvox::{Axis, Block, Error, Pos};
 
@@ -29,20 +29,23 @@ fn body(feet: Pos) -> Result<Aabb, Error> {
 }
 
 impl Player {
-    pub const START: Self = Self { feet: [62, 15, 61], facing: 2, material: 0 };
+    pub const STATE_LEN: usize = 7;
 
-    pub fn to_state(self) -> [u8; 4] {
-        let [x, y, z] = self.feet.map(|n| n as u8);
-        [x, y, z, (self.facing | self.material << 2) as u8]
+    pub fn at(feet: Pos) -> Self {
+        Self { feet, facing: 2, material: 0 }
     }
 
-    pub fn from_state(state: &[u8]) -> Option<Self> {
-        let [x, y, z, rest] = *state else { return None };
-        Some(Self {
-            feet: [x, y, z].map(i32::from),
+    pub fn to_state(self) -> [u8; Self::STATE_LEN] {
+        let [[a, b], [c, d], [e, f]] = self.feet.map(|n| (n as i16).to_le_bytes());
+        [a, b, c, d, e, f, (self.facing | self.material << 2) as u8]
+    }
+
+    pub fn from_state([a, b, c, d, e, f, rest]: [u8; Self::STATE_LEN]) -> Self {
+        Self {
+            feet: [[a, b], [c, d], [e, f]].map(|bytes| i16::from_le_bytes(bytes).into()),
             facing: usize::from(rest & 3),
             material: usize::from(rest >> 2 & 3),
-        })
+        }
     }
 
     pub fn material(&self) -> Block {

@@ -1,6 +1,6 @@
 //! An isometric view of the box around the player, painted from back to front.
 
-use gba_demo::{Frame, HEIGHT, WIDTH, set_colour};
+use gba_hardware::{Frame, HEIGHT, WIDTH, set_colour};
 use pocketvox::{Block, Cells, Error, Region};
 
 use crate::Game;
@@ -12,9 +12,11 @@ pub const CELLS: usize = SIDE * SIDE * TALL;
 /// The player's feet inside the box.
 const CENTRE: [usize; 3] = [SIDE / 2, 6, SIDE / 2];
 
-const BODY: u8 = 20;
-const HEAD: u8 = 21;
-const TARGET: u8 = 22;
+/// The screen has colours for this many kinds of block. Higher kinds share the last.
+const KINDS: u8 = 82;
+const BODY: u8 = KINDS;
+const HEAD: u8 = KINDS + 1;
+const TARGET: u8 = KINDS + 2;
 
 /// Half a cube's width and the height of its side, in pixels.
 const HALF: usize = 6;
@@ -23,7 +25,7 @@ const RISE: usize = 6;
 /// Each kind has three colour numbers: for its top, its +Z side and its +X side.
 pub fn set_colours(kinds: &[[u8; 4]]) {
     let extras = [(BODY, [230, 40, 200, 255]), (HEAD, [255, 214, 170, 255]), (TARGET, [255; 4])];
-    for (kind, [red, green, blue, _]) in (0..BODY).zip(kinds.iter().copied()).chain(extras) {
+    for (kind, [red, green, blue, _]) in (0..KINDS).zip(kinds.iter().copied()).chain(extras) {
         for (face, light) in (0..).zip([256, 208, 160]) {
             set_colour(
                 3 * kind + face,
@@ -31,7 +33,16 @@ pub fn set_colours(kinds: &[[u8; 4]]) {
             );
         }
     }
-    set_colour(0, [24, 28, 48]);
+    warn(false);
+}
+
+/// Turns the sky red while the game is not being saved.
+pub fn warn(is_on: bool) {
+    set_colour(0, if is_on { [120, 16, 16] } else { [24, 28, 48] });
+}
+
+fn shade(block: Block) -> u8 {
+    block.kind().min(u16::from(KINDS - 1)) as u8
 }
 
 pub fn digest(cells: &[Block; CELLS]) -> u32 {
@@ -63,7 +74,7 @@ pub fn draw(
                 open(row.get(x + 1)),
             ];
             if faces != [false; 3] {
-                cube(frame, place([x, y, z]), block.kind() as u8, faces);
+                cube(frame, place([x, y, z]), shade(*block), faces);
             }
         }
     }
@@ -73,7 +84,7 @@ pub fn draw(
     }
     cube(frame, place(CENTRE), BODY, [true; 3]);
     cube(frame, place([CENTRE[0], CENTRE[1] + 1, CENTRE[2]]), HEAD, [true; 3]);
-    cube(frame, [6, HEIGHT - 18], player.material().kind() as u8, [true; 3]);
+    cube(frame, [6, HEIGHT - 18], shade(player.material()), [true; 3]);
     Ok(())
 }
 

@@ -2,8 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-pub use gba_demo::cycles;
-pub(crate) use gba_demo::log as print;
+pub use gba_hardware::cycles;
+pub(crate) use gba_hardware::log as print;
 
 type Buffer = [u8; 224 * 1024];
 
@@ -26,6 +26,6 @@ pub fn slow_ram() -> &'static mut [u8] {
 pub fn finish() -> ! {
     print(format_args!("finished"));
     loop {
-        gba_demo::wait_for_frame();
+        gba_hardware::wait_for_frame();
     }
 }

@@ -25,11 +25,11 @@ macro_rules! call {
 }
 
 mod chunks;
-mod storage;
-mod seeing;
 mod levels;
 mod markers;
 mod opaque;
+mod seeing;
+mod storage;
 mod values;
 mod worlds;
 

@@ -9,7 +9,8 @@ use pocketvox::query::{Aabb, Ray};
 use pocketvox::save::{self, BankReader, BankWriter, Banks, Saving};
 use pocketvox::world::{Base, BoxGenerator, Canvas, Layered, Scratch, Stamp};
 use pocketvox::{
-    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel, World,
+    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel,
+    World,
 };
 
 use crate::opaque::{self, Opaque};

@@ -6,7 +6,7 @@
 
 use core::hint::black_box;
 
-use gba_demo::CartridgeRam;
+use gba_hardware::CartridgeRam;
 use measure::gba::{cycles, slow_ram};
 use measure::{Random, Sample, finish, percentile, report, report_at_most, two_levels};
 use pocketvox::level::Level;

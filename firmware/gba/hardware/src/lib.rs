@@ -1,4 +1,4 @@
-//! The little of the Game Boy Advance that the demo needs: start-up, screen, pad, SRAM, a cycle
+//! The little of the Game Boy Advance that the game needs: start-up, screen, pad, SRAM, a cycle
 //! counter and mGBA's log. The program supplies `extern "C" fn main() -> !`.
 
 #![no_std]
@@ -14,10 +14,7 @@ core::arch::global_asm!(
     .global start
 start:
     b 1f
-    .space 156                  @ The logo, which gbafix adds for real hardware.
-    .ascii "POCKETVOX\0\0\0", "PVOX", "00"
-    .byte 0x96
-    .space 13
+    .space 188                  @ The header, which agb-gbafix fills in.
     .ascii "SRAM_V113\0\0\0"    @ Tells emulators and flash carts which save memory to fit.
 1:  ldr sp, =0x03007F00
     ldr r0, =0x04000204         @ The wait states of a retail cartridge, with prefetch.
@@ -112,16 +109,22 @@ impl CartridgeRam {
     }
 }
 
-/// Copies single bytes. SRAM cannot be read by code in the cartridge, so this runs from RAM.
-#[unsafe(link_section = ".data.copy_bytes")]
-#[inline(never)]
-unsafe fn copy_bytes(mut from: *const u8, mut to: *mut u8, len: usize) {
-    let end = from.wrapping_add(len);
-    while from != end {
-        // SAFETY: the caller promises `len` bytes at both addresses.
-        unsafe { to.write_volatile(from.read_volatile()) };
-        (from, to) = (from.wrapping_add(1), to.wrapping_add(1));
-    }
+/// Copies single bytes, lowest first. SRAM cannot be read by code in the cartridge, so this runs from
+/// RAM. It is assembly so that no build turns it into a call back to the cartridge.
+#[unsafe(link_section = ".iwram")]
+#[unsafe(naked)]
+unsafe extern "C" fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
+    core::arch::naked_asm!(
+        "   adds r0, r0, r2",
+        "   adds r1, r1, r2",
+        "   rsbs r2, r2, #0",
+        "   beq 2f",
+        "1: ldrb r3, [r0, r2]",
+        "   strb r3, [r1, r2]",
+        "   adds r2, #1",
+        "   bne 1b",
+        "2: bx lr",
+    )
 }
 
 impl ByteAccess for CartridgeRam {

@@ -1,7 +1,5 @@
 //! One pass over the library, with a digest of each stage. The host and the target both run it.
 
-#![no_std]
-
 use core::convert::Infallible;
 use core::ops::ControlFlow;
 
