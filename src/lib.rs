@@ -100,7 +100,7 @@ pub type GrowingChunk<V, const EDGE: usize> =
 #[cfg(all(doctest, feature = "std"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../memory-budget.md")]
-#[doc = include_str!("../docs/from-vox-to-firmware.md")]
+#[cfg_attr(feature = "art", doc = include_str!("../docs/from-vox-to-firmware.md"))]
 #[doc = include_str!("../docs/seeing.md")]
 #[doc = include_str!("../docs/journal.md")]
 #[cfg_attr(feature = "art", doc = include_str!("../docs/art.md"))]
