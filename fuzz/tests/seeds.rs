@@ -71,3 +71,10 @@ fn pvx_decode() {
 fn save_decode() {
     check("save_decode", models::save::decode, &[SEALED, &[Varint, Position, Flags]]);
 }
+
+#[test]
+fn journal_decode() {
+    let log = [Version, Range, Frame, CellType, Edge, Varint, Position];
+    let entry = [Flags, Length, Crop, Value, Index, RecordCell];
+    check("journal_decode", models::journal::decode, &[&log, &entry]);
+}
