@@ -105,22 +105,18 @@ impl<C: Cells, F: Fn(C::Voxel) -> Optics> Scene for Source<'_, C, F> {
     }
 
     fn read(&self, region: &Region, part: &Region, sought: Sought, rows: &mut [u32]) -> u16 {
-        let found = Cell::new(0);
-        let test = |value: C::Voxel| match (sought, (self.lighting.optics)(value)) {
-            (Sought::Blockers, Optics { blocks, glow }) => {
+        // A test for each kind of read, since one is run on every entry of every palette.
+        let (found, optics) = (Cell::new(0), &self.lighting.optics);
+        let test: &dyn Fn(C::Voxel) -> bool = match sought {
+            Sought::Blockers => &|value| {
+                let Optics { blocks, glow } = optics(value);
                 found.set(found.get() | 1 << glow & !1 | u16::from(blocks));
                 blocks
-            }
-            (Sought::Lamps(glows), optics) => glows >> optics.glow & 1 != 0,
-            (Sought::Solids, _) => value != C::Voxel::AIR,
+            },
+            Sought::Lamps(glows) => &move |value| glows >> optics(value).glow & 1 != 0,
+            Sought::Solids => &|value| value != C::Voxel::AIR,
         };
-        Mask::read_part(
-            self.cells,
-            region,
-            Some(part).filter(|part| !part.is_empty()),
-            &test,
-            rows,
-        );
+        Mask::read_part(self.cells, region, Some(part).filter(|part| !part.is_empty()), test, rows);
         found.get()
     }
 }
