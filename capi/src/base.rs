@@ -1,15 +1,36 @@
-//! The bases that C can choose from, as one type, so that the world's code is in flash once an edge.
+//! What a world lies over: terrain from a callback, a level, or one of them on another.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
-use vox::level::Level;
-use vox::world::{Air, Base, Generator};
-use vox::{Block, Cells, Error, Pos, Record, Region};
+use vox::world::{Base, BoxGenerator, Canvas, Generator, Layered};
+use vox::{Block, Pos};
 
-use crate::types::{PvBlock, PvPos};
+use crate::edges::{Edged, Family, for_edge, on_edge};
+use crate::handle::{self, Handle, Kind, Site};
+use crate::level::AnyLevel;
+use crate::status::{PvStatus, Refusal, given, status};
+use crate::types::{PvBlock, PvBox, PvPos};
 
-/// Endless terrain. `cell` must always give the same block for a position, and `identity` must
-/// change when the terrain does, because saves hold only what differs from it.
+pub const PV_BASE_BYTES: usize = 320;
+
+pub(crate) type BaseAt<const EDGE: usize> = &'static dyn Base<EDGE, Voxel = Block>;
+
+pub(crate) struct Bases;
+
+impl Family for Bases {
+    type At<const EDGE: usize> = BaseAt<EDGE>;
+}
+
+pub struct PvBase {
+    pub(crate) cells: Edged<Bases>,
+    pub(crate) level: Option<&'static AnyLevel>,
+}
+
+impl Handle for PvBase {
+    const KIND: Kind = Kind::Base;
+}
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvGenerator {
@@ -19,61 +40,125 @@ pub struct PvGenerator {
 }
 
 impl PvGenerator {
-    fn base(self) -> Generator<impl Fn(Pos) -> Block> {
-        Generator::new(self.identity, move |pos: Pos| {
-            Block::from_raw(self.cell.map_or(0, |cell| cell(self.context, pos.into())))
-        })
+    pub(crate) fn base(self) -> Result<Generator<impl Fn(Pos) -> Block>, Refusal> {
+        let (context, cell) = (self.context, given(self.cell)?);
+        Ok(Generator::new(self.identity, move |pos: Pos| {
+            Block::from_raw(cell(context, pos.into()))
+        }))
     }
 }
 
-pub(crate) enum AnyBase<const EDGE: usize> {
-    Air,
-    Generator(PvGenerator),
-    Level(Level<'static, Block, EDGE>),
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_of_generator(
+    memory: *mut c_void,
+    memory_len: usize,
+    edge: u32,
+    generator: Option<&PvGenerator>,
+    base: Option<&mut *const PvBase>,
+) -> PvStatus {
+    status(|| {
+        let (base, generator) = (given(base)?, given(generator)?.base()?);
+        let site = Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?;
+        let cells = for_edge!(edge => edged(site.extra.write(generator) as BaseAt<EDGE>));
+        *base = handle::seal(site.handle, || PvBase { cells, level: None });
+        Ok(())
+    })
 }
 
-macro_rules! on_base {
-    ($base:expr, $name:ident => $body:expr) => {
-        match $base {
-            AnyBase::Air => {
-                let $name = &Air::<Block>::new();
-                $body
-            }
-            AnyBase::Generator(generator) => {
-                let $name = &generator.base();
-                $body
-            }
-            AnyBase::Level($name) => $body,
-        }
-    };
+pub struct PvCanvas(pub(crate) *mut Canvas<'static, 'static, Block>);
+
+impl Handle for PvCanvas {
+    const KIND: Kind = Kind::Canvas;
 }
 
-impl<const EDGE: usize> Cells for AnyBase<EDGE> {
-    type Voxel = Block;
-
-    fn bounds(&self) -> Region {
-        on_base!(self, base => base.bounds())
-    }
-
-    fn get(&self, pos: Pos) -> Option<Block> {
-        on_base!(self, base => base.get(pos))
-    }
-
-    fn read_box(&self, region: Region, out: &mut [Block]) -> Result<(), Error> {
-        on_base!(self, base => base.read_box(region, out))
-    }
-
-    fn air_around(&self, pos: Pos) -> Option<Region> {
-        on_base!(self, base => base.air_around(pos))
-    }
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct PvPainter {
+    pub context: *mut c_void,
+    pub identity: u32,
+    pub paint: Option<extern "C" fn(context: *mut c_void, canvas: *mut PvCanvas, cells: PvBox)>,
 }
 
-impl<const EDGE: usize> Base<EDGE> for AnyBase<EDGE> {
-    fn identity(&self) -> u32 {
-        on_base!(self, base => Base::<EDGE>::identity(base))
-    }
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_of_painter(
+    memory: *mut c_void,
+    memory_len: usize,
+    edge: u32,
+    painter: Option<&PvPainter>,
+    base: Option<&mut *const PvBase>,
+) -> PvStatus {
+    status(|| {
+        let (base, &PvPainter { context, identity, paint }) = (given(base)?, given(painter)?);
+        let paint = given(paint)?;
+        let painter = BoxGenerator::new(identity, move |canvas: &mut Canvas<'_, '_, Block>| {
+            let (cells, place) = (canvas.region().into(), &mut MaybeUninit::uninit());
+            let canvas = core::ptr::from_mut(canvas).cast();
+            paint(context, handle::seal(place, || PvCanvas(canvas)), cells);
+        });
+        let site = Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?;
+        let cells = for_edge!(edge => edged(site.extra.write(painter) as BaseAt<EDGE>));
+        *base = handle::seal(site.handle, || PvBase { cells, level: None });
+        Ok(())
+    })
+}
 
-    fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        if let Self::Level(level) = self { level.next_record(chunk, cursor) } else { None }
-    }
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_canvas_fill(
+    canvas: *mut PvCanvas,
+    cells: PvBox,
+    block: PvBlock,
+) -> PvStatus {
+    status(|| {
+        (*handle::unique(canvas)?.0).fill(cells.into(), Block::from_raw(block));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_layered(
+    memory: *mut c_void,
+    memory_len: usize,
+    top: *const PvBase,
+    offset: PvPos,
+    carved: Option<&PvBox>,
+    under: *const PvBase,
+    base: Option<&mut *const PvBase>,
+) -> PvStatus {
+    status(|| {
+        let base = given(base)?;
+        handle::apart(memory, memory_len, top)?;
+        handle::apart(memory, memory_len, under)?;
+        let (top, under) = (&handle::shared(top)?.cells, &handle::shared(under)?.cells);
+        *base = on_edge!(top, under => {
+            let site = Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?;
+            let layered = Layered::new(*top, offset.into(), *under)?;
+            let layered = carved.map_or(layered, |&carved| layered.carving(carved.into()));
+            let cells = edged(site.extra.write(layered) as BaseAt<EDGE>);
+            handle::seal(site.handle, || PvBase { cells, level: None })
+        });
+        Ok(())
+    })
+}
+
+#[repr(C)]
+pub struct PvBaseInfo {
+    pub edge: u32,
+    pub identity: u32,
+    pub bounds: PvBox,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_info(
+    base: *const PvBase,
+    info: Option<&mut PvBaseInfo>,
+) -> PvStatus {
+    status(|| {
+        let base = &handle::shared(base)?.cells;
+        *given(info)? = on_edge!(base => PvBaseInfo {
+            edge: EDGE as u32,
+            identity: base.identity(),
+            bounds: base.bounds().into(),
+        });
+        Ok(())
+    })
 }

@@ -1,51 +1,123 @@
-//! The sizes of the memory that the caller brings.
+//! The sizes of the memory that the caller brings, and the library's version.
 
-use vox::{Block, budget};
+use vox::{Block, budget, view};
 
-use crate::memory::{ALIGNMENT_BYTES, PV_HANDLE_BYTES};
+use crate::edges::{EDGES, for_edge};
+use crate::handle::PV_HANDLE_BYTES;
+use crate::light::{for_reach, light_bytes};
+use crate::memory::ALIGNMENT_BYTES;
+use crate::palette;
+use crate::status::PvStatus;
 
-/// Enough scratch space for loading and saving at edge 10.
 pub const PV_SCRATCH_BYTES_10: usize = 2515;
-/// The same at edge 16.
 pub const PV_SCRATCH_BYTES_16: usize = 8707;
-/// Enough scratch space for meshing at edge 10.
 pub const PV_MESHER_BYTES_10: usize = 3647;
-/// The same at edge 16.
 pub const PV_MESHER_BYTES_16: usize = 12167;
 
-const _: () = assert!(
-    pv_scratch_bytes(10) == PV_SCRATCH_BYTES_10 && pv_scratch_bytes(16) == PV_SCRATCH_BYTES_16
-);
-const _: () =
-    assert!(pv_mesher_bytes(10) == PV_MESHER_BYTES_10 && pv_mesher_bytes(16) == PV_MESHER_BYTES_16);
+const _: () = assert!(scratch_bytes(10) == PV_SCRATCH_BYTES_10);
+const _: () = assert!(scratch_bytes(16) == PV_SCRATCH_BYTES_16);
+const _: () = assert!(mesher_bytes(10) == PV_MESHER_BYTES_10);
+const _: () = assert!(mesher_bytes(16) == PV_MESHER_BYTES_16);
 
-/// The memory of a world with this many chunks in its window and no changes: `PV_HANDLE_BYTES` and
-/// 4 for each chunk. Here and below, an argument out of range gives `SIZE_MAX`.
-#[unsafe(no_mangle)]
-pub const extern "C" fn pv_world_bytes(chunks: usize) -> usize {
-    budget::world_directory(chunks).saturating_add(PV_HANDLE_BYTES)
+/// The most chunks in a window.
+const MAX_CHUNKS: usize = 1 << 24;
+
+const fn scratch_bytes(edge: usize) -> usize {
+    budget::scratch::<Block>(edge).saturating_add(ALIGNMENT_BYTES)
 }
 
-/// The most that one changed chunk with this many different blocks adds, without records.
-#[unsafe(no_mangle)]
-pub const extern "C" fn pv_chunk_bytes(edge: u32, values: usize) -> usize {
-    budget::world_chunk::<Block>([edge as usize; 3], values, 0)
+const fn mesher_bytes(edge: usize) -> usize {
+    budget::mesher::<Block>(edge).saturating_add(ALIGNMENT_BYTES)
 }
 
-/// The scratch space for loading and saving.
-#[unsafe(no_mangle)]
-pub const extern "C" fn pv_scratch_bytes(edge: u32) -> usize {
-    budget::scratch::<Block>(edge as usize).saturating_add(ALIGNMENT_BYTES)
+/// A mesher, a callback with its context, and the padding of both.
+pub(crate) const fn joining_mesher_bytes(edge: usize) -> usize {
+    mesher_bytes(edge).saturating_add(32)
 }
 
-/// The scratch space for meshing.
-#[unsafe(no_mangle)]
-pub const extern "C" fn pv_mesher_bytes(edge: u32) -> usize {
-    budget::mesher::<Block>(edge as usize).saturating_add(ALIGNMENT_BYTES)
+fn at_edge(edge: u32, bytes: impl FnOnce(usize) -> usize) -> usize {
+    if EDGES.contains(&edge) { bytes(edge as usize) } else { usize::MAX }
 }
 
-/// The save memory that two copies of a save of this size need.
 #[unsafe(no_mangle)]
-pub const extern "C" fn pv_banks_bytes(save_len: usize, erase_size: usize) -> usize {
+pub extern "C" fn pv_version() -> u32 {
+    const fn number(text: &str) -> u32 {
+        let Ok(number) = u32::from_str_radix(text, 10) else {
+            panic!("a version is three numbers")
+        };
+        number
+    }
+    const {
+        number(env!("CARGO_PKG_VERSION_MAJOR")) * 10_000
+            + number(env!("CARGO_PKG_VERSION_MINOR")) * 100
+            + number(env!("CARGO_PKG_VERSION_PATCH"))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_world_bytes(chunks: usize) -> usize {
+    if chunks > MAX_CHUNKS { usize::MAX } else { PV_HANDLE_BYTES + budget::world_directory(chunks) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_chunk_bytes(edge: u32, values: usize) -> usize {
+    at_edge(edge, |edge| budget::world_chunk::<Block>([edge; 3], values, 0))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_changed_cells_bytes(cells: usize, chunks: usize) -> usize {
+    budget::changed_cells::<Block>(cells, chunks)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_scratch_bytes(edge: u32) -> usize {
+    at_edge(edge, scratch_bytes)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_mesher_bytes(edge: u32) -> usize {
+    at_edge(edge, mesher_bytes)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_joining_mesher_bytes(edge: u32) -> usize {
+    at_edge(edge, joining_mesher_bytes)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_view_bytes(range: u32) -> usize {
+    if range > view::MAX_RANGE {
+        return usize::MAX;
+    }
+    view::scratch_words(range) * size_of::<u32>() + ALIGNMENT_BYTES
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_light_bytes(edge: u32, reach: u32) -> usize {
+    let words = || Ok::<_, PvStatus>(for_edge!(edge => for_reach!(reach => Lit::WORDS)));
+    words().map_or(usize::MAX, light_bytes)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_palette_bytes(edge: u32, values: usize) -> usize {
+    at_edge(edge, |edge| {
+        budget::palette_chunk::<Block>(edge, values).saturating_add(palette::HANDLE_BYTES)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_banks_bytes(save_len: usize, erase_size: usize) -> usize {
     budget::banks(save_len, erase_size)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_journal_range_bytes(
+    save_len: usize,
+    chunks: usize,
+    tear_size: usize,
+    erase_size: usize,
+) -> usize {
+    let entries = budget::journal_entry(0).saturating_mul(chunks);
+    let live = budget::journal_commit(save_len, tear_size).saturating_add(entries);
+    budget::journal(live, erase_size)
 }

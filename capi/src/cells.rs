@@ -1,17 +1,18 @@
-//! Cells and records.
+//! A world's cells: one, a box, or those that pass a test.
 
 use core::ffi::c_void;
 
-use vox::{Block, Cells, Error, Region};
+use vox::{Block, Cells, Error};
 
-use crate::memory;
-use crate::status::{PV_NOT_FOUND, PV_STOPPED, PvStatus, Refusal, given, status};
-use crate::types::{PvBlock, PvBox, PvPos};
+use crate::edges::on_edge;
+use crate::status::{PvStatus, finished, given, status};
+use crate::types::{PvBlock, PvBlocksFn, PvBox, PvPos, predicate};
 use crate::world::{PvWorld, on_world};
+use crate::{handle, memory};
 
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_get(
-    world: Option<&PvWorld>,
+pub unsafe extern "C" fn pv_get(
+    world: *const PvWorld,
     pos: PvPos,
     block: Option<&mut PvBlock>,
 ) -> PvStatus {
@@ -22,110 +23,71 @@ pub extern "C" fn pv_get(
     })
 }
 
-/// Gives `PV_FULL` only if the world after the write does not fit. Erasing can need room too.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_set(world: Option<&mut PvWorld>, pos: PvPos, block: PvBlock) -> PvStatus {
-    status(|| Ok(on_world!(world => world.set(pos.into(), Block::from_raw(block)))?))
+pub unsafe extern "C" fn pv_set(world: *mut PvWorld, pos: PvPos, block: PvBlock) -> PvStatus {
+    status(|| Ok(on_world!(mut world => world.set(pos.into(), Block::from_raw(block)))?))
 }
 
-/// Writes every cell of a box, or none.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_fill_box(
-    world: Option<&mut PvWorld>,
+pub unsafe extern "C" fn pv_try_set(world: *mut PvWorld, pos: PvPos, block: PvBlock) -> PvStatus {
+    status(|| Ok(on_world!(mut world => world.try_set(pos.into(), Block::from_raw(block)))?))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_fill_box(
+    world: *mut PvWorld,
     cells: PvBox,
     block: PvBlock,
 ) -> PvStatus {
-    status(|| Ok(on_world!(world => world.fill_box(cells.into(), Block::from_raw(block)))?))
+    status(|| Ok(on_world!(mut world => world.fill_box(cells.into(), Block::from_raw(block)))?))
 }
 
-/// Copies a box and its records so that its lowest corner lands on `to`. The two may overlap.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_copy_box(world: Option<&mut PvWorld>, from: PvBox, to: PvPos) -> PvStatus {
-    status(|| Ok(on_world!(world => world.copy_within(from.into(), to.into()))?))
+pub unsafe extern "C" fn pv_copy_box(world: *mut PvWorld, from: PvBox, to: PvPos) -> PvStatus {
+    status(|| Ok(on_world!(mut world => world.copy_within(from.into(), to.into()))?))
 }
 
-/// Reads a box into `count` blocks: x fastest, then y, then z. Cells outside the window are air.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_copy_from(
+    world: *mut PvWorld,
+    source: *const PvWorld,
+    from: PvBox,
+    to: PvPos,
+) -> PvStatus {
+    if core::ptr::eq(world, source) {
+        return pv_copy_box(world, from, to);
+    }
+    status(|| {
+        let (world, source) = (&mut handle::unique(world)?.0, &handle::shared(source)?.0);
+        Ok(on_edge!(world, source => world.copy_from(source, from.into(), to.into()))?)
+    })
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_read_box(
-    world: Option<&PvWorld>,
+    world: *const PvWorld,
     cells: PvBox,
     blocks: *mut PvBlock,
     count: usize,
 ) -> PvStatus {
     status(|| {
-        let count = Region::from(cells).volume().min(count as u64) as usize;
-        Ok(
-            on_world!(world => world.read_box(cells.into(), unsafe { memory::cleared(blocks.cast::<Block>(), count) }?))?,
-        )
+        let count = vox::Region::from(cells).volume().min(count as u64) as usize;
+        let blocks = memory::slice(blocks.cast::<Block>(), count)?;
+        Ok(on_world!(world => world.read_box(cells.into(), blocks))?)
     })
 }
 
-/// Extra data on a cell. The payload lies in the world, and is valid until the world next changes.
-#[repr(C)]
-pub struct PvRecord {
-    pub pos: PvPos,
-    pub kind: u16,
-    pub payload: *const u8,
-    pub len: usize,
-}
-
-/// Finds the record with this position and kind, or gives `PV_NOT_FOUND`.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_record_get(
-    world: Option<&PvWorld>,
-    pos: PvPos,
-    kind: u16,
-    record: Option<&mut PvRecord>,
-) -> PvStatus {
-    status(|| {
-        let record = given(record)?;
-        let payload =
-            on_world!(world => world.record(pos.into(), kind)).ok_or(Refusal(PV_NOT_FOUND))?;
-        *record = PvRecord { pos, kind, payload: payload.as_ptr(), len: payload.len() };
-        Ok(())
-    })
-}
-
-/// Adds a record of up to 65,535 bytes, or replaces its payload. The payload must not lie in the
-/// world's own memory, so copy one from `pv_record_get` first.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_record_set(
-    world: Option<&mut PvWorld>,
-    pos: PvPos,
-    kind: u16,
-    payload: *const c_void,
-    len: usize,
-) -> PvStatus {
-    status(|| {
-        Ok(
-            on_world!(world => world.set_record(pos.into(), kind, unsafe { memory::bytes(payload, len) }?))?,
-        )
-    })
-}
-
-/// Removes the record with this position and kind, or gives `PV_NOT_FOUND`.
-#[unsafe(no_mangle)]
-pub extern "C" fn pv_record_remove(world: Option<&mut PvWorld>, pos: PvPos, kind: u16) -> PvStatus {
-    status(|| {
-        on_world!(world => world.remove_record(pos.into(), kind))?
-            .then_some(())
-            .ok_or(Refusal(PV_NOT_FOUND))
-    })
-}
-
-/// Hands `visit` each record in a box of cells, while it returns true.
-#[unsafe(no_mangle)]
-pub extern "C" fn pv_visit_records(
-    world: Option<&PvWorld>,
+pub unsafe extern "C" fn pv_find(
+    world: *const PvWorld,
     cells: PvBox,
-    visit: Option<extern "C" fn(context: *mut c_void, record: *const PvRecord) -> bool>,
+    wanted: PvBlocksFn,
+    visit: Option<extern "C" fn(context: *mut c_void, pos: PvPos, block: PvBlock) -> bool>,
     context: *mut c_void,
 ) -> PvStatus {
     status(|| {
-        let visit = given(visit)?;
-        let finished = on_world!(world => world.records_in(cells.into()).all(|vox::Record { pos, kind, payload }| {
-            visit(context, &PvRecord { pos: pos.into(), kind, payload: payload.as_ptr(), len: payload.len() })
-        }));
-        finished.then_some(()).ok_or(Refusal(PV_STOPPED))
+        let (visit, wanted) = (given(visit)?, predicate(wanted, context));
+        let visit = |(pos, block): (vox::Pos, Block)| visit(context, pos.into(), block.raw());
+        finished(on_world!(world => world.find(cells.into(), wanted).all(visit)))
     })
 }

@@ -2,53 +2,53 @@
 
 use core::ffi::c_void;
 
-use vox::Error;
-use vox::codec::{ChunkView, VwrReader};
-use vox::world::Step;
+use vox::codec::{ChunkView, VwrHeader, VwrReader};
 
+use crate::handle::{self, Handle, Kind, PV_HANDLE_BYTES, Site};
 use crate::io::{PvReader, PvWriter, Source};
 use crate::memory;
-use crate::status::{PV_BAD_EDGE, PvStatus, Refusal, given, status};
+use crate::status::{PV_BAD_EDGE, PvStatus, Refusal, given, status, tell};
 use crate::types::PvPos;
-use crate::world::{PvWorld, WorldOf, on_world};
+use crate::world::{PvWorld, on_world};
 
-/// Replaces a chunk with a VCH1 file of the world's edge, records included.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_vch1_read(
-    world: Option<&mut PvWorld>,
+    world: *mut PvWorld,
     chunk: PvPos,
     file: *const c_void,
     file_len: usize,
 ) -> PvStatus {
-    fn put<const EDGE: usize>(
-        world: &mut WorldOf<EDGE>,
-        chunk: PvPos,
-        file: &[u8],
-    ) -> Result<(), Error> {
-        let view = ChunkView::<EDGE>::open(file)?;
-        world.put_chunk(chunk.into(), &view, view.records())
-    }
-    status(|| Ok(on_world!(world => put(world, chunk, unsafe { memory::bytes(file, file_len) }?))?))
+    status(|| {
+        let file = memory::bytes(file, file_len)?;
+        Ok(on_world!(mut world => {
+            let view = ChunkView::<EDGE>::open(file)?;
+            world.put_chunk(chunk.into(), &view, view.records())
+        })?)
+    })
 }
 
-/// Writes a chunk as VCH1. Here and below, `scratch` has `pv_scratch_bytes`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_vch1_write(
-    world: Option<&PvWorld>,
+    world: *const PvWorld,
     chunk: PvPos,
     writer: Option<&PvWriter>,
     scratch: *mut c_void,
     scratch_len: usize,
 ) -> PvStatus {
     status(|| {
-        Ok(
-            on_world!(world => world.write_vch1(chunk.into(), PvWriter::checked(writer)?, unsafe { memory::scratch(scratch, scratch_len) }?))?,
-        )
+        let writer = PvWriter::checked(writer)?;
+        Ok(on_world!(world => {
+            world.write_vch1(chunk.into(), writer, memory::scratch(scratch, scratch_len)?)
+        })?)
     })
 }
 
-/// A .vwr file that is being loaded.
+#[cfg_attr(not(feature = "edge-10"), allow(dead_code))]
 pub struct PvVwr(VwrReader<'static, Source>);
+
+impl Handle for PvVwr {
+    const KIND: Kind = Kind::Vwr;
+}
 
 #[repr(C)]
 pub struct PvVwrHeader {
@@ -61,8 +61,14 @@ pub struct PvVwrHeader {
     pub music: u8,
 }
 
-/// Opens a .vwr file. `memory` has `PV_HANDLE_BYTES` and one bit for each chunk: 125 bytes more for
-/// the usual 1,000. `header` may be null.
+impl From<VwrHeader> for PvVwrHeader {
+    fn from(header: VwrHeader) -> Self {
+        let VwrHeader { chunks_per_axis, game_flag, sky, music, mission, spawn, .. } = header;
+        let (has_spawn, spawn) = (spawn.is_some(), spawn.unwrap_or_default().into());
+        Self { spawn, mission, has_spawn, game_flag, chunks_per_axis, sky, music }
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_vwr_open(
     memory: *mut c_void,
@@ -72,45 +78,38 @@ pub unsafe extern "C" fn pv_vwr_open(
     vwr: Option<&mut *mut PvVwr>,
 ) -> PvStatus {
     status(|| {
-        let (vwr, (place, seen)) = (given(vwr)?, unsafe { memory::handle(memory, memory_len) }?);
-        let reader = VwrReader::open(Source::new(file)?, seen)?;
-        if let Some(out) = header {
-            let vox::codec::VwrHeader {
-                chunks_per_axis,
-                game_flag,
-                sky,
-                music,
-                mission,
-                spawn,
-                ..
-            } = reader.header();
-            let (has_spawn, spawn) = (spawn.is_some(), spawn.unwrap_or_default().into());
-            *out =
-                PvVwrHeader { spawn, mission, has_spawn, game_flag, chunks_per_axis, sky, music };
-        }
-        *vwr = place.write(PvVwr(reader));
+        let (vwr, file) = (given(vwr)?, Source::new(file)?);
+        let site = Site::<_, ()>::new::<PV_HANDLE_BYTES>(memory, memory_len, 0)?;
+        let reader = VwrReader::open(file, site.rest).map_err(|error| match error {
+            vox::StreamError::Refused(vox::Error::SliceTooShort { needed }) => {
+                memory::too_small(PV_HANDLE_BYTES + needed)
+            }
+            other => other.into(),
+        })?;
+        tell(header, reader.header().into());
+        *vwr = handle::seal(site.handle, || PvVwr(reader));
         Ok(())
     })
 }
 
-/// Loads up to `chunks` more chunks into a world of edge 10, whose window becomes the file's cube.
-/// Call it until it is `done`. A failure leaves the world as its base.
 #[unsafe(no_mangle)]
+#[cfg_attr(not(feature = "edge-10"), allow(unused_variables))]
 pub unsafe extern "C" fn pv_vwr_load(
-    world: Option<&mut PvWorld>,
-    vwr: Option<&mut PvVwr>,
+    world: *mut PvWorld,
+    vwr: *mut PvVwr,
     chunks: usize,
     scratch: *mut c_void,
     scratch_len: usize,
     done: Option<&mut bool>,
 ) -> PvStatus {
-    status(|| {
-        let (PvWorld::Ten(world), done) = (given(world)?, given(done)?) else {
-            return Err(Refusal(PV_BAD_EDGE));
-        };
-        *done = world.load_vwr(&mut given(vwr)?.0, chunks, unsafe {
-            memory::scratch(scratch, scratch_len)
-        }?)? == Step::Done;
-        Ok(())
+    status(|| match (&mut handle::unique(world)?.0, handle::unique(vwr)?, given(done)?) {
+        #[cfg(feature = "edge-10")]
+        (crate::edges::Edged::E10(world), PvVwr(reader), done) => {
+            let step = world.load_vwr(reader, chunks, memory::scratch(scratch, scratch_len)?)?;
+            *done = step == vox::world::Step::Done;
+            Ok(())
+        }
+        #[allow(unreachable_patterns)]
+        _ => Err(Refusal::from(PV_BAD_EDGE)),
     })
 }

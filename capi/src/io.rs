@@ -1,15 +1,17 @@
-//! The caller's callbacks as streams and as storage.
+//! The caller's callbacks as streams.
 
 use core::ffi::c_void;
 use core::fmt;
 
 use vox::embedded_io::{self, ErrorKind, ErrorType, Read, Seek, SeekFrom, Write};
-use vox::save::{Geometry, Storage};
 
 use crate::status::{Refusal, given};
 
 #[derive(Debug)]
-pub struct CallbackFailed;
+pub struct CallbackFailed {
+    /// Whether a read of save memory failed on data that is lost until it is erased.
+    pub(crate) is_damage: bool,
+}
 
 impl fmt::Display for CallbackFailed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -25,11 +27,10 @@ impl embedded_io::Error for CallbackFailed {
     }
 }
 
-fn succeeded(outcome: Option<bool>) -> Result<(), CallbackFailed> {
-    if outcome == Some(true) { Ok(()) } else { Err(CallbackFailed) }
+pub(crate) fn succeeded(outcome: Option<bool>) -> Result<(), CallbackFailed> {
+    if outcome == Some(true) { Ok(()) } else { Err(CallbackFailed { is_damage: false }) }
 }
 
-/// A file of `size` bytes. `read` fills `buffer` from `offset`, and returns whether it could.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvReader {
@@ -80,7 +81,6 @@ impl Seek for Source {
     }
 }
 
-/// Where bytes go. `write` takes all of them, and returns whether it could.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvWriter {
@@ -106,52 +106,5 @@ impl Write for PvWriter {
 
     fn flush(&mut self) -> Result<(), CallbackFailed> {
         Ok(())
-    }
-}
-
-/// Save memory. Every access is aligned to its size, and the read and write sizes are at most 256.
-/// Each callback returns whether it succeeded; `erase` and `sync` may be null if none is needed.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct PvStorage {
-    pub context: *mut c_void,
-    pub capacity: u32,
-    pub read_size: u32,
-    pub write_size: u32,
-    pub erase_size: u32,
-    pub read: Option<
-        extern "C" fn(context: *mut c_void, address: u32, buffer: *mut u8, len: usize) -> bool,
-    >,
-    pub write: Option<
-        extern "C" fn(context: *mut c_void, address: u32, bytes: *const u8, len: usize) -> bool,
-    >,
-    pub erase: Option<extern "C" fn(context: *mut c_void, address: u32, len: usize) -> bool>,
-    pub sync: Option<extern "C" fn(context: *mut c_void) -> bool>,
-}
-
-impl Storage for PvStorage {
-    type Error = CallbackFailed;
-
-    fn geometry(&self) -> Geometry {
-        let Self { capacity, read_size, write_size, erase_size, .. } = *self;
-        Geometry { capacity, read_size, write_size, erase_size }
-    }
-
-    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), CallbackFailed> {
-        succeeded(
-            self.read.map(|read| read(self.context, address, buffer.as_mut_ptr(), buffer.len())),
-        )
-    }
-
-    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), CallbackFailed> {
-        succeeded(self.write.map(|write| write(self.context, address, bytes.as_ptr(), bytes.len())))
-    }
-
-    fn erase(&mut self, address: u32, len: u32) -> Result<(), CallbackFailed> {
-        succeeded(Some(self.erase.is_none_or(|erase| erase(self.context, address, len as usize))))
-    }
-
-    fn sync(&mut self) -> Result<(), CallbackFailed> {
-        succeeded(Some(self.sync.is_none_or(|sync| sync(self.context))))
     }
 }

@@ -1,79 +1,80 @@
-//! Turning the caller's pointers into references. The rule at the head of the header makes each of
-//! these sound.
+//! Turning the caller's pointers into references.
+//!
+//! Memory from C is taken as it is, since clearing a scratch would cost more than many a call. The
+//! library reads only what it has written there.
 
 use core::ffi::c_void;
-use core::mem::MaybeUninit;
 
-use vox::Block;
 use vox::mesh::Mesher;
 use vox::world::Scratch;
+use vox::{Block, Error};
 
-use crate::status::{PV_NULL, PV_TOO_SMALL, Refusal};
-
-/// The bytes at the start of a handle's memory that hold the handle itself.
-pub const PV_HANDLE_BYTES: usize = 640;
+use crate::status::{PV_NULL, Refusal};
 
 /// Room for aligning scratch space.
 pub(crate) const ALIGNMENT_BYTES: usize = 3;
+
+/// A type that any bytes are a value of.
+pub(crate) unsafe trait Plain {}
+
+unsafe impl Plain for u8 {}
+unsafe impl Plain for u16 {}
+unsafe impl Plain for u32 {}
+unsafe impl Plain for Block {}
+// Both hold only blocks and integers.
+unsafe impl<const EDGE: usize> Plain for Scratch<Block, EDGE> {}
+unsafe impl<const EDGE: usize> Plain for Mesher<Block, EDGE> {}
 
 /// Null will do for no bytes.
 pub(crate) unsafe fn bytes<'a>(start: *const c_void, len: usize) -> Result<&'a [u8], Refusal> {
     match (start.is_null(), len) {
         (_, 0) => Ok(&[]),
-        (true, _) => Err(Refusal(PV_NULL)),
-        (false, _) => Ok(unsafe { core::slice::from_raw_parts(start.cast(), len) }),
+        (true, _) => Err(PV_NULL.into()),
+        (false, _) => Ok(core::slice::from_raw_parts(start.cast(), len)),
     }
 }
 
-/// Clears the memory first, since C may not have initialised it.
-pub(crate) unsafe fn cleared<'a, T: Zeroable>(
+pub(crate) unsafe fn slice<'a, T: Plain>(
     start: *mut T,
     len: usize,
 ) -> Result<&'a mut [T], Refusal> {
     if start.is_null() {
-        return Err(Refusal(PV_NULL));
+        return Err(PV_NULL.into());
     }
-    unsafe {
-        start.write_bytes(0, len);
-        Ok(core::slice::from_raw_parts_mut(start, len))
-    }
+    Ok(core::slice::from_raw_parts_mut(start, len))
 }
 
-/// A type for which all zeros is a valid value.
-pub(crate) unsafe trait Zeroable {}
-
-unsafe impl Zeroable for u8 {}
-unsafe impl Zeroable for Block {}
-// Both hold only blocks and integers.
-unsafe impl<const EDGE: usize> Zeroable for Scratch<Block, EDGE> {}
-unsafe impl<const EDGE: usize> Zeroable for Mesher<Block, EDGE> {}
+pub(crate) fn too_small(needed: usize) -> Refusal {
+    Error::SliceTooShort { needed }.into()
+}
 
 /// The first aligned place for a `T` in memory of which `needed` bytes are promised to be enough.
-fn aligned<T>(memory: *mut c_void, len: usize, needed: usize) -> Result<*mut T, Refusal> {
+pub(crate) fn aligned<T>(
+    memory: *mut c_void,
+    len: usize,
+    needed: usize,
+) -> Result<*mut T, Refusal> {
     match (memory.is_null(), len < needed) {
-        (true, _) => Err(Refusal(PV_NULL)),
-        (_, true) => Err(Refusal(PV_TOO_SMALL)),
+        (true, _) => Err(PV_NULL.into()),
+        (_, true) => Err(too_small(needed)),
         _ => Ok(memory.wrapping_byte_add(memory.addr().wrapping_neg() % align_of::<T>()).cast()),
     }
 }
 
-pub(crate) unsafe fn scratch<'a, T: Zeroable>(
+pub(crate) unsafe fn scratch<'a, T: Plain>(
     memory: *mut c_void,
     len: usize,
 ) -> Result<&'a mut T, Refusal> {
     const { assert!(align_of::<T>() <= ALIGNMENT_BYTES + 1) };
-    let place = aligned::<T>(memory, len, size_of::<T>() + ALIGNMENT_BYTES)?;
-    unsafe { cleared(place, 1) }?.first_mut().ok_or(Refusal(PV_TOO_SMALL))
+    Ok(&mut *aligned::<T>(memory, len, size_of::<T>() + ALIGNMENT_BYTES)?)
 }
 
-/// The place for a handle, and the memory after it.
-pub(crate) unsafe fn handle<T>(
+/// Scratch space of exactly `count` values.
+pub(crate) unsafe fn scratch_of<'a, T: Plain>(
     memory: *mut c_void,
     len: usize,
-) -> Result<(&'static mut MaybeUninit<T>, &'static mut [u8]), Refusal> {
-    const { assert!(size_of::<T>() + align_of::<T>() <= PV_HANDLE_BYTES) };
-    let place = aligned::<MaybeUninit<T>>(memory, len, PV_HANDLE_BYTES)?;
-    unsafe {
-        Ok((&mut *place, cleared(memory.byte_add(PV_HANDLE_BYTES).cast(), len - PV_HANDLE_BYTES)?))
-    }
+    count: usize,
+) -> Result<&'a mut [T], Refusal> {
+    let needed = count.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>() - 1);
+    slice(aligned(memory, len, needed)?, count)
 }

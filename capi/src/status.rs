@@ -2,9 +2,11 @@
 
 use core::convert::Infallible;
 use core::ffi::c_char;
+use core::num::NonZero;
 
 use vox::{Error, Field, StreamError};
 
+use crate::detail;
 use crate::io::CallbackFailed;
 
 /// What a call came to. It is no enum, because their size differs between compilers.
@@ -34,15 +36,16 @@ pub const PV_NOT_LOADED: PvStatus = 20;
 pub const PV_EVICTED: PvStatus = 21;
 pub const PV_NEEDS_MAINTENANCE: PvStatus = 22;
 pub const PV_INCONSISTENT: PvStatus = 23;
+pub const PV_BAD_HANDLE: PvStatus = 24;
+pub const PV_TOO_WIDE: PvStatus = 25;
 
-/// A static text for any status.
 #[unsafe(no_mangle)]
 pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
     let message = match status {
         PV_OK => c"success",
         PV_NULL => c"a pointer or callback is null",
         PV_TOO_SMALL => c"a buffer is too small",
-        PV_BAD_EDGE => c"the edge must be 10 or 16, match the file's, and be 10 for VWR1",
+        PV_BAD_EDGE => c"the edge is not in this build, or differs from that of a file or handle",
         PV_INVALID => c"an argument breaks a stated limit",
         PV_OUT_OF_BOUNDS => c"the position is outside the window",
         PV_FULL => c"the world's memory or the save memory is full",
@@ -63,25 +66,62 @@ pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
         PV_EVICTED => c"a chunk is only in the journal, so use the journal's call",
         PV_NEEDS_MAINTENANCE => c"the world needs maintenance before this edit",
         PV_INCONSISTENT => c"the library's own data is inconsistent",
+        PV_BAD_HANDLE => c"the pointer is no handle of this kind, or the handle has moved",
+        PV_TOO_WIDE => c"a block does not fit the array's cells",
         _ => c"unknown status",
     };
     message.as_ptr()
 }
 
-pub(crate) struct Refusal(pub(crate) PvStatus);
+/// A status other than `PV_OK`. It is negative once the error callback has had it.
+pub(crate) struct Refusal(NonZero<PvStatus>);
 
+/// The body of every call that gives a status.
 #[inline(always)]
 pub(crate) fn status(call: impl FnOnce() -> Result<(), Refusal>) -> PvStatus {
-    call().map_or_else(|Refusal(status)| status, |()| PV_OK)
+    call().map_or_else(conclude, |()| PV_OK)
+}
+
+#[inline(never)]
+fn conclude(Refusal(status): Refusal) -> PvStatus {
+    // The two that are left out are answers, and no errors.
+    if !matches!(status.get(), ..0 | PV_NOT_FOUND | PV_STOPPED) {
+        detail::report(status.get(), None);
+    }
+    status.get().wrapping_abs()
 }
 
 pub(crate) fn given<T>(pointer: Option<T>) -> Result<T, Refusal> {
-    pointer.ok_or(Refusal(PV_NULL))
+    pointer.ok_or(PV_NULL.into())
+}
+
+/// Writes to a pointer that may be null.
+pub(crate) fn tell<T>(out: Option<&mut T>, value: T) {
+    if let Some(out) = out {
+        *out = value;
+    }
+}
+
+pub(crate) fn found<T>(value: Option<T>) -> Result<T, Refusal> {
+    value.ok_or(PV_NOT_FOUND.into())
+}
+
+/// The end of a walk that a callback can stop.
+pub(crate) fn finished(is_finished: bool) -> Result<(), Refusal> {
+    if is_finished { Ok(()) } else { Err(PV_STOPPED.into()) }
+}
+
+impl From<PvStatus> for Refusal {
+    #[inline(always)]
+    fn from(status: PvStatus) -> Self {
+        Self(NonZero::new(status).unwrap_or(const { NonZero::new(PV_INCONSISTENT).unwrap() }))
+    }
 }
 
 impl From<Error> for Refusal {
+    #[inline(never)]
     fn from(error: Error) -> Self {
-        Self(match error {
+        let status = match error {
             Error::OutOfBounds => PV_OUT_OF_BOUNDS,
             Error::Full { .. } => PV_FULL,
             Error::TooManyValues { .. } => PV_TOO_MANY_VALUES,
@@ -89,7 +129,7 @@ impl From<Error> for Refusal {
             Error::Format(format) => match format.field {
                 Field::Edge => PV_BAD_EDGE,
                 Field::Truncated => PV_TRUNCATED,
-                Field::Checksum => PV_DAMAGED,
+                Field::Checksum | Field::Frame => PV_DAMAGED,
                 _ => PV_MALFORMED,
             },
             Error::WriteZero => PV_IO,
@@ -104,13 +144,15 @@ impl From<Error> for Refusal {
             Error::NeedsMaintenance => PV_NEEDS_MAINTENANCE,
             Error::Inconsistent => PV_INCONSISTENT,
             _ => PV_INVALID,
-        })
+        };
+        detail::report(status, Some(&error));
+        (-status).into()
     }
 }
 
 impl From<CallbackFailed> for Refusal {
     fn from(_: CallbackFailed) -> Self {
-        Self(PV_IO)
+        PV_IO.into()
     }
 }
 

@@ -1,11 +1,13 @@
-//! Positions and boxes as C passes them.
+//! Positions, boxes, faces and tests of a block, as C passes them.
 
-use vox::{Pos, Region};
+use core::ffi::c_void;
 
-/// A kind in bits 4-15 and a variant in bits 0-3. Only 0 is air.
+use vox::{Block, Face, Pos, Region};
+
+use crate::status::{PV_INVALID, Refusal};
+
 pub type PvBlock = u16;
 
-/// A cell or a chunk. Y is up.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvPos {
@@ -14,7 +16,6 @@ pub struct PvPos {
     pub z: i32,
 }
 
-/// A box of cells or chunks, with both corners included.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvBox {
@@ -44,4 +45,17 @@ impl From<Region> for PvBox {
     fn from(Region { min, max }: Region) -> Self {
         Self { min: min.into(), max: max.into() }
     }
+}
+
+pub const PV_NO_FACE: u8 = 255;
+
+pub(crate) fn face_of(number: u8) -> Result<Face, Refusal> {
+    Face::ALL.get(usize::from(number)).copied().ok_or(PV_INVALID.into())
+}
+
+pub type PvBlocksFn = Option<extern "C" fn(context: *mut c_void, block: PvBlock) -> bool>;
+
+/// With no callback, all but air passes.
+pub(crate) fn predicate(blocks: PvBlocksFn, context: *mut c_void) -> impl Fn(Block) -> bool {
+    move |block| blocks.map_or(!block.is_air(), |blocks| blocks(context, block.raw()))
 }

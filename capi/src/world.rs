@@ -1,52 +1,70 @@
-//! Making a world, moving its window, and asking what has changed.
+//! Making a world, and asking what has changed in it.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
-use vox::level::Level;
-use vox::{Cells, Error, Region, World};
+use vox::world::Air;
+use vox::{Block, Cells, Error, Pos, Region, World, grid};
 
-use crate::base::{AnyBase, PvGenerator};
-use crate::memory;
-use crate::status::{
-    PV_BAD_EDGE, PV_NOT_FOUND, PV_NULL, PV_STOPPED, PV_TOO_SMALL, PvStatus, Refusal, given, status,
-};
+use crate::base::{BaseAt, Bases, PvBase, PvGenerator};
+use crate::edges::{Edged, Family, for_edge, on_edge};
+use crate::handle::{self, Handle, Kind, PV_HANDLE_BYTES, Sealed, Site};
+use crate::status::{PvStatus, Refusal, finished, found, given, status};
 use crate::types::{PvBox, PvPos};
+use crate::{level, memory};
 
-pub(crate) type WorldOf<const EDGE: usize> = World<AnyBase<EDGE>, &'static mut [u8], EDGE>;
+pub(crate) type WorldAt<const EDGE: usize> = World<BaseAt<EDGE>, &'static mut [u8], EDGE>;
 
-/// A world. It lives in the memory that it was made in.
-#[allow(private_interfaces, reason = "C sees only a pointer")]
-pub enum PvWorld {
-    Ten(WorldOf<10>),
-    Sixteen(WorldOf<16>),
+pub(crate) struct Worlds;
+
+impl Family for Worlds {
+    type At<const EDGE: usize> = WorldAt<EDGE>;
+}
+
+pub struct PvWorld(pub(crate) Edged<Worlds>);
+
+impl Handle for PvWorld {
+    const KIND: Kind = Kind::World;
 }
 
 /// Evaluates an expression on the world behind a pointer, whichever its edge.
 macro_rules! on_world {
-    ($name:ident => $body:expr) => {
-        match $crate::status::given($name)? {
-            $crate::world::PvWorld::Ten($name) => $body,
-            $crate::world::PvWorld::Sixteen($name) => $body,
-        }
-    };
+    (mut $name:ident => $body:expr) => {{
+        let $name = &mut $crate::handle::unique($name)?.0;
+        $crate::edges::on_edge!($name => $body)
+    }};
+    ($name:ident => $body:expr) => {{
+        let $name = &$crate::handle::shared($name)?.0;
+        $crate::edges::on_edge!($name => $body)
+    }};
 }
 pub(crate) use on_world;
 
-fn opened<const EDGE: usize>(
-    base: AnyBase<EDGE>,
-    buffer: &'static mut [u8],
-    window: Option<PvBox>,
-) -> Result<WorldOf<EDGE>, Refusal> {
-    let window =
-        window.map_or_else(|| vox::grid::chunks_covering::<EDGE>(base.bounds()), Region::from);
-    World::with_window(base, buffer, window).map_err(|error| match error {
-        Error::Full { .. } => Refusal(PV_TOO_SMALL),
-        other => other.into(),
-    })
+static AIR: Air<Block> = Air::new();
+
+/// Refuses what [`start`] would, before the memory is written to: it may still hold a world.
+#[inline(never)]
+fn check<const EDGE: usize>(window: &Region, buffer: &[u8]) -> Result<(), Refusal> {
+    match WorldAt::<EDGE>::new(&AIR, &mut []).reset(*window) {
+        Err(Error::Full { needed }) if needed <= buffer.len() => Ok(()),
+        Err(Error::Full { needed }) => Err(memory::too_small(PV_HANDLE_BYTES + needed)),
+        other => Ok(other?),
+    }
 }
 
-/// Makes a world over the chunks of `window`, in `memory`: `pv_world_bytes` and then the room for
-/// changes. With a null `generator` it lies over air.
+#[inline(never)]
+unsafe fn start(
+    place: &mut MaybeUninit<Sealed<PvWorld>>,
+    base: &Edged<Bases>,
+    buffer: &'static mut [u8],
+    window: &Region,
+) -> Result<*mut PvWorld, Refusal> {
+    let made = on_edge!(base => handle::seal(place, || PvWorld(edged(World::new(*base, buffer)))));
+    let world = made;
+    on_world!(mut world => world.reset(*window))?;
+    Ok(made)
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_world_create(
     memory: *mut c_void,
@@ -57,27 +75,21 @@ pub unsafe extern "C" fn pv_world_create(
     world: Option<&mut *mut PvWorld>,
 ) -> PvStatus {
     status(|| {
-        let (world, (place, buffer)) =
-            (given(world)?, unsafe { memory::handle(memory, memory_len) }?);
-        *world = place.write(match (edge, generator.copied()) {
-            (_, Some(PvGenerator { cell: None, .. })) => return Err(Refusal(PV_NULL)),
-            (10, base) => PvWorld::Ten(opened(
-                base.map_or(AnyBase::Air, AnyBase::Generator),
-                buffer,
-                Some(window),
-            )?),
-            (16, base) => PvWorld::Sixteen(opened(
-                base.map_or(AnyBase::Air, AnyBase::Generator),
-                buffer,
-                Some(window),
-            )?),
-            _ => return Err(Refusal(PV_BAD_EDGE)),
+        let (world, window) = (given(world)?, &window.into());
+        let generator = generator.map(|generator| generator.base()).transpose()?;
+        let site = Site::new::<PV_HANDLE_BYTES>(memory, memory_len, 0)?;
+        let base = for_edge!(edge => {
+            check::<EDGE>(window, site.rest)?;
+            edged(match generator {
+                Some(generator) => site.extra.write(generator) as BaseAt<EDGE>,
+                None => &AIR,
+            })
         });
+        *world = start(site.handle, &base, site.rest, window)?;
         Ok(())
     })
 }
 
-/// Checks a .pvx level of blocks and makes a world over all of it, at the level's edge.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_world_over_level(
     memory: *mut c_void,
@@ -87,44 +99,63 @@ pub unsafe extern "C" fn pv_world_over_level(
     world: Option<&mut *mut PvWorld>,
 ) -> PvStatus {
     status(|| {
-        let (world, level) = (given(world)?, unsafe { memory::bytes(level, level_len) }?);
-        let (place, buffer) = unsafe { memory::handle(memory, memory_len) }?;
-        *world = place.write(match level.get(6) {
-            Some(16) => {
-                PvWorld::Sixteen(opened(AnyBase::Level(Level::open(level)?), buffer, None)?)
-            }
-            _ => PvWorld::Ten(opened(AnyBase::Level(Level::open(level)?), buffer, None)?),
+        let (world, file) = (given(world)?, memory::bytes(level, level_len)?);
+        let site = Site::new::<PV_HANDLE_BYTES>(memory, memory_len, 0)?;
+        let opened = level::open(file)?;
+        let level = &opened;
+        let window = &on_edge!(level => {
+            check::<EDGE>(&level.window(), site.rest)?;
+            level.window()
         });
+        let base = &level::cells_of(site.extra.write(opened))?;
+        *world = start(site.handle, base, site.rest, window)?;
         Ok(())
     })
 }
 
-/// What a world covers and uses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_world_over(
+    memory: *mut c_void,
+    memory_len: usize,
+    base: *const PvBase,
+    window: Option<&PvBox>,
+    world: Option<&mut *mut PvWorld>,
+) -> PvStatus {
+    status(|| {
+        handle::apart(memory, memory_len, base)?;
+        let (world, base) = (given(world)?, &handle::shared(base)?.cells);
+        let site = Site::<_, ()>::new::<PV_HANDLE_BYTES>(memory, memory_len, 0)?;
+        let window = &on_edge!(base => {
+            let whole = || grid::chunks_covering::<EDGE>(base.bounds());
+            let window = window.map_or_else(whole, |&window| window.into());
+            check::<EDGE>(&window, site.rest)?;
+            window
+        });
+        *world = start(site.handle, base, site.rest, window)?;
+        Ok(())
+    })
+}
+
 #[repr(C)]
 pub struct PvWorldInfo {
     pub edge: u32,
-    /// In chunks.
     pub window: PvBox,
-    /// In cells.
     pub bounds: PvBox,
     pub used_bytes: usize,
     pub free_bytes: usize,
-    /// How many chunks `pv_take_remesh` has to give.
     pub chunks_to_remesh: usize,
-    /// It moves with every edit.
     pub edits: u32,
     pub has_unsaved: bool,
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_world_info(
-    world: Option<&PvWorld>,
+pub unsafe extern "C" fn pv_world_info(
+    world: *const PvWorld,
     info: Option<&mut PvWorldInfo>,
 ) -> PvStatus {
     status(|| {
-        let edge = if matches!(world, Some(PvWorld::Ten(_))) { 10 } else { 16 };
         *given(info)? = on_world!(world => PvWorldInfo {
-            edge,
+            edge: EDGE as u32,
             window: world.window().into(),
             bounds: world.bounds().into(),
             used_bytes: world.used_bytes(),
@@ -137,84 +168,50 @@ pub extern "C" fn pv_world_info(
     })
 }
 
-/// Drops every change and takes a new window, in chunks.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_world_reset(world: Option<&mut PvWorld>, window: PvBox) -> PvStatus {
-    status(|| Ok(on_world!(world => world.reset(window.into()))?))
+pub unsafe extern "C" fn pv_world_reset(world: *mut PvWorld, window: PvBox) -> PvStatus {
+    status(|| Ok(on_world!(mut world => world.reset(window.into()))?))
 }
 
-/// Gives every chunk its smallest form. Edits do so by themselves before they report `PV_FULL`.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_world_compact(world: Option<&mut PvWorld>) -> PvStatus {
-    status(|| {
-        on_world!(world => world.compact());
-        Ok(())
-    })
-}
-
-/// Is handed a chunk, and returns whether to go on.
-pub type PvChunkFn =
-    Option<extern "C" fn(context: *mut c_void, world: *const PvWorld, chunk: PvPos) -> bool>;
-
-/// Moves the window so that its lowest chunk is `min`. First `store` gets each changed or unsaved
-/// chunk that would leave, to keep with `pv_changes_write`. If it returns false, nothing moves.
-#[unsafe(no_mangle)]
-pub extern "C" fn pv_world_move_window(
-    world: Option<&mut PvWorld>,
-    min: PvPos,
-    store: PvChunkFn,
-    context: *mut c_void,
-) -> PvStatus {
-    status(|| {
-        // The callback needs the whole handle, so it is called before the world is borrowed to move.
-        let (store, shared) = (given(store)?, world.as_deref());
-        let handle = given(shared)?;
-        on_world!(shared => {
-            let next = Region::sized(min.into(), shared.window().size());
-            let mut unsaved = shared.unsaved_chunks().peekable();
-            for chunk in shared.window().positions() {
-                let is_unsaved = unsaved.next_if_eq(&chunk).is_some();
-                if !next.contains(chunk) && (is_unsaved || shared.is_changed(chunk) == Some(true)) && !store(context, handle, chunk.into()) {
-                    return Err(Refusal(PV_STOPPED));
-                }
-            }
-        });
-        on_world!(world => world.move_window(min.into(), |_, _| Ok(())))
-    })
-}
-
-/// Takes one chunk off the set of those to remesh, or gives `PV_NOT_FOUND`.
-#[unsafe(no_mangle)]
-pub extern "C" fn pv_take_remesh(
-    world: Option<&mut PvWorld>,
+pub unsafe extern "C" fn pv_take_remesh(
+    world: *mut PvWorld,
     chunk: Option<&mut PvPos>,
 ) -> PvStatus {
     status(|| {
         let chunk = given(chunk)?;
-        *chunk = on_world!(world => world.take_remesh()).ok_or(Refusal(PV_NOT_FOUND))?.into();
+        *chunk = found(on_world!(mut world => world.take_remesh()))?.into();
         Ok(())
     })
 }
 
-/// Hands `visit` each chunk that was edited since the last save or load.
+pub type PvChunkFn =
+    Option<extern "C" fn(context: *mut c_void, world: *const PvWorld, chunk: PvPos) -> bool>;
+
+pub(crate) fn visitor(
+    world: *const PvWorld,
+    visit: PvChunkFn,
+    context: *mut c_void,
+) -> Result<impl Fn(Pos) -> bool, Refusal> {
+    given(visit).map(|visit| move |chunk: Pos| visit(context, world, chunk.into()))
+}
+
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_visit_unsaved(
-    world: Option<&PvWorld>,
+pub unsafe extern "C" fn pv_visit_unsaved(
+    world: *const PvWorld,
     visit: PvChunkFn,
     context: *mut c_void,
 ) -> PvStatus {
     status(|| {
-        let (visit, handle) = (given(visit)?, given(world)?);
-        let finished = on_world!(world => world.unsaved_chunks().all(|chunk| visit(context, handle, chunk.into())));
-        finished.then_some(()).ok_or(Refusal(PV_STOPPED))
+        let visit = visitor(world, visit, context)?;
+        finished(on_world!(world => world.unsaved_chunks().all(visit)))
     })
 }
 
-/// Clears the unsaved marks, once a save from `pv_save_write` is safely stored.
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_mark_saved(world: Option<&mut PvWorld>) -> PvStatus {
+pub unsafe extern "C" fn pv_mark_saved(world: *mut PvWorld) -> PvStatus {
     status(|| {
-        on_world!(world => world.mark_saved());
+        on_world!(mut world => world.mark_saved());
         Ok(())
     })
 }

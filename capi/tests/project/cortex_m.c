@@ -1,10 +1,14 @@
-/* The vector table for QEMU's mps2-an386. newlib's start-up does the rest through semihosting. */
+/* The vector table for QEMU's mps2 boards. newlib's start-up does the rest through semihosting. */
 #include <stdint.h>
 
 extern void _start(void);
 
 static void reset(void) {
+#ifdef __ARM_FP
     *(volatile uint32_t *)0xE000ED88 |= 0xF << 20; /* Turns the floating-point unit on. */
+#else
+    *(volatile uint32_t *)0xE000ED14 |= 1 << 3; /* Makes unaligned accesses fault, as on an M0. */
+#endif
     _start();
 }
 
