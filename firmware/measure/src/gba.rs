@@ -5,6 +5,9 @@ use core::mem::MaybeUninit;
 pub use gba_hardware::cycles;
 pub(crate) use gba_hardware::log as print;
 
+/// The cycles of one frame.
+pub const FRAME: u32 = 280_896;
+
 type Buffer = [u8; 224 * 1024];
 
 /// Most of the large, slow RAM, zeroed. It can be taken once.

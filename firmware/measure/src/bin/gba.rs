@@ -6,14 +6,12 @@
 use core::hint::black_box;
 use core::ops::ControlFlow;
 
-use measure::gba::{self, cycles};
-use measure::{Loaded, Random, load, percentile, report};
+use measure::gba::{self, FRAME, cycles};
+use measure::{Loaded, Random, load, percentile, report, report_at_most};
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{ONE, Ray, centre};
 use pocketvox::world::Scratch;
 use pocketvox::{Block, Error, grid};
-
-const SETS: usize = 500;
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
@@ -47,18 +45,21 @@ fn measure(name: &str, file: &[u8], buffer: &mut [u8]) -> Result<(), Error> {
     }
     report("Ray of 8 cells, median", percentile(&mut samples[..100], 50));
 
-    let mut world = load(file, buffer, 25, &mut Scratch::new())?;
-    for sample in &mut samples[..SETS] {
+    // The sets go on for as long as a tenth of the buffer is free.
+    let mut world = load(file, buffer, 20, &mut Scratch::new())?;
+    let (tenth, mut sets) = ((world.used_bytes() + world.free_bytes()) / 10, 0);
+    while sets < samples.len() && world.free_bytes() >= tenth {
         let (pos, block) = (random.pos(100), Block::new(random.below(15) as u16, 0)?);
-        *sample = cycles(&mut || _ = black_box(world.set(pos, block)));
+        samples[sets] = cycles(&mut || world.set(pos, block).expect("there is room"));
+        sets += 1;
     }
-    for (what, percent) in [
-        ("Scattered set, median", 50),
-        ("Scattered set, 99th percentile", 99),
-        ("Scattered set, worst", 100),
-    ] {
-        report(what, percentile(&mut samples[..SETS], percent));
-    }
+    report("Set in a level loaded whole, median", percentile(&mut samples[..sets], 50));
+    report_at_most(
+        "cycles",
+        format_args!("Set in a level loaded whole, worst with a tenth free, {name}"),
+        percentile(&mut samples[..sets], 100),
+        FRAME,
+    );
     Ok(())
 }
 

@@ -7,7 +7,7 @@
 use core::hint::black_box;
 use core::ops::ControlFlow;
 
-use measure::gba::{self, cycles};
+use measure::gba::{self, FRAME, cycles};
 use measure::{Random, Sample, percentile, report, report_at_most};
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher, Quad};
@@ -17,7 +17,6 @@ type Rom = Level<'static, Block, 10>;
 type Played<'a> = World<Rom, &'a mut [u8], 10>;
 
 const EDITS: usize = 200;
-const FRAME: u32 = 280_896;
 const PADDED: usize = 12;
 
 #[unsafe(no_mangle)]
