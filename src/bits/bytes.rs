@@ -133,7 +133,13 @@ fn fold_bytes(bytes: &[u8]) -> u32 {
 #[cfg_attr(target_pointer_width = "64", inline)]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn store(bytes: &mut [u8], at: usize, len: usize, value: u32) {
-    for (to, from) in part_mut(bytes, at, len).iter_mut().zip(&value.to_le_bytes()) {
-        *to = *from;
+    // A loop would become a call of `memcpy`.
+    let [first, second, third, fourth] = value.to_le_bytes();
+    match part_mut(bytes, at, len) {
+        [] => {}
+        [a] => *a = first,
+        [a, b] => (*a, *b) = (first, second),
+        [a, b, c] => (*a, *b, *c) = (first, second, third),
+        [a, b, c, d, ..] => (*a, *b, *c, *d) = (first, second, third, fourth),
     }
 }

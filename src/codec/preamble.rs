@@ -35,6 +35,7 @@ impl Preamble {
     /// A window: its lowest chunk as three `i32`, and its size as three `u32`.
     pub(crate) const WINDOW_LEN: usize = 24;
 
+    #[cfg(feature = "alloc")]
     pub(crate) const fn new<V: Voxel>(edge: Edge, len: u32, identity: u32) -> Self {
         Self { version: 1, cell_bytes: V::BYTES as u8, edge: edge.len() as u8, len, identity }
     }

@@ -59,7 +59,7 @@ impl<'a> Input<'a> {
 
     /// Why it halted.
     #[inline(always)]
-    pub(crate) const fn into_failure(self) -> Error {
+    pub(crate) const fn failure(&self) -> Error {
         self.failure
     }
 
@@ -182,7 +182,19 @@ pub(crate) struct Output<'a> {
     failure: Error,
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    /// An output on a function that says whether it took the bytes, and keeps its own errors.
+    #[inline(always)]
+    pub(crate) fn over(push: &'a mut dyn FnMut(&[u8]) -> bool, progress: Progress) -> Self {
+        Self { push, progress, failure: Error::WriteZero }
+    }
+
+    /// Why it halted, unless that function refused.
+    #[inline(always)]
+    pub(crate) const fn failure(&self) -> Error {
+        self.failure
+    }
+
     #[inline]
     pub(crate) fn run<W: Write, T>(
         writer: &mut W,

@@ -4,14 +4,24 @@ use super::stream::{Halt, Input, Output};
 use crate::bits::bytes;
 use crate::error::Field;
 use crate::grid::Runs;
-use crate::palette::{self, Packing, Rows, Survey};
+use crate::palette::{self, MAX_VALUES, Packing, Rows, Survey};
 use crate::stored::Stored;
-use crate::voxel::PackedVoxel;
+use crate::voxel::{PackedVoxel, Voxel};
 
 /// Room for a palette of 256 stored values. Entries wrap round.
 pub(crate) trait Entries {
     fn entry(&self, entry: usize) -> u32;
     fn set_entry(&mut self, entry: usize, value: u32);
+}
+
+impl<V: Voxel> Entries for [V; MAX_VALUES] {
+    fn entry(&self, entry: usize) -> u32 {
+        self[entry % MAX_VALUES].to_stored()
+    }
+
+    fn set_entry(&mut self, entry: usize, value: u32) {
+        self[entry % MAX_VALUES] = V::from_stored(value);
+    }
 }
 
 #[inline(never)]
@@ -43,9 +53,7 @@ pub(crate) fn write_indexed(
 
 #[inline(never)]
 fn list_values(rows: &dyn Rows, boxed: &Packing, table: &mut dyn Entries) {
-    { Survey::NEW }.list_values(rows, boxed.crop, boxed.values.into(), &mut |entry, value| {
-        table.set_entry(entry, value)
-    });
+    { Survey::NEW }.list_values(rows, boxed.crop, &mut |entry, value| table.set_entry(entry, value));
 }
 
 #[inline(never)]
@@ -58,11 +66,10 @@ fn write_indices(
     (0..boxed.values.into())
         .try_for_each(|entry| write_value(output, boxed.value_len, table.entry(entry)))?;
     let (rest, mut run, mut start) =
-        (&mut Rest { word: 0, held: 0 }, [0; Runs::LONGEST], Runs::first(boxed.crop));
+        (&mut Rest { word: 0, held: 0, packed: [0; _] }, [0; Runs::LONGEST], Runs::first(boxed.crop));
     while let Some(run @ [_, ..]) = run.get_mut(..start.len).filter(|_| boxed.width != 0) {
         let stored = rows.read(&start.pos, run);
-        let (packed, len) = rest.pack(run, stored, boxed, table);
-        output.put(bytes::part(&packed, 0, len))?;
+        output.put(rest.pack(run, stored, boxed, table))?;
         start.advance();
     }
     output.put(bytes::part(&[rest.word as u8], 0, usize::from(rest.held != 0)))
@@ -71,10 +78,11 @@ fn write_indices(
 /// The most whole bytes that a run's indices fill.
 const PACKED_LEN: usize = Runs::LONGEST * 9 / 8 + 1;
 
-/// The bits that do not fill a byte yet.
+/// The bits that do not fill a byte yet, and the last run's that did.
 struct Rest {
     word: u32,
     held: u8,
+    packed: [u8; PACKED_LEN],
 }
 
 impl Rest {
@@ -85,8 +93,8 @@ impl Rest {
         mut stored: u32,
         boxed: &Packing,
         table: &dyn Entries,
-    ) -> ([u8; PACKED_LEN], usize) {
-        let (mut packed, mut len, mut previous) = ([0; PACKED_LEN], 0, None);
+    ) -> &[u8] {
+        let (mut len, mut previous) = (0, None);
         for &value in run {
             if stored & 1 == 1 {
                 let (_, entry) =
@@ -103,10 +111,10 @@ impl Rest {
             }
             (stored, self.held) = (stored >> 1, self.held + boxed.width);
             while self.held >= 8 {
-                bytes::store(&mut packed, len, 1, self.word);
+                bytes::store(&mut self.packed, len, 1, self.word);
                 (len, self.word, self.held) = (len + 1, self.word >> 8, self.held - 8);
             }
         }
-        (packed, len)
+        bytes::part(&self.packed, 0, len)
     }
 }

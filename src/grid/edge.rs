@@ -5,12 +5,13 @@
 use super::{MAX_EDGE, Pos, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(4))] // It then travels in one register.
 pub(crate) struct Edge {
     len: u8,
-    shift: u8,
+    /// Twice the shift, plus 1 if the reciprocal was rounded down, which adding 1 to the dividend
+    /// makes up for.
+    rounding: u8,
     reciprocal: u16,
-    /// 1 if the reciprocal was rounded down, which adding 1 to the dividend makes up for.
-    bias: u8,
 }
 
 impl Edge {
@@ -32,12 +33,12 @@ impl Edge {
     const fn new(len: u32) -> Self {
         let log = len.ilog2();
         if len.is_power_of_two() {
-            return Self { len: len as u8, shift: log as u8, reciprocal: 1, bias: 0 };
+            return Self { len: len as u8, rounding: 2 * log as u8, reciprocal: 1 };
         }
         let shift = 16 + log;
         let round_up = len - (1 << shift) % len <= 1 << log;
         let reciprocal = ((1u32 << shift) / len) as u16 + round_up as u16;
-        Self { len: len as u8, shift: shift as u8, reciprocal, bias: !round_up as u8 }
+        Self { len: len as u8, rounding: 2 * shift as u8 + !round_up as u8, reciprocal }
     }
 
     #[inline(always)]
@@ -67,7 +68,8 @@ impl Edge {
     #[inline(always)]
     pub(crate) const fn divide(self, dividend: u32) -> (u32, u32) {
         debug_assert!(dividend < 1 << 16);
-        let quotient = ((dividend + self.bias as u32) * self.reciprocal as u32) >> self.shift;
+        let (shift, bias) = (self.rounding >> 1, self.rounding as u32 & 1);
+        let quotient = ((dividend + bias) * self.reciprocal as u32) >> shift;
         (quotient, dividend - quotient * self.len as u32)
     }
 

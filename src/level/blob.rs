@@ -83,7 +83,7 @@ pub(super) struct Blob {
 }
 
 /// Which line along `axis` a cell of a box lies on.
-#[inline(always)]
+#[cfg(feature = "alloc")]
 pub(super) fn line_of(size: [u8; 3], axis: Axis, cell: [usize; 3]) -> usize {
     match axis {
         Axis::X => cell[1] + cell[2] * usize::from(size[1]),
@@ -190,29 +190,51 @@ impl Blob {
         blobs.get(self.palette_at..self.body_at).unwrap_or_default()
     }
 
-    /// One cell's entry; `None` outside the box.
+    /// One cell's entry; `None` outside the box. On small cores its steps are calls, one after another,
+    /// since a world reads its base from the deepest point of its stack.
+    #[inline(always)]
+    pub(super) fn slot(&self, blobs: &[u8], local: &Pos) -> Option<usize> {
+        let cell = self.cell(local)?;
+        let (field, least) = match self.form() {
+            Form::Plain => (cell, 0),
+            Form::Rows(axis) => {
+                let numbers = bytes::tail(blobs, self.body_at);
+                let row = bits::get(numbers, self.line(local), self.number_width.into());
+                (row * usize::from(self.crop.size[axis]) + self.inside(local, axis), 0)
+            }
+            Form::Exceptions => match self.exception(blobs, cell) {
+                Some(rank) => (rank, 1),
+                None => return Some(0),
+            },
+        };
+        Some(least + bits::get(bytes::tail(blobs, self.indices_at), field, self.width.into()))
+    }
+
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    pub(super) fn slot(&self, blobs: &[u8], local: &Pos) -> Option<usize> {
-        let (mut field, mut least) = (self.crop.index(*local)?, 0);
-        let body = bytes::tail(blobs, self.body_at);
-        match self.form() {
-            Form::Plain => {}
-            Form::Rows(axis) => {
-                let cell = per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize);
-                let row =
-                    bits::get(body, line_of(self.crop.size, axis, cell), self.number_width.into());
-                field = row * usize::from(self.crop.size[axis]) + cell[axis];
-            }
-            Form::Exceptions => {
-                let bitmap = Ranked::new(body, self.crop.volume());
-                if !bitmap.contains(field) {
-                    return Some(0);
-                }
-                (field, least) = (bitmap.rank(field), 1);
-            }
-        }
-        Some(least + bits::get(bytes::tail(blobs, self.indices_at), field, self.width.into()))
+    fn cell(&self, local: &Pos) -> Option<usize> {
+        self.crop.index(*local)
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn line(&self, local: &Pos) -> usize {
+        let [u, v] = self.axis().others();
+        self.inside(local, u) + self.inside(local, v) * usize::from(self.crop.size[u])
+    }
+
+    /// How far a cell of the box lies from its side.
+    #[inline(always)]
+    fn inside(&self, local: &Pos, axis: Axis) -> usize {
+        (local[axis] - i32::from(self.crop.min[axis])) as usize
+    }
+
+    /// How many exceptions lie before a cell, if it is one.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn exception(&self, blobs: &[u8], cell: usize) -> Option<usize> {
+        let bitmap = Ranked::new(bytes::tail(blobs, self.body_at), self.crop.volume());
+        bitmap.contains(cell).then(|| bitmap.rank(cell))
     }
 
     /// The bits that tell its entries apart.

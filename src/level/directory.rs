@@ -58,6 +58,12 @@ impl<'a> Directory<'a> {
         bits::wide_field_at(self.offsets, number * width as usize, width) as usize
     }
 
+    /// Whether a chunk is more than air.
+    #[inline(always)]
+    pub(super) fn has(&self, index: usize) -> bool {
+        self.stored.contains(index)
+    }
+
     /// A chunk's blob; `None` for air.
     #[inline(always)]
     pub(super) fn blob(&self, index: usize, cell_bytes: usize) -> Option<Blob> {
@@ -67,7 +73,7 @@ impl<'a> Directory<'a> {
     /// Where that blob lies.
     #[inline(always)]
     pub(super) fn find(&self, index: usize) -> Option<usize> {
-        self.stored.contains(index).then(|| self.find_stored(index))
+        self.has(index).then(|| self.find_stored(index))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]

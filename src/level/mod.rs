@@ -143,9 +143,15 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
 
     /// All records, chunk by chunk.
     pub fn records(&self) -> impl Iterator<Item = Record<'a>> + Clone {
-        self.records.chunks().flat_map(|(index, list)| {
-            let origin = self.chunks.window.place_at(index).map_or([0; 3], |place| place.cells.min);
-            Records::new(list, Edge::of::<EDGE>(), origin)
+        // `flat_map` would take three times the stack.
+        let (mut rest, mut number) = (Records::new(&[], Edge::of::<EDGE>(), [0; 3]), 0);
+        core::iter::from_fn(move || {
+            loop {
+                if let record @ Some(_) = rest.next() {
+                    return record;
+                }
+                (rest, number) = (self.records.nth(number, &self.chunks.window)?, number + 1);
+            }
         })
     }
 

@@ -28,10 +28,9 @@ struct Chunk {
 impl Chunks<'_> {
     /// Writes a cell's place in its chunk, and that chunk's blob if it has one. Says false outside
     /// the level. Writing in place spares the callers' stack a copy.
-    #[inline(never)]
+    #[inline(always)]
     fn find(&self, pos: &Pos, local: &mut Pos, blob: &mut Blob) -> bool {
-        let Some((index, found)) = self.window.locate(self.window.edge, *pos) else { return false };
-        *local = found;
+        let Some(index) = self.window.locate_into(pos, local) else { return false };
         if let Some(at) = self.directory.find(index) {
             *blob = Blob::parse(self.directory.blobs, at, self.cell_bytes.into());
         }
@@ -49,8 +48,9 @@ impl Chunks<'_> {
     /// Notes the chunk that holds a cell: its origin, and then its blob.
     #[inline(never)]
     fn hold(&self, pos: &Pos, held: &mut Held) -> Option<()> {
-        let Chunk { origin: [x, y, z], blob } = self.at(pos)?;
-        let [a, b, c, d, e] = blob.to_words();
+        let (mut local, mut blob) = ([0; 3], Blob::NONE);
+        self.find(pos, &mut local, &mut blob).then_some(())?;
+        let ([x, y, z], [a, b, c, d, e]) = (grid::sub(*pos, local), blob.to_words());
         // The mark keeps an empty note from passing for the chunk at the origin.
         held.0 = [x as u32, y as u32, z as u32, a, b | HELD_MARK, c, d, e];
         Some(())
@@ -83,6 +83,11 @@ impl Chunks<'_> {
 /// A bit that the widths in [`Blob::to_words`] never reach.
 const HELD_MARK: u32 = 1 << 31;
 
+#[inline(always)]
+fn held_local(held: &Held, pos: &Pos) -> Pos {
+    grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32))
+}
+
 impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
     /// The cell at `pos`, or `None` outside the level.
     #[inline]
@@ -108,7 +113,15 @@ impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
         Some(Chunk { origin: [x as i32, y as i32, z as i32], blob })
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn held_cell(&self, held: &Held, pos: &Pos) -> V {
+        let [_, _, _, a, b, c, d, e] = held.0;
+        self.cell(&Blob::from_words(&[a, b & !HELD_MARK, c, d, e]), &held_local(held, pos))
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn cell(&self, blob: &Blob, local: &Pos) -> V {
         let blobs = self.chunks.directory.blobs;
         blob.slot(blobs, local).map_or(V::AIR, |slot| cells::entry(blob.palette(blobs), slot))
@@ -128,9 +141,11 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        let (mut target, mut part) = (Target::new(region, out)?, Parts::START);
+        // The target is used where it lies, since a move would take its room twice on the stack.
+        let mut target = Target::new(region, out);
+        let (target, mut part) = (target.as_mut().map_err(|error| *error)?, Parts::START);
         while part.advance(&self.chunks.window, &target.region) {
-            self.write_part(&part.cells, &mut target);
+            self.write_part(&part.cells, target);
         }
         Ok(())
     }
@@ -192,6 +207,11 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
                 gatherer.gather(sheet)
             });
         }
+    }
+
+    fn is_air_chunk(&self, cells: &Region) -> bool {
+        let index = self.chunks.window.locate_into(&cells.min, &mut [0; 3]);
+        !index.is_some_and(|index| self.chunks.directory.has(index))
     }
 
     fn passing_box(&self, cells: &Region, test: &dyn Fn(V) -> bool) -> Region {

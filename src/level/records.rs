@@ -8,7 +8,7 @@ use super::sections::Section;
 use crate::bits::bytes::{tail, u32_at};
 use crate::error::{Field, FormatError};
 use crate::grid::Window;
-use crate::metadata;
+use crate::metadata::{self, Records};
 
 #[derive(Clone, Copy)]
 pub(super) struct RecordTable<'a> {
@@ -43,12 +43,11 @@ impl<'a> RecordTable<'a> {
             .map_or(&[], |number| self.list(number))
     }
 
-    /// The index and the records of each chunk that has any.
-    pub(super) fn chunks(&self) -> impl Iterator<Item = (usize, &'a [u8])> + Clone {
-        self.rows
-            .iter()
-            .enumerate()
-            .map(|(number, row)| (u32_at(row, 0) as usize, self.list(number)))
+    /// The records of one of the chunks that have any.
+    #[inline(never)]
+    pub(super) fn nth(&self, number: usize, window: &Window) -> Option<Records<'a>> {
+        let place = window.place_at(u32_at(self.rows.get(number)?, 0) as usize);
+        Some(Records::new(self.list(number), window.edge, place.map_or([0; 3], |place| place.cells.min)))
     }
 }
 

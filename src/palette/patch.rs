@@ -126,10 +126,10 @@ impl Packing {
     #[inline]
     pub(crate) fn item(&self, stream: &[u8], number: usize) -> (usize, usize) {
         let at = number * usize::from(self.item_len);
-        let mut item = usize::from(bytes::u16_at(stream, at));
-        if self.item_len == 3 {
-            item |= usize::from(bytes::u8_at(stream, at + 2)) << 16;
-        }
+        let item = match (stream.get(at..at + 2), self.item_len) {
+            (Some(&[low, high]), 2) => usize::from(u16::from_le_bytes([low, high])),
+            (_, len) => (bytes::u32_at(stream, at) & bits::mask(8 * u32::from(len))) as usize,
+        };
         (item >> self.width, item & bits::mask(self.width.into()) as usize)
     }
 
@@ -228,20 +228,33 @@ impl<'a> Patch<'a> {
     }
 
     /// Writes the stored cells of a run along x, and returns a bit for each of them.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn read_run(&self, edge: Edge, start: &Pos, run: &mut [u32]) -> u32 {
-        let (packing, values, mut stored) = (&self.packing, self.values(), 0);
-        if let (true, Some(first)) = (packing.is_list(), edge.index(*start)) {
-            for number in self.items_before(first)..packing.stored.into() {
-                let (cell, entry) = packing.item(self.bytes, number);
-                let Some(value) = run.get_mut(cell.wrapping_sub(first)) else { break };
-                (*value, stored) = (values.get(entry), stored | 1 << (cell - first));
-            }
-        } else if let Some((from, part)) = packing.crop.clip(*start, run)
+        if !self.packing.is_list() {
+            return self.read_indices(start, run);
+        }
+        edge.index(*start).map_or(0, |first| self.read_items(self.items_before(first), first, run))
+    }
+
+    #[inline(never)]
+    fn read_items(&self, before: usize, first: usize, run: &mut [u32]) -> u32 {
+        let (values, mut stored) = (self.values(), 0);
+        for number in before..self.packing.stored.into() {
+            let (cell, entry) = self.packing.item(self.bytes, number);
+            let Some(value) = run.get_mut(cell.wrapping_sub(first)) else { break };
+            (*value, stored) = (values.get(entry), stored | 1 << (cell - first));
+        }
+        stored
+    }
+
+    #[inline(never)]
+    fn read_indices(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        let (packing, mut stored) = (&self.packing, 0);
+        if let Some((from, part)) = packing.crop.clip(*start, run)
             && let Some(first) = packing.crop.index(from)
         {
             bits::unpack(self.bytes, first, packing.width.into(), part, |index| index as u32);
-            let mut bit = 1u32 << (from[0] - start[0]);
+            let (values, mut bit) = (self.values(), 1u32 << (from[0] - start[0]));
             for value in part {
                 if let Some(entry) = value.checked_sub(packing.has_gaps.into()) {
                     (*value, stored) = (values.get(entry as usize), stored | bit);
@@ -259,11 +272,15 @@ impl<'a> Patch<'a> {
         if !packing.is_list() || packing.stored == 0 {
             return packing.crop;
         }
-        let mut occupied = [0; 3];
-        for number in 0..packing.stored.into() {
-            let [x, y, z] = edge.position(packing.item(self.bytes, number).0 & 0x7FFF);
-            occupied = [occupied[0] | 1 << x, occupied[1] | 1 << y, occupied[2] | 1 << (z & 31)];
-        }
-        Crop::around(&occupied)
+        Crop::around(&self.occupied(edge))
+    }
+
+    /// A bit for each x, y and z at which a list has a cell.
+    #[inline(never)]
+    fn occupied(&self, edge: Edge) -> [u32; 3] {
+        (0..self.packing.stored.into()).fold([0; 3], |[xs, ys, zs], number| {
+            let [x, y, z] = edge.position(self.packing.item(self.bytes, number).0 & 0x7FFF);
+            [xs | 1 << x, ys | 1 << y, zs | 1 << (z & 31)]
+        })
     }
 }

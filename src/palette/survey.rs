@@ -36,7 +36,7 @@ struct Batch {
 }
 
 impl Batch {
-    #[inline(never)]
+    #[inline(always)]
     fn add_run(&mut self, &[x, y, z]: &Pos, run: &[u32], mut stored: u32) {
         if stored == 0 {
             return;
@@ -104,63 +104,88 @@ impl Survey {
         Some(visited)
     }
 
-    /// Finds the first batch of values or, if `is_next`, the one after the last. Says whether more follow.
-    #[inline(always)]
-    fn gather(&mut self, rows: &dyn Rows, crop: Crop, is_next: bool) -> bool {
+    #[inline(never)]
+    fn begin_batch(&mut self, crop: Crop, floor: u32) {
         let batch = &mut self.batch;
-        batch.floor = if is_next { batch.values[BATCH - 1].wrapping_add(1) } else { 0 };
-        (batch.len, batch.overflowed, batch.occupied, batch.stored) = (0, false, [0; 3], 0);
+        (batch.floor, batch.len, batch.overflowed) = (floor, 0, false);
+        (batch.occupied, batch.stored) = ([0; 3], 0);
         self.start.begin(crop);
-        while let Some(run @ [_, ..]) = self.run.get_mut(..self.start.len) {
-            let stored = rows.read(&self.start.pos, run);
-            batch.add_run(&self.start.pos, run, stored);
-            self.start.advance();
-        }
-        batch.overflowed
     }
 
-    /// The tightest box of the cells in `extent`; all others are absent.
+    /// Hands `visit` the different values with their entries, in rising order, and counts them. It does
+    /// nothing but call, since the source runs on top of its stack frame.
     #[inline(never)]
-    pub(crate) fn measure(&mut self, rows: &dyn Rows, mut crop: Crop, value_len: u8) -> Packing {
-        let mut values = 0;
+    fn find_values(&mut self, rows: &dyn Rows, visit: &mut dyn FnMut(usize, u32)) -> usize {
+        let mut count = 0;
         loop {
-            let has_more = self.gather(rows, crop, values != 0);
-            (values, crop) =
-                (values + usize::from(self.batch.len), Crop::around(&self.batch.occupied));
-            let stored = usize::from(self.batch.stored);
-            if !has_more || values >= stored {
-                return Packing::boxed(
-                    crop,
-                    value_len,
-                    stored,
-                    values.min(stored),
-                    stored < crop.volume(),
-                );
+            if let Some(run @ [_, ..]) = self.run.get_mut(..self.start.len) {
+                let stored = rows.read(&self.start.pos, run);
+                self.add_run(stored);
+            } else if !self.end_batch(&mut count, visit) {
+                return count;
             }
         }
     }
 
-    /// Hands `visit` the first `count` different values in `crop`, in rising order and with their entries.
     #[inline(never)]
+    fn add_run(&mut self, stored: u32) {
+        self.batch.add_run(&self.start.pos, bytes::part(&self.run, 0, self.start.len), stored);
+        self.start.advance();
+    }
+
+    /// Begins the next batch, and says whether there is one.
+    #[inline(never)]
+    fn end_batch(&mut self, count: &mut usize, visit: &mut dyn FnMut(usize, u32)) -> bool {
+        let batch = &self.batch;
+        for &value in batch.values.iter().take(batch.len.into()) {
+            visit(*count, value);
+            *count += 1;
+        }
+        let has_more = batch.overflowed && *count < batch.stored.into();
+        if has_more {
+            self.begin_batch(Crop::around(&batch.occupied), batch.values[BATCH - 1].wrapping_add(1));
+        }
+        has_more
+    }
+
+    /// The tightest box of the cells in `crop`; all others are absent.
+    #[inline(always)]
+    pub(crate) fn measure(&mut self, rows: &dyn Rows, crop: Crop, value_len: u8) -> Packing {
+        self.begin_values(crop);
+        let values = self.count_values(rows);
+        self.measured(values, value_len)
+    }
+
+    /// The first step of [`Self::measure`].
+    #[inline(always)]
+    pub(crate) fn begin_values(&mut self, crop: Crop) {
+        self.begin_batch(crop, 0);
+    }
+
+    /// The second.
+    #[inline(always)]
+    pub(crate) fn count_values(&mut self, rows: &dyn Rows) -> usize {
+        self.find_values(rows, &mut |_, _| {})
+    }
+
+    /// The last.
+    #[inline(never)]
+    pub(crate) fn measured(&self, values: usize, value_len: u8) -> Packing {
+        let (crop, stored) = (Crop::around(&self.batch.occupied), usize::from(self.batch.stored));
+        Packing::boxed(crop, value_len, stored, values.min(stored), stored < crop.volume())
+    }
+
+    /// Hands `visit` the different values in `crop`, in rising order and with their entries. An impure
+    /// source may give more than were measured.
+    #[inline(always)]
     pub(crate) fn list_values(
         &mut self,
         rows: &dyn Rows,
         crop: Crop,
-        count: usize,
         visit: &mut dyn FnMut(usize, u32),
     ) {
-        let mut entries = 0..count;
-        loop {
-            let has_more = self.gather(rows, crop, entries.start != 0);
-            for (&value, entry) in
-                self.batch.values.iter().take(self.batch.len.into()).zip(&mut entries)
-            {
-                visit(entry, value);
-            }
-            if !has_more || entries.is_empty() {
-                return;
-            }
-        }
+        self.begin_values(crop);
+        self.find_values(rows, visit);
     }
 
     /// Writes the cells that were measured in `crop` to the start of `patch`, which is all zeros.
@@ -173,21 +198,15 @@ impl Survey {
         edge: Edge,
         patch: &mut [u8],
     ) {
-        self.list_values(rows, crop, packing.values.into(), &mut |entry, value| {
-            packing.put_value(patch, entry, value)
-        });
-        self.begin(if packing.stream_len() == 0 { Crop::EMPTY } else { crop });
-        self.pack_stream(rows, packing, edge, patch);
+        let packer = &mut Packer { packing, edge, patch, done: 0 };
+        self.list_values(rows, crop, &mut |entry, value| packer.put_value(entry, value));
+        self.pack_stream(rows, crop, packer);
     }
 
     #[inline(never)]
-    fn pack_stream(&mut self, rows: &dyn Rows, packing: &Packing, edge: Edge, patch: &mut [u8]) {
-        let mut done = 0;
-        while let Some(next) = self.step(rows, |start, run, stored| {
-            pack_run(packing, edge.index(*start), run, stored, done, patch)
-        }) {
-            done = next;
-        }
+    fn pack_stream(&mut self, rows: &dyn Rows, crop: Crop, packer: &mut Packer<'_>) {
+        self.begin(if packer.packing.stream_len() == 0 { Crop::EMPTY } else { crop });
+        while self.step(rows, |start, run, stored| packer.pack_run(start, run, stored)).is_some() {}
     }
 }
 
@@ -206,41 +225,50 @@ pub(crate) fn sorted_entry(count: usize, value: u32, get: impl Fn(usize) -> u32)
     low
 }
 
-/// Writes the items or indices from number `done` on, and returns the next number. It is a function of
-/// its own so that its indices are off the stack while the source runs.
-#[inline(never)]
-fn pack_run(
-    packing: &Packing,
-    first: Option<usize>,
-    run: &[u32],
-    mut stored: u32,
-    mut done: usize,
-    patch: &mut [u8],
-) -> usize {
-    let (Some((stream, values)), Some(first)) =
-        (patch.split_at_mut_checked(packing.values_at()), first)
-    else {
-        return done;
-    };
-    let sorted = Values { bytes: values, value_len: packing.value_len };
-    let (mut indices, mut previous) = ([0; Runs::LONGEST], (sorted.get(0), 0));
-    for ((index, &value), cell) in indices.iter_mut().zip(run).zip(first..) {
-        if stored & 1 == 1 {
-            if value != previous.0 {
-                previous =
-                    (value, sorted_entry(packing.values.into(), value, |entry| sorted.get(entry)));
-            }
-            *index = (previous.1 + usize::from(packing.has_gaps)) as u16;
-            if packing.is_list() && done < packing.stored.into() {
-                packing.put_item(stream, done, cell, previous.1);
-                done += 1;
-            }
+/// A patch that is being written: its values, and then its stream.
+struct Packer<'a> {
+    packing: &'a Packing,
+    edge: Edge,
+    patch: &'a mut [u8],
+    /// The items or indices so far.
+    done: usize,
+}
+
+impl Packer<'_> {
+    fn put_value(&mut self, entry: usize, value: u32) {
+        if entry < self.packing.values.into() {
+            self.packing.put_value(self.patch, entry, value);
         }
-        stored >>= 1;
     }
-    if packing.is_list() {
-        return done;
+
+    /// It is a call, so that its indices are off the stack while the source runs.
+    #[inline(never)]
+    fn pack_run(&mut self, start: &Pos, run: &[u32], mut stored: u32) {
+        let packing = self.packing;
+        let (Some((stream, values)), Some(first)) =
+            (self.patch.split_at_mut_checked(packing.values_at()), self.edge.index(*start))
+        else {
+            return;
+        };
+        let sorted = Values { bytes: values, value_len: packing.value_len };
+        let (mut indices, mut previous) = ([0; Runs::LONGEST], (sorted.get(0), 0));
+        for ((index, &value), cell) in indices.iter_mut().zip(run).zip(first..) {
+            if stored & 1 == 1 {
+                if value != previous.0 {
+                    previous =
+                        (value, sorted_entry(packing.values.into(), value, |entry| sorted.get(entry)));
+                }
+                *index = (previous.1 + usize::from(packing.has_gaps)) as u16;
+                if packing.is_list() && self.done < packing.stored.into() {
+                    packing.put_item(stream, self.done, cell, previous.1);
+                    self.done += 1;
+                }
+            }
+            stored >>= 1;
+        }
+        if !packing.is_list() {
+            bits::pack(stream, self.done, packing.width.into(), bytes::part(&indices, 0, run.len()));
+            self.done += run.len();
+        }
     }
-    bits::pack(stream, done, packing.width.into(), bytes::part(&indices, 0, run.len()));
-    done + run.len()
 }

@@ -47,6 +47,8 @@ pub(crate) struct Transcoder<'a> {
     bounds: Crop,
     at: Cut,
     cut: Cut,
+    /// The bits of the area that reading and writing must not pass.
+    ends: [usize; 2],
     edge: u8,
     phase: Phase,
     /// Whether a row has been read and is yet to be written.
@@ -55,7 +57,7 @@ pub(crate) struct Transcoder<'a> {
 
 impl<'a> Transcoder<'a> {
     /// For a stream whose packing stays, and whose cells stay stored or absent.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) const fn in_place(edge: Edge, packing: &'a Packing, bounds: Crop) -> Self {
         let start = Cut { row: [bounds.min[1], bounds.min[2]], read: 0, written: 0 };
         let (edge, phase) = (edge.len() as u8, Phase::InPlace);
@@ -65,6 +67,7 @@ impl<'a> Transcoder<'a> {
             bounds,
             at: start,
             cut: start,
+            ends: [packing.stream_len() * 8; 2],
             edge,
             phase,
             has_row: false,
@@ -89,12 +92,12 @@ impl<'a> Transcoder<'a> {
     #[inline(never)]
     pub(crate) fn next_row(&mut self, area: &mut [u8], row: &mut Row) -> Option<[u8; 2]> {
         let row = bytes::part_mut(row, 0, self.edge.into());
-        if core::mem::replace(&mut self.has_row, true) {
+        let is_first = !core::mem::replace(&mut self.has_row, true);
+        if !is_first {
             if self.phase == Phase::Planning {
                 self.count_row(row);
             } else {
-                let end = self.ends(area)[1];
-                write_row(self.to, area, &mut self.at, end, row);
+                write_row(self.to, area, &mut self.at, self.ends[1], row);
             }
             let (Crop { min, size }, [y, z]) = (self.bounds, self.at.row);
             self.at.row = if y + 1 < min[1] + size[1] { [y + 1, z] } else { [min[1], z + 1] };
@@ -109,8 +112,11 @@ impl<'a> Transcoder<'a> {
         {
             self.next_phase(area)?;
         }
-        let end = self.ends(area)[0];
-        read_row(self.from, area, &mut self.at, end, row);
+        let from = &self.from.crop;
+        if is_first || from.width() < self.bounds.width() || !from.has_row(self.at.row) {
+            row.fill(ABSENT);
+        }
+        read_row(self.from, area, &mut self.at, self.ends[0], row);
         Some(self.at.row)
     }
 
@@ -119,17 +125,6 @@ impl<'a> Transcoder<'a> {
         let bits = items * usize::from(self.to.item_len) * 8 + row_bits(self.to, self.at.row);
         // Only an impure base brings more items than were measured.
         self.at.written = (self.at.written + bits).min(self.to.stream_len() * 8);
-    }
-
-    /// The bits of `area` that reading and writing must not pass.
-    #[inline(never)]
-    fn ends(&self, area: &[u8]) -> [usize; 2] {
-        let tail_len = self.to.stream_len() - self.cut.written / 8;
-        match self.phase {
-            Phase::Tail => [area.len() * 8, (self.cut.read.div_ceil(8) + tail_len) * 8],
-            Phase::Head => [(area.len() - tail_len) * 8, self.cut.written],
-            Phase::Planning | Phase::InPlace => [self.from.stream_len() * 8; 2],
-        }
     }
 
     /// Moves the parts of the stream to where the next phase wants them; `None` after the last.
@@ -148,7 +143,7 @@ impl<'a> Transcoder<'a> {
                     read: (area.len() - old_len) * 8 + read % 8,
                     written: head_len * 8 + written % 8,
                 };
-                self.phase = Phase::Tail;
+                (self.phase, self.ends) = (Phase::Tail, [area.len() * 8, (head_len + tail_len) * 8]);
             }
             Phase::Tail => {
                 bytes::shift(area, head_len, new_tail, tail_len);
@@ -158,7 +153,7 @@ impl<'a> Transcoder<'a> {
                     read: (new_tail - head_len) * 8,
                     written: 0,
                 };
-                self.phase = Phase::Head;
+                (self.phase, self.ends) = (Phase::Head, [new_tail * 8, written]);
             }
             Phase::Head => {
                 let low_bits = bits::mask(written as u32 % 8) as u8;
@@ -185,9 +180,6 @@ const fn first_cell(edge: usize, [y, z]: [u8; 2]) -> usize {
 
 #[inline(never)]
 fn read_row(packing: &Packing, area: &[u8], at: &mut Cut, end: usize, row: &mut [u16]) {
-    if packing.crop.width() < row.len() || !packing.crop.has_row(at.row) {
-        row.fill(ABSENT);
-    }
     if packing.is_list() {
         let (first, item_bits) = (first_cell(row.len(), at.row), usize::from(packing.item_len) * 8);
         while at.read + item_bits <= end {
@@ -197,18 +189,28 @@ fn read_row(packing: &Packing, area: &[u8], at: &mut Cut, end: usize, row: &mut 
         }
     } else if packing.crop.has_row(at.row) {
         let (width, gap) = (u32::from(packing.width), u16::from(packing.has_gaps));
-        let mut source = bytes::tail(area, at.read / 8).iter();
-        let mut next = || source.next().map_or(0, |&byte| u32::from(byte));
-        let (mut word, mut held) = (next() >> (at.read % 8), 8 - at.read as u32 % 8);
-        for entry in bytes::part_mut(row, packing.crop.min[0].into(), packing.crop.width()) {
-            while held < width {
-                (word, held) = (word | next() << held, held + 8);
-            }
-            *entry = ((word & bits::mask(width)) as u16).wrapping_sub(gap);
-            (word, held) = (word >> width, held - width);
+        let mut rest = bytes::part_mut(row, packing.crop.min[0].into(), packing.crop.width());
+        while let Some(now @ [_, ..]) = rest.split_off_mut(..rest.len().min(bits::fields_per_word(width))) {
+            let word = bits::word_at(area, at.read);
+            at.read += now.len() * width as usize;
+            spread(word, width, gap, now);
         }
-        at.read += packing.crop.width() * width as usize;
     }
+}
+
+/// This and the next are calls, so that their loops have all of a small core's registers.
+#[cfg_attr(target_pointer_width = "32", inline(never))]
+fn spread(mut word: usize, width: u32, gap: u16, entries: &mut [u16]) {
+    for entry in entries {
+        *entry = (word as u16 & bits::mask(width) as u16).wrapping_sub(gap);
+        word >>= width;
+    }
+}
+
+#[cfg_attr(target_pointer_width = "32", inline(never))]
+fn joined(entries: &[u16], width: u32, gap: u32) -> usize {
+    let index = |entry: u16| ((u32::from(entry) + gap) & bits::mask(width)) as usize;
+    entries.iter().rfold(0, |word, &entry| word << width | index(entry))
 }
 
 #[inline(never)]
@@ -225,11 +227,12 @@ fn write_row(packing: &Packing, area: &mut [u8], at: &mut Cut, end: usize, row: 
         }
     } else if packing.crop.has_row(at.row) {
         let mut held = at.written as u32 % 8;
-        let mut word = u32::from(bytes::u8_at(area, at.written / 8)) & bits::mask(held);
         let mut target = bytes::tail_mut(area, at.written / 8).iter_mut();
-        for entry in bytes::part(row, packing.crop.min[0].into(), packing.crop.width()) {
-            word |= (u32::from(entry.wrapping_add(gap)) & bits::mask(width)) << held;
-            held += width;
+        let mut word = target.as_slice().first().map_or(0, |&byte| usize::from(byte & bits::mask(held) as u8));
+        let mut rest = bytes::part(row, packing.crop.min[0].into(), packing.crop.width());
+        while let Some(now @ [_, ..]) = rest.split_off(..rest.len().min(bits::fields_per_word(width))) {
+            word |= joined(now, width, gap.into()) << held;
+            held += now.len() as u32 * width;
             while held >= 8 {
                 target.next().into_iter().for_each(|byte| *byte = word as u8);
                 (word, held) = (word >> 8, held - 8);

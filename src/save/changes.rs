@@ -15,7 +15,7 @@ use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::codec::{Cursor, Preamble};
 use crate::error::{Error, Field, FormatError, StreamError};
 use crate::grid::{Place, Pos};
-use crate::world::{Base, Bench, Engine, Reader, Scratch, World};
+use crate::world::{Base, Bench, Engine, Reader, Refusal, Scratch, World};
 
 const MAGIC: [u8; 4] = *b"PVXC";
 const HEADER_LEN: usize = Preamble::LEN + 12;
@@ -88,65 +88,56 @@ pub fn apply_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
 
 fn apply(engine: &mut Engine<'_>, changes: &[u8], bench: &mut dyn Bench) -> Result<Pos, Error> {
     let opened = open(engine, changes);
-    let (body, version, place) = opened.as_ref().map_err(|&error| error)?;
+    let opened = opened.as_ref().map_err(|&error| error)?;
     let mut is_exact = false;
     loop {
-        let len = measure(body, *version, engine, place, bench, is_exact)?;
-        let mut reserve = |len: usize| {
-            engine.with_room(|engine| {
-                Ok(engine.store.reserve(len.saturating_sub(engine.slot(place.index).len()))?)
-            })
-        };
+        let len = measure(opened, engine, bench, is_exact)?;
+        let mut reserve = |len: usize| engine.with_room(|engine| reserve(engine, &opened.place, len));
         match len.map(&mut reserve) {
             Some(Ok(())) => break,
             Some(Err(refusal)) if is_exact => return Err(refusal.into()),
             _ => is_exact = true,
         }
     }
-    install(body, *version, engine, place, bench, is_exact)?;
-    engine.commit_whole(place);
-    Ok(place.chunk)
+    install(opened, engine, bench, is_exact)
 }
 
-/// Checks the header. Returns the bytes before the checksum, their version, and the chunk that they are for.
+/// Makes sure that a chunk's slot can have `len` bytes.
 #[inline(never)]
-fn open<'a>(engine: &Engine<'_>, changes: &'a [u8]) -> Result<(&'a [u8], Version, Place), Error> {
+fn reserve(engine: &mut Engine<'_>, place: &Place, len: usize) -> Result<(), Refusal> {
+    Ok(engine.store.reserve(len.saturating_sub(engine.slot_len(place.index)))?)
+}
+
+/// Changes whose header is good.
+struct Opened<'a> {
+    /// The bytes before the checksum.
+    body: &'a [u8],
+    version: Version,
+    place: Place,
+}
+
+#[inline(never)]
+fn open<'a>(engine: &Engine<'_>, changes: &'a [u8]) -> Result<Opened<'a>, Error> {
     let (preamble, body) = Preamble::open(changes, MAGIC, HEADER_LEN + 1 + Preamble::CRC_LEN)?;
     check_base(&preamble, engine)?;
     let chunk = Preamble::position_at(body, Preamble::LEN);
-    Ok((
-        body,
-        Version::of(&preamble),
-        engine.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?,
-    ))
-}
-
-/// Hands `read` the entry's tag and what follows it.
-#[inline(always)]
-fn parse<T>(
-    body: &[u8],
-    version: Version,
-    read: impl FnOnce(&mut Input<'_>, &mut Tag) -> Result<T, Halt>,
-) -> Result<T, Error> {
-    let (entry, start) =
-        (&mut Cursor::new(bytes::tail(body, HEADER_LEN)), Progress::at(HEADER_LEN as u64));
-    Ok(Input::run(entry, start, |input| {
-        Tag::read(input, version).and_then(|mut tag| read(input, &mut tag))
-    })?)
+    let place = engine.window().place(chunk).ok_or(Error::ChunkOutside { chunk })?;
+    Ok(Opened { body, version: Version::of(&preamble), place })
 }
 
 #[inline(never)]
 fn measure(
-    body: &[u8],
-    version: Version,
+    &Opened { body, version, ref place }: &Opened<'_>,
     engine: &mut Engine<'_>,
-    place: &Place,
     bench: &mut dyn Bench,
     is_exact: bool,
 ) -> Result<Option<usize>, Error> {
-    parse(body, version, |input, tag| {
-        if tag.at != At::Skipping(0) {
-            let found = if let At::Skipping(skipped) = tag.at { skipped as u64 } else { 0 };
+    let (entry, start) =
+        (&mut Cursor::new(bytes::tail(body, HEADER_LEN)), Progress::at(HEADER_LEN as u64));
+    Ok(Input::run(entry, start, |input| {
+        let (at, tag) = &Tag::read(input, version)?;
+        if *at != At::Skipping(0) {
+            let found = if let At::Skipping(skipped) = *at { skipped as u64 } else { 0 };
             return Err(input.fail(FormatError::new(Field::Position, found, HEADER_LEN as u64)));
         }
         let len = entry::measure(input, tag, engine, place, bench, is_exact)?;
@@ -158,20 +149,32 @@ fn measure(
             )));
         }
         Ok(len)
-    })
+    })?)
 }
 
 #[inline(never)]
 fn install(
-    body: &[u8],
-    version: Version,
+    Opened { body, version, place }: &Opened<'_>,
     engine: &mut Engine<'_>,
-    place: &Place,
     bench: &mut dyn Bench,
     on_bench: bool,
-) -> Result<(), Error> {
-    parse(body, version, |input, tag| {
-        tag.needs_bench |= on_bench;
-        entry::install(input, tag, engine, place, bench)
-    })
+) -> Result<Pos, Error> {
+    // The entry has been read once, so its slice gives all that is asked of it.
+    let mut rest = bytes::tail(body, HEADER_LEN);
+    let pull = &mut |buffer: &mut [u8]| {
+        let piece = rest.split_off(..buffer.len()).inspect(|piece| bytes::copy(buffer, 0, piece));
+        buffer.len() - piece.map_or(0, <[u8]>::len)
+    };
+    let input = &mut Input::over(pull, Progress::at(HEADER_LEN as u64));
+    let installed = read_tag(input, *version, on_bench).and_then(|tag| entry::install(input, &tag, engine, place, bench));
+    installed.map_err(|Halt| input.failure())?;
+    engine.commit_whole(place);
+    Ok(place.chunk)
+}
+
+#[inline(never)]
+fn read_tag(input: &mut Input<'_>, version: Version, on_bench: bool) -> Result<Tag, Halt> {
+    let (_, mut tag) = Tag::read(input, version)?;
+    tag.needs_bench |= on_bench;
+    Ok(tag)
 }

@@ -37,7 +37,7 @@ pub struct Info {
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
     Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, |_, _, info| Ok(*info))
+        read_checked(input, |_, info| Ok(*info))
     })
 }
 
@@ -50,7 +50,7 @@ pub fn read_state<R: Read>(
     buffer: &mut [u8],
 ) -> Result<&[u8], StreamError<R::Error>> {
     let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, |input, _, info| {
+        read_checked(input, |input, info| {
             let needed = info.state_len;
             let state = buffer
                 .get_mut(..needed)
@@ -84,9 +84,11 @@ pub(super) fn load_erased(
     bench: &mut dyn Bench,
 ) -> Result<(), Halt> {
     engine.clear();
-    let loaded = read_checked(input, |input, preamble, info| {
-        read_entries(input, preamble, info, engine, bench)
-    });
+    let mut loaded = read_entries(input, engine, bench);
+    // Without a good preamble, the file has no known end.
+    if input.limit != u64::MAX {
+        loaded = check_end(input).and(loaded);
+    }
     loaded.inspect_err(|_| engine.clear())
 }
 
@@ -95,14 +97,10 @@ pub(super) fn load_erased(
 #[inline(always)]
 fn read_checked<T>(
     input: &mut Input<'_>,
-    body: impl FnOnce(&mut Input<'_>, &Preamble, &Info) -> Result<T, Halt>,
+    body: impl FnOnce(&mut Input<'_>, &Info) -> Result<T, Halt>,
 ) -> Result<T, Halt> {
     let preamble = Preamble::read(input, MAGIC, EMPTY_LEN)?;
-    input.limit = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
-    let mut info =
-        Info { len: 0, identity: 0, window: Region::EMPTY, edge: 0, cell_bytes: 0, state_len: 0 };
-    let outcome =
-        read_header(input, &preamble, &mut info).and_then(|()| body(input, &preamble, &info));
+    let outcome = read_header(input, &preamble).and_then(|info| body(input, &info));
     check_end(input).and(outcome)
 }
 
@@ -115,7 +113,8 @@ fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
 }
 
 #[inline(never)]
-fn read_header(input: &mut Input<'_>, preamble: &Preamble, info: &mut Info) -> Result<(), Halt> {
+fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt> {
+    input.limit = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
     let window = input.array::<{ Preamble::WINDOW_LEN }>()?;
     let state_len = u32::from_le_bytes(input.array()?);
     let (cell_bytes, edge) = (preamble.cell_bytes, preamble.edge);
@@ -126,15 +125,14 @@ fn read_header(input: &mut Input<'_>, preamble: &Preamble, info: &mut Info) -> R
     }
     let edge = Edge::checked(edge)
         .ok_or_else(|| input.fail(FormatError::new(Field::Edge, edge.into(), 6)))?;
-    *info = Info {
+    Ok(Info {
         len: preamble.len as usize,
         identity: preamble.identity,
         window: Preamble::parse_window(&window, edge).map_err(|error| input.fail(error))?.chunks(),
         edge: edge.len(),
         cell_bytes: cell_bytes.into(),
         state_len: state_len as usize,
-    };
-    Ok(())
+    })
 }
 
 #[inline(never)]
@@ -147,54 +145,68 @@ pub(super) fn check_base(preamble: &Preamble, engine: &Engine<'_>) -> Result<(),
 #[inline(always)]
 fn read_entries(
     input: &mut Input<'_>,
-    preamble: &Preamble,
-    info: &Info,
     engine: &mut Engine<'_>,
     bench: &mut dyn Bench,
 ) -> Result<(), Halt> {
-    check_base(preamble, engine).map_err(|error| input.fail(error))?;
-    input.skip(info.state_len)?;
-    let mut next = 0;
+    let Ok(entries) = &mut Entries::open(input, engine) else { return Err(Halt) };
     while input.offset() < input.limit {
-        let Ok((tag, place)) = &read_tag(input, Version::of(preamble), info, engine, &mut next)
-        else {
-            return Err(Halt);
-        };
+        let Ok((tag, place)) = &entries.next(input, engine) else { return Err(Halt) };
         entry::install(input, tag, engine, place, bench)?;
         if place.index == ANNEX {
-            engine.put_away(&mut Kept::new(place.chunk)).map_err(|refusal| input.fail(refusal))?;
+            put_away(input, engine, place)?;
         }
     }
     Ok(())
 }
 
 #[inline(never)]
-fn read_tag(
-    input: &mut Input<'_>,
+fn put_away(input: &mut Input<'_>, engine: &mut Engine<'_>, place: &Place) -> Result<(), Halt> {
+    engine.put_away(&mut Kept::new(place.chunk)).map_err(|refusal| entry::refuse(input, refusal))
+}
+
+/// What it takes to tell which chunk each of a save's entries is for.
+struct Entries {
     version: Version,
-    info: &Info,
-    engine: &Engine<'_>,
-    next: &mut usize,
-) -> Result<(Tag, Place), Halt> {
-    let (offset, tag, window) = (input.offset(), Tag::read(input, version)?, engine.window());
-    let (place, found) = match tag.at {
-        At::Chunk(chunk) => (engine.place_for(&chunk), 0),
-        At::Skipping(skipped) => {
-            let index = *next + skipped;
-            *next = index + 1;
-            let place = if info.window == window.chunks() {
-                window.place_at(index)
-            } else {
-                let saved = Window::new(window.edge, info.window)
-                    .ok()
-                    .and_then(|saved| saved.place_at(index));
-                saved.and_then(|saved| engine.place_for(&saved.chunk))
-            };
-            (place, index)
+    /// The window that it was saved with, and whether the world has another.
+    window: Region,
+    has_moved: bool,
+    /// The index there after that of the last entry.
+    next: usize,
+}
+
+impl Entries {
+    /// Reads on to the first entry.
+    #[inline(never)]
+    fn open(input: &mut Input<'_>, engine: &Engine<'_>) -> Result<Self, Halt> {
+        let preamble = &Preamble::read(input, MAGIC, EMPTY_LEN)?;
+        let Info { window, state_len, .. } = read_header(input, preamble)?;
+        check_base(preamble, engine).map_err(|error| input.fail(error))?;
+        input.skip(state_len)?;
+        let has_moved = window != engine.window().chunks();
+        Ok(Self { version: Version::of(preamble), window, has_moved, next: 0 })
+    }
+
+    #[inline(never)]
+    fn next(&mut self, input: &mut Input<'_>, engine: &Engine<'_>) -> Result<(Tag, Place), Halt> {
+        let (offset, (at, tag)) = (input.offset(), Tag::read(input, self.version)?);
+        let (place, found) = match &at {
+            At::Chunk(chunk) => (engine.place_for(chunk), 0),
+            At::Skipping(skipped) => {
+                let index = self.next + skipped;
+                self.next = index + 1;
+                (self.place_at(index, engine), index)
+            }
+        };
+        let misplaced = || input.fail(FormatError::new(Field::Position, found as u64, offset));
+        Ok((tag, place.ok_or_else(misplaced)?))
+    }
+
+    #[inline(never)]
+    fn place_at(&self, index: usize, engine: &Engine<'_>) -> Option<Place> {
+        if !self.has_moved {
+            return engine.window().place_at(index);
         }
-    };
-    Ok((
-        tag,
-        place.ok_or_else(|| input.fail(FormatError::new(Field::Position, found as u64, offset)))?,
-    ))
+        let saved = Window::new(engine.window().edge, self.window).ok()?;
+        engine.place_for(&saved.place_at(index)?.chunk)
+    }
 }

@@ -1,5 +1,7 @@
 //! A save to banks, in steps.
 
+use embedded_io::Write;
+
 use super::entry::Version;
 use super::write::{Pass, total_len, write_end, write_header};
 use crate::buffer::Buffer;
@@ -28,6 +30,8 @@ struct Job {
     history: History,
     pass: Pass,
     phase: Phase,
+    /// Whether the last step ended well. If not, the next starts over.
+    is_sound: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,19 +87,10 @@ impl<T: AsRef<[u8]>> Saving<T> {
         if matches!(job.phase, Phase::Done) {
             return Ok(Step::Done);
         }
-        let history = world.history();
-        if (history.edits, history.digest) != (job.history.edits, job.history.digest) {
-            return Err(Error::Edited.into());
-        } else if history.reforms != job.history.reforms
-            && !matches!(job.phase, Phase::ReadingBack { .. })
-        {
-            *job = Job::new(history);
-        }
+        job.resume(&world.history())?;
         let advanced = job.advance(state, &world.reader(), banks, chunks.max(1), scratch);
-        match advanced {
-            Ok(Step::Pending) => {}
-            Ok(Step::Done) => world.mark_saved(),
-            Err(_) => *job = Job::new(history),
+        if matches!(job.phase, Phase::Done) {
+            world.mark_saved();
         }
         advanced
     }
@@ -107,9 +102,31 @@ impl Job {
             history,
             pass: Pass::start(Version::Two),
             phase: Phase::Measuring { entries_len: 0, least: u32::MAX },
+            is_sound: true,
         }
     }
 
+    /// Begins a step.
+    #[inline(never)]
+    fn resume(&mut self, history: &History) -> Result<(), Error> {
+        if (history.edits, history.digest) != (self.history.edits, self.history.digest) {
+            return Err(Error::Edited);
+        }
+        let is_reformed = history.reforms != self.history.reforms;
+        if !self.is_sound || is_reformed && !matches!(self.phase, Phase::ReadingBack { .. }) {
+            *self = Self::new(*history);
+        }
+        self.is_sound = false;
+        Ok(())
+    }
+
+    const fn pause<E>(&mut self) -> Result<Step, E> {
+        self.is_sound = true;
+        Ok(Step::Pending)
+    }
+
+    /// It shares its caller's stack frame, and leaves to calls all that it can.
+    #[inline(always)]
     fn advance<S: Storage, const PAGE: usize>(
         &mut self,
         state: &[u8],
@@ -124,41 +141,46 @@ impl Job {
                 self.begin_writing(state.len(), world.blocks.state.kept() == 0, banks)?;
             }
             if chunks != usize::MAX {
-                return Ok(Step::Pending);
+                return self.pause();
             }
         }
-        let Phase::Writing { ticket, len, progress } = self.phase else {
-            return self.read_back(banks, chunks);
-        };
-        let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
-        let step = Output::run(&mut writer, progress, |output| {
-            let step = self.write_some(output, state, world, bench, len, chunks)?;
-            self.phase = Phase::Writing { ticket, len, progress: output.progress };
-            Ok(step)
-        });
-        match step.map_err(StreamError::flatten) {
-            Ok(Step::Done) => {}
-            // Only a base that changed its answers makes a save longer than it was measured.
-            Err(StreamError::Refused(Error::Invalid(Argument::Announced))) => {
-                return Err(Argument::ImpureBase.into());
+        if let Phase::Writing { ticket, len, progress } = self.phase {
+            let writer = &mut banks.resume(ticket).ok_or(Error::Aborted)?;
+            let mut refusal = None;
+            let push = &mut |bytes: &[u8]| {
+                writer.write(bytes).map_err(|error| refusal = Some(error)).is_ok()
+            };
+            let output = &mut Output::over(push, progress);
+            match self.write_some(output, state, world, bench, len, chunks) {
+                Ok(Step::Done) => {}
+                Ok(Step::Pending) => {
+                    self.phase = Phase::Writing { ticket, len, progress: output.progress };
+                    return self.pause();
+                }
+                Err(Halt) => {
+                    let failure = output.failure();
+                    return Err(blame(&mut refusal, &failure));
+                }
             }
-            unfinished => return unfinished,
         }
-        writer.seal()?;
-        self.phase = Phase::ReadingBack { ticket };
         self.read_back(banks, chunks)
     }
 
+    /// Seals a copy that is all written, and reads some of it back.
     #[inline(never)]
     fn read_back<S: Storage, const PAGE: usize>(
         &mut self,
         banks: &mut Banks<S, PAGE>,
         chunks: usize,
     ) -> Result<Step, StreamError<S::Error>> {
+        if let Phase::Writing { ticket, .. } = self.phase {
+            banks.resume(ticket).ok_or(Error::Aborted)?.seal()?;
+            self.phase = Phase::ReadingBack { ticket };
+        }
         if let Phase::ReadingBack { ticket } = self.phase {
             let mut writer = banks.resume(ticket).ok_or(Error::Aborted)?;
             if !writer.read_back(chunks.saturating_mul(PIECE))? {
-                return Ok(Step::Pending);
+                return self.pause();
             }
         }
         self.phase = Phase::Done;
@@ -187,6 +209,26 @@ impl Job {
         Ok(())
     }
 
+    /// Writes the header and some of the state, and says whether all of that is written.
+    #[inline(never)]
+    fn write_start(
+        &self,
+        output: &mut Output<'_>,
+        state: &[u8],
+        world: &Reader<'_>,
+        len: u32,
+        chunks: usize,
+    ) -> Result<bool, Halt> {
+        if output.progress.offset == 0 {
+            write_header(output, world, self.pass.version, len, state.len())?;
+        }
+        let state =
+            crate::bits::bytes::tail(state, output.progress.offset as usize - super::HEADER_LEN);
+        let piece = state.get(..chunks.saturating_mul(PIECE)).unwrap_or(state);
+        output.put(piece).map(|()| piece.len() == state.len())
+    }
+
+    #[inline(always)]
     fn write_some(
         &mut self,
         output: &mut Output<'_>,
@@ -196,14 +238,7 @@ impl Job {
         len: u32,
         chunks: usize,
     ) -> Result<Step, Halt> {
-        if output.progress.offset == 0 {
-            write_header(output, world, self.pass.version, len, state.len())?;
-        }
-        let state =
-            crate::bits::bytes::tail(state, output.progress.offset as usize - super::HEADER_LEN);
-        let piece = state.get(..chunks.saturating_mul(PIECE)).unwrap_or(state);
-        output.put(piece)?;
-        if piece.len() < state.len() {
+        if !self.write_start(output, state, world, len, chunks)? {
             return Ok(Step::Pending);
         }
         self.pass.write(output, world, bench, chunks)?;
@@ -211,5 +246,17 @@ impl Job {
             return Ok(Step::Pending);
         }
         write_end(output, len).map(|()| Step::Done)
+    }
+}
+
+/// Why writing halted: what the banks said, or else the output.
+#[cold]
+#[inline(never)]
+fn blame<E>(refusal: &mut Option<StreamError<E>>, failure: &Error) -> StreamError<E> {
+    match refusal.take() {
+        // Only a base that changed its answers makes a save longer than it was measured.
+        Some(StreamError::Refused(Error::Invalid(Argument::Announced))) => Argument::ImpureBase.into(),
+        Some(other) => other,
+        None => (*failure).into(),
     }
 }

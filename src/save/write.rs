@@ -2,7 +2,7 @@
 
 use embedded_io::Write;
 
-use super::entry::{At, Entry, Version};
+use super::entry::{self, At, Entry, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::buffer::Buffer;
 use crate::codec::Preamble;
@@ -111,36 +111,53 @@ impl Pass {
         mut chunks: usize,
     ) -> Result<(), Halt> {
         while chunks != 0 && !self.is_done() {
-            let Some((place, slot)) = &self.next_chunk(world) else {
-                return self.is_done().must().map_err(|broken| output.fail(broken));
-            };
+            let in_window = self.next_in_window(world);
+            let slot = &mut world.blocks.slot(in_window.unwrap_or(ANNEX));
             chunks -= 1;
-            let entry = &Entry::of(world, place, slot, self.version);
+            if in_window.is_some() && self.version == Version::Two && entry::is_plain_list(slot) {
+                entry::write_plain_list(output, world, slot, self.skipped())?;
+                continue;
+            }
+            let Some(place) = &self.place(world, in_window, slot) else {
+                return if self.is_done() { Ok(()) } else { Err(output.fail(Error::Inconsistent)) };
+            };
+            let entry = &mut Entry::undecided(world, place, slot, self.version);
+            entry.decide();
             if !entry.is_empty() {
-                let at = if place.index == ANNEX {
-                    At::Chunk(place.chunk)
-                } else {
-                    At::Skipping(place.index - self.after_entry)
-                };
+                let is_kept = place.index == ANNEX;
+                let at = if is_kept { At::Chunk(place.chunk) } else { At::Skipping(self.skipped()) };
                 entry.write(output, at, bench)?;
-                self.after_entry = self.next;
             }
         }
         Ok(())
     }
 
+    /// Counts the chunks between the last entry and that of the window's current chunk, which it notes.
+    fn skipped(&mut self) -> usize {
+        self.next - 1 - core::mem::replace(&mut self.after_entry, self.next)
+    }
+
     #[inline(never)]
-    fn next_chunk(&mut self, world: &Reader<'_>) -> Option<(Place, Slot)> {
-        let blocks = &world.blocks;
-        while let Some(index) = blocks.next_in_use(self.next) {
+    fn next_in_window(&mut self, world: &Reader<'_>) -> Option<usize> {
+        while let Some(index) = world.blocks.next_in_use(self.next) {
             self.next = index + 1;
-            if blocks.may_differ(index) {
-                return Some((world.window().place_at(index).must().ok()?, blocks.slot(index)));
+            if world.blocks.may_differ(index) {
+                return Some(index);
             }
         }
         self.next = world.window().len();
-        let kept = &blocks.next_kept(&mut self.next_kept, usize::MAX)?;
-        Some((Place::outside(world.edge(), kept.chunk, ANNEX).must().ok()?, blocks.kept_slot(kept)))
+        None
+    }
+
+    /// The place of the chunk at an index, or else of the next kept one, whose slot it fills in.
+    #[inline(never)]
+    fn place(&mut self, world: &Reader<'_>, index: Option<usize>, slot: &mut Slot) -> Option<Place> {
+        if let Some(index) = index {
+            return world.window().place_at(index).must().ok();
+        }
+        let kept = &world.blocks.next_kept(&mut self.next_kept, usize::MAX)?;
+        *slot = world.blocks.kept_slot(kept);
+        Place::outside(world.edge(), kept.chunk, ANNEX).must().ok()
     }
 
     /// The bytes that [`Self::write`] would write.

@@ -4,19 +4,18 @@ use embedded_io::{Read, Seek, Write};
 
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;
-use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::cells::{Cells, Target};
+use crate::codec::stream::{Halt, Output, Progress};
 use crate::codec::{
-    Header, Section, VwrHeader, VwrReader, VwrWriter, read_value, vch1, write_indexed,
+    Header, Section, VwrHeader, VwrReader, VwrRow, VwrWriter, read_value, vch1, write_indexed,
     write_section_head,
 };
-use crate::error::{Argument, Error, StreamError};
-use crate::grid::{self, Crop, Place, Pos};
-use crate::palette::{MAX_VALUES, Packing, Survey};
+use crate::error::{Argument, Error, Invariant, StreamError};
+use crate::grid::{self, Crop, Edge, Place, Pos};
+use crate::palette::{MAX_VALUES, Packing, Rows, Survey};
 use crate::stored::Stored;
 use crate::voxel::Block;
-use crate::world::{
-    AsItIs, Base, Bench, Engine, Key, Mode, Preview, Reader, RecordCursor, Scratch, Step, World,
-};
+use crate::world::{Base, Key, Reader, RecordCursor, Scratch, Step, World};
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Writes one chunk as VCH1, records included. It does not flush.
@@ -30,11 +29,19 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         mut writer: W,
         scratch: &mut Scratch<Block, EDGE>,
     ) -> Result<(), StreamError<W::Error>> {
-        let (place, world) = (&self.place(chunk)?, &self.reader());
-        let (header, _) = &prepare(world, place)?;
+        let place = &self.place(chunk)?;
+        self.copy_out(place, scratch);
+        let world = &self.reader();
+        let (header, _) = &prepare(world, place, scratch.parts().0)?;
         Output::run(&mut writer, Progress::START, |output| {
-            write_chunk(output, world, place, scratch, header)
+            write_chunk(output, world, place, scratch.parts(), header)
         })
+    }
+
+    /// Fills the scratch with a chunk's cells. Writing them from there needs little stack.
+    #[inline(never)]
+    fn copy_out(&self, place: &Place, scratch: &mut Scratch<Block, EDGE>) {
+        self.write_to(&mut Target::exact(place.cells, scratch.parts().0));
     }
 }
 
@@ -96,11 +103,21 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let engine = &mut self.engine();
         for _ in 0..chunks.max(1) {
             let Some(row) = &reader.next_row()? else { break };
-            let place = &engine.window().place(row.chunk()).ok_or(Error::Edited)?;
-            if reader
-                .read_with(*row, |input, header| read_chunk(input, header, engine, place, scratch))?
-                .is_none()
-            {
+            let Some(place) = &engine.window().place(row.chunk()) else {
+                return Err(Error::Edited.into());
+            };
+            let mut rest = None;
+            read_cells(reader, row, scratch, &mut rest)?;
+            if let Some((section, progress)) = &mut rest {
+                // Room is made from this frame and not under the stream's, to spare the stack.
+                engine.with_room(|engine| engine.load_bench(place, scratch, true)).map_err(Error::from)?;
+                while let Some(head) = reader.read_on(row, progress, |input| section.next(input))? {
+                    let (key, len) = (Key { cell: head.cell as u16, kind: head.kind }, head.len.into());
+                    engine.with_room(|engine| engine.append_record(place, key, Some(len))).map_err(Error::from)?;
+                    let payload = engine.last_payload(place.index, len);
+                    reader.read_on(row, progress, |input| input.fill(payload))?;
+                }
+            } else {
                 engine.load_air(place);
             }
             engine.end_load(place);
@@ -136,13 +153,22 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         }
         let mut started = VwrWriter::new(writer, header);
         let Ok(writer) = &mut started else { return started.map(drop) };
-        let world = self.reader();
-        for writing_chunks in [false, true] {
+        for is_chunk in [false, true] {
             for chunk in header.chunks().positions() {
-                write_part(writer, &world, &chunk, scratch, writing_chunks)?;
+                let place = &self.stored_place(&chunk);
+                place.as_ref().inspect(|place| self.copy_out(place, scratch));
+                write_part(writer, &self.reader(), place.as_ref(), scratch, is_chunk)?;
             }
         }
         Ok(writer.check_complete()?)
+    }
+
+    /// The place of a chunk of the file, unless it is plainly air with no records.
+    #[inline(never)]
+    fn stored_place(&self, chunk: &Pos) -> Option<Place> {
+        let place = self.place(grid::add(*chunk, self.window().min)).ok()?;
+        let is_air = self.air_around(place.cells.min).is_some_and(|air| air.encloses(place.cells));
+        (!is_air || self.reader().records_of(&place).whole_len() != 0).then_some(place)
     }
 }
 
@@ -151,91 +177,71 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
 fn write_part<W: Write>(
     writer: &mut VwrWriter<W>,
     world: &Reader<'_>,
-    chunk: &Pos,
-    bench: &mut dyn Bench,
+    place: Option<&Place>,
+    scratch: &mut Scratch<Block, 10>,
     is_chunk: bool,
 ) -> Result<(), StreamError<W::Error>> {
-    let place = world.window().place(grid::add(*chunk, world.window().chunks().min));
-    let stored = place
-        .as_ref()
-        .map(|place| prepare(world, place))
-        .transpose()?
-        .and_then(|(header, is_blank)| (!is_blank).then_some(header));
-    match (&place, &stored) {
+    let prepared = place.map(|place| prepare(world, place, scratch.parts().0)).transpose()?;
+    let stored = prepared.and_then(|(header, is_blank)| (!is_blank).then_some(header));
+    match (place, &stored) {
         _ if !is_chunk => writer.write_row(stored.map(|header| header.chunk_len())),
         (Some(place), Some(header)) => writer.write_with(header.chunk_len(), |output| {
-            write_chunk(output, world, place, bench, header)
+            write_chunk(output, world, place, scratch.parts(), header)
         }),
         _ => Ok(()),
     }
 }
 
+/// Reads a stored row's cells to the scratch, and leaves in `rest` where its records begin.
 #[inline(never)]
-fn read_chunk(
-    input: &mut Input<'_>,
-    header: &Header,
-    engine: &mut Engine<'_>,
-    place: &Place,
+fn read_cells<R: Read + Seek>(
+    reader: &mut VwrReader<'_, R>,
+    row: &VwrRow,
     scratch: &mut Scratch<Block, 10>,
-) -> Result<(), Halt> {
-    let mut section = read_cells(input, header, scratch)?;
-    engine
-        .with_room(|engine| engine.load_bench(place, scratch, true))
-        .map_err(|refusal| input.fail(refusal))?;
-    read_records(input, &mut section, engine, place)
-}
-
-#[inline(always)]
-fn read_records(
-    input: &mut Input<'_>,
-    section: &mut Section,
-    engine: &mut Engine<'_>,
-    place: &Place,
-) -> Result<(), Halt> {
-    while let Some(head) = section.next(input)? {
-        let key = Key { cell: head.cell as u16, kind: head.kind };
-        engine
-            .with_room(|engine| engine.append_record(place, key, Some(head.len.into())))
-            .map_err(|refusal| input.fail(refusal))?;
-        input.fill(engine.last_payload(place.index, head.len.into()))?;
-    }
+    rest: &mut Option<(Section, Progress)>,
+) -> Result<(), StreamError<R::Error>> {
+    *rest = reader.read_with(*row, |input, header| {
+        let (cells, palette) = scratch.parts();
+        for entry in palette.iter_mut().take(header.count) {
+            *entry = Block::from_stored(read_value(input, Block::BYTES as u8)?);
+        }
+        vch1::read_in_pieces(input, header, &mut |first, len, indices| {
+            bits::unpack(indices, 0, header.width, bytes::part_mut(cells, first, len), |slot| {
+                palette[slot & 0xFF]
+            });
+        })?;
+        Ok((Section::open(input, header.edge, header.section_len)?, input.progress))
+    })?;
     Ok(())
 }
 
-#[inline(never)]
-fn read_cells(
-    input: &mut Input<'_>,
-    header: &Header,
-    scratch: &mut Scratch<Block, 10>,
-) -> Result<Section, Halt> {
-    let (cells, palette) = scratch.parts();
-    for entry in palette.iter_mut().take(header.count) {
-        *entry = Block::from_stored(read_value(input, Block::BYTES as u8)?);
-    }
-    vch1::read_in_pieces(input, header, &mut |first, len, indices| {
-        bits::unpack(indices, 0, header.width, bytes::part_mut(cells, first, len), |slot| {
-            palette[slot & 0xFF]
-        });
-    })?;
-    Section::open(input, header.edge, header.section_len)
+/// All cells of a chunk.
+struct Copied<'a> {
+    cells: &'a [Block],
+    edge: Edge,
 }
 
-/// A chunk's header, and whether it is all air and has no records.
+impl Rows for Copied<'_> {
+    fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
+        let Ok(first) = self.edge.index(*start).must() else { return 0 };
+        let cells = bytes::tail(self.cells, first);
+        run.iter_mut().zip(cells).for_each(|(stored, cell)| *stored = cell.to_stored());
+        u32::MAX >> (32 - run.len())
+    }
+}
+
+/// The header for a chunk's cells, and whether it is all air and has no records.
 #[inline(never)]
-fn prepare(world: &Reader<'_>, place: &Place) -> Result<(Header, bool), Error> {
-    let (slot, edge) = (&world.blocks.slot(place.index), world.edge());
-    let solids = &Preview::new(world, place, slot, &AsItIs, Mode::Solid);
-    let Packing { stored, values, .. } =
-        { Survey::NEW }.measure(solids, solids.extent(), Block::BYTES as u8);
-    let count = usize::from(values) + usize::from(usize::from(stored) < edge.volume());
+fn prepare(world: &Reader<'_>, place: &Place, cells: &[Block]) -> Result<(Header, bool), Error> {
+    let edge = world.edge();
+    let measured = { Survey::NEW }.measure(&Copied { cells, edge }, Crop::whole(edge), Block::BYTES as u8);
+    let count = usize::from(measured.values);
     if count > MAX_VALUES {
         return Err(Error::TooManyValues { chunk: Some(place.chunk) });
     }
     let record_bytes = world.records_of(place).whole_len();
-    Ok((
-        Header::new(edge, count, vch1::section_len(record_bytes)),
-        stored == 0 && record_bytes == 0,
-    ))
+    let is_air = count == 1 && cells.first() == Some(&Block::AIR);
+    Ok((Header::new(edge, count, vch1::section_len(record_bytes)), is_air && record_bytes == 0))
 }
 
 #[inline(always)]
@@ -243,27 +249,30 @@ fn write_chunk(
     output: &mut Output<'_>,
     world: &Reader<'_>,
     place: &Place,
-    bench: &mut dyn Bench,
+    (cells, palette): (&mut [Block], &mut [Block; MAX_VALUES]),
     header: &Header,
 ) -> Result<(), Halt> {
-    header.write(output)?;
-    write_cells(output, world, place, bench, header)?;
+    write_header(output, header)?;
+    write_cells(output, cells, palette, header)?;
     write_records(output, world, place)
+}
+
+#[inline(never)]
+fn write_header(output: &mut Output<'_>, header: &Header) -> Result<(), Halt> {
+    header.write(output)
 }
 
 #[inline(never)]
 fn write_cells(
     output: &mut Output<'_>,
-    world: &Reader<'_>,
-    place: &Place,
-    bench: &mut dyn Bench,
+    cells: &[Block],
+    palette: &mut [Block; MAX_VALUES],
     header: &Header,
 ) -> Result<(), Halt> {
-    let cells = header.edge.volume();
+    let edge = header.edge;
     let boxed =
-        &Packing::boxed(Crop::whole(header.edge), Block::BYTES as u8, cells, header.count, false);
-    let slot = &world.blocks.slot(place.index);
-    write_indexed(output, &Preview::new(world, place, slot, &AsItIs, Mode::All), boxed, bench)?;
+        &Packing::boxed(Crop::whole(edge), Block::BYTES as u8, cells.len(), header.count, false);
+    write_indexed(output, &Copied { cells, edge }, boxed, palette)?;
     output.zeros(header.index_len() - boxed.stream_len())
 }
 

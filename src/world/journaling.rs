@@ -33,7 +33,7 @@ impl Engine<'_> {
 
     /// Keeps what was loaded into the annex behind this head, unless it is the base's. After an error
     /// the annex is empty too.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn put_away(&mut self, kept: &mut Kept) -> Result<(), Refusal> {
         if !self.store.blocks().may_differ(ANNEX) {
             return Ok(());

@@ -48,11 +48,11 @@ impl<V: Voxel, const EDGE: usize> Bench for Scratch<V, EDGE> {
 
 impl<V: Voxel, const EDGE: usize> Entries for Scratch<V, EDGE> {
     fn entry(&self, entry: usize) -> u32 {
-        self.palette[entry % MAX_VALUES].to_stored()
+        self.palette.entry(entry)
     }
 
     fn set_entry(&mut self, entry: usize, value: u32) {
-        self.palette[entry % MAX_VALUES] = V::from_stored(value);
+        self.palette.set_entry(entry, value);
     }
 }
 

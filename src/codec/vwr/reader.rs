@@ -153,6 +153,21 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
         }))
     }
 
+    /// Goes on from where [`Self::read_with`] or an earlier call has left the row's chunk.
+    #[inline(never)]
+    pub(crate) fn read_on<T>(
+        &mut self,
+        row: &VwrRow,
+        progress: &mut Progress,
+        read: impl FnOnce(&mut Input<'_>) -> Result<T, Halt>,
+    ) -> Result<T, StreamError<R::Error>> {
+        Input::run(&mut self.stream, *progress, |input| {
+            let value = read(input).map_err(|Halt| input.blame(row.chunk));
+            *progress = input.progress;
+            value
+        })
+    }
+
     /// Runs `read` on what follows the header of a stored row's chunk.
     #[inline(always)]
     pub(crate) fn read_with<T>(

@@ -17,6 +17,6 @@ mod records;
 mod tag;
 mod write;
 
-pub(super) use self::read::{install, measure};
+pub(super) use self::read::{install, measure, refuse};
 pub(super) use self::tag::{At, Tag, Version};
-pub(super) use self::write::Entry;
+pub(super) use self::write::{Entry, is_plain_list, write_plain_list};

@@ -18,7 +18,7 @@ use crate::world::{Bench, Engine, Refusal, Slot};
 /// Makes the chunk at `place` what the entry after `tag` says. It counts as a load and marks nothing.
 /// After an error the chunk holds part of the entry, and is the caller's to drop.
 ///
-/// Room is made only from the caller's own frame, since that takes most of the stack.
+/// Making room takes most of the stack, so it is done only from the two calls that this makes.
 #[inline(always)]
 pub(in crate::save) fn install(
     input: &mut Input<'_>,
@@ -39,7 +39,7 @@ pub(in crate::save) fn install(
 }
 
 /// Says whether the slot had to hide the base's records.
-#[inline(always)]
+#[inline(never)]
 fn install_cells(
     input: &mut Input<'_>,
     tag: &Tag,
@@ -57,7 +57,7 @@ fn install_cells(
             Err(refusal) => return Err(refuse(input, refusal)),
         }
     }
-    let mut cells = CellReader { tag, boxed, on_bench, count: 0 };
+    let mut cells = CellReader::new(tag, boxed, on_bench);
     cells.read(input, engine, place, bench, true)?;
     if !cells.on_bench {
         return Ok(hides_all);
@@ -76,7 +76,7 @@ fn install_cells(
 
 #[cold]
 #[inline(never)]
-pub(super) fn refuse(input: &mut Input<'_>, refusal: Refusal) -> Halt {
+pub(in crate::save) fn refuse(input: &mut Input<'_>, refusal: Refusal) -> Halt {
     input.fail(refusal)
 }
 
@@ -106,7 +106,7 @@ pub(in crate::save) fn measure(
     is_exact: bool,
 ) -> Result<Option<usize>, Halt> {
     let boxed = &read_head(input, tag, engine)?;
-    let mut cells = CellReader { tag, boxed, on_bench: true, count: 0 };
+    let mut cells = CellReader::new(tag, boxed, true);
     cells.read(input, engine, place, bench, is_exact)?;
     let (records_len, hides_all) =
         records::measure(input, tag.records, &engine.beside(place), is_exact)?;
@@ -136,11 +136,20 @@ struct CellReader<'a> {
     on_bench: bool,
     /// The singles so far.
     count: u16,
+    /// The last one's value, which is air before the first, and the cell after it.
+    value: u32,
+    next: usize,
+    has_more: bool,
 }
 
-impl CellReader<'_> {
+impl<'a> CellReader<'a> {
+    fn new(tag: &'a Tag, boxed: &'a Packing, on_bench: bool) -> Self {
+        let has_more = tag.form == Form::Singles;
+        Self { tag, boxed, on_bench, count: 0, value: 0, next: 0, has_more }
+    }
+
     /// The bench gets the base's cells first if it `needs_base`.
-    #[inline(never)]
+    #[inline(always)]
     fn read(
         &mut self,
         input: &mut Input<'_>,
@@ -152,57 +161,37 @@ impl CellReader<'_> {
         if self.on_bench && needs_base {
             engine.copy_to_bench(place, bench, false).map_err(|refusal| refuse(input, refusal))?;
         }
-        // The value before the first is air.
-        let (edge, single) = (
-            engine.window().edge,
-            &mut Single { next: 0, value: 0, is_last: self.tag.form != Form::Singles },
-        );
-        while !single.is_last {
-            let cell = single.read(input, self.tag.version, self.boxed.value_len, edge)?;
-            self.count += 1;
+        while self.has_more {
+            let cell = self.read_single(input, engine.window().edge)?;
             if !self.on_bench
-                && !engine
-                    .load_cell(place, cell, single.value)
-                    .map_err(|refusal| refuse(input, refusal))?
+                && !engine.load_cell(place, cell, self.value).map_err(|refusal| refuse(input, refusal))?
             {
-                engine
-                    .copy_to_bench(place, bench, true)
-                    .map_err(|refusal| refuse(input, refusal))?;
+                engine.copy_to_bench(place, bench, true).map_err(|refusal| refuse(input, refusal))?;
                 self.on_bench = true;
             }
-            bench.write(cell, core::slice::from_ref(&single.value));
+            if self.on_bench {
+                bench.write(cell, core::slice::from_ref(&self.value));
+            }
         }
         match self.tag.form {
-            Form::Indexed | Form::Raw => read_box(input, self.tag.version, self.boxed, edge, bench),
+            Form::Indexed | Form::Raw => {
+                read_box(input, self.tag.version, self.boxed, engine.window().edge, bench)
+            }
             Form::Unchanged | Form::Singles => Ok(()),
         }
     }
-}
 
-struct Single {
-    next: usize,
-    value: u32,
-    is_last: bool,
-}
-
-impl Single {
-    /// Reads the next one, and gives its cell.
+    /// Gives its cell.
     #[inline(never)]
-    fn read(
-        &mut self,
-        input: &mut Input<'_>,
-        version: Version,
-        value_len: u8,
-        edge: Edge,
-    ) -> Result<usize, Halt> {
-        let (offset, step) = (input.offset(), read_varint(input)?);
+    fn read_single(&mut self, input: &mut Input<'_>, edge: Edge) -> Result<usize, Halt> {
+        let (version, offset, step) = (self.tag.version, input.offset(), read_varint(input)?);
         let cell = self.next + (step >> version as u8);
         if cell >= edge.volume() {
             return Err(input.fail(FormatError::new(Field::Position, cell as u64, offset)));
         } else if version == Version::One || step & 2 == 0 {
-            self.value = read_value(input, value_len)?;
+            self.value = read_value(input, self.boxed.value_len)?;
         }
-        (self.next, self.is_last) = (cell + 1, step & 1 == 0);
+        (self.next, self.has_more, self.count) = (cell + 1, step & 1 == 1, self.count + 1);
         Ok(cell)
     }
 }

@@ -32,7 +32,9 @@ pub(super) fn write(
     if form == RecordForm::Listed {
         write_all(output, lists)
     } else if lists.hides_base {
-        write_differences(output, lists)
+        let needed = &mut { SlotSet::EMPTY };
+        lists.differences(needed);
+        write_differences(output, lists, needed)
     } else {
         write_varint(output, OwnRecords(lists.own).count())?;
         OwnRecords(lists.own).try_for_each(|record| write_record(output, &record))
@@ -52,9 +54,11 @@ fn write_all(output: &mut Output<'_>, lists: &RecordLists<'_, '_>) -> Result<(),
 }
 
 #[inline(never)]
-fn write_differences(output: &mut Output<'_>, lists: &RecordLists<'_, '_>) -> Result<(), Halt> {
-    let needed = &mut { SlotSet::EMPTY };
-    lists.differences(needed);
+fn write_differences(
+    output: &mut Output<'_>,
+    lists: &RecordLists<'_, '_>,
+    needed: &SlotSet,
+) -> Result<(), Halt> {
     write_varint(output, needed.len())?;
     let gone = lists.in_base().map(|record| OwnRecord { payload: None, ..record });
     let mut numbered = OwnRecords(lists.own).chain(gone).zip(0..=u8::MAX);
@@ -116,7 +120,7 @@ impl Finder {
 }
 
 /// Appends an entry's records to a chunk that is being loaded.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn install(
     input: &mut Input<'_>,
     form: RecordForm,
@@ -129,61 +133,64 @@ pub(super) fn install(
         form,
         hidden: HiddenRecords::NONE,
         finder: Finder::NEW,
+        key: Key { cell: 0, kind: 0 },
+        len: None,
+        in_base: None,
     };
-    while let Some((key, len, in_base)) = list.next(input, engine, place)? {
+    while list.next(input, engine, place)? {
         engine
-            .with_room(|engine| engine.append_record(place, key, len.map(usize::from)))
+            .with_room(|engine| engine.append_record(place, list.key, list.len.map(usize::from)))
             .map_err(|refusal| refuse(input, refusal))?;
-        fill(input, engine.last_payload(place.index, len.map_or(0, usize::from)), in_base)?;
+        list.fill(input, engine, place)?;
     }
-    if form == RecordForm::Listed {
+    if list.form == RecordForm::Listed {
         return Ok(());
     }
     engine.hide_records(place, &list.hidden, hides_all).map_err(|refusal| refuse(input, refusal))
 }
 
-#[inline(never)]
-fn fill(input: &mut Input<'_>, payload: &mut [u8], in_base: Option<&[u8]>) -> Result<(), Halt> {
-    in_base.inspect(|from| bytes::copy(payload, 0, from));
-    if in_base.is_some() { Ok(()) } else { input.fill(payload) }
-}
-
 /// The rest of an entry's records.
-struct Incoming {
+struct Incoming<'a> {
     left: usize,
     form: RecordForm,
     hidden: HiddenRecords,
     finder: Finder,
+    /// The one to append: its key, the length of its payload unless it is gone, and the payload if that
+    /// is the base's.
+    key: Key,
+    len: Option<u16>,
+    in_base: Option<&'a [u8]>,
 }
 
-/// A key, the length of its payload unless it is gone, and the payload if that is the base's.
-type ToAppend<'a> = (Key, Option<u16>, Option<&'a [u8]>);
-
-impl Incoming {
-    /// The next one that the slot has to take.
+impl<'a> Incoming<'a> {
+    /// Reads on to the next one that the slot has to take, and says whether there is one.
     #[inline(never)]
-    fn next<'a>(
-        &mut self,
-        input: &mut Input<'_>,
-        engine: &Engine<'a>,
-        place: &Place,
-    ) -> Result<Option<ToAppend<'a>>, Halt> {
+    fn next(&mut self, input: &mut Input<'_>, engine: &Engine<'a>, place: &Place) -> Result<bool, Halt> {
         let lists = &engine.beside(place);
         while let Some(left) = self.left.checked_sub(1) {
-            self.left = left;
-            match read_head(input, lists.edge)? {
-                (key, Some(len)) => return Ok(Some((key, Some(len as u16), None))),
+            let (key, len) = read_head(input, lists.edge)?;
+            (self.left, self.key, self.len, self.in_base) = (left, key, len.map(|len| len as u16), None);
+            if len.is_some() {
+                return Ok(true);
+            } else if self.form == RecordForm::Listed {
                 // A listed record that a mended base no longer has is left out.
-                (key, None) if self.form == RecordForm::Listed => {
-                    if let Some(payload) = self.finder.find(lists, key, true) {
-                        return Ok(Some((key, Some(payload.len() as u16), Some(payload))));
-                    }
+                if let Some(payload) = self.finder.find(lists, key, true) {
+                    (self.len, self.in_base) = (Some(payload.len() as u16), Some(payload));
+                    return Ok(true);
                 }
-                (key, None) if self.hidden.insert(lists, key) => {}
-                (key, None) => return Ok(Some((key, None, None))),
+            } else if !self.hidden.insert(lists, key) {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
+    }
+
+    /// Gives the record that was appended its payload.
+    #[inline(never)]
+    fn fill(&self, input: &mut Input<'_>, engine: &mut Engine<'_>, place: &Place) -> Result<(), Halt> {
+        let payload = engine.last_payload(place.index, self.len.map_or(0, usize::from));
+        self.in_base.inspect(|from| bytes::copy(payload, 0, from));
+        if self.in_base.is_some() { Ok(()) } else { input.fill(payload) }
     }
 }
 

@@ -10,7 +10,7 @@
 use crate::bits::bytes;
 use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Input, Output};
-use crate::error::Field;
+use crate::error::{Field, Invariant};
 use crate::grid::Pos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,6 @@ pub(in crate::save) enum At {
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::save) struct Tag {
-    pub(in crate::save) at: At,
     pub(super) version: Version,
     pub(super) form: Form,
     pub(super) records: RecordForm,
@@ -72,9 +71,9 @@ const fn form(bits: usize) -> Form {
 
 impl Tag {
     #[inline(never)]
-    pub(super) fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+    pub(super) fn write(&self, output: &mut Output<'_>, at: &At) -> Result<(), Halt> {
         let (skipped, has_chunk) =
-            if let At::Skipping(skipped) = self.at { (skipped, 0) } else { (0, HAS_CHUNK) };
+            if let At::Skipping(skipped) = *at { (skipped, 0) } else { (0, HAS_CHUNK) };
         let more = self.form as u8
             | has_chunk
             | if self.records == RecordForm::Listed { LISTED } else { 0 };
@@ -87,7 +86,7 @@ impl Tag {
         if is_extended {
             output.put(&[more])?;
         }
-        if let At::Chunk(chunk) = self.at {
+        if let At::Chunk(chunk) = *at {
             Preamble::write_position(output, chunk)
         } else {
             Ok(())
@@ -95,7 +94,7 @@ impl Tag {
     }
 
     #[inline(never)]
-    pub(in crate::save) fn read(input: &mut Input<'_>, version: Version) -> Result<Self, Halt> {
+    pub(in crate::save) fn read(input: &mut Input<'_>, version: Version) -> Result<(At, Self), Halt> {
         let first = read_varint(input)?;
         let (mut at, mut more) = (At::Skipping(first >> 3), first as u8 & 3);
         if version == Version::Two && first & 3 == EXTENDED {
@@ -112,13 +111,12 @@ impl Tag {
             _ => RecordForm::Changes,
         };
         let form = form(more.into());
-        Ok(Self {
-            at,
+        Ok((at, Self {
             version,
             form,
             records,
             needs_bench: version == Version::One || form == Form::Raw,
-        })
+        }))
     }
 }
 
@@ -129,17 +127,53 @@ pub(super) const fn varint_len(number: usize) -> usize {
     1 + (number >= 1 << 7) as usize + (number >= 1 << 14) as usize + (number >= 1 << 21) as usize
 }
 
-/// Seven bits a byte, lowest first; the top bit says that more follow.
 #[inline(never)]
-pub(super) fn write_varint(output: &mut Output<'_>, mut number: usize) -> Result<(), Halt> {
-    let mut field = [0; MAX_VARINT_LEN];
-    let field = bytes::part_mut(&mut field, 0, varint_len(number));
-    for byte in field.iter_mut() {
-        *byte = number as u8 & 0x7F | u8::from(number > 0x7F) << 7;
-        number >>= 7;
+pub(super) fn write_varint(output: &mut Output<'_>, number: usize) -> Result<(), Halt> {
+    let mut piece = Piece::EMPTY;
+    piece.push_varint(number);
+    piece.write(output)
+}
+
+/// A few numbers that are written together, since a write costs more than its bytes do.
+pub(super) struct Piece {
+    len: usize,
+    bytes: [u8; 3 * MAX_VARINT_LEN],
+}
+
+impl Piece {
+    pub(super) const EMPTY: Self = Self { len: 0, bytes: [0; _] };
+
+    /// The tag of an entry that has only singles.
+    #[inline(always)]
+    pub(super) fn push_tag_of_singles(&mut self, skipped: usize) {
+        self.push_varint(skipped << 3 | Form::Singles as usize);
     }
-    debug_assert!(number == 0);
-    output.put(field)
+
+    /// Seven bits a byte, lowest first; the top bit says that more follow.
+    #[inline(never)]
+    pub(super) fn push_varint(&mut self, mut number: usize) {
+        debug_assert!(number >> (7 * MAX_VARINT_LEN) == 0);
+        while let Ok(byte) = self.bytes.get_mut(self.len).must() {
+            (*byte, self.len) = (number as u8, self.len + 1);
+            number >>= 7;
+            if number == 0 {
+                break;
+            }
+            *byte |= 0x80;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push_value(&mut self, value_len: u8, value: u32) {
+        bytes::store(&mut self.bytes, self.len, value_len.into(), value);
+        self.len += usize::from(value_len);
+    }
+
+    /// Leaves it empty.
+    #[inline(always)]
+    pub(super) fn write(&mut self, output: &mut Output<'_>) -> Result<(), Halt> {
+        output.put(bytes::part(&self.bytes, 0, core::mem::take(&mut self.len)))
+    }
 }
 
 #[inline(never)]

@@ -4,12 +4,12 @@
 //! that it hides no mend, and so is every slot for version 1.
 
 use super::records;
-use super::tag::{At, Form, RecordForm, Tag, Version, varint_len, write_varint};
+use super::tag::{At, Form, Piece, RecordForm, Tag, Version, varint_len};
 use crate::bits::{self, bytes};
 use crate::codec::stream::{Halt, Output};
 use crate::codec::{Entries, write_indexed, write_value};
 use crate::grid::{Edge, Place, Pos, Runs};
-use crate::palette::{MAX_VALUES, Packing, Patch, Rows, Survey};
+use crate::palette::{MAX_VALUES, Packing, Rows, Survey, Values};
 use crate::world::{AsItIs, Mode, Preview, Reader, Slot};
 
 /// In a stored box, the bit that says that index 0 is a cell as in the base.
@@ -35,12 +35,28 @@ impl<'a> Entry<'a> {
         slot: &'a Slot,
         version: Version,
     ) -> Self {
-        let (form, records) = (Form::Unchanged, RecordForm::Unchanged);
-        let mut entry = Self { world, place, slot, version, form, records, compared: None };
-        if entry.choose() {
-            entry.compare();
-        }
+        let mut entry = Self::undecided(world, place, slot, version);
+        entry.decide();
         entry
+    }
+
+    /// With [`Self::decide`], it is [`Self::of`] without a second copy on the stack.
+    #[inline(always)]
+    pub(in crate::save) fn undecided(
+        world: &'a Reader<'a>,
+        place: &'a Place,
+        slot: &'a Slot,
+        version: Version,
+    ) -> Self {
+        let (form, records) = (Form::Unchanged, RecordForm::Unchanged);
+        Self { world, place, slot, version, form, records, compared: None }
+    }
+
+    #[inline(always)]
+    pub(in crate::save) fn decide(&mut self) {
+        if self.choose() {
+            self.compare();
+        }
     }
 
     /// Whether the chunk is the base's.
@@ -83,23 +99,27 @@ impl<'a> Entry<'a> {
     #[inline(never)]
     fn compare(&mut self) {
         let (preview, survey) = (&mut self.preview(Mode::Differing), &mut { Survey::NEW });
-        let (value_len, mut extent, mut singles_len) =
-            (self.slot.packing.value_len, preview.extent(), 0);
+        survey.begin_values(preview.extent());
+        let values = survey.count_values(preview);
+        self.note_measured(survey, values);
+        let singles = &mut (self.singles(), 0);
+        while survey.step(preview, |start, run, stored| self.count_run(singles, start, run, stored)).is_some() {}
         // Version 1 has no gaps, so its box is measured again with all its cells.
-        loop {
-            let (boxed, stored) = (
-                survey.measure(preview, extent, value_len),
-                self.compared.map(|first| first.stored),
-            );
-            self.compared = Some(Packing { stored: stored.unwrap_or(boxed.stored), ..boxed });
-            if stored.is_none() {
-                singles_len = self.singles_len(preview, survey);
-            }
-            if stored.is_some() || self.version == Version::Two {
-                return self.choose_form(singles_len);
-            }
-            (preview.lens.mode, extent) = (Mode::All, boxed.crop);
+        if self.version == Version::One {
+            preview.lens.mode = Mode::All;
+            survey.begin_values(self.packing().crop);
+            let values = survey.count_values(preview);
+            self.note_measured(survey, values);
         }
+        self.choose_form(singles.1);
+    }
+
+    /// Keeps the first count of the cells that differ, and begins a pass over their box.
+    #[inline(never)]
+    fn note_measured(&mut self, survey: &mut Survey, values: usize) {
+        let boxed = survey.measured(values, self.slot.packing.value_len);
+        self.compared = Some(Packing { stored: self.compared.unwrap_or(boxed).stored, ..boxed });
+        survey.begin(boxed.crop);
     }
 
     #[inline(never)]
@@ -121,26 +141,11 @@ impl<'a> Entry<'a> {
     }
 
     #[inline(never)]
-    fn singles_len(&self, rows: &dyn Rows, survey: &mut Survey) -> usize {
-        let (singles, mut len) = (&mut self.singles(), 0);
-        survey.begin(self.packing().crop);
-        while let Some(more) =
-            survey.step(rows, |start, run, stored| self.run_len(singles, start, run, stored))
-        {
-            len += more;
+    fn count_run(&self, (singles, len): &mut (Singles, usize), start: &Pos, run: &[u32], stored: u32) {
+        for (cell, value) in stored_cells(self.world.edge(), start, run, stored) {
+            let (step, value) = singles.next(cell, value);
+            *len += varint_len(step) + value.map_or(0, |_| self.slot.packing.value_len.into());
         }
-        len
-    }
-
-    #[inline(never)]
-    fn run_len(&self, singles: &mut Singles, start: &Pos, run: &[u32], stored: u32) -> usize {
-        let steps = stored_cells(self.world.edge(), start, run, stored)
-            .map(|(cell, value)| singles.next(cell, value));
-        steps
-            .map(|(step, value)| {
-                varint_len(step) + value.map_or(0, |_| self.slot.packing.value_len.into())
-            })
-            .sum()
     }
 
     fn packing(&self) -> &Packing {
@@ -159,19 +164,13 @@ impl<'a> Entry<'a> {
         at: At,
         table: &mut dyn Entries,
     ) -> Result<(), Halt> {
-        Tag {
-            at,
-            version: self.version,
-            form: self.form,
-            records: self.records,
-            needs_bench: false,
-        }
-        .write(output)?;
+        let Self { version, form, records, .. } = *self;
+        Tag { version, form, records, needs_bench: false }.write(output, &at)?;
         match (self.form, &self.compared) {
             (Form::Unchanged, _) => {}
-            (Form::Singles, None) if self.slot.packing.is_list() => self.write_list(output)?,
+            (Form::Singles, None) if self.slot.packing.is_list() => write_list(output, self.world, self.slot, &mut { Piece::EMPTY })?,
             (Form::Singles | Form::Raw, _) => self.write_cells(output)?,
-            (_, None) => write_patch(output, &self.world.blocks.patch(self.slot))?,
+            (_, None) => write_patch(output, self.world, self.slot)?,
             (_, Some(boxed)) => self.write_compared(output, boxed, table)?,
         }
         if self.records == RecordForm::Unchanged { Ok(()) } else { self.write_records(output) }
@@ -180,15 +179,6 @@ impl<'a> Entry<'a> {
     #[inline(never)]
     fn write_records(&self, output: &mut Output<'_>) -> Result<(), Halt> {
         records::write(output, &self.world.record_lists(self.place, self.slot), self.records)
-    }
-
-    #[inline(never)]
-    fn write_list(&self, output: &mut Output<'_>) -> Result<(), Halt> {
-        let (list, mut singles) = (self.world.blocks.patch(self.slot), self.singles());
-        (0..list.packing.stored.into()).try_for_each(|number| {
-            let (cell, entry) = list.packing.item(list.bytes, number);
-            singles.write(output, list.packing.value_len, cell, list.values().get(entry))
-        })
     }
 
     /// The mode in which a preview gives the cells of the chosen form.
@@ -231,7 +221,7 @@ impl<'a> Entry<'a> {
             .form
         {
             Form::Raw => write_value(output, value_len, value),
-            _ => singles.write(output, value_len, cell, value),
+            _ => singles.write(output, &mut { Piece::EMPTY }, value_len, cell, value),
         })
     }
 
@@ -245,6 +235,43 @@ impl<'a> Entry<'a> {
         write_box_head(output, boxed, Form::Indexed)?;
         write_indexed(output, &self.preview(self.mode()), boxed, table)
     }
+}
+
+/// Whether a slot's entry in version 2 is its list and nothing else. Most are, and they can be written
+/// without working out where their chunk lies.
+#[inline(always)]
+pub(in crate::save) fn is_plain_list(slot: &Slot) -> bool {
+    let has_records = slot.records_len != 0 || slot.hides_records;
+    slot.packing.is_list() && slot.packing.stored != 0 && !slot.hides_base && !has_records
+}
+
+#[inline(always)]
+pub(in crate::save) fn write_plain_list(
+    output: &mut Output<'_>,
+    world: &Reader<'_>,
+    slot: &Slot,
+    skipped: usize,
+) -> Result<(), Halt> {
+    let mut piece = Piece::EMPTY;
+    piece.push_tag_of_singles(skipped);
+    write_list(output, world, slot, &mut piece)
+}
+
+/// Writes what `piece` holds, and then a list as singles.
+#[inline(never)]
+fn write_list(
+    output: &mut Output<'_>,
+    world: &Reader<'_>,
+    slot: &Slot,
+    piece: &mut Piece,
+) -> Result<(), Halt> {
+    let (list, bytes) = (&slot.packing, world.blocks.patch(slot).bytes);
+    let values = Values { bytes: bytes::tail(bytes, list.stream_len()), value_len: list.value_len };
+    let mut singles = Singles { left: list.stored, next: 0, previous: 0, version: Version::Two };
+    (0..list.stored.into()).try_for_each(|number| {
+        let (cell, entry) = list.item(bytes, number);
+        singles.write(output, piece, list.value_len, cell, values.get(entry))
+    })
 }
 
 const fn indexed_len(boxed: &Packing) -> usize {
@@ -278,7 +305,8 @@ fn write_box_head(output: &mut Output<'_>, boxed: &Packing, form: Form) -> Resul
 }
 
 #[inline(never)]
-fn write_patch(output: &mut Output<'_>, patch: &Patch<'_>) -> Result<(), Halt> {
+fn write_patch(output: &mut Output<'_>, world: &Reader<'_>, slot: &Slot) -> Result<(), Halt> {
+    let patch = &world.blocks.patch(slot);
     write_box_head(output, &patch.packing, Form::Indexed)?;
     output.put(patch.values().bytes)?;
     let bits = patch.packing.crop.volume() * usize::from(patch.packing.width);
@@ -316,12 +344,16 @@ impl Singles {
     fn write(
         &mut self,
         output: &mut Output<'_>,
+        piece: &mut Piece,
         value_len: u8,
         cell: usize,
         value: u32,
     ) -> Result<(), Halt> {
         let (step, value) = self.next(cell, value);
-        write_varint(output, step)?;
-        value.map_or(Ok(()), |value| write_value(output, value_len, value))
+        piece.push_varint(step);
+        if let Some(value) = value {
+            piece.push_value(value_len, value);
+        }
+        piece.write(output)
     }
 }

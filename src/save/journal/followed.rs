@@ -96,8 +96,8 @@ impl<'a> Followed<'a> {
 
 #[inline(never)]
 fn read_tag(input: &mut Input<'_>) -> Result<Tag, Halt> {
-    let (offset, tag) = (input.offset(), Tag::read(input, Version::Two)?);
-    if tag.at == At::Skipping(0) {
+    let (offset, (at, tag)) = (input.offset(), Tag::read(input, Version::Two)?);
+    if at == At::Skipping(0) {
         Ok(tag)
     } else {
         Err(input.fail(FormatError::new(Field::Position, 1, offset)))

@@ -114,7 +114,7 @@ impl Span {
         if decode(&mut input).is_ok() {
             return Ok(());
         }
-        let failure = input.into_failure();
+        let failure = input.failure();
         Err(stop.unwrap_or_else(|| port.refuse(failure)))
     }
 

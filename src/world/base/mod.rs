@@ -11,8 +11,8 @@ pub use self::generator::{BoxGenerator, Canvas, Generator};
 pub(super) use self::ground::Erased;
 pub(crate) use self::ground::Ground;
 pub use self::layered::Layered;
-pub(crate) use self::records::BaseRecords;
 pub(super) use self::records::Matcher;
+pub(crate) use self::records::{Key, OwnRecord, OwnRecords};
 use crate::cells::{self, Cells, Target};
 use crate::grid::{Pos, Region};
 use crate::metadata::Record;
@@ -93,6 +93,13 @@ pub trait Base<const EDGE: usize>: Cells {
         false
     }
 
+    /// Whether a chunk's `cells` are known to be all air.
+    #[doc(hidden)]
+    fn is_air_chunk(&self, cells: &Region) -> bool {
+        self.bounds().intersection(*cells).is_empty()
+            || self.air_around(cells.min).is_some_and(|air| air.encloses(*cells))
+    }
+
     /// A box in a chunk's `cells` outside which no cell passes `test`. Air does not pass.
     #[doc(hidden)]
     fn passing_box(&self, cells: &Region, test: &dyn Fn(Self::Voxel) -> bool) -> Region {
@@ -117,6 +124,10 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
 
     fn write_part(&self, part: &Region, target: &mut Target<'_, B::Voxel>) {
         B::write_part(self, part, target);
+    }
+
+    fn is_air_chunk(&self, cells: &Region) -> bool {
+        B::is_air_chunk(self, cells)
     }
 
     fn passing_box(&self, cells: &Region, test: &dyn Fn(B::Voxel) -> bool) -> Region {

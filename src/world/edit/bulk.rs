@@ -2,10 +2,11 @@
 
 use super::plan::Depth;
 use super::{Changed, Engine, Work};
-use crate::bits::Crc32;
+use crate::bits::bytes;
 use crate::grid::{Place, Walk};
+use crate::palette::Packing;
 use crate::world::read::{Mode, Preview, Recipe, Style};
-use crate::world::store::Refusal;
+use crate::world::store::{History, Refusal, Slot};
 
 impl Engine<'_> {
     /// Applies a recipe to the chunks of a walk, but for those that it would leave as they are.
@@ -42,20 +43,22 @@ impl Engine<'_> {
         depth: Depth,
     ) -> Result<(), Refusal> {
         self.with_work(|engine, work| {
-            let (mut used, mut peak, mut step) =
-                (engine.state().used(), engine.state().used(), [0; 3]);
+            let (mut bytes, mut step) = ([engine.state().used(); 2], [0; 3]);
             while engine.take_next(work, walk, &mut step) {
-                if engine.changes_cells(work, recipe) || engine.changes_records(&work.place, recipe)
-                {
-                    engine.plan(work, recipe, depth);
-                    let old = engine.slot_len(work.place.index);
-                    used = used.saturating_add(work.plan.slot.len());
-                    peak = peak.max(if recipe.style() == Style::Whole { used - old } else { used });
-                    used -= old;
+                if engine.compare_records(work, recipe) || engine.changes_cells(work, recipe) {
+                    engine.plan_compared(work, recipe, depth);
+                    engine.count_planned(work, recipe, &mut bytes);
                 }
             }
-            Ok(engine.store.reserve(peak - engine.state().used())?)
+            Ok(engine.store.reserve(bytes[1] - engine.state().used())?)
         })
+    }
+
+    #[inline(never)]
+    fn count_planned(&self, work: &Work, recipe: &dyn Recipe, [used, peak]: &mut [usize; 2]) {
+        let (old, both) = (self.slot_len(work.place.index), used.saturating_add(work.plan.slot.len()));
+        *used = both - old;
+        *peak = (*peak).max(if recipe.style() == Style::Whole { *used } else { both });
     }
 
     #[inline(never)]
@@ -69,10 +72,10 @@ impl Engine<'_> {
             let mut step = [0; 3];
             while engine.take_next(work, walk, &mut step) {
                 let changes_cells = engine.changes_cells(work, recipe);
-                if changes_cells || engine.changes_records(&work.place, recipe) {
-                    engine.plan(work, recipe, depth);
+                if engine.compare_records(work, recipe) || changes_cells {
+                    engine.plan_compared(work, recipe, depth);
                     engine.build(work, recipe)?;
-                    engine.commit_chunk(&work.place, Some(recipe).filter(|_| changes_cells));
+                    engine.commit_chunk(work, recipe, changes_cells);
                 }
             }
             Ok(())
@@ -80,32 +83,33 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn commit_chunk(&mut self, place: &Place, writer: Option<&dyn Recipe>) {
-        let cells = writer.map(|recipe| recipe.region().intersection(place.cells));
+    fn commit_chunk(&mut self, Work { place, .. }: &Work, recipe: &dyn Recipe, changes_cells: bool) {
+        let cells = changes_cells.then(|| recipe.region().intersection(place.cells));
         self.commit(
             place.index,
             &cells.as_ref().map_or(Changed::Nothing, Changed::Some),
-            self.digest_of(place.index),
+            self.digest_of(&self.slot(place.index)),
         );
     }
 
     /// Counts a chunk that was replaced in some other way as edited.
     #[inline(never)]
     pub(crate) fn commit_whole(&mut self, place: &Place) {
-        self.commit(place.index, &Changed::Some(&place.cells), self.digest_of(place.index));
+        self.commit(place.index, &Changed::Some(&place.cells), self.digest_of(&self.slot(place.index)));
     }
 
     /// A hash of a chunk's slot.
     #[inline(never)]
-    pub(super) fn digest_of(&self, index: usize) -> u32 {
-        let (slot, blocks, mut crc) = (&self.slot(index), self.store.blocks(), Crc32::NEW);
-        let crop = slot.packing.crop;
-        let form =
-            [slot.hides_base.into(), slot.hides_records.into(), slot.packing.has_gaps.into()];
-        crc.update([form, crop.min, crop.size].as_flattened());
-        crc.update(crate::bits::bytes::part(blocks.patch(slot).bytes, 0, slot.packing.len()));
-        crc.update(blocks.record_list(slot));
-        crc.value()
+    pub(super) fn digest_of(&self, slot: &Slot) -> u32 {
+        let (blocks, Packing { crop, has_gaps, .. }) = (self.store.blocks(), slot.packing);
+        let mut history = History { edits: 0, digest: 0, reforms: 0 };
+        for (flag, [x, y, z]) in [(slot.hides_base, crop.min), (slot.hides_records, crop.size)] {
+            history.hash(u32::from_le_bytes([x, y, z, 1 | u8::from(flag) << 1 | u8::from(has_gaps) << 2]));
+        }
+        for part in [bytes::part(blocks.patch(slot).bytes, 0, slot.packing.len()), blocks.record_list(slot)] {
+            part.iter().for_each(|&byte| history.hash(byte.into()));
+        }
+        history.digest
     }
 
     /// A chunk is built with all its records, since that needs no comparison of keys.

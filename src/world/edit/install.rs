@@ -100,16 +100,19 @@ impl Engine<'_> {
     #[inline(never)]
     pub(crate) fn end_load(&mut self, place: &Place) {
         self.store.state.chores.loading = None;
-        let depth = if self.store.is_short() { Depth::Deep } else { Depth::Shallow };
-        let _ = self.with_work(|engine, work| {
-            engine.take_chunk(work, place);
-            if work.old.hides_records {
+        let slot = &self.slot(place.index);
+        let mut digest = self.digest_of(slot);
+        if slot.hides_records {
+            let depth = if self.store.is_short() { Depth::Deep } else { Depth::Shallow };
+            let _ = self.with_work(|engine, work| {
+                engine.take_chunk(work, place);
                 engine.tidy_records(work, depth, true);
-            }
-            Ok(())
-        });
+                digest = engine.digest_of(&work.old);
+                Ok(())
+            });
+        }
         let [x, y, z] = place.chunk;
-        self.count_edit(&[x as u32, y as u32, z as u32, self.digest_of(place.index)]);
+        self.count_edit(&[x as u32, y as u32, z as u32, digest]);
     }
 
     /// Makes a chunk all air, with no records.
@@ -136,7 +139,7 @@ impl Engine<'_> {
 
     /// Stores a cell that is absent so far, without asking the base, and says whether there was room. It
     /// takes no slack back.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn load_cell(
         &mut self,
         place: &Place,
@@ -193,7 +196,7 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn rebuild(&mut self, place: &Place, recipe: &dyn Recipe) -> Result<(), Refusal> {
-        self.with_work(|engine, work| {
+        self.with_work(#[inline(always)] |engine, work| {
             engine.take_chunk(work, place);
             engine.plan(work, recipe, Depth::Deep);
             engine.build(work, recipe)

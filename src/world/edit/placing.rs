@@ -2,14 +2,14 @@
 
 use crate::cells::{Cells, Held};
 use crate::error::{Argument, Error};
-use crate::grid::{self, Axis, Place, Pos, Region};
+use crate::grid::{self, Axis, Place, Pos, Region, Window};
 use crate::metadata::Record;
 use crate::stored::Stored;
 use crate::voxel::{Transform, Voxel};
-use crate::world::read::{Reader, Recipe, Style};
+use crate::world::read::{Key, OwnRecord, Reader, Recipe, Style};
 
 /// The cells that a source is asked for at once.
-const PIECE: usize = if usize::BITS == 64 { 256 } else { 10 };
+const PIECE: usize = if usize::BITS == 64 { 256 } else { 5 };
 
 /// Where the cells of a box land.
 #[derive(Clone, Copy)]
@@ -20,13 +20,13 @@ struct Landing {
 }
 
 impl Landing {
+    /// Turns the box and moves it to `to`, and says whether it stays within `i32`.
     #[inline(never)]
-    fn new(from: Region, to: Pos, transform: Transform) -> Option<Self> {
-        let [x, y, z] = from.size();
-        let size = if transform.quarter_turns() & 1 == 0 { [x, y, z] } else { [z, y, x] };
-        let target = Some(Region::sized(to, size))
-            .filter(|target| from.is_empty() || target.size() == size)?;
-        Some(Self { from, target, transform })
+    fn aim(&mut self, to: &Pos) -> bool {
+        let [x, y, z] = self.from.size();
+        let size = if self.transform.quarter_turns() & 1 == 0 { [x, y, z] } else { [z, y, x] };
+        self.target = Region::sized(*to, size);
+        self.from.is_empty() || self.target.size() == size
     }
 
     /// Where a cell of the source's box lands.
@@ -59,6 +59,28 @@ impl Landing {
         )
     }
 
+    /// Moves on to the next piece of the source's box, and says if there is one. It starts empty.
+    #[inline(never)]
+    fn next_piece(&self, piece: &mut Region) -> bool {
+        let (Region { min, max }, [x, y, z]) = (self.from, piece.max);
+        let [x, y, z] = match (x < max[0], y < max[1], z < max[2]) {
+            _ if piece.is_empty() => min,
+            (true, ..) => [x + 1, y, z],
+            (_, true, _) => [min[0], y + 1, z],
+            (.., true) => [min[0], min[1], z + 1],
+            _ => return false,
+        };
+        *piece = Region::new([x, y, z], [x.saturating_add(PIECE as i32 - 1).min(max[0]), y, z]);
+        !self.from.is_empty()
+    }
+
+    /// The key of one of the source's records, if it lands in this chunk.
+    #[inline(never)]
+    fn key_of(&self, record: &Record<'_>, world: &Reader<'_>, place: &Place) -> Option<Key> {
+        let pos = self.from.contains(record.pos).then(|| self.forward(&record.pos))?;
+        place.cells.contains(pos).then(|| Key::of(world.edge(), place, &pos, record.kind))
+    }
+
     fn mirrored(&self, pos: Pos) -> Pos {
         let flips = [self.transform.flips_x(), self.transform.flips_y(), self.transform.flips_z()];
         let other = grid::add(self.target.min, grid::sub(self.target.max, pos));
@@ -71,7 +93,7 @@ pub(in crate::world) struct Placing<'a, C, R> {
     source: &'a C,
     landing: Landing,
     /// `None` leaves the world's records alone.
-    records: Option<R>,
+    records: Option<&'a R>,
     pub(in crate::world) skips_air: bool,
     pub(in crate::world) style: Style,
 }
@@ -81,48 +103,50 @@ impl<'a, 'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Placing<'a, C, R>
     pub(in crate::world) fn new(
         source: &'a C,
         from: Region,
-        to: Pos,
         transform: Transform,
-        records: Option<R>,
-    ) -> Result<Self, Error> {
-        if records
-            .clone()
-            .into_iter()
-            .flatten()
-            .any(|record| from.contains(record.pos) && record.payload.len() > u16::MAX.into())
-        {
+        records: Option<&'a R>,
+    ) -> Self {
+        let landing = Landing { from, target: Region::EMPTY, transform };
+        Self { source, landing, records, skips_air: false, style: Style::Other }
+    }
+
+    /// Makes its lowest corner land on `to`, and checks all that can be wrong but the source's cells.
+    #[inline(never)]
+    pub(in crate::world) fn aim(&mut self, to: &Pos, window: &Window) -> Result<(), Error> {
+        let is_too_long = |record: Record<'_>| {
+            self.landing.from.contains(record.pos) && record.payload.len() > u16::MAX.into()
+        };
+        if self.records.is_some_and(|records| records.clone().any(is_too_long)) {
             return Err(Argument::Payload.into());
         }
-        let landing = Landing::new(from, to, transform).ok_or(Error::OutOfBounds)?;
-        Ok(Self { source, landing, records, skips_air: false, style: Style::Other })
+        let is_inside = self.landing.aim(to) && window.cells().encloses(self.landing.target);
+        if is_inside { Ok(()) } else { Err(Error::OutOfBounds) }
     }
 
     /// Asks the source for all the box in the way that can fail, so that it does before anything changes.
     #[inline(never)]
     pub(in crate::world) fn check_source(&self) -> Result<(), Error> {
-        let (Region { min, max }, mut line) = (self.landing.from, [C::Voxel::AIR; PIECE]);
-        let (mut start, mut is_done) = (min, self.landing.from.is_empty());
-        while !is_done {
-            let [x, y, z] = start;
-            let end = x.saturating_add(PIECE as i32 - 1).min(max[0]);
-            self.source.read_box(Region::new(start, [end, y, z]), &mut line)?;
-            (start, is_done) = match (end < max[0], y < max[1], z < max[2]) {
-                (true, ..) => ([end + 1, y, z], false),
-                (_, true, _) => ([min[0], y + 1, z], false),
-                (.., has_more) => ([min[0], min[1], z.wrapping_add(1)], !has_more),
-            };
+        let (mut piece, mut line) = (Region::EMPTY, [C::Voxel::AIR; PIECE]);
+        while self.landing.next_piece(&mut piece) {
+            self.source.read_box(piece, &mut line)?;
         }
         Ok(())
     }
 
-    fn landed(&self) -> impl Iterator<Item = Record<'r>> {
-        let inside = self
-            .records
-            .clone()
-            .into_iter()
-            .flatten()
-            .filter(|record| self.landing.from.contains(record.pos));
-        inside.map(|record| Record { pos: self.landing.forward(&record.pos), ..record })
+    /// Says whether the value counts, and moves on to the source's next cell.
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    fn write_cell(&self, pos: &mut Pos, cell: &mut u32, value: u32) -> bool {
+        let ((axis, step), counts) = (self.landing.along_x(), !self.skips_air || value != 0);
+        pos[axis] = pos[axis].wrapping_add(step);
+        if counts {
+            *cell = self.landing.transform.turn_stored::<C::Voxel>(value);
+        }
+        counts
+    }
+
+    #[inline(never)]
+    fn is_solid(&self, pos: &Pos) -> bool {
+        self.source.get(*pos).is_some_and(|value| value != C::Voxel::AIR)
     }
 }
 
@@ -136,18 +160,13 @@ impl<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Recipe for Placing<'_
     }
 
     fn write_run(&self, _: &Reader<'_>, start: &Pos, run: &mut [u32]) -> u32 {
-        let (mut pos, mut held, (axis, step)) =
-            (self.landing.back(start), Held::NOTHING, self.landing.along_x());
-        let (mut written, mut bit) = (0, 1u32);
-        for cell in run {
-            let value = self.source.get_held(pos, &mut held).map_or(0, Stored::to_stored);
-            if !self.skips_air || value != 0 {
-                (*cell, written) =
-                    (self.landing.transform.turn_stored::<C::Voxel>(value), written | bit);
-            }
-            (pos[axis], bit) = (pos[axis].wrapping_add(step), bit << 1);
+        let (pos, held) = (&mut self.landing.back(start), &mut { Held::NOTHING });
+        let mut written = 0;
+        for cell in run.iter_mut() {
+            let value = self.source.get_held(*pos, held).map_or(0, Stored::to_stored);
+            written = written >> 1 | u32::from(self.write_cell(pos, cell, value)) << 31;
         }
-        written
+        written >> (32 - run.len())
     }
 
     fn has_records(&self) -> bool {
@@ -156,21 +175,24 @@ impl<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone> Recipe for Placing<'_
 
     /// Where air is skipped, a record stays unless one lands on its key.
     fn drops(&self, record: &Record<'_>) -> bool {
-        let is_written = || {
-            self.source
-                .get(self.landing.back(&record.pos))
-                .is_some_and(|value| value != C::Voxel::AIR)
-        };
-        let is_replaced =
-            || self.landed().any(|new| (new.pos, new.kind) == (record.pos, record.kind));
-        self.records.is_some()
-            && self.landing.target.contains(record.pos)
-            && (!self.skips_air || is_written() || is_replaced())
+        let from = self.landing.target.contains(record.pos).then(|| self.landing.back(&record.pos));
+        let (Some(records), Some(from)) = (self.records, from) else { return false };
+        !self.skips_air
+            || self.is_solid(&from)
+            || records.clone().any(|new| (new.pos, new.kind) == (from, record.kind))
     }
 
-    fn add_records(&self, _: &Reader<'_>, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
-        self.landed()
-            .filter(|record| place.cells.contains(record.pos))
-            .for_each(|record| visit(&record));
+    fn add_records(
+        &self,
+        world: &Reader<'_>,
+        place: &Place,
+        visit: &mut dyn FnMut(&OwnRecord<'_>),
+    ) {
+        let Some(records) = &mut self.records.cloned() else { return };
+        while let Some(record) = &records.next() {
+            if let Some(key) = self.landing.key_of(record, world, place) {
+                visit(&OwnRecord { key, payload: Some(record.payload) });
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::grid::{self, Place, Pos, Region, Walk};
 use crate::metadata::Record;
-use crate::world::read::{Reader, Recipe, RecordCursor, Style};
+use crate::world::read::{Key, OwnRecord, Reader, Recipe, RecordCursor, RecordLists, Style};
 
 pub(in crate::world) struct Fill {
     pub(in crate::world) region: Region,
@@ -71,11 +71,18 @@ impl<'a> Transfer<'a> {
         Walk::touching(source.window(), &from).next(source.window(), step)
     }
 
-    /// Moves a record to where it lands, and says whether that is in this chunk.
+    /// Gives one of the source's records its key where it lands, and says whether that is in this chunk.
     #[inline(never)]
-    fn lands(&self, record: &mut Record<'_>, place: &Place) -> bool {
-        record.pos = grid::add(record.pos, self.offset);
-        self.target.contains(record.pos) && place.cells.contains(record.pos)
+    fn lands(
+        &self,
+        record: &mut OwnRecord<'_>,
+        from: &RecordLists<'_, '_>,
+        world: &Reader<'_>,
+        place: &Place,
+    ) -> bool {
+        let landed = from.placed(record).map(|record| grid::add(record.pos, self.offset));
+        let landed = landed.filter(|&pos| self.target.contains(pos) && place.cells.contains(pos));
+        landed.map(|pos| record.key = Key::of(world.edge(), place, &pos, record.key.kind)).is_some()
     }
 }
 
@@ -97,12 +104,12 @@ impl Recipe for Transfer<'_> {
         self.target.contains(record.pos)
     }
 
-    fn add_records(&self, world: &Reader<'_>, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
+    fn add_records(&self, world: &Reader<'_>, place: &Place, visit: &mut dyn FnMut(&OwnRecord<'_>)) {
         let (source, mut step) = (self.source.unwrap_or(world), [0; 3]);
         while let Some(from) = &self.next_source(source, place, &mut step) {
-            let mut cursor = RecordCursor::START;
-            while let Some(record) = &mut source.next_record(from, &mut cursor) {
-                if self.lands(record, place) {
+            let (lists, mut cursor) = (&source.records_of(from), RecordCursor::START);
+            while let Some(record) = &mut lists.next(&mut cursor) {
+                if self.lands(record, lists, world, place) {
                     visit(record);
                 }
             }

@@ -26,19 +26,19 @@ impl Recipe for RecordEdit<'_> {
     }
 
     /// Only the first record with the key is replaced.
-    fn add_records(&self, world: &Reader<'_>, place: &Place, visit: &mut dyn FnMut(&Record<'_>)) {
-        let (Some(kind), Some(payload), pos) = (self.kind, self.payload, self.cell.min) else {
-            return;
-        };
-        visit(&Record { pos, kind, payload });
-        let (lists, key, mut cursor) = (
-            world.records_of(place),
-            Key::of(world.edge(), place, &pos, kind),
-            RecordCursor::START,
-        );
+    fn add_records(
+        &self,
+        world: &Reader<'_>,
+        place: &Place,
+        visit: &mut dyn FnMut(&OwnRecord<'_>),
+    ) {
+        let (Some(kind), Some(_)) = (self.kind, self.payload) else { return };
+        let key = Key::of(world.edge(), place, &self.cell.min, kind);
+        visit(&OwnRecord { key, payload: self.payload });
+        let (lists, mut cursor) = (world.records_of(place), RecordCursor::START);
         core::iter::from_fn(|| lists.next_payload(key, &mut cursor))
             .skip(1)
-            .for_each(|payload| visit(&Record { pos, kind, payload }));
+            .for_each(|payload| visit(&OwnRecord { key, payload: Some(payload) }));
     }
 }
 
@@ -302,8 +302,11 @@ impl<'a> Engine<'a> {
     }
 
     /// Leaves a slot only the records that differ. When room is short it keeps whichever list is smaller.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn tidy_records(&mut self, work: &mut Work, depth: Depth, may_grow: bool) {
+        if self.state().chores.loading == Some(work.place.index as u32) {
+            return;
+        }
         // Failing only leaves the slot larger than it might be.
         let _ = match self.record_chore(work, depth, may_grow) {
             None => return,

@@ -4,11 +4,11 @@
 //! 2. The stream is transcoded. A cell whose value is not in the palette gets the first free entry.
 //! 3. Those cells get their values, which come from the base or the edit and so were never lost.
 
-use super::plan::Depth;
+use super::plan::{Depth, Plan};
 use super::recipes::Fill;
 use super::{Engine, Work};
 use crate::bits::{SlotSet, bytes};
-use crate::grid::{Crop, Edge, Pos, Runs};
+use crate::grid::{Edge, Pos, Runs};
 use crate::palette::{ABSENT, Row, Transcoder, Values};
 use crate::world::read::{AsItIs, Lens, Mode, Recipe};
 use crate::world::store::{Refusal, Slot};
@@ -63,38 +63,38 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn rework(
-        &mut self,
-        Work { place, old, plan, room }: &mut Work,
-        edit: Option<&Fill>,
-    ) -> Result<(), Refusal> {
-        let (new, len) = (&plan.slot, old.len().max(plan.slot.len()));
-        if edit.is_some() || old.packing != new.packing || old.hides_base != new.hides_base {
-            self.note_reform();
-            if !new.is_blank() {
-                let (edge, (row, used)) = (self.window().edge, room.rows());
-                plan.crop = self.bounds_of(old).union(plan.crop);
-                let lens = Lens::new(self.base, place, old, plan.mode);
-                let job = &mut Rework {
-                    lens,
-                    edit,
-                    row,
-                    used,
-                    stage: Stage::Marking,
-                    live: old.packing.values,
-                    first: 0,
-                };
-                job.run(self.store.open(old, len)?, old, new, edge, plan.crop);
-            }
+    fn rework(&mut self, work: &mut Work, edit: Option<&Fill>) -> Result<(), Refusal> {
+        let len = work.old.len().max(work.plan.slot.len());
+        if self.begin_rework(work, edit.is_some()) {
+            let Work { place, old, plan, room } = work;
+            let (edge, (row, used)) = (self.window().edge, room.rows());
+            let job = &mut Rework {
+                lens: Lens::new(self.base, place, old, plan.mode),
+                edit,
+                row,
+                used,
+                stage: Stage::Marking,
+                live: old.packing.values,
+                first: 0,
+                value_len: old.packing.value_len,
+            };
+            job.run(self.store.open(old, len)?, old, plan, edge);
         }
-        plan.slot.at = old.at;
-        self.store.finish(&mut plan.slot, len);
+        work.plan.slot.at = work.old.at;
+        self.store.finish(&mut work.plan.slot, len);
         Ok(())
     }
 
+    /// Says whether any cells have to be rewritten, and makes the plan's box hold the old ones too.
     #[inline(never)]
-    fn bounds_of(&self, slot: &Slot) -> Crop {
-        self.store.blocks().patch(slot).bounds(self.window().edge)
+    fn begin_rework(&mut self, Work { old, plan, .. }: &mut Work, has_edit: bool) -> bool {
+        let new = &plan.slot;
+        if !has_edit && old.packing == new.packing && old.hides_base == new.hides_base {
+            return false;
+        }
+        self.note_reform();
+        plan.crop = self.store.blocks().patch(old).bounds(self.window().edge).union(plan.crop);
+        !new.is_blank()
     }
 }
 
@@ -119,39 +119,32 @@ struct Rework<'a> {
     /// The first of the 256 entries, or while values are added the first free entry.
     first: u16,
     stage: Stage,
+    value_len: u8,
 }
 
 impl Rework<'_> {
     /// All passes run from this one frame, since the base is read at the end of the chain.
     #[inline(always)]
-    fn run(&mut self, bytes: &mut [u8], old: &Slot, new: &Slot, edge: Edge, bounds: Crop) {
-        let value_len = old.packing.value_len;
+    fn run(&mut self, bytes: &mut [u8], old: &Slot, plan: &Plan, edge: Edge) {
         self.first = self.live.next_multiple_of(SlotSet::LEN as u16);
         self.next_group();
         loop {
-            let slot = if self.stage == Stage::Adding { new } else { old };
-            let rows = &mut Transcoder::in_place(edge, &slot.packing, bounds);
-            let (stream, values) = self.begin_pass(bytes, slot, new);
+            let slot = if self.stage == Stage::Adding { &plan.slot } else { old };
+            let rows = &mut Transcoder::in_place(edge, &slot.packing, plan.crop);
+            let (stream, values) = &mut self.begin_pass(bytes, slot, &plan.slot);
             if self.stage == Stage::Transcoding {
-                rows.repack_to(&new.packing, stream);
+                rows.repack_to(&plan.slot.packing, stream);
             }
             while let Some([y, z]) = rows.next_row(stream, self.row) {
-                let (mut x, end) = (bounds.min[0], bounds.min[0] + bounds.size[0]);
-                while x < end {
-                    self.visit_run(
-                        values,
-                        value_len,
-                        [x, y, z, (end - x).min(Runs::LONGEST as u8)],
-                    );
-                    x += Runs::LONGEST as u8;
-                }
+                self.visit_row(values, [plan.crop.min[0], y, z, plan.crop.size[0]]);
             }
-            if !self.end_pass(bytes, old, new) {
+            if !self.end_pass(bytes, old, &plan.slot) {
                 return;
             }
         }
     }
 
+    #[inline(never)]
     fn next_group(&mut self) {
         (*self.used, self.stage) =
             (SlotSet::EMPTY, if self.first == 0 { Stage::Transcoding } else { Stage::Marking });
@@ -227,22 +220,25 @@ impl Rework<'_> {
 
     /// Does the stage's work on `len` cells of the row.
     #[inline(never)]
-    fn visit_run(&mut self, values: &mut [u8], value_len: u8, [x, y, z, len]: [u8; 4]) {
-        let (start, mut run) = ([x.into(), y.into(), z.into()], [0; Runs::LONGEST]);
-        let run = bytes::part_mut(&mut run, 0, len.into());
-        let mut chosen = 0;
-        if self.stage != Stage::Dropping {
-            let [stored, written, dead] =
-                self.read_run(Values { bytes: values, value_len }, &start, run);
-            chosen = self.lens.choose(&start, run, stored, written) & !dead;
+    fn visit_row(&mut self, values: &mut &mut [u8], [x, y, z, mut len]: [u8; 4]) {
+        let (mut start, mut run) = ([x.into(), y.into(), z.into()], [0; Runs::LONGEST]);
+        while let Some(run @ [_, ..]) = run.get_mut(..Runs::LONGEST.min(len.into())) {
+            let mut chosen = 0;
+            if self.stage != Stage::Dropping {
+                let [stored, written, dead] = &self.read_run(values, &start, run);
+                chosen = self.lens.choose(&start, run, *stored, *written) & !dead;
+            }
+            self.write_run(values, start[0] as usize, run, chosen);
+            (start[0], len) = (start[0] + run.len() as i32, len - run.len() as u8);
         }
-        self.write_run(values, value_len, x.into(), run, chosen);
     }
 
     /// Fills in the cells that are known without the base. Gives a bit for each that is stored, written, or
     /// has lost its value.
     #[inline(never)]
-    fn read_run(&self, values: Values<'_>, start: &Pos, run: &mut [u32]) -> [u32; 3] {
+    fn read_run(&self, bytes: &&mut [u8], start: &Pos, run: &mut [u32]) -> [u32; 3] {
+        let values = Values { bytes, value_len: self.value_len };
+        run.fill(0);
         let live = if self.stage == Stage::Adding { 0 } else { self.live };
         let edited = self
             .edit
@@ -261,14 +257,8 @@ impl Rework<'_> {
     }
 
     #[inline(never)]
-    fn write_run(
-        &mut self,
-        bytes: &mut [u8],
-        value_len: u8,
-        x: usize,
-        run: &[u32],
-        mut chosen: u32,
-    ) {
+    fn write_run(&mut self, bytes: &mut &mut [u8], x: usize, run: &[u32], mut chosen: u32) {
+        let value_len = self.value_len;
         for (x, &value) in (x..).zip(run) {
             let Some(&entry) = self.row.get(x) else { return };
             let values = Values { bytes, value_len };

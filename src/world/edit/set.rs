@@ -41,15 +41,16 @@ pub(super) enum Written {
 impl Engine<'_> {
     #[inline(always)]
     pub(in crate::world) fn set(&mut self, pos: &Pos, value: u32) -> Result<(), Error> {
-        let Some((index, local)) = &self.locate(pos) else { return Err(Error::OutOfBounds) };
+        let local = &mut [0; 3];
+        let index = self.window().locate_into(pos, local).ok_or(Error::OutOfBounds)?;
         let (mut stage, mut depth) = (0, None);
         loop {
             let result = match depth {
                 Some(depth) => self.set_exactly(pos, value, depth).map(|()| true),
-                None => match &self.write_cell(*index, Some(pos), local, value) {
+                None => match &self.write_cell(index, Some(pos), local, value) {
                     Written::Same => return Ok(()),
                     Written::Done => break,
-                    Written::Pending(edit) => self.repack(*index, edit),
+                    Written::Pending(edit) => self.repack(index, edit),
                 },
             };
             depth = match result {
@@ -60,13 +61,8 @@ impl Engine<'_> {
                 Err(refusal) => return Err(refusal.into()),
             };
         }
-        self.commit(*index, &Changed::One { pos, local }, value);
+        self.commit(index, &Changed::One { pos, local }, value);
         Ok(())
-    }
-
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
-    fn locate(&self, pos: &Pos) -> Option<(usize, Pos)> {
-        self.window().locate(self.window().edge, *pos)
     }
 
     /// Measures the chunk as it will be, and converts it in place. The cell must change.

@@ -3,13 +3,37 @@
 use super::plan::Depth;
 use super::{Engine, Work};
 use crate::grid::Place;
-use crate::world::store::{ANNEX, Kept, KeptAs, Refusal, Slack, Span};
+use crate::world::store::{ANNEX, Chores, Kept, KeptAs, Refusal, Slack, Span};
 
 /// What the annex held before a kept chunk was lent to it.
 struct Lent {
     at: usize,
     annex: usize,
     loading: Option<u32>,
+}
+
+/// A walk over the chunks that may not be settled: in the window, in the annex, and kept.
+struct Round {
+    span: Span,
+    annex: Option<usize>,
+    kept_at: usize,
+}
+
+impl Round {
+    fn begin(chores: &mut Chores) -> Self {
+        chores.loose = Span::EMPTY;
+        let span = core::mem::replace(&mut chores.unsettled, Span::EMPTY);
+        Self { span, annex: Some(ANNEX), kept_at: if chores.outside { 0 } else { usize::MAX } }
+    }
+
+    /// What [`Engine::tidy`] is to take next.
+    #[inline(never)]
+    fn next(&mut self) -> Option<Result<usize, &mut usize>> {
+        match self.span.pop().or_else(|| self.annex.take()) {
+            Some(index) => Some(Ok(index)),
+            None => (self.kept_at != usize::MAX).then_some(Err(&mut self.kept_at)),
+        }
+    }
 }
 
 impl Engine<'_> {
@@ -20,6 +44,16 @@ impl Engine<'_> {
     #[cold]
     #[inline(never)]
     pub(super) fn make_room(&mut self, stage: &mut u8) -> Result<bool, Refusal> {
+        let has_step = self.begin_stage(stage)?;
+        if has_step && *stage > Self::SETTLING {
+            self.settle_all();
+        }
+        Ok(has_step)
+    }
+
+    /// Does all of the next step but the settling, which needs the stack.
+    #[inline(never)]
+    fn begin_stage(&mut self, stage: &mut u8) -> Result<bool, Refusal> {
         let (state, chores) = (self.state(), &self.state().chores);
         let (has_copies, has_slack) =
             (state.caches() != 0 || chores.outside, !chores.unsettled.is_empty() || chores.outside);
@@ -32,7 +66,6 @@ impl Engine<'_> {
             self.make_stubs();
         } else if *stage <= Self::SETTLING && has_slack {
             *stage = Self::SETTLING + 1;
-            self.settle_all();
         } else {
             return Ok(false);
         }
@@ -42,14 +75,9 @@ impl Engine<'_> {
     /// Gives every chunk its smallest form.
     #[inline(always)]
     pub(in crate::world) fn settle_all(&mut self) {
-        let chores = &mut self.store.state.chores;
-        let mut span = core::mem::replace(&mut chores.unsettled, Span::EMPTY);
-        let (mut annex, mut at) = (Some(ANNEX), if chores.outside { 0 } else { usize::MAX });
-        chores.loose = Span::EMPTY;
-        while let index = span.pop().or_else(|| annex.take())
-            && (index.is_some() || at != usize::MAX)
-        {
-            self.tidy(index.ok_or(&mut at), Depth::Deep);
+        let round = &mut Round::begin(&mut self.store.state.chores);
+        while let Some(chunk) = round.next() {
+            self.tidy(chunk, Depth::Deep);
         }
         self.store.state.chores.outside = false;
     }
@@ -81,16 +109,14 @@ impl Engine<'_> {
         chunk: Result<usize, &mut usize>,
         depth: Depth,
     ) -> bool {
-        let tidied = self.with_work(|engine, work| {
+        let tidied = self.with_work(#[inline(always)] |engine, work| {
             let mut lent = None;
             let is_untidy = match chunk {
                 Ok(index) => engine.take_untidy(work, index, depth),
                 Err(at) => engine.take_kept(work, at, &mut lent),
             };
             if is_untidy {
-                if engine.state().chores.loading != Some(work.place.index as u32) {
-                    engine.tidy_records(work, depth, lent.is_none());
-                }
+                engine.tidy_records(work, depth, lent.is_none());
                 // Over a pure base no form that is chosen is larger, so it needs no room.
                 let _ = engine.reform(work, None, depth);
                 lent.inspect(|lent| engine.give_back(lent));

@@ -46,6 +46,12 @@ impl Stamp {
     pub const fn skipping_air(self) -> Self {
         Self { skips_air: true, ..self }
     }
+
+    /// `None` if it leaves the piece.
+    #[inline(never)]
+    fn source_box(&self, piece: &Region) -> Option<Region> {
+        Some(self.part.unwrap_or(*piece)).filter(|&part| piece.encloses(part))
+    }
 }
 
 /// Bulk edits. Each succeeds whenever the free bytes cover what its chunks grow by and one chunk more,
@@ -105,13 +111,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         if !source.bounds().encloses(from) {
             return Err(Error::OutOfBounds);
         }
-        self.place_cells(&Placing::new(
-            source,
-            from,
-            to,
-            Transform::IDENTITY,
-            None::<iter::Empty<_>>,
-        )?)
+        let placing = &mut Placing::<_, iter::Empty<_>>::new(source, from, Transform::IDENTITY, None);
+        self.place_cells(placing, &to)
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
@@ -144,14 +145,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        let from = stamp.part.unwrap_or_else(|| piece.bounds());
-        if !piece.bounds().encloses(from) {
-            return Err(Error::OutOfBounds);
-        }
-        let placing =
-            &mut Placing::new(piece, from, stamp.to, stamp.transform, Some(records.into_iter()))?;
+        let Some(from) = stamp.source_box(&piece.bounds()) else { return Err(Error::OutOfBounds) };
+        let records = &records.into_iter();
+        let placing = &mut Placing::new(piece, from, stamp.transform, Some(records));
         placing.skips_air = stamp.skips_air;
-        self.place_cells(placing)
+        self.place_cells(placing, &stamp.to)
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -181,9 +179,9 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             return Err(Error::OutOfBounds);
         }
         let from = Region::sized([0; 3], [EDGE as u32; 3]);
-        let placing = &mut Placing::new(cells, from, to, Transform::IDENTITY, Some(records))?;
+        let placing = &mut Placing::new(cells, from, Transform::IDENTITY, Some(&records));
         placing.style = Style::Whole;
-        self.place_cells(placing)
+        self.place_cells(placing, &to)
     }
 
     /// Copies a whole chunk out, records included. It stays in the world.
@@ -224,11 +222,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     #[inline(always)]
     fn place_cells<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone>(
         &mut self,
-        placing: &Placing<'_, C, R>,
+        placing: &mut Placing<'_, C, R>,
+        to: &Pos,
     ) -> Result<(), Error> {
-        if !self.bounds().encloses(*placing.region()) {
-            return Err(Error::OutOfBounds);
-        }
+        placing.aim(to, self.state.window())?;
         placing.check_source()?;
         self.apply(placing.region(), [false; 3], placing)
     }

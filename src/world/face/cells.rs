@@ -23,11 +23,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     #[inline(always)]
     fn get_or(&self, pos: Pos, in_base: impl FnOnce() -> Option<A::Voxel>) -> Option<A::Voxel> {
         let (index, local) = self.state.window().locate(Edge::of::<EDGE>(), pos)?;
-        let own = match peek(self.buffer.bytes(), index, local) {
-            Peek::Box { value, is_own } if self.base().is_nothing() || is_own => {
+        let own = match peek(self.buffer.bytes(), Edge::of::<EDGE>(), index, local) {
+            Peek::Slot { value, is_own } if self.base().is_nothing() || is_own => {
                 return Some(value);
             }
-            Peek::Base | Peek::Box { .. } => None,
+            Peek::Base | Peek::Slot { .. } => None,
             Peek::Unknown => self.blocks().own_cell(index, &local),
         };
         Some(own.map(A::Voxel::from_stored).or_else(in_base).unwrap_or(A::Voxel::AIR))
@@ -196,7 +196,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// Writes the world's cells to a target that is all air.
     #[inline(never)]
-    pub(in crate::world) fn write_to(&self, target: &mut Target<'_, A::Voxel>) {
+    pub(crate) fn write_to(&self, target: &mut Target<'_, A::Voxel>) {
         let (blocks, base) = (&self.blocks(), self.base());
         let mut part = Parts::START;
         while part.advance(self.state.window(), &target.region) {

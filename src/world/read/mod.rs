@@ -9,9 +9,10 @@ mod search;
 pub(super) use self::cells::write_chunk;
 pub(super) use self::mask::test_part;
 pub(crate) use self::preview::{AsItIs, Lens, Mode, Preview, Recipe, Style};
-pub(crate) use self::records::{Key, OwnRecord, OwnRecords, RecordCursor, RecordLists};
+pub(crate) use self::records::{RecordCursor, RecordLists};
 pub(super) use self::search::Search;
 use super::base::Ground;
+pub(crate) use super::base::{Key, OwnRecord, OwnRecords};
 use super::store::{Blocks, Slot};
 use crate::grid::{Crop, Edge, Place, Pos, Region, Runs, Walk, Window};
 use crate::palette::Rows;
@@ -37,22 +38,18 @@ impl<'a> Reader<'a> {
     /// Reads a run that lies inside the window, whatever chunks it crosses.
     #[inline(always)]
     pub(super) fn read_span(&self, start: &mut Pos, mut run: &mut [u32]) {
-        while let Some((index, local)) = &self.locate(start)
+        let local = &mut [0; 3];
+        while let Some(index) = self.window().locate_into(start, local)
             && let Some(part @ [_, ..]) =
                 run.split_off_mut(..run.len().min(self.edge().len() - local[0] as usize))
         {
             part.fill(0);
-            if self.blocks.shows_base(*index) {
+            if self.blocks.shows_base(index) {
                 self.base.read_run(start, part);
             }
-            self.overlay(*index, local, part);
+            self.overlay(index, local, part);
             start[0] = start[0].wrapping_add(part.len() as i32);
         }
-    }
-
-    #[inline(never)]
-    fn locate(&self, pos: &Pos) -> Option<(usize, Pos)> {
-        self.window().locate(self.edge(), *pos)
     }
 
     #[inline(never)]

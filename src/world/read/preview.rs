@@ -1,6 +1,6 @@
 //! A chunk as it would be after an edit, and which of its cells a slot would then store.
 
-use super::{Reader, RecordCursor};
+use super::{OwnRecord, Reader, RecordCursor, RecordLists};
 use crate::bits::bytes;
 use crate::grid::{self, Crop, Place, Pos, Region, Runs};
 use crate::metadata::Record;
@@ -48,7 +48,7 @@ pub(crate) trait Recipe {
         &self,
         _world: &Reader<'_>,
         _place: &Place,
-        _visit: &mut dyn FnMut(&Record<'_>),
+        _visit: &mut dyn FnMut(&OwnRecord<'_>),
     ) {
     }
 }
@@ -84,6 +84,14 @@ pub(crate) struct Lens<'a> {
     pub(crate) mode: Mode,
 }
 
+/// The base's cells under a run, and a bit for each of the run's that is stored or written.
+struct Under {
+    cells: [u32; Runs::LONGEST],
+    start: Pos,
+    stored: u32,
+    written: u32,
+}
+
 impl Mode {
     /// Of two forms of one size, the earlier is taken.
     pub(crate) const OF_SLOTS: [Self; 4] =
@@ -111,27 +119,47 @@ impl<'a> Lens<'a> {
     /// each cell that is to be stored. [`Mode::Solid`] fills in the others.
     #[inline(always)]
     pub(crate) fn choose(&self, local: &Pos, run: &mut [u32], stored: u32, written: u32) -> u32 {
+        let under = &mut Under { cells: [0; _], start: *local, stored, written };
+        if self.needs_base(under, all_of(run)) {
+            self.base.read_run(&under.start, bytes::part_mut(&mut under.cells, 0, run.len()));
+        }
+        self.compare(run, under)
+    }
+
+    /// Also moves the run's start to the world's coordinates. This and the next are calls, so that little
+    /// is on the stack while the base is read.
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    fn needs_base(&self, under: &mut Under, all: u32) -> bool {
+        let Under { stored, written, .. } = *under;
+        let known = if self.hid_base { all } else { stored | written };
+        let needs_base = match self.mode {
+            Mode::Claimed => false,
+            Mode::Kept => written != 0 && !self.hid_base,
+            Mode::Differing => known != 0,
+            Mode::Solid | Mode::All => known != all,
+        };
+        under.start = grid::add(under.start, self.place.cells.min);
+        needs_base && !self.base_is_air
+    }
+
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    fn compare(&self, run: &mut [u32], &Under { cells: ref under, stored, written, .. }: &Under) -> u32 {
         let known = if self.hid_base { all_of(run) } else { stored | written };
-        let (kept, compared, needs_base) = match self.mode {
+        let (kept, compared) = match self.mode {
             Mode::Claimed => return stored | written,
             Mode::Kept if written == 0 => return stored,
-            Mode::Kept => (stored & !written, written, !self.hid_base),
-            Mode::Differing => (0, known, known != 0),
-            Mode::Solid => (0, u32::MAX, known != all_of(run)),
-            Mode::All => (all_of(run), 0, known != all_of(run)),
+            Mode::Kept => (stored & !written, written),
+            Mode::Differing => (0, known),
+            Mode::Solid => (0, u32::MAX),
+            Mode::All => (all_of(run), 0),
         };
-        let mut under = [0; Runs::LONGEST];
-        let under = bytes::part_mut(&mut under, 0, run.len());
-        if needs_base && !self.base_is_air {
-            self.base.read_run(&grid::add(*local, self.place.cells.min), under);
-        }
         let (mut differing, mut bit) = (0, 1u32);
-        for (value, under) in run.iter_mut().zip(under) {
+        for (value, &(mut under)) in run.iter_mut().zip(under) {
             if matches!(self.mode, Mode::Solid | Mode::All) {
-                *value = if known & bit == 0 { *under } else { *value };
-                *under = 0;
+                *value = if known & bit == 0 { under } else { *value };
+                under = 0;
             }
-            differing |= if value == under { 0 } else { bit };
+            differing |= if *value == under { 0 } else { bit };
             bit <<= 1;
         }
         kept | differing & compared
@@ -179,11 +207,18 @@ impl<'a> Preview<'a> {
     /// Lets the recipe write its part of a run.
     #[inline(always)]
     fn write(&self, start: &Pos, run: &mut [u32]) -> u32 {
-        let Some((first, part @ [_, ..])) = self.written.clip(*start, run) else { return 0 };
-        let shift = first[0] - start[0];
-        (self.recipe.write_run(self.world, &grid::add(first, self.lens.place.cells.min), part)
-            & all_of(part))
-            << shift
+        let mut first = *start;
+        let part @ [_, ..] = self.written_part(&mut first, run) else { return 0 };
+        let written = self.recipe.write_run(self.world, &first, part) & all_of(part);
+        written << (first[0].wrapping_sub(self.lens.place.cells.min[0]) - start[0])
+    }
+
+    /// That part. `first` goes from the run's start in the chunk to the part's in the world.
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    fn written_part<'r>(&self, first: &mut Pos, run: &'r mut [u32]) -> &'r mut [u32] {
+        let Some((local, part)) = self.written.clip(*first, run) else { return &mut [] };
+        *first = grid::add(local, self.lens.place.cells.min);
+        part
     }
 
     #[inline(never)]
@@ -230,7 +265,7 @@ impl Reader<'_> {
         &self,
         place: &Place,
         recipe: &dyn Recipe,
-        visit: &mut dyn FnMut(&Record<'_>),
+        visit: &mut dyn FnMut(&OwnRecord<'_>),
     ) {
         self.visit_kept_records(place, recipe, visit);
         recipe.add_records(self, place, visit);
@@ -241,11 +276,11 @@ impl Reader<'_> {
         &self,
         place: &Place,
         recipe: &dyn Recipe,
-        visit: &mut dyn FnMut(&Record<'_>),
+        visit: &mut dyn FnMut(&OwnRecord<'_>),
     ) {
-        let mut cursor = RecordCursor::START;
-        while let Some(record) = &self.next_record(place, &mut cursor) {
-            if !recipe.drops(record) {
+        let (lists, mut cursor) = (&self.records_of(place), RecordCursor::START);
+        while let Some(record) = &lists.next(&mut cursor) {
+            if !is_dropped(lists, record, recipe) {
                 visit(record);
             }
         }
@@ -257,13 +292,40 @@ impl Reader<'_> {
         if !recipe.has_records() {
             return false;
         }
-        let (mut cursor, mut changes) = (RecordCursor::START, false);
-        let mut next_dropped = || {
-            core::iter::from_fn(|| self.next_record(place, &mut cursor))
-                .find(|old| recipe.drops(old))
+        let mut dropped = Dropped {
+            lists: self.records_of(place),
+            recipe,
+            cursor: RecordCursor::START,
+            differ: false,
         };
-        recipe
-            .add_records(self, place, &mut |new| changes = changes || next_dropped() != Some(*new));
-        changes || next_dropped().is_some()
+        recipe.add_records(self, place, &mut |added| dropped.compare_next(Some(added)));
+        dropped.compare_next(None);
+        dropped.differ
+    }
+}
+
+#[inline(never)]
+fn is_dropped(lists: &RecordLists<'_, '_>, record: &OwnRecord<'_>, recipe: &dyn Recipe) -> bool {
+    lists.placed(record).as_ref().is_some_and(|record| recipe.drops(record))
+}
+
+/// The records that a recipe drops, while they are compared with those that it adds.
+struct Dropped<'a> {
+    lists: RecordLists<'a, 'a>,
+    recipe: &'a dyn Recipe,
+    cursor: RecordCursor,
+    differ: bool,
+}
+
+impl Dropped<'_> {
+    #[inline(never)]
+    fn compare_next(&mut self, added: Option<&OwnRecord<'_>>) {
+        while !self.differ {
+            let old = &self.lists.next(&mut self.cursor);
+            if old.as_ref().is_none_or(|old| is_dropped(&self.lists, old, self.recipe)) {
+                self.differ = old.as_ref() != added;
+                return;
+            }
+        }
     }
 }

@@ -1,90 +1,12 @@
-//! A chunk's records: the base's, with the slot's in place of those that have their key, and then the rest of the slot's.
-//!
-//! A slot stores records as [`metadata`] does. One whose cell has the top bit set is *gone*: it has no
-//! payload, and only hides the base's records with its key.
+//! A chunk's records: the base's, with the slot's in place of those that have their key, and then the
+//! rest of the slot's.
 
 use super::Reader;
 use crate::bits::{SlotSet, bytes};
 use crate::grid::{self, Edge, Place, Pos};
-use crate::metadata::{self, Head, Record};
-use crate::world::base::{BaseRecords, Ground, Matcher};
+use crate::metadata::{self, Record};
+use crate::world::base::{Ground, Key, Matcher, OwnRecord, OwnRecords};
 use crate::world::store::Slot;
-
-const GONE: u32 = 1 << 31;
-
-/// A record's cell and kind. A key may have several records, of which the first counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Key {
-    pub(crate) cell: u16,
-    pub(crate) kind: u16,
-}
-
-impl Key {
-    /// `pos` must lie in the chunk.
-    #[inline(never)]
-    pub(crate) fn of(edge: Edge, place: &Place, pos: &Pos, kind: u16) -> Self {
-        let [x, y, z] = grid::sub(*pos, place.cells.min);
-        debug_assert!(place.cells.contains(*pos));
-        Self { cell: (x + (y + z * edge.len() as i32) * edge.len() as i32) as u16, kind }
-    }
-
-    /// The head of a record with this many bytes of payload, or of one that is gone.
-    pub(crate) fn head(self, len: Option<usize>) -> Head {
-        let cell = u32::from(self.cell) | if len.is_none() { GONE } else { 0 };
-        Head { cell, kind: self.kind, len: len.map_or(0, |len| len as u16) }
-    }
-}
-
-/// One of a slot's records.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct OwnRecord<'a> {
-    pub(crate) key: Key,
-    /// `None` if it is gone.
-    pub(crate) payload: Option<&'a [u8]>,
-}
-
-impl OwnRecord<'_> {
-    pub(crate) fn stored_len(&self) -> usize {
-        metadata::HEAD_LEN + self.payload.map_or(0, <[u8]>::len)
-    }
-
-    pub(crate) fn head(&self) -> Head {
-        self.key.head(self.payload.map(<[u8]>::len))
-    }
-
-    /// Writes it at `at`, and moves that on.
-    #[inline(never)]
-    pub(crate) fn write(&self, list: &mut [u8], at: &mut usize) {
-        metadata::write(list, *at, self.head(), self.payload.unwrap_or_default());
-        *at += self.stored_len();
-    }
-}
-
-/// The rest of a slot's list.
-#[derive(Clone)]
-pub(crate) struct OwnRecords<'a>(pub(crate) &'a [u8]);
-
-impl<'a> OwnRecords<'a> {
-    /// Counts only the records under a key that are not gone.
-    #[inline(never)]
-    fn nth_with(self, key: Key, rank: usize) -> Option<OwnRecord<'a>> {
-        self.filter(|own| own.key == key && own.payload.is_some()).nth(rank)
-    }
-}
-
-impl<'a> Iterator for OwnRecords<'a> {
-    type Item = OwnRecord<'a>;
-
-    #[inline(never)]
-    fn next(&mut self) -> Option<OwnRecord<'a>> {
-        let (head, rest) = self.0.split_first_chunk::<{ metadata::HEAD_LEN }>()?;
-        let head = Head::parse(head);
-        let (payload, rest) = rest.split_at_checked(head.len.into())?;
-        self.0 = rest;
-        let key = Key { cell: head.cell as u16, kind: head.kind };
-        Some(OwnRecord { key, payload: (head.cell & GONE == 0).then_some(payload) })
-    }
-}
 
 /// How far a walk over a chunk's records has got.
 #[derive(Clone, Copy)]
@@ -109,16 +31,9 @@ pub(crate) struct RecordLists<'a, 'p> {
 
 impl<'a> RecordLists<'a, '_> {
     /// The base's next record. `cursor` starts at 0.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn next_in_base(&self, cursor: &mut usize) -> Option<OwnRecord<'a>> {
-        let mut records = BaseRecords::new(self.base, self.place);
-        records.cursor = *cursor;
-        let record = records.next();
-        *cursor = records.cursor;
-        record.map(|Record { pos, kind, payload }| OwnRecord {
-            key: Key::of(self.edge, self.place, &pos, kind),
-            payload: Some(payload),
-        })
+        self.base.next_record(self.place, cursor)
     }
 
     pub(crate) fn in_base(&self) -> impl Iterator<Item = OwnRecord<'a>> {
@@ -259,13 +174,12 @@ impl<'a> RecordLists<'a, '_> {
             return !OwnRecords(self.own).any(|own| self.differs(own.key, 0));
         }
         let mut matcher = Matcher::new(self.base, self.place);
-        OwnRecords(self.own)
-            .filter_map(|own| self.placed(&own))
-            .for_each(|record| matcher.take(&record));
+        OwnRecords(self.own).filter(|own| own.payload.is_some()).for_each(|own| matcher.take(&own));
         matcher.all_matched()
     }
 
-    fn placed(&self, record: &OwnRecord<'a>) -> Option<Record<'a>> {
+    #[inline(never)]
+    pub(crate) fn placed(&self, record: &OwnRecord<'a>) -> Option<Record<'a>> {
         let pos = grid::add(self.place.cells.min, self.edge.position(record.key.cell.into()));
         Some(Record { pos, kind: record.key.kind, payload: record.payload? })
     }

@@ -63,6 +63,10 @@ impl Entry {
         self.0 & mark as u32 != 0
     }
 
+    pub(super) const fn low_byte(self) -> u8 {
+        self.0 as u8
+    }
+
     pub(super) const fn with(self, mark: Mark) -> Self {
         Self(self.0 | mark as u32)
     }

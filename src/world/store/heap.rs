@@ -8,8 +8,8 @@
 //! Every free byte is zero, so a hole needs no bookkeeping. New blocks come from the two free runs. To
 //! keep those from running out, a rover slides blocks down and so adds the holes that it passes to the
 //! gap; at the top it starts again. Each allocation moves the rover in proportion to its own size, fast
-//! enough to finish a lap before the runs are used up. While a tenth of the buffer is free, none
-//! therefore waits for work that grows with the world.
+//! enough to finish a lap before the runs are used up; a large one leaves part of that to the next few.
+//! While a tenth of the buffer is free, none therefore waits for work that grows with the world.
 
 use super::directory::MAX_BUFFER;
 use super::slot::{self, Slot};
@@ -19,6 +19,9 @@ use crate::error::{Full, Invariant};
 
 /// The most bytes that the rover passes for each one allocated.
 const MAX_PACE: usize = 64;
+
+/// An allocation moves the rover by this many of the bytes that are owed, or by a quarter if that is more.
+const INSTALMENT: usize = 1024;
 
 /// A place in the heap that keeps its rank among the blocks while they move.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +38,19 @@ pub(super) struct Heap {
     top: usize,
     /// The bytes of the directory and of all blocks.
     used: usize,
+    /// The bytes that the rover has yet to pass for earlier allocations.
+    debt: usize,
     /// Like the rover, they are never inside a block.
     bookmarks: [usize; 2],
 }
 
 impl Heap {
     pub(super) const fn new(start: usize) -> Self {
-        Self { start, gap: start, rover: start, top: start, used: start, bookmarks: [0; 2] }
+        Self { start, gap: start, rover: start, top: start, used: start, debt: 0, bookmarks: [0; 2] }
+    }
+
+    pub(super) const fn top(&self) -> usize {
+        self.top
     }
 
     /// Notes that the free bytes from `at` to `end` now belong to a block.
@@ -194,19 +203,22 @@ impl Store<'_> {
 
     /// How far the rover is to move: by the share of a lap that `len` bytes are of the free runs.
     #[inline(never)]
-    fn pace(&self, len: usize) -> usize {
+    fn pace(&mut self, len: usize) -> usize {
         if !self.has_holes(2) {
+            self.state.heap.debt = 0;
             return 0;
         }
-        let Heap { start, gap, rover, top, .. } = self.state.heap;
-        let (runs, mut lap, mut work) = (rover - gap + self.len() - top, top - start, 0usize);
+        let Heap { start, gap, rover, top, mut debt, .. } = self.state.heap;
+        let (runs, mut lap) = (rover - gap + self.len() - top, top - start);
         // Writing a cell must not divide.
         for _ in 0..MAX_PACE {
-            (lap, work) = (lap.saturating_sub(runs), work.saturating_add(len));
+            (lap, debt) = (lap.saturating_sub(runs), debt.saturating_add(len));
             if lap == 0 {
                 break;
             }
         }
+        let work = debt.min(INSTALMENT).max(debt / 4);
+        self.state.heap.debt = debt - work;
         work
     }
 

@@ -72,7 +72,7 @@ pub(crate) struct History {
 impl History {
     /// Both steps can be undone, so two histories that differ in one word never meet.
     #[inline]
-    pub(super) const fn hash(&mut self, word: u32) {
+    pub(in crate::world) const fn hash(&mut self, word: u32) {
         self.digest = (self.digest ^ word).wrapping_mul(0x9E37_79B1).rotate_left(13);
     }
 }
@@ -247,6 +247,7 @@ impl<'a> Store<'a> {
         self.buffer
             .ensure((window.len() * ENTRY_LEN).max(self.buffer.reserved().min(MAX_BUFFER)))?;
         self.state.window = *window;
+        self.buffer.bytes_mut().fill(0);
         self.clear();
         Ok(())
     }
@@ -254,14 +255,18 @@ impl<'a> Store<'a> {
     /// Makes every chunk the base's.
     #[inline(never)]
     pub(super) fn clear(&mut self) {
-        let State { window, value_len, history, .. } = *self.state;
+        let State { window, value_len, history, heap, .. } = *self.state;
         *self.state = State::new(window.edge, value_len.into());
         self.state.window = window;
         self.state.history = History { edits: history.edits.wrapping_add(1), ..history };
         self.state.heap = Heap::new(window.len() * ENTRY_LEN);
         self.state.marks = Marks::all_to_remesh(window.len());
         let buffer = self.buffer.bytes_mut();
-        buffer.fill(0);
-        (0..window.len()).for_each(|index| Entry::FRESH.write(buffer, index));
+        // Past the heap's top all is zero, unless the world has never had a window.
+        let dirty = if window.len() == 0 { buffer.len() } else { heap.top().min(buffer.len()) };
+        bytes::part_mut(buffer, 0, dirty).fill(0);
+        bytes::part_mut(buffer.as_chunks_mut::<ENTRY_LEN>().0, 0, window.len())
+            .iter_mut()
+            .for_each(|entry| entry[0] = Entry::FRESH.low_byte());
     }
 }

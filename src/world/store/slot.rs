@@ -16,7 +16,7 @@ use super::State;
 use super::directory::{AIR, ANNEX, DUE, Entry, FIRST_BLOCK};
 use crate::bits::{self, bytes};
 use crate::error::Invariant;
-use crate::grid::{Crop, Pos};
+use crate::grid::{Crop, Edge, Pos};
 use crate::palette::{Packing, value_at};
 use crate::voxel::Voxel;
 
@@ -280,26 +280,46 @@ pub(super) fn set_owner(slot: &mut [u8], owner: usize) {
 pub(in crate::world) enum Peek<V> {
     /// The base has it.
     Base,
-    /// A box has it if `is_own`, and otherwise the base. The value is then air.
-    Box { value: V, is_own: bool },
-    /// It takes a search, in a list or behind a cache.
+    /// The slot has it if `is_own`, and otherwise the base. The value is then air.
+    Slot { value: V, is_own: bool },
+    /// It takes the whole header: the chunk has a cache, or very many values.
     Unknown,
 }
 
 /// The hot path of a world's `get`.
 #[inline(always)]
-pub(in crate::world) fn peek<V: Voxel>(buffer: &[u8], index: usize, local: Pos) -> Peek<V> {
+pub(in crate::world) fn peek<V: Voxel>(buffer: &[u8], edge: Edge, index: usize, local: Pos) -> Peek<V> {
     match Entry::read(buffer, index).target() {
         home @ ..FIRST_BLOCK if home & AIR == 0 => Peek::Base,
-        ..FIRST_BLOCK => Peek::Box { value: V::AIR, is_own: true },
-        at => peek_in_box(buffer, at, local).unwrap_or(Peek::Unknown),
+        ..FIRST_BLOCK => Peek::Slot { value: V::AIR, is_own: true },
+        at => match bytes::tail(buffer, at) {
+            block @ [tag, ..] if tag & KIND == BOX => peek_in_box(block, local),
+            block => edge.index(local).and_then(|cell| peek_in_list(block, cell)),
+        }
+        .unwrap_or(Peek::Unknown),
     }
 }
 
+#[inline(never)]
+fn peek_in_list<V: Voxel>(block: &[u8], cell: usize) -> Option<Peek<V>> {
+    let (&[tag, _, _, _, _, low, high, _], body) =
+        block.split_first_chunk().filter(|(header, _)| header[0] & (KIND | GAPS_OR_LONG) == LIST)?;
+    let (items, values) = body.split_at_checked(2 * usize::from(u16::from_le_bytes([low, high])))?;
+    let (mut items, width) = (items.as_chunks::<2>().0, u32::from(tag & WIDTH));
+    while let (before, [item, after @ ..]) = items.split_at(items.len() / 2) {
+        let item = usize::from(u16::from_le_bytes(*item));
+        if item >> width == cell {
+            let value = value_at(values, (item & bits::mask(width) as usize) * V::BYTES)?;
+            return Some(Peek::Slot { value, is_own: true });
+        }
+        items = if item >> width < cell { after } else { before };
+    }
+    Some(Peek::Slot { value: V::AIR, is_own: tag & HIDES_BASE != 0 })
+}
+
 #[inline(always)]
-fn peek_in_box<V: Voxel>(buffer: &[u8], at: usize, local: Pos) -> Option<Peek<V>> {
-    let (header, body) =
-        buffer.get(at..)?.split_first_chunk().filter(|(header, _)| header[0] & KIND == BOX)?;
+fn peek_in_box<V: Voxel>(block: &[u8], local: Pos) -> Option<Peek<V>> {
+    let (header, body) = block.split_first_chunk()?;
     let (tag, crop) = (header[0], crop(header));
     let (width, is_whole) = (u32::from(tag & WIDTH), tag & HIDES_BASE != 0);
     let value =
@@ -307,14 +327,14 @@ fn peek_in_box<V: Voxel>(buffer: &[u8], at: usize, local: Pos) -> Option<Peek<V>
     let is_stored = |index: usize| (index != 0) | (tag & GAPS_OR_LONG == 0);
     if usize::BITS < 64 {
         let Some(cell) = crop.index(local) else {
-            return Some(Peek::Box { value: V::AIR, is_own: is_whole });
+            return Some(Peek::Slot { value: V::AIR, is_own: is_whole });
         };
         let index = bits::get_narrow(body, cell, Some(width).filter(|&width| width <= 8)?)?;
-        return Some(Peek::Box { value: value(index)?, is_own: is_whole || is_stored(index) });
+        return Some(Peek::Slot { value: value(index)?, is_own: is_whole || is_stored(index) });
     }
     // A deep pipeline cannot guess whether a cell is in the box, so it reads one either way.
     let (inside, cell) = crop.index_or_zero(local);
     let index = bits::get(body, cell, width);
     let value = core::hint::select_unpredictable(inside, value(index)?, V::AIR);
-    Some(Peek::Box { value, is_own: is_whole | (inside & is_stored(index)) })
+    Some(Peek::Slot { value, is_own: is_whole | (inside & is_stored(index)) })
 }

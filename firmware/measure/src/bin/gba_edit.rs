@@ -4,7 +4,7 @@
 #![no_std]
 #![no_main]
 
-use gba_demo::CartridgeRam;
+use gba_hardware::CartridgeRam;
 use measure::gba::{self, FRAME, cycles};
 use measure::{Random, Sample, percentile, report_at_most};
 use pocketvox::level::{Level, OverLevel};
