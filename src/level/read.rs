@@ -84,6 +84,11 @@ impl Chunks<'_> {
 const HELD_MARK: u32 = 1 << 31;
 
 #[inline(always)]
+fn held_blob(&Held([_, _, _, a, b, c, d, e]): &Held) -> Blob {
+    Blob::from_words(&[a, b & !HELD_MARK, c, d, e])
+}
+
+#[inline(always)]
 fn held_local(held: &Held, pos: &Pos) -> Pos {
     grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32))
 }
@@ -101,23 +106,17 @@ impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
         )
     }
 
-    /// The chunk that holds a cell, which is looked for only if `held` has another.
+    /// Notes the chunk that holds a cell, which is looked for only if `held` has another.
     #[inline(always)]
-    fn held_at(&self, pos: &Pos, held: &mut Held) -> Option<Chunk> {
-        let local = grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32));
-        if held.0[4] & HELD_MARK == 0 || Edge::of::<EDGE>().index(local).is_none() {
-            self.chunks.hold(pos, held)?;
-        }
-        let [x, y, z, a, b, c, d, e] = held.0;
-        let blob = Blob::from_words(&[a, b & !HELD_MARK, c, d, e]);
-        Some(Chunk { origin: [x as i32, y as i32, z as i32], blob })
+    fn hold(&self, pos: &Pos, held: &mut Held) -> Option<()> {
+        let is_held = Edge::of::<EDGE>().index(held_local(held, pos)).is_some();
+        if is_held && held.0[4] & HELD_MARK != 0 { Some(()) } else { self.chunks.hold(pos, held) }
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn held_cell(&self, held: &Held, pos: &Pos) -> V {
-        let [_, _, _, a, b, c, d, e] = held.0;
-        self.cell(&Blob::from_words(&[a, b & !HELD_MARK, c, d, e]), &held_local(held, pos))
+        self.cell(&held_blob(held), &held_local(held, pos))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
@@ -156,12 +155,13 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
 
     #[inline]
     fn get_held(&self, pos: Pos, held: &mut Held) -> Option<V> {
-        let Chunk { origin, blob } = &self.held_at(&pos, held)?;
-        Some(self.cell(blob, &grid::sub(pos, *origin)))
+        self.hold(&pos, held).map(|()| self.held_cell(held, &pos))
     }
 
     fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        self.chunks.air_in(&self.held_at(&pos, held)?, &pos)
+        self.hold(&pos, held)?;
+        let origin = grid::per_axis(|a| held.0[a as usize] as i32);
+        self.chunks.air_in(&Chunk { origin, blob: held_blob(held) }, &pos)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
