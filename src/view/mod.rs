@@ -21,7 +21,7 @@
 //!     faces += 1;
 //!     ControlFlow::<()>::Continue(())
 //! })?;
-//! assert_eq!(faces, 25);
+//! assert_eq!(faces, 9); // The wall is so near that three cells by three fill the picture.
 //! # Ok::<(), pocketvox::Error>(())
 //! ```
 

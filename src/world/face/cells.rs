@@ -91,7 +91,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// ```
     /// use pocketvox::{Block, Region, World};
     ///
-    /// let (mut buffer, lamp) = ([0; 256], Block::of::<7>());
+    /// let (mut buffer, lamp) = ([0; 512], Block::of::<7>());
     /// let mut world = World::<_, _, 16>::over_air(&mut buffer[..], Region::sized([0; 3], [2; 3]))?;
     /// world.fill_box(Region::sized([0; 3], [32, 2, 32]), Block::of::<1>())?;
     /// world.set([20, 2, 5], lamp)?;
