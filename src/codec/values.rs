@@ -53,7 +53,8 @@ pub(crate) fn write_indexed(
 
 #[inline(never)]
 fn list_values(rows: &dyn Rows, boxed: &Packing, table: &mut dyn Entries) {
-    { Survey::NEW }.list_values(rows, boxed.crop, &mut |entry, value| table.set_entry(entry, value));
+    { Survey::NEW }
+        .list_values(rows, boxed.crop, &mut |entry, value| table.set_entry(entry, value));
 }
 
 #[inline(never)]
@@ -65,8 +66,11 @@ fn write_indices(
 ) -> Result<(), Halt> {
     (0..boxed.values.into())
         .try_for_each(|entry| write_value(output, boxed.value_len, table.entry(entry)))?;
-    let (rest, mut run, mut start) =
-        (&mut Rest { word: 0, held: 0, packed: [0; _] }, [0; Runs::LONGEST], Runs::first(boxed.crop));
+    let (rest, mut run, mut start) = (
+        &mut Rest { word: 0, held: 0, packed: [0; _] },
+        [0; Runs::LONGEST],
+        Runs::first(boxed.crop),
+    );
     while let Some(run @ [_, ..]) = run.get_mut(..start.len).filter(|_| boxed.width != 0) {
         let stored = rows.read(&start.pos, run);
         output.put(rest.pack(run, stored, boxed, table))?;

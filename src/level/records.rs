@@ -47,7 +47,11 @@ impl<'a> RecordTable<'a> {
     #[inline(never)]
     pub(super) fn nth(&self, number: usize, window: &Window) -> Option<Records<'a>> {
         let place = window.place_at(u32_at(self.rows.get(number)?, 0) as usize);
-        Some(Records::new(self.list(number), window.edge, place.map_or([0; 3], |place| place.cells.min)))
+        Some(Records::new(
+            self.list(number),
+            window.edge,
+            place.map_or([0; 3], |place| place.cells.min),
+        ))
     }
 }
 

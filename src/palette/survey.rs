@@ -143,7 +143,10 @@ impl Survey {
         }
         let has_more = batch.overflowed && *count < batch.stored.into();
         if has_more {
-            self.begin_batch(Crop::around(&batch.occupied), batch.values[BATCH - 1].wrapping_add(1));
+            self.begin_batch(
+                Crop::around(&batch.occupied),
+                batch.values[BATCH - 1].wrapping_add(1),
+            );
         }
         has_more
     }
@@ -255,8 +258,10 @@ impl Packer<'_> {
         for ((index, &value), cell) in indices.iter_mut().zip(run).zip(first..) {
             if stored & 1 == 1 {
                 if value != previous.0 {
-                    previous =
-                        (value, sorted_entry(packing.values.into(), value, |entry| sorted.get(entry)));
+                    previous = (
+                        value,
+                        sorted_entry(packing.values.into(), value, |entry| sorted.get(entry)),
+                    );
                 }
                 *index = (previous.1 + usize::from(packing.has_gaps)) as u16;
                 if packing.is_list() && self.done < packing.stored.into() {
@@ -267,7 +272,12 @@ impl Packer<'_> {
             stored >>= 1;
         }
         if !packing.is_list() {
-            bits::pack(stream, self.done, packing.width.into(), bytes::part(&indices, 0, run.len()));
+            bits::pack(
+                stream,
+                self.done,
+                packing.width.into(),
+                bytes::part(&indices, 0, run.len()),
+            );
             self.done += run.len();
         }
     }

@@ -143,7 +143,8 @@ impl<'a> Transcoder<'a> {
                     read: (area.len() - old_len) * 8 + read % 8,
                     written: head_len * 8 + written % 8,
                 };
-                (self.phase, self.ends) = (Phase::Tail, [area.len() * 8, (head_len + tail_len) * 8]);
+                (self.phase, self.ends) =
+                    (Phase::Tail, [area.len() * 8, (head_len + tail_len) * 8]);
             }
             Phase::Tail => {
                 bytes::shift(area, head_len, new_tail, tail_len);
@@ -190,7 +191,9 @@ fn read_row(packing: &Packing, area: &[u8], at: &mut Cut, end: usize, row: &mut 
     } else if packing.crop.has_row(at.row) {
         let (width, gap) = (u32::from(packing.width), u16::from(packing.has_gaps));
         let mut rest = bytes::part_mut(row, packing.crop.min[0].into(), packing.crop.width());
-        while let Some(now @ [_, ..]) = rest.split_off_mut(..rest.len().min(bits::fields_per_word(width))) {
+        while let Some(now @ [_, ..]) =
+            rest.split_off_mut(..rest.len().min(bits::fields_per_word(width)))
+        {
             let word = bits::word_at(area, at.read);
             at.read += now.len() * width as usize;
             spread(word, width, gap, now);
@@ -228,9 +231,12 @@ fn write_row(packing: &Packing, area: &mut [u8], at: &mut Cut, end: usize, row: 
     } else if packing.crop.has_row(at.row) {
         let mut held = at.written as u32 % 8;
         let mut target = bytes::tail_mut(area, at.written / 8).iter_mut();
-        let mut word = target.as_slice().first().map_or(0, |&byte| usize::from(byte & bits::mask(held) as u8));
+        let mut word =
+            target.as_slice().first().map_or(0, |&byte| usize::from(byte & bits::mask(held) as u8));
         let mut rest = bytes::part(row, packing.crop.min[0].into(), packing.crop.width());
-        while let Some(now @ [_, ..]) = rest.split_off(..rest.len().min(bits::fields_per_word(width))) {
+        while let Some(now @ [_, ..]) =
+            rest.split_off(..rest.len().min(bits::fields_per_word(width)))
+        {
             word |= joined(now, width, gap.into()) << held;
             held += now.len() as u32 * width;
             while held >= 8 {

@@ -92,7 +92,8 @@ fn apply(engine: &mut Engine<'_>, changes: &[u8], bench: &mut dyn Bench) -> Resu
     let mut is_exact = false;
     loop {
         let len = measure(opened, engine, bench, is_exact)?;
-        let mut reserve = |len: usize| engine.with_room(|engine| reserve(engine, &opened.place, len));
+        let mut reserve =
+            |len: usize| engine.with_room(|engine| reserve(engine, &opened.place, len));
         match len.map(&mut reserve) {
             Some(Ok(())) => break,
             Some(Err(refusal)) if is_exact => return Err(refusal.into()),
@@ -166,7 +167,8 @@ fn install(
         buffer.len() - piece.map_or(0, <[u8]>::len)
     };
     let input = &mut Input::over(pull, Progress::at(HEADER_LEN as u64));
-    let installed = read_tag(input, *version, on_bench).and_then(|tag| entry::install(input, &tag, engine, place, bench));
+    let installed = read_tag(input, *version, on_bench)
+        .and_then(|tag| entry::install(input, &tag, engine, place, bench));
     installed.map_err(|Halt| input.failure())?;
     engine.commit_whole(place);
     Ok(place.chunk)

@@ -36,9 +36,7 @@ pub struct Info {
 /// # Errors
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
-    Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, |_, info| Ok(*info))
-    })
+    Input::run(&mut reader, Progress::CHECKSUMMED, |input| read_checked(input, |_, info| Ok(*info)))
 }
 
 /// Reads the game's own state to the start of `buffer`, without a world, and verifies the checksum.

@@ -255,7 +255,9 @@ impl Job {
 fn blame<E>(refusal: &mut Option<StreamError<E>>, failure: &Error) -> StreamError<E> {
     match refusal.take() {
         // Only a base that changed its answers makes a save longer than it was measured.
-        Some(StreamError::Refused(Error::Invalid(Argument::Announced))) => Argument::ImpureBase.into(),
+        Some(StreamError::Refused(Error::Invalid(Argument::Announced))) => {
+            Argument::ImpureBase.into()
+        }
         Some(other) => other,
         None => (*failure).into(),
     }

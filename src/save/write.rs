@@ -125,7 +125,8 @@ impl Pass {
             entry.decide();
             if !entry.is_empty() {
                 let is_kept = place.index == ANNEX;
-                let at = if is_kept { At::Chunk(place.chunk) } else { At::Skipping(self.skipped()) };
+                let at =
+                    if is_kept { At::Chunk(place.chunk) } else { At::Skipping(self.skipped()) };
                 entry.write(output, at, bench)?;
             }
         }
@@ -151,7 +152,12 @@ impl Pass {
 
     /// The place of the chunk at an index, or else of the next kept one, whose slot it fills in.
     #[inline(never)]
-    fn place(&mut self, world: &Reader<'_>, index: Option<usize>, slot: &mut Slot) -> Option<Place> {
+    fn place(
+        &mut self,
+        world: &Reader<'_>,
+        index: Option<usize>,
+        slot: &mut Slot,
+    ) -> Option<Place> {
         if let Some(index) = index {
             return world.window().place_at(index).must().ok();
         }

@@ -110,10 +110,15 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
             read_cells(reader, row, scratch, &mut rest)?;
             if let Some((section, progress)) = &mut rest {
                 // Room is made from this frame and not under the stream's, to spare the stack.
-                engine.with_room(|engine| engine.load_bench(place, scratch, true)).map_err(Error::from)?;
+                engine
+                    .with_room(|engine| engine.load_bench(place, scratch, true))
+                    .map_err(Error::from)?;
                 while let Some(head) = reader.read_on(row, progress, |input| section.next(input))? {
-                    let (key, len) = (Key { cell: head.cell as u16, kind: head.kind }, head.len.into());
-                    engine.with_room(|engine| engine.append_record(place, key, Some(len))).map_err(Error::from)?;
+                    let (key, len) =
+                        (Key { cell: head.cell as u16, kind: head.kind }, head.len.into());
+                    engine
+                        .with_room(|engine| engine.append_record(place, key, Some(len)))
+                        .map_err(Error::from)?;
                     let payload = engine.last_payload(place.index, len);
                     reader.read_on(row, progress, |input| input.fill(payload))?;
                 }
@@ -234,7 +239,8 @@ impl Rows for Copied<'_> {
 #[inline(never)]
 fn prepare(world: &Reader<'_>, place: &Place, cells: &[Block]) -> Result<(Header, bool), Error> {
     let edge = world.edge();
-    let measured = { Survey::NEW }.measure(&Copied { cells, edge }, Crop::whole(edge), Block::BYTES as u8);
+    let measured =
+        { Survey::NEW }.measure(&Copied { cells, edge }, Crop::whole(edge), Block::BYTES as u8);
     let count = usize::from(measured.values);
     if count > MAX_VALUES {
         return Err(Error::TooManyValues { chunk: Some(place.chunk) });

@@ -164,9 +164,13 @@ impl<'a> CellReader<'a> {
         while self.has_more {
             let cell = self.read_single(input, engine.window().edge)?;
             if !self.on_bench
-                && !engine.load_cell(place, cell, self.value).map_err(|refusal| refuse(input, refusal))?
+                && !engine
+                    .load_cell(place, cell, self.value)
+                    .map_err(|refusal| refuse(input, refusal))?
             {
-                engine.copy_to_bench(place, bench, true).map_err(|refusal| refuse(input, refusal))?;
+                engine
+                    .copy_to_bench(place, bench, true)
+                    .map_err(|refusal| refuse(input, refusal))?;
                 self.on_bench = true;
             }
             if self.on_bench {

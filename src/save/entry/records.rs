@@ -165,11 +165,17 @@ struct Incoming<'a> {
 impl<'a> Incoming<'a> {
     /// Reads on to the next one that the slot has to take, and says whether there is one.
     #[inline(never)]
-    fn next(&mut self, input: &mut Input<'_>, engine: &Engine<'a>, place: &Place) -> Result<bool, Halt> {
+    fn next(
+        &mut self,
+        input: &mut Input<'_>,
+        engine: &Engine<'a>,
+        place: &Place,
+    ) -> Result<bool, Halt> {
         let lists = &engine.beside(place);
         while let Some(left) = self.left.checked_sub(1) {
             let (key, len) = read_head(input, lists.edge)?;
-            (self.left, self.key, self.len, self.in_base) = (left, key, len.map(|len| len as u16), None);
+            (self.left, self.key, self.len, self.in_base) =
+                (left, key, len.map(|len| len as u16), None);
             if len.is_some() {
                 return Ok(true);
             } else if self.form == RecordForm::Listed {
@@ -187,7 +193,12 @@ impl<'a> Incoming<'a> {
 
     /// Gives the record that was appended its payload.
     #[inline(never)]
-    fn fill(&self, input: &mut Input<'_>, engine: &mut Engine<'_>, place: &Place) -> Result<(), Halt> {
+    fn fill(
+        &self,
+        input: &mut Input<'_>,
+        engine: &mut Engine<'_>,
+        place: &Place,
+    ) -> Result<(), Halt> {
         let payload = engine.last_payload(place.index, self.len.map_or(0, usize::from));
         self.in_base.inspect(|from| bytes::copy(payload, 0, from));
         if self.in_base.is_some() { Ok(()) } else { input.fill(payload) }

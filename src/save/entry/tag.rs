@@ -86,15 +86,14 @@ impl Tag {
         if is_extended {
             output.put(&[more])?;
         }
-        if let At::Chunk(chunk) = *at {
-            Preamble::write_position(output, chunk)
-        } else {
-            Ok(())
-        }
+        if let At::Chunk(chunk) = *at { Preamble::write_position(output, chunk) } else { Ok(()) }
     }
 
     #[inline(never)]
-    pub(in crate::save) fn read(input: &mut Input<'_>, version: Version) -> Result<(At, Self), Halt> {
+    pub(in crate::save) fn read(
+        input: &mut Input<'_>,
+        version: Version,
+    ) -> Result<(At, Self), Halt> {
         let first = read_varint(input)?;
         let (mut at, mut more) = (At::Skipping(first >> 3), first as u8 & 3);
         if version == Version::Two && first & 3 == EXTENDED {
@@ -111,12 +110,15 @@ impl Tag {
             _ => RecordForm::Changes,
         };
         let form = form(more.into());
-        Ok((at, Self {
-            version,
-            form,
-            records,
-            needs_bench: version == Version::One || form == Form::Raw,
-        }))
+        Ok((
+            at,
+            Self {
+                version,
+                form,
+                records,
+                needs_bench: version == Version::One || form == Form::Raw,
+            },
+        ))
     }
 }
 

@@ -103,7 +103,10 @@ impl<'a> Entry<'a> {
         let values = survey.count_values(preview);
         self.note_measured(survey, values);
         let singles = &mut (self.singles(), 0);
-        while survey.step(preview, |start, run, stored| self.count_run(singles, start, run, stored)).is_some() {}
+        while survey
+            .step(preview, |start, run, stored| self.count_run(singles, start, run, stored))
+            .is_some()
+        {}
         // Version 1 has no gaps, so its box is measured again with all its cells.
         if self.version == Version::One {
             preview.lens.mode = Mode::All;
@@ -141,7 +144,13 @@ impl<'a> Entry<'a> {
     }
 
     #[inline(never)]
-    fn count_run(&self, (singles, len): &mut (Singles, usize), start: &Pos, run: &[u32], stored: u32) {
+    fn count_run(
+        &self,
+        (singles, len): &mut (Singles, usize),
+        start: &Pos,
+        run: &[u32],
+        stored: u32,
+    ) {
         for (cell, value) in stored_cells(self.world.edge(), start, run, stored) {
             let (step, value) = singles.next(cell, value);
             *len += varint_len(step) + value.map_or(0, |_| self.slot.packing.value_len.into());
@@ -168,7 +177,9 @@ impl<'a> Entry<'a> {
         Tag { version, form, records, needs_bench: false }.write(output, &at)?;
         match (self.form, &self.compared) {
             (Form::Unchanged, _) => {}
-            (Form::Singles, None) if self.slot.packing.is_list() => write_list(output, self.world, self.slot, &mut { Piece::EMPTY })?,
+            (Form::Singles, None) if self.slot.packing.is_list() => {
+                write_list(output, self.world, self.slot, &mut { Piece::EMPTY })?
+            }
             (Form::Singles | Form::Raw, _) => self.write_cells(output)?,
             (_, None) => write_patch(output, self.world, self.slot)?,
             (_, Some(boxed)) => self.write_compared(output, boxed, table)?,

@@ -46,7 +46,8 @@ impl<'a> OwnRecord<'a> {
     pub(super) fn of(record: &Record<'a>, edge: Edge, place: &Place) -> Option<Self> {
         let cell = edge.index(grid::sub(record.pos, place.cells.min))?;
         let key = Key { cell: cell as u16, kind: record.kind };
-        (record.payload.len() <= u16::MAX.into()).then_some(Self { key, payload: Some(record.payload) })
+        (record.payload.len() <= u16::MAX.into())
+            .then_some(Self { key, payload: Some(record.payload) })
     }
 
     pub(crate) fn stored_len(&self) -> usize {
@@ -116,15 +117,11 @@ impl<'a> Matcher<'a> {
 
     #[inline(never)]
     pub(in crate::world) fn take(&mut self, record: &OwnRecord<'_>) {
-        let (mut first, mut bit) =
-            (self.cursor, u32::from(core::mem::take(&mut self.same)));
+        let (mut first, mut bit) = (self.cursor, u32::from(core::mem::take(&mut self.same)));
         while bit != 0
             && let Some(other) = &self.base.next_record(self.place, &mut self.cursor)
         {
-            if !self.same
-                && self.matched & bit == 0
-                && other.key == record.key
-            {
+            if !self.same && self.matched & bit == 0 && other.key == record.key {
                 if other.payload != record.payload {
                     return;
                 }

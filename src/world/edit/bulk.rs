@@ -56,7 +56,8 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn count_planned(&self, work: &Work, recipe: &dyn Recipe, [used, peak]: &mut [usize; 2]) {
-        let (old, both) = (self.slot_len(work.place.index), used.saturating_add(work.plan.slot.len()));
+        let (old, both) =
+            (self.slot_len(work.place.index), used.saturating_add(work.plan.slot.len()));
         *used = both - old;
         *peak = (*peak).max(if recipe.style() == Style::Whole { *used } else { both });
     }
@@ -83,7 +84,12 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn commit_chunk(&mut self, Work { place, .. }: &Work, recipe: &dyn Recipe, changes_cells: bool) {
+    fn commit_chunk(
+        &mut self,
+        Work { place, .. }: &Work,
+        recipe: &dyn Recipe,
+        changes_cells: bool,
+    ) {
         let cells = changes_cells.then(|| recipe.region().intersection(place.cells));
         self.commit(
             place.index,
@@ -95,7 +101,11 @@ impl Engine<'_> {
     /// Counts a chunk that was replaced in some other way as edited.
     #[inline(never)]
     pub(crate) fn commit_whole(&mut self, place: &Place) {
-        self.commit(place.index, &Changed::Some(&place.cells), self.digest_of(&self.slot(place.index)));
+        self.commit(
+            place.index,
+            &Changed::Some(&place.cells),
+            self.digest_of(&self.slot(place.index)),
+        );
     }
 
     /// A hash of a chunk's slot.
@@ -104,9 +114,16 @@ impl Engine<'_> {
         let (blocks, Packing { crop, has_gaps, .. }) = (self.store.blocks(), slot.packing);
         let mut history = History { edits: 0, digest: 0, reforms: 0 };
         for (flag, [x, y, z]) in [(slot.hides_base, crop.min), (slot.hides_records, crop.size)] {
-            history.hash(u32::from_le_bytes([x, y, z, 1 | u8::from(flag) << 1 | u8::from(has_gaps) << 2]));
+            history.hash(u32::from_le_bytes([
+                x,
+                y,
+                z,
+                1 | u8::from(flag) << 1 | u8::from(has_gaps) << 2,
+            ]));
         }
-        for part in [bytes::part(blocks.patch(slot).bytes, 0, slot.packing.len()), blocks.record_list(slot)] {
+        for part in
+            [bytes::part(blocks.patch(slot).bytes, 0, slot.packing.len()), blocks.record_list(slot)]
+        {
             part.iter().for_each(|&byte| history.hash(byte.into()));
         }
         history.digest

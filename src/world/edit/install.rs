@@ -196,11 +196,14 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn rebuild(&mut self, place: &Place, recipe: &dyn Recipe) -> Result<(), Refusal> {
-        self.with_work(#[inline(always)] |engine, work| {
-            engine.take_chunk(work, place);
-            engine.plan(work, recipe, Depth::Deep);
-            engine.build(work, recipe)
-        })
+        self.with_work(
+            #[inline(always)]
+            |engine, work| {
+                engine.take_chunk(work, place);
+                engine.plan(work, recipe, Depth::Deep);
+                engine.build(work, recipe)
+            },
+        )
     }
 
     /// The bytes of the slot for the cells on the bench and this many bytes of records.

@@ -63,16 +63,24 @@ impl Choice {
     /// Turns the preview and the survey to the next mode. After the last, it completes the plan and
     /// says false.
     #[inline(never)]
-    fn begin_survey(&mut self, preview: &mut Preview<'_>, plan: &mut Plan, survey: &mut Survey) -> bool {
-        if let Some(&mode) = Mode::OF_SLOTS.iter().find(|&&mode| self.modes >> mode as u8 & 1 == 1) {
+    fn begin_survey(
+        &mut self,
+        preview: &mut Preview<'_>,
+        plan: &mut Plan,
+        survey: &mut Survey,
+    ) -> bool {
+        if let Some(&mode) = Mode::OF_SLOTS.iter().find(|&&mode| self.modes >> mode as u8 & 1 == 1)
+        {
             (preview.lens.mode, self.modes) = (mode, self.modes & (self.modes - 1));
             survey.begin_values(preview.extent());
             return true;
         }
-        let is_plain = preview.lens.base_is_air && !plan.slot.hides_base && !plan.slot.hides_records;
+        let is_plain =
+            preview.lens.base_is_air && !plan.slot.hides_base && !plan.slot.hides_records;
         let is_settled = self.depth == Depth::Deep && !plan.has_new_records
             || is_plain && plan.slot.records_len == 0;
-        (plan.slot.at, plan.slot.slack) = (0, if is_settled { Slack::Settled } else { Slack::Tidy });
+        (plan.slot.at, plan.slot.slack) =
+            (0, if is_settled { Slack::Settled } else { Slack::Tidy });
         false
     }
 
@@ -198,7 +206,8 @@ impl Engine<'_> {
     ) -> Result<(), Refusal> {
         let (index, len) = (plan.slot.owner, plan.slot.len());
         if let Err(full) = self.store.reserve(len) {
-            let old_len = (recipe.style() == Style::Whole).then(|| self.slot_len(index)).ok_or(full)?;
+            let old_len =
+                (recipe.style() == Style::Whole).then(|| self.slot_len(index)).ok_or(full)?;
             self.store.reserve(len.saturating_sub(old_len))?;
             self.store.drop_slot(index);
         }

@@ -104,7 +104,12 @@ impl Recipe for Transfer<'_> {
         self.target.contains(record.pos)
     }
 
-    fn add_records(&self, world: &Reader<'_>, place: &Place, visit: &mut dyn FnMut(&OwnRecord<'_>)) {
+    fn add_records(
+        &self,
+        world: &Reader<'_>,
+        place: &Place,
+        visit: &mut dyn FnMut(&OwnRecord<'_>),
+    ) {
         let (source, mut step) = (self.source.unwrap_or(world), [0; 3]);
         while let Some(from) = &self.next_source(source, place, &mut step) {
             let (lists, mut cursor) = (&source.records_of(from), RecordCursor::START);

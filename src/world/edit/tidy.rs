@@ -109,20 +109,23 @@ impl Engine<'_> {
         chunk: Result<usize, &mut usize>,
         depth: Depth,
     ) -> bool {
-        let tidied = self.with_work(#[inline(always)] |engine, work| {
-            let mut lent = None;
-            let is_untidy = match chunk {
-                Ok(index) => engine.take_untidy(work, index, depth),
-                Err(at) => engine.take_kept(work, at, &mut lent),
-            };
-            if is_untidy {
-                engine.tidy_records(work, depth, lent.is_none());
-                // Over a pure base no form that is chosen is larger, so it needs no room.
-                let _ = engine.reform(work, None, depth);
-                lent.inspect(|lent| engine.give_back(lent));
-            }
-            Ok(is_untidy)
-        });
+        let tidied = self.with_work(
+            #[inline(always)]
+            |engine, work| {
+                let mut lent = None;
+                let is_untidy = match chunk {
+                    Ok(index) => engine.take_untidy(work, index, depth),
+                    Err(at) => engine.take_kept(work, at, &mut lent),
+                };
+                if is_untidy {
+                    engine.tidy_records(work, depth, lent.is_none());
+                    // Over a pure base no form that is chosen is larger, so it needs no room.
+                    let _ = engine.reform(work, None, depth);
+                    lent.inspect(|lent| engine.give_back(lent));
+                }
+                Ok(is_untidy)
+            },
+        );
         matches!(tidied, Ok(true))
     }
 

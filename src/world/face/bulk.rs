@@ -111,7 +111,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         if !source.bounds().encloses(from) {
             return Err(Error::OutOfBounds);
         }
-        let placing = &mut Placing::<_, iter::Empty<_>>::new(source, from, Transform::IDENTITY, None);
+        let placing =
+            &mut Placing::<_, iter::Empty<_>>::new(source, from, Transform::IDENTITY, None);
         self.place_cells(placing, &to)
     }
 

@@ -143,7 +143,11 @@ impl<'a> Lens<'a> {
     }
 
     #[cfg_attr(target_pointer_width = "32", inline(never))]
-    fn compare(&self, run: &mut [u32], &Under { cells: ref under, stored, written, .. }: &Under) -> u32 {
+    fn compare(
+        &self,
+        run: &mut [u32],
+        &Under { cells: ref under, stored, written, .. }: &Under,
+    ) -> u32 {
         let known = if self.hid_base { all_of(run) } else { stored | written };
         let (kept, compared) = match self.mode {
             Mode::Claimed => return stored | written,

@@ -46,7 +46,15 @@ pub(super) struct Heap {
 
 impl Heap {
     pub(super) const fn new(start: usize) -> Self {
-        Self { start, gap: start, rover: start, top: start, used: start, debt: 0, bookmarks: [0; 2] }
+        Self {
+            start,
+            gap: start,
+            rover: start,
+            top: start,
+            used: start,
+            debt: 0,
+            bookmarks: [0; 2],
+        }
     }
 
     pub(super) const fn top(&self) -> usize {

@@ -288,7 +288,12 @@ pub(in crate::world) enum Peek<V> {
 
 /// The hot path of a world's `get`.
 #[inline(always)]
-pub(in crate::world) fn peek<V: Voxel>(buffer: &[u8], edge: Edge, index: usize, local: Pos) -> Peek<V> {
+pub(in crate::world) fn peek<V: Voxel>(
+    buffer: &[u8],
+    edge: Edge,
+    index: usize,
+    local: Pos,
+) -> Peek<V> {
     match Entry::read(buffer, index).target() {
         home @ ..FIRST_BLOCK if home & AIR == 0 => Peek::Base,
         ..FIRST_BLOCK => Peek::Slot { value: V::AIR, is_own: true },
@@ -302,9 +307,11 @@ pub(in crate::world) fn peek<V: Voxel>(buffer: &[u8], edge: Edge, index: usize, 
 
 #[inline(never)]
 fn peek_in_list<V: Voxel>(block: &[u8], cell: usize) -> Option<Peek<V>> {
-    let (&[tag, _, _, _, _, low, high, _], body) =
-        block.split_first_chunk().filter(|(header, _)| header[0] & (KIND | GAPS_OR_LONG) == LIST)?;
-    let (items, values) = body.split_at_checked(2 * usize::from(u16::from_le_bytes([low, high])))?;
+    let (&[tag, _, _, _, _, low, high, _], body) = block
+        .split_first_chunk()
+        .filter(|(header, _)| header[0] & (KIND | GAPS_OR_LONG) == LIST)?;
+    let (items, values) =
+        body.split_at_checked(2 * usize::from(u16::from_le_bytes([low, high])))?;
     let (mut items, width) = (items.as_chunks::<2>().0, u32::from(tag & WIDTH));
     while let (before, [item, after @ ..]) = items.split_at(items.len() / 2) {
         let item = usize::from(u16::from_le_bytes(*item));
