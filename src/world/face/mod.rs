@@ -6,6 +6,8 @@ mod cells;
 mod marks;
 mod memory;
 mod records;
+#[cfg(test)]
+mod tests;
 mod travel;
 
 pub use self::bulk::Stamp;

@@ -71,10 +71,6 @@ impl Either {
         }
     }
 
-    pub fn scan(&mut self) -> Result<Status, Failure> {
-        call!(self, scan())
-    }
-
     pub fn load(&mut self, world: &mut Roamed<'_>) -> Result<Status, Failure> {
         call!(self, load(world, &mut Scratch::new()))
     }
