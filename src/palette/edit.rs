@@ -5,7 +5,7 @@ use super::layout::{Layout, Packed, index_bytes};
 use super::rework::{Remap, reshape};
 use crate::bits::{self, bytes};
 use crate::buffer::sealed::Bytes;
-use crate::error::{Error, Full};
+use crate::error::{Broken, Error, Full, Invariant};
 use crate::grid::{Crop, Edge, MAX_EDGE, Region};
 use crate::voxel::Voxel;
 
@@ -75,19 +75,20 @@ impl<V: Voxel> Editor<'_, V> {
             self.shape.become_like(Shape::uniform(value));
         } else if crop.volume() != 0 {
             let slot = self.slot_for(value, crop)?;
-            self.paint(crop, slot as u16);
+            self.paint(crop, slot as u16)?;
         }
         self.shape.dirty = true;
         Ok(())
     }
 
     #[inline(never)]
-    fn paint(&mut self, crop: Crop, slot: u16) {
+    fn paint(&mut self, crop: Crop, slot: u16) -> Result<(), Broken> {
         let slots = [slot; MAX_EDGE];
         for start in crop.rows() {
-            let (first, width) = (self.edge.index(start).unwrap_or(0), self.shape.width.into());
+            let (first, width) = (self.edge.index(start).must()?, self.shape.width.into());
             bits::pack(self.buffer.bytes_mut(), first, width, bytes::part(&slots, 0, crop.width()));
         }
+        Ok(())
     }
 
     /// Finds or makes an entry for a value that is about to overwrite `overwritten`.

@@ -6,10 +6,11 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Save to SRAM, flash or a file so that a power cut loses nothing | [`Banks`] and [`Saving`] |
+//! | Save to SRAM, flash or a file during play, so that a power cut loses nothing | [`Journal`] |
+//! | Do that with a whole save, while the game is paused | [`Banks`] and [`Saving`] |
 //! | Write or load a save on any stream | [`len`], [`write`](fn@write), [`load`] |
 //! | Read the game's own state without a world | [`inspect`], [`read_state`] |
-//! | Keep one chunk that leaves the window | [`write_changes`], [`apply_changes`] |
+//! | Send or store one chunk's changes | [`write_changes`], [`apply_changes`] |
 //!
 //! ```
 //! use pocketvox::save::{self, Banks, Saving, Sram, Status};

@@ -194,6 +194,34 @@ fn a_step_after_an_edit_says_so_and_the_older_copy_survives() {
 }
 
 #[test]
+fn a_step_with_another_world_of_as_many_edits_is_refused() {
+    let edits: [fn(&mut Game); 6] = [
+        |world| world.set([0; 3], Block::nth(7)).unwrap(),
+        |world| world.set([0; 3], Block::nth(8)).unwrap(),
+        |world| world.set([1, 0, 0], Block::nth(7)).unwrap(),
+        |world| world.fill_box(Region::new([0; 3], [1, 0, 0]), Block::nth(7)).unwrap(),
+        |world| world.set_record([0; 3], 5, b"a").unwrap(),
+        |world| world.set_record([0; 3], 5, b"b").unwrap(),
+    ];
+    let game = |number: usize| {
+        let mut world = new_game();
+        edits[number](&mut world);
+        edit(&mut world, 3);
+        world
+    };
+    for (first, second) in (0..36).map(|pair| (pair / 6, pair % 6)) {
+        let (mut world, mut memory, scratch) = (game(first), [0; 512], &mut Scratch::new());
+        let (mut banks, mut saving) =
+            (Banks::new(Sram(&mut memory[..]), 0..512), Saving::new(&world, b""));
+        assert_eq!(saving.step(&mut world, &mut banks, 1, scratch), Ok(Step::Pending));
+        assert_eq!(
+            saving.step(&mut game(second), &mut banks, usize::MAX, scratch),
+            if first == second { Ok(Step::Done) } else { Err(Error::Edited.into()) }
+        );
+    }
+}
+
+#[test]
 fn a_save_that_another_write_interrupts_starts_over() {
     let (mut world, mut memory, scratch) = (new_game::<Block>(), [0; 256], &mut Scratch::default());
     let (mut banks, mut saving) =

@@ -1,12 +1,13 @@
-//! Files of format version 1 that must open in every later release. They are never regenerated.
+//! Files of each version of each format, which must open in every later release. They are never regenerated.
 //!
 //! Between them they use every layout of a level and every form of a save, with both cell types.
 
-use pocketvox::level::Level;
-use pocketvox::save::{self, Banks, Sram, Status};
+use pocketvox::level::{Level, Material};
+use pocketvox::save::{self, Banks, Geometry, Journal, Sram, Status};
 use pocketvox::world::Scratch;
 use pocketvox::{Block, Fixed, Pos, Region, World, grid};
 
+use crate::models::flash::Flash;
 use crate::models::terrain::Terrain;
 use crate::models::world_model::Model;
 use crate::models::{Packed, Value};
@@ -98,4 +99,96 @@ fn equal_contents_keep_their_identity() {
         Level::<Block, 8>::open(&rom).unwrap().identity(),
         Level::<Block, 8>::open(BLOCK_LEVEL).unwrap().identity()
     );
+}
+
+#[test]
+fn a_level_has_its_markers_and_materials() {
+    let level = Level::<Block, 8>::open(include_bytes!("frozen/annotated.pvx")).unwrap();
+    assert_eq!(Model::of_base(&level, level.window()), Model::of_world(&world::<Block>()));
+    assert_eq!(level.identity(), 0x7393_3B07);
+    assert_eq!(
+        level.markers().map(|marker| (marker.name, marker.pos)).collect::<Vec<_>>(),
+        [("spawn", [1, -2, 3]), ("café", [-70_000, 0, 9])]
+    );
+    assert_eq!(
+        [1, 2].map(|kind| level.material(kind)),
+        [Material { transparency: 200, emission: 0 }, Material { transparency: 0, emission: 9 }]
+    );
+}
+
+const AWAY: Pos = [1, 0, -1];
+
+fn new_world<V: Value>() -> Frozen<V> {
+    World::with_window(Terrain::NEW, Fixed::new(), WINDOW).unwrap()
+}
+
+/// Leaves a list, a box with gaps, whole chunks and changed records, all outside the window.
+fn play<V: Value>(world: &mut Frozen<V>) {
+    for (pos, value) in [([1, 0, 1], 7), ([5, 1, 2], 7), ([2, 7, 7], 8)] {
+        world.set(pos, V::nth(value)).unwrap();
+    }
+    let house = Region::new([9, 1, 1], [14, 5, 6]);
+    for pos in house.positions().filter(|&[x, y, z]| x == 9 || y == 5 || z == 6) {
+        world.set(pos, V::nth(20 + pos[1] as u16 % 2)).unwrap();
+    }
+    for chunk in [[-1, 0, 0], [-1, 2, 0]] {
+        for pos in grid::chunk_cells::<8>(chunk).unwrap().positions() {
+            world.set(pos, V::nth(pattern(chunk, grid::split::<8>(pos).1))).unwrap();
+        }
+    }
+    world.fill_box(grid::chunk_cells::<8>([2, 0, 0]).unwrap(), V::AIR).unwrap();
+    world.set_record([1, 0, 0], 1, b"replaced").unwrap();
+    world.set_record([3, 3, 3], 9, b"added").unwrap();
+    world.remove_record([17, 8, 0], 1).unwrap();
+    world.travel(AWAY).unwrap();
+    world.set([30, 9, -1], V::nth(3)).unwrap();
+}
+
+fn assert_played<V: Value>(mut loaded: Frozen<V>) {
+    let mut expected = new_world::<V>();
+    play(&mut expected);
+    for min in [AWAY, WINDOW.min] {
+        (loaded.travel(min).unwrap(), expected.travel(min).unwrap());
+        assert_eq!(Model::of_world(&loaded), Model::of_world(&expected));
+    }
+}
+
+#[test]
+fn saves_of_version_2_load_with_the_chunks_outside_their_window() {
+    fn check<V: Value>(file: &[u8]) {
+        let mut loaded = new_world::<V>();
+        save::load(&mut loaded, file, &mut Scratch::new()).unwrap();
+        assert_eq!((file[4], save::read_state(file, &mut [0; 9])), (2, Ok(&b"state"[..])));
+        assert_played(loaded);
+    }
+    check::<Block>(include_bytes!("frozen/blocks-2.sav"));
+    check::<Packed>(include_bytes!("frozen/packed-2.sav"));
+}
+
+#[test]
+fn one_chunks_changes_of_version_2_apply() {
+    let (file, mut loaded) = (&include_bytes!("frozen/chunk-2.changes")[..], new_world::<Block>());
+    assert_eq!(save::apply_changes(&mut loaded, file, &mut Scratch::new()), Ok([0; 3]));
+    let mut expected = new_world();
+    play(&mut expected);
+    expected.travel(WINDOW.min).unwrap();
+    assert_eq!(
+        (file[4], &Model::of_world(&loaded).0[&[0; 3]]),
+        (2, &Model::of_world(&expected).0[&[0; 3]])
+    );
+}
+
+const NOR: Geometry = Geometry { capacity: 8192, read_size: 4, write_size: 8, erase_size: 128 };
+
+/// Slot 0 was deleted. Slot 1 has two commits with a restart between them, and a chunk that was reverted.
+#[test]
+fn a_journal_has_its_slots() {
+    let mut flash = Flash::new(NOR);
+    flash.bytes = include_bytes!("frozen/slots.journal").to_vec();
+    assert_eq!(Journal::in_slot(&mut flash, 0..8192, 0, 2).scan(), Ok(Status::Empty));
+    let (mut journal, mut loaded) = (Journal::in_slot(flash, 0..8192, 1, 2), new_world::<Block>());
+    assert_eq!(journal.load(&mut loaded, &mut Scratch::new()), Ok(Status::Good));
+    assert_eq!(journal.read_state(&mut [0; 9]), Ok(&b"second"[..]));
+    assert_eq!(journal.inspect().unwrap().window.min, AWAY);
+    assert_played(loaded);
 }
