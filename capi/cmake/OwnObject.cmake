@@ -1,6 +1,8 @@
 # Copies the library's own object out of cargo's ARCHIVE to OBJECT, with the archiver AR.
 #
 # The other members are Rust's memcpy, sqrtf and the like, which would replace those of the game.
+cmake_minimum_required(VERSION 3.18)
+
 execute_process(COMMAND "${AR}" t "${ARCHIVE}" OUTPUT_VARIABLE members)
 string(REPLACE "\n" ";" members "${members}")
 list(FILTER members INCLUDE REGEX "^pocketvox-")

@@ -12,7 +12,7 @@ use crate::bits::bytes::{store, u32_at};
 use crate::codec::Cursor;
 use crate::codec::stream::{Halt, Input, Output, Progress};
 use crate::error::{Error, Field, FormatError};
-use crate::grid::{Edge, Pos, Region, Window, per_axis};
+use crate::grid::{Axis, Edge, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
 
 /// The newest version of the files with this magic.
@@ -134,12 +134,25 @@ impl Preamble {
     }
 
     /// Parses the window that follows the header.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<Window, FormatError> {
-        let size = per_axis(|a| u32_at(bytes, 12 + 4 * a as usize));
-        let chunks = Region::sized(Self::position_at(bytes, 0), size);
-        let window = Window::new(edge, chunks).ok().filter(|_| chunks.size() == size);
-        let [x, y, z] = size;
-        window.ok_or(FormatError::new(Field::Window, x.max(y).max(z).into(), Self::LEN as u64))
+        let (chunks, longest) = &Self::chunks_of_window(bytes);
+        let window = chunks.and_then(|chunks| Window::new(edge, chunks).ok());
+        window.ok_or(FormatError::new(Field::Window, (*longest).into(), Self::LEN as u64))
+    }
+
+    /// The box, unless it is flat or leaves `i32`, and its longest side.
+    #[inline(never)]
+    fn chunks_of_window(bytes: &[u8]) -> (Option<Region>, u32) {
+        let (mut chunks, mut longest, mut zeros, mut fits) = (Region::EMPTY, 0, 0, true);
+        for a in Axis::ALL {
+            let (min, size) =
+                (u32_at(bytes, 4 * a as usize) as i32, u32_at(bytes, 12 + 4 * a as usize));
+            let (max, overflows) = min.overflowing_add_unsigned(size.saturating_sub(1));
+            (chunks.min[a], chunks.max[a], longest) = (min, max, longest.max(size));
+            (zeros, fits) = (zeros + u8::from(size == 0), fits && !overflows);
+        }
+        let empty = (zeros == 3).then_some(Region::EMPTY);
+        (if fits && zeros == 0 { Some(chunks) } else { empty }, longest)
     }
 }

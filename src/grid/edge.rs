@@ -31,7 +31,7 @@ impl Edge {
     /// One of the two 16-bit roundings of 1 / len is exact for all 16-bit dividends.
     #[inline(always)]
     const fn new(len: u32) -> Self {
-        let log = len.ilog2();
+        let log = 31 - (len | 1).leading_zeros();
         if len.is_power_of_two() {
             return Self { len: len as u8, rounding: 2 * log as u8, reciprocal: 1 };
         }

@@ -6,7 +6,7 @@ use crate::grid::{self, Axis, Crop, Edge, Pos, Region, per_axis};
 /// Distances from the window's corner then fit 16 bits, which [`Edge::divide`] needs.
 const MAX_CELLS_PER_AXIS: u32 = 1 << 16;
 /// A chunk's index then fits the three bytes that a slot has for it.
-const MAX_CHUNKS: u64 = 1 << 24;
+const MAX_CHUNKS: u32 = 1 << 24;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)] // Keeps what `locate` reads within the reach of one Thumb load.
@@ -47,15 +47,23 @@ impl Window {
 
     #[inline(never)]
     pub(crate) fn new(edge: Edge, chunks: Region) -> Result<Self, Argument> {
+        let (mut window, mut len) = (Self::empty(edge), 1u32);
         if chunks.is_empty() {
-            return Ok(Self::empty(edge));
+            return Ok(window);
         }
-        let cells = chunks.scaled(edge.len() as i32).ok_or(Argument::Window)?;
-        let extent = cells.size();
-        if extent.iter().any(|&cells| cells > MAX_CELLS_PER_AXIS) || chunks.volume() > MAX_CHUNKS {
-            return Err(Argument::Window);
+        for a in Axis::ALL {
+            let size = chunks.max[a].abs_diff(chunks.min[a]).min(MAX_CELLS_PER_AXIS) + 1;
+            let extent = size * edge.len() as u32;
+            let origin = chunks.min[a].checked_mul(edge.len() as i32).ok_or(Argument::Window)?;
+            len = len.saturating_mul(size);
+            let is_in_range = origin.checked_add_unsigned(extent - 1).is_some();
+            if !is_in_range || extent > MAX_CELLS_PER_AXIS || len > MAX_CHUNKS {
+                return Err(Argument::Window);
+            }
+            (window.origin[a], window.extent[a]) = (origin, extent);
+            (window.min_chunk[a], window.size[a]) = (chunks.min[a], size);
         }
-        Ok(Self { origin: cells.min, extent, size: chunks.size(), min_chunk: chunks.min, edge })
+        Ok(window)
     }
 
     /// The same size with another lowest chunk.

@@ -113,11 +113,10 @@ fn gain(gains: &mut [u32], open: &[u32], lit: &[u32], side: usize) -> bool {
         return false;
     };
     let mut any = 0;
-    for y in 0..len {
-        if gains[y] != 0 {
-            gains[y] &= own[y] << 1 | own[y] >> 1 | before[y] | below[y] | above[y] | after[y];
-            any |= gains[y];
-        }
+    for (y, gain) in gains.iter_mut().enumerate().filter(|(_, gain)| **gain != 0) {
+        let at = |rows: &[u32]| rows.get(y).copied().unwrap_or(0);
+        *gain &= at(own) << 1 | at(own) >> 1 | at(before) | at(below) | at(above) | at(after);
+        any |= *gain;
     }
     any != 0
 }

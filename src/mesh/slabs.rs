@@ -2,7 +2,7 @@
 
 use super::layer::Layer;
 use crate::bits::bytes::tail;
-use crate::grid::{self, Axis, Edge, Face, Pos, Region};
+use crate::grid::{Axis, Edge, Face, Pos, Region};
 
 pub(super) const LAYERS: usize = 3;
 
@@ -47,7 +47,19 @@ impl<const EDGE: usize> Slabs<EDGE> {
 
     #[inline(never)]
     fn covering(cells: &Region) -> Region {
-        grid::chunks_covering::<EDGE>(*cells)
+        let mut corners = [cells.min, cells.max];
+        corners.as_flattened_mut().iter_mut().for_each(|cell| *cell = Self::chunk_of(*cell));
+        if cells.is_empty() { Region::EMPTY } else { Region::new(corners[0], corners[1]) }
+    }
+
+    /// Near the origin it multiplies, since small cores divide slowly.
+    #[inline(always)]
+    fn chunk_of(coordinate: i32) -> i32 {
+        let (edge, bias) = (EDGE as i32, (1 << 15) / EDGE as i32);
+        match u16::try_from(coordinate.wrapping_add(bias * edge)) {
+            Ok(biased) => Edge::of::<EDGE>().divide(biased.into()).0 as i32 - bias,
+            Err(_) => coordinate.div_euclid(edge),
+        }
     }
 
     /// Moves on to the next slab, and says if there is one.
@@ -60,7 +72,7 @@ impl<const EDGE: usize> Slabs<EDGE> {
         };
         if has_next {
             let (axis, middle) = (self.axis, self.middle);
-            self.chunk[axis] = middle.div_euclid(EDGE as i32);
+            self.chunk[axis] = Self::chunk_of(middle);
             self.cells = Edge::of::<EDGE>().cells_at(Edge::of::<EDGE>().origin(self.chunk));
             (self.cells.min[axis], self.cells.max[axis]) =
                 (middle.saturating_sub(1), middle.saturating_add(1));

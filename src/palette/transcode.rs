@@ -146,6 +146,7 @@ impl<'a> Transcoder<'a> {
                 (self.phase, self.ends) =
                     (Phase::Tail, [area.len() * 8, (head_len + tail_len) * 8]);
             }
+            Phase::Tail if row == [self.bounds.min[1], self.bounds.min[2]] => return None,
             Phase::Tail => {
                 bytes::shift(area, head_len, new_tail, tail_len);
                 bytes::shift(area, 0, new_tail - head_len, head_len);
@@ -201,19 +202,13 @@ fn read_row(packing: &Packing, area: &[u8], at: &mut Cut, end: usize, row: &mut 
     }
 }
 
-/// This and the next are calls, so that their loops have all of a small core's registers.
+/// This and [`join`] are calls, so that their loops have all of a small core's registers.
 #[cfg_attr(target_pointer_width = "32", inline(never))]
 fn spread(mut word: usize, width: u32, gap: u16, entries: &mut [u16]) {
     for entry in entries {
         *entry = (word as u16 & bits::mask(width) as u16).wrapping_sub(gap);
         word >>= width;
     }
-}
-
-#[cfg_attr(target_pointer_width = "32", inline(never))]
-fn joined(entries: &[u16], width: u32, gap: u32) -> usize {
-    let index = |entry: u16| ((u32::from(entry) + gap) & bits::mask(width)) as usize;
-    entries.iter().rfold(0, |word, &entry| word << width | index(entry))
 }
 
 #[inline(never)]
@@ -229,24 +224,26 @@ fn write_row(packing: &Packing, area: &mut [u8], at: &mut Cut, end: usize, row: 
             }
         }
     } else if packing.crop.has_row(at.row) {
-        let mut held = at.written as u32 % 8;
-        let mut target = bytes::tail_mut(area, at.written / 8).iter_mut();
-        let mut word =
-            target.as_slice().first().map_or(0, |&byte| usize::from(byte & bits::mask(held) as u8));
-        let mut rest = bytes::part(row, packing.crop.min[0].into(), packing.crop.width());
-        while let Some(now @ [_, ..]) =
-            rest.split_off(..rest.len().min(bits::fields_per_word(width)))
-        {
-            word |= joined(now, width, gap.into()) << held;
-            held += now.len() as u32 * width;
-            while held >= 8 {
-                target.next().into_iter().for_each(|byte| *byte = word as u8);
-                (word, held) = (word >> 8, held - 8);
-            }
+        let entries = bytes::part(row, packing.crop.min[0].into(), packing.crop.width());
+        let (target, held) = (bytes::tail_mut(area, at.written / 8), at.written as u32 % 8);
+        at.written += entries.len() * width as usize;
+        join(entries, target, held, width, gap.into());
+    }
+}
+
+/// Writes indices behind the first `held` bits of `target`, and keeps the bits around them.
+#[cfg_attr(target_pointer_width = "32", inline(never))]
+fn join(entries: &[u16], target: &mut [u8], mut held: u32, width: u32, gap: u32) {
+    let mut word = u32::from(bytes::u8_at(target, 0)) & bits::mask(held);
+    let mut entries = entries.iter();
+    for byte in target {
+        while held < 8 {
+            let Some(&entry) = entries.next() else {
+                return *byte = *byte >> held << held | word as u8;
+            };
+            word |= ((u32::from(entry) + gap) & bits::mask(width)) << held;
+            held += width;
         }
-        if let Some(byte) = target.next() {
-            *byte = *byte & !bits::mask(held) as u8 | word as u8;
-        }
-        at.written += packing.crop.width() * width as usize;
+        (*byte, word, held) = (word as u8, word >> 8, held - 8);
     }
 }

@@ -189,5 +189,5 @@ impl Cubes {
 /// The place of the highest set bit of a word that has one.
 #[inline(always)]
 fn highest_bit(bits: u32) -> usize {
-    (bits | 1).ilog2() as usize
+    31 - (bits | 1).leading_zeros() as usize
 }

@@ -88,7 +88,7 @@ fn load_box(
     index: usize,
 ) -> Result<Result<(), Halt>, Refusal> {
     let mut read = Err(Halt);
-    engine.load_box(index, boxed, &mut |patch| {
+    engine.load_patch(index, boxed, &mut |patch| {
         read_patch(input, boxed, patch).ok().inspect(|_| read = Ok(()))
     })?;
     Ok(read)
@@ -222,7 +222,7 @@ fn read_head(input: &mut Input<'_>, tag: &Tag, engine: &Engine<'_>) -> Result<Pa
 }
 
 /// Reads a box to where a slot has it, and returns how many cells it stores.
-#[inline(never)]
+#[inline(always)]
 fn read_patch(input: &mut Input<'_>, boxed: &Packing, patch: &mut [u8]) -> Result<usize, Halt> {
     let (len, values) = (usize::from(boxed.value_len), bytes::tail_mut(patch, boxed.values_at()));
     for at in (0..boxed.values.into()).map(|entry: usize| entry * len) {

@@ -114,8 +114,8 @@ impl Span {
         if decode(&mut input).is_ok() {
             return Ok(());
         }
-        let failure = input.failure();
-        Err(stop.unwrap_or_else(|| port.refuse(failure)))
+        port.held.failure = input.failure();
+        Err(stop.unwrap_or(Stop::Refused))
     }
 
     /// Takes a window off the front.

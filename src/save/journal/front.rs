@@ -8,12 +8,13 @@ use super::locate::Batch;
 use super::step::Pass;
 use super::travel::Trip;
 use crate::error::StreamError;
-use crate::storage::log::{Device, Held, Layout, Port, Site, Stop};
+use crate::storage::log::{Device, Held, Layout, Port, Scan, Site, Stop};
 use crate::storage::memory::{Geometry, Page};
 use crate::world::journaling::Due;
 
 /// What one call is working on. It is kept here, where it outlives a wait and takes no stack.
 pub(super) struct Work {
+    pub(super) scan: Option<Scan>,
     pub(super) pass: Pass,
     pub(super) due: Option<Due>,
     pub(super) loading: Loading,
@@ -44,8 +45,9 @@ impl<const PAGE: usize> Desk<PAGE> {
     pub(super) const fn new(site: Site) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
         let (input, output) = (Page([0; PAGE]), Page([0; PAGE]));
-        let (pass, trip, loading) = (Pass::new(0), Trip::to([0; 3]), Loading::Beginning);
-        let work = Work { pass, due: None, loading, target: None, trip, batch: Batch::new() };
+        let (pass, trip, loading) = (Pass::NONE, Trip::NONE, Loading::Beginning);
+        let work =
+            Work { scan: None, pass, due: None, loading, target: None, trip, batch: Batch::new() };
         Self { book: Book::NEW, work, site, layout: None, held: Held::NOTHING, input, output }
     }
 
@@ -105,8 +107,8 @@ macro_rules! operations {
             if self.desk.book.is_current() {
                 return Ok(());
             }
-            let mut scan = None;
-            self.run(|book, _, port| book.scan(port, &mut scan))$($await)*
+            self.desk.work.scan = None;
+            self.run(|book, work, port| book.scan(port, &mut work.scan))$($await)*
         }
 
         #[inline(always)]
@@ -187,7 +189,7 @@ macro_rules! operations {
         /// # Errors
         /// As [`Self::scan`], or [`Error::NotKept`](crate::Error::NotKept).
         pub $($async)? fn delete(&mut self) -> Result<(), StreamError<$error>> {
-            self.desk.work.pass = Pass::new(usize::MAX);
+            self.desk.work.pass.begin(usize::MAX);
             let deleted = self.run_scanned(|book, work, port| book.delete(port, &mut work.pass));
             deleted$($await)*.map_err(|stop| self.report(stop))
         }
@@ -200,8 +202,9 @@ macro_rules! operations {
         /// edited and moved between steps. After a [`reset`](World::reset) or a whole load, or given
         /// another world, the next commit replaces everything.
         ///
-        /// A step keeps to a budget that covers two entries and a commit, and then finishes even
-        /// with an edit before every step. It exceeds a smaller one rather than never finish.
+        /// A step keeps to its budget if that covers a commit and the entries of one chunk more than the
+        /// game changes between two steps. If chunks change faster than that, steps exceed the budget
+        /// more and more until there is a commit, so the save always finishes.
         ///
         /// # Errors
         /// As [`Self::scan`]; [`Error::NotLoaded`](crate::Error::NotLoaded);
@@ -217,9 +220,21 @@ macro_rules! operations {
             budget: usize,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<Step, StreamError<$error>> {
-            self.desk.work.pass = Pass::new(budget);
+            let stepped = self.take_step(world, state, budget, scratch);
+            stepped$($await)*.map_err(|stop| self.report(stop))
+        }
+
+        #[inline(never)]
+        $($async)? fn take_step<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+            &mut self,
+            world: &mut World<A, B, EDGE>,
+            state: &[u8],
+            budget: usize,
+            scratch: &mut Scratch<A::Voxel, EDGE>,
+        ) -> Result<Step, Stop> {
+            self.desk.work.pass.begin(budget);
             let stepped = self.run_scanned(|book, work, port| book.step(port, &mut Followed::of(world, scratch), state, work));
-            stepped$($await)*.map(|()| self.desk.work.pass.outcome).map_err(|stop| self.report(stop))
+            stepped$($await)*.map(|()| self.desk.work.pass.outcome)
         }
 
         /// Takes steps until all is saved, as before the power goes off.
@@ -232,12 +247,13 @@ macro_rules! operations {
             state: &[u8],
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
+            let mut may_retry = true;
             loop {
-                self.desk.work.pass = Pass::new(usize::MAX);
-                let stepped = self.run_scanned(|book, work, port| book.step(port, &mut Followed::of(world, scratch), state, work));
-                match stepped$($await)* {
-                    Ok(()) if self.desk.work.pass.outcome == Step::Pending => {}
-                    saved => return saved.map_err(|stop| self.report(stop)),
+                match self.take_step(world, state, usize::MAX, scratch)$($await)* {
+                    Ok(Step::Pending) => {}
+                    // Earlier steps may have stored or counted a chunk several times.
+                    Err(_) if self.desk.book.is_too_large() && core::mem::take(&mut may_retry) => {}
+                    saved => return saved.map(drop).map_err(|stop| self.report(stop)),
                 }
             }
         }
@@ -255,7 +271,7 @@ macro_rules! operations {
             min_chunk: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
-            self.desk.work.trip = Trip::to(min_chunk);
+            self.desk.work.trip.begin(&min_chunk);
             let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
             moved$($await)*.map_err(|stop| self.report(stop))
         }
@@ -271,7 +287,7 @@ macro_rules! operations {
             pos: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<bool, StreamError<$error>> {
-            self.desk.work.trip = Trip::to(world.following(pos));
+            self.desk.work.trip.begin(&world.following(pos));
             let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
             moved$($await)*.map(|()| self.desk.work.trip.has_moved).map_err(|stop| self.report(stop))
         }
@@ -284,8 +300,6 @@ pub(super) use operations;
 pub(super) mod names {
     pub(in super::super) use super::super::followed::Followed;
     pub(in super::super) use super::super::load::Loading;
-    pub(in super::super) use super::super::step::Pass;
-    pub(in super::super) use super::super::travel::Trip;
     pub(crate) use crate::buffer::Buffer;
     pub(crate) use crate::error::Invariant;
     pub(crate) use crate::grid::Pos;

@@ -84,7 +84,7 @@ impl Book {
             self.lose_draft();
         }
         (self.token, self.is_open, self.is_busy, self.repointing) = (0, false, false, None);
-        (self.backlog, self.taken) = (usize::MAX, Filter::EMPTY);
+        (self.backlog, self.pace, self.taken) = (usize::MAX, 1, Filter::EMPTY);
     }
 
     #[inline(never)]

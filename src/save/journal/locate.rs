@@ -60,17 +60,32 @@ impl Batch {
         entries: &mut u32,
         wants: &mut dyn FnMut(&Pos) -> bool,
     ) -> Result<(), Stop> {
-        self.found.clear();
-        self.filter = Filter::EMPTY;
+        self.clear();
         port.read_behind(bank.start, bank.start + bank.len.min(*next + 32))?;
         while *next != 0 && *entries != 0 && !self.found.is_full() {
-            let entry = Stored::at(port, bank, *next)?;
-            if wants(&entry.chunk) && self.index_of(&entry.chunk).is_none() {
+            let entry = &Stored::at(port, bank, *next);
+            let entry = entry.as_ref().map_err(|stop| *stop)?;
+            if wants(&entry.chunk) {
                 let address = if entry.changes.len == 0 { 0 } else { address_of(bank, *next) };
-                self.found.push((entry.chunk, address)).is_ok().must()?;
-                self.filter.insert(&entry.chunk);
+                self.add(&entry.chunk, address)?;
             }
             (*next, *entries) = (entry.frame.previous, *entries - 1);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn clear(&mut self) {
+        self.found.clear();
+        self.filter = Filter::EMPTY;
+    }
+
+    /// Keeps the first address that it is given for a chunk.
+    #[inline(never)]
+    fn add(&mut self, chunk: &Pos, address: u32) -> Result<(), Stop> {
+        if self.index_of(chunk).is_none() {
+            self.found.push((*chunk, address)).is_ok().must()?;
+            self.filter.insert(chunk);
         }
         Ok(())
     }

@@ -54,6 +54,10 @@ struct Book {
     state_hash: Hash,
     /// The chunks that were due when the last step began, if it did not commit.
     backlog: usize,
+    /// The entries that a step takes whatever its budget. It grows while steps do not gain on the edits.
+    pace: u32,
+    /// Whether the last step ended because its budget was spent.
+    ran_out: bool,
     /// The chunks that are not as in the last commit although they may not be due.
     taken: Filter,
     /// A move has yet to make all chunks due.
@@ -94,12 +98,18 @@ impl Book {
         sealing: None,
         state_hash: Hash::NEW,
         backlog: usize::MAX,
+        pace: 1,
+        ran_out: false,
         taken: Filter::EMPTY,
         marking: None,
         turn: 0,
         may_locate: false,
         repointing: None,
     };
+
+    const fn is_too_large(&self) -> bool {
+        matches!(self.draft, Draft::TooLarge)
+    }
 
     /// Whether the contents are what the memory holds.
     const fn is_current(&self) -> bool {

@@ -29,8 +29,6 @@ pub(super) struct Pass {
     pub(super) budget: u32,
     may_erase: bool,
     entries: u32,
-    /// Whether edits keep up with the steps, so that this one must exceed its budget.
-    is_behind: bool,
     stage: Stage,
     pub(super) outcome: Step,
 }
@@ -55,26 +53,29 @@ enum Stage {
 }
 
 impl Pass {
-    /// A step takes one entry whatever it costs, and two when it must gain on the edits.
-    fn affords(&self, entry_len: u32) -> bool {
-        entry_len <= self.budget || self.entries <= u32::from(self.is_behind)
-    }
+    pub(super) const NONE: Self = Self {
+        budget: 0,
+        may_erase: true,
+        entries: 0,
+        stage: Stage::Beginning,
+        outcome: Step::Pending,
+    };
 
-    pub(super) const fn new(budget: usize) -> Self {
-        let budget = if budget > u32::MAX as usize { u32::MAX } else { budget as u32 };
-        let budget = if budget == 0 { 1 } else { budget };
-        Self {
-            budget,
-            may_erase: true,
-            entries: 0,
-            is_behind: false,
-            stage: Stage::Beginning,
-            outcome: Step::Pending,
-        }
+    #[inline(never)]
+    pub(super) fn begin(&mut self, budget: usize) {
+        *self = Self { budget: u32::try_from(budget).unwrap_or(u32::MAX).max(1), ..Self::NONE };
     }
 }
 
 impl Book {
+    const fn affords(&self, pass: &Pass, entry_len: u32) -> bool {
+        entry_len <= pass.budget || pass.entries < self.pace
+    }
+
+    const fn run_out(&mut self, pass: &mut Pass) {
+        (self.ran_out, pass.stage) = (true, Stage::Pausing);
+    }
+
     /// Whether this is the world that the log describes, but for the chunks that are due.
     pub(super) fn follows(&self, world: &Followed<'_>) -> bool {
         self.token != 0 && self.token == world.engine.state().token()
@@ -106,7 +107,7 @@ impl Book {
                 Stage::Appending if world.due() == 0 => {
                     self.append_state(port, world, state, pass)?
                 }
-                Stage::Appending if !pass.affords(LEAST_ENTRY_LEN) => pass.stage = Stage::Pausing,
+                Stage::Appending if !self.affords(pass, LEAST_ENTRY_LEN) => self.run_out(pass),
                 Stage::Appending => match next_due(world, self.turn, due).must()? {
                     due if due.stub != 0 => self.begin_copy(port, due, pass)?,
                     due => self.append(port, world, due, pass)?,
@@ -152,7 +153,10 @@ impl Book {
             world.engine.store.mark_saved();
             return Ok(());
         }
-        pass.is_behind = world.due() >= self.backlog;
+        let ran_out = core::mem::take(&mut self.ran_out);
+        if world.due() >= self.backlog && (ran_out || self.pace == 1) {
+            self.pace = self.pace.saturating_mul(2);
+        }
         (self.backlog, self.is_busy) = (world.due(), true);
         if self.draft == Draft::Nothing {
             self.tail = self.tail.take().or_else(|| Tail::after_scan(&mut self.contents));
@@ -215,8 +219,8 @@ impl Book {
     ) -> Result<bool, Stop> {
         let len = payload_len.saturating_add(FRAME_OVERHEAD);
         let cost = len.saturating_add(self.tail.as_ref().map_or(0, Tail::opening_len));
-        if !pass.affords(cost) {
-            pass.stage = Stage::Pausing;
+        if !self.affords(pass, cost) {
+            self.run_out(pass);
             return Ok(false);
         }
         let is_opened = if let Draft::Measuring(total) = &mut self.draft {
@@ -308,8 +312,9 @@ impl Book {
         }
         let start = self.tail.as_ref().must()?.end();
         let end = port.layout.commit_end(start, len);
-        if end - start > pass.budget && pass.entries > 2 * u32::from(pass.is_behind) {
-            pass.stage = Stage::Pausing;
+        let is_owed = pass.entries == 0 || self.pace > 1 && pass.entries <= self.pace;
+        if end - start > pass.budget && !is_owed {
+            self.run_out(pass);
         } else if self.make_room(port, end, pass)? {
             let tail = self.tail.as_mut().must()?;
             pass.stage = Stage::Checking(write_state(
@@ -350,8 +355,8 @@ impl Book {
                 {
                     self.repointing = Some(Repointing { old, next: frame.previous });
                 }
-                (self.draft, self.backlog, self.taken) =
-                    (Draft::Nothing, usize::MAX, Filter::EMPTY);
+                (self.draft, self.backlog, self.pace, self.taken) =
+                    (Draft::Nothing, usize::MAX, 1, Filter::EMPTY);
                 (self.state_hash, self.turn, self.may_locate) = (hash_of(state), 0, true);
                 (self.sealing, pass.outcome) = (None, Step::Done);
                 world.engine.store.mark_saved();

@@ -4,7 +4,7 @@ use super::Book;
 use super::followed::Followed;
 use super::front::Work;
 use super::load::{Target, install};
-use super::locate::Locating;
+use super::locate::{Batch, Locating};
 use crate::error::{Error, Invariant};
 use crate::grid::{Pos, Region, Window};
 use crate::storage::log::{Port, Stop};
@@ -12,6 +12,8 @@ use crate::storage::log::{Port, Stop};
 /// How far a move of the window has got.
 pub(super) struct Trip {
     min: Pos,
+    /// The window there, once it has been checked.
+    window: Option<Window>,
     /// Whether a first try found the buffer full.
     is_short: bool,
     is_located: bool,
@@ -20,8 +22,35 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    pub(super) const fn to(min: Pos) -> Self {
-        Self { min, is_short: false, is_located: false, locating: None, has_moved: false }
+    pub(super) const NONE: Self = Self {
+        min: [0; 3],
+        window: None,
+        is_short: false,
+        is_located: false,
+        locating: None,
+        has_moved: false,
+    };
+
+    #[inline(never)]
+    pub(super) fn begin(&mut self, min: &Pos) {
+        *self = Self { min: *min, ..Self::NONE };
+    }
+
+    /// A first try that finds the buffer full is followed by one that lets more chunks leave it.
+    #[inline(never)]
+    fn may_retry(&mut self, port: &Port<'_>, stop: Stop) -> bool {
+        let is_full = stop == Stop::Refused && matches!(port.held.failure, Error::Full { .. });
+        let may_retry = is_full && !self.is_short;
+        if may_retry {
+            (self.is_short, self.is_located, self.locating) = (true, false, None);
+        }
+        may_retry
+    }
+
+    #[inline(never)]
+    fn window(&mut self, port: &mut Port<'_>, world: &Followed<'_>) -> Result<&Window, Stop> {
+        let moved = world.engine.window().moved_to(self.min);
+        Ok(self.window.insert(moved.map_err(|error| port.refuse(error))?))
     }
 }
 
@@ -33,44 +62,48 @@ impl Book {
         world: &mut Followed<'_>,
         Work { trip, batch, target, .. }: &mut Work,
     ) -> Result<(), Stop> {
-        let stays = world.window().min == trip.min;
-        loop {
-            // A player who builds without walking needs room too.
-            trip.is_short |= stays && self.may_locate && world.engine.is_short();
-            if !trip.is_located && (trip.is_short || !stays) {
-                self.locate(port, world, batch, trip.is_short, &mut trip.locating)?;
-                (trip.is_located, self.may_locate) = (true, !stays);
-            }
-            if stays {
-                return Ok(());
-            }
-            let moved = match self.aim(port, world, &trip.min, target) {
+        while let Some(new) = self.prepare(port, world, trip, batch)? {
+            let moved = match self.aim(port, world, new, target) {
                 Ok(Some(target)) => install(port, world, target),
-                Ok(None) => arrive(port, world, &trip.min).inspect(|()| trip.has_moved = true),
+                Ok(None) => arrive(port, world, new).inspect(|()| trip.has_moved = true),
                 Err(stop) => Err(stop),
             };
-            match moved {
-                Ok(()) if !trip.has_moved => {}
-                Err(Stop::Refused)
-                    if matches!(port.held.failure, Error::Full { .. }) && !trip.is_short =>
-                {
-                    (trip.is_short, trip.is_located, trip.locating) = (true, false, None);
-                }
-                result => return result,
+            if trip.has_moved || moved.is_err_and(|stop| !trip.may_retry(port, stop)) {
+                return moved;
             }
         }
+        Ok(())
     }
 
-    /// Aims at a stub that a window with this lowest chunk would bring in.
+    /// Lets chunks leave RAM if that is due, and gives the new window unless it is the old.
+    #[inline(never)]
+    fn prepare<'a>(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+        trip: &'a mut Trip,
+        batch: &mut Batch,
+    ) -> Result<Option<&'a Window>, Stop> {
+        let stays = world.window().min == trip.min;
+        // A player who builds without walking needs room too.
+        trip.is_short |= stays && self.may_locate && world.engine.is_short();
+        if !trip.is_located && (trip.is_short || !stays) {
+            self.locate(port, world, batch, trip.is_short, &mut trip.locating)?;
+            (trip.is_located, self.may_locate) = (true, !stays);
+        }
+        if stays { Ok(None) } else { trip.window(port, world).map(Some) }
+    }
+
+    /// Aims at a stub that this window would bring in.
     #[inline(never)]
     fn aim<'a>(
         &self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
-        min: &Pos,
+        new: &Window,
         target: &'a mut Option<Target>,
     ) -> Result<Option<&'a Target>, Stop> {
-        let Some((chunk, address)) = &self.next_stub(port, world, min)? else { return Ok(None) };
+        let Some((chunk, address)) = &self.next_stub(port, world, new)? else { return Ok(None) };
         self.aim_at(port, world, chunk, *address, target)?;
         Ok(target.as_ref())
     }
@@ -93,9 +126,8 @@ impl Book {
         &self,
         port: &mut Port<'_>,
         world: &mut Followed<'_>,
-        min: &Pos,
+        new: &Window,
     ) -> Result<Option<(Pos, u32)>, Stop> {
-        let new = &moved(port, world, min)?;
         match world.engine.expect(new) {
             Some(chunk) if !self.follows(world) => Err(port.refuse(Error::Evicted { chunk })),
             Some(chunk) => {
@@ -106,12 +138,7 @@ impl Book {
     }
 }
 
-fn moved(port: &mut Port<'_>, world: &Followed<'_>, min: &Pos) -> Result<Window, Stop> {
-    world.engine.window().moved_to(*min).map_err(|error| port.refuse(error))
-}
-
 #[inline(never)]
-fn arrive(port: &mut Port<'_>, world: &mut Followed<'_>, min: &Pos) -> Result<(), Stop> {
-    let new = &moved(port, world, min)?;
+fn arrive(port: &mut Port<'_>, world: &mut Followed<'_>, new: &Window) -> Result<(), Stop> {
     world.engine.move_to(new, true).map_err(|error| port.refuse(error))
 }

@@ -146,19 +146,27 @@ impl Engine<'_> {
         cell: usize,
         value: u32,
     ) -> Result<bool, Refusal> {
-        match &self.write_cell(place.index, None, &self.window().edge.position(cell), value) {
-            Written::Same | Written::Done => Ok(true),
-            Written::Pending(edit) => match self.repack(place.index, edit) {
-                Err(Refusal::Full(_)) => Ok(false),
-                result => result,
-            },
-        }
+        let stored = if self.store.blocks().may_differ(place.index) {
+            match &self.write_cell(place.index, None, &self.window().edge.position(cell), value) {
+                Written::Same | Written::Done => Ok(true),
+                Written::Pending(edit) => self.repack(place.index, edit),
+            }
+        } else {
+            let list = &Packing::list(self.window().edge, self.state().value_len(), 1, 1);
+            let mut fill = |patch: &mut [u8]| {
+                list.put_item(patch, 0, cell, 0);
+                list.put_value(patch, 0, value);
+                Some(1)
+            };
+            self.load_patch(place.index, list, &mut fill).map(|()| true)
+        };
+        if let Err(Refusal::Full(_)) = stored { Ok(false) } else { stored }
     }
 
-    /// Gives a chunk with no cells of its own a box. `fill` writes the patch and returns how many cells
+    /// Gives a chunk with no cells of its own a patch. `fill` writes it and returns how many cells
     /// it stores, unless it fails. It is not called if there is no room.
     #[inline(never)]
-    pub(crate) fn load_box(
+    pub(crate) fn load_patch(
         &mut self,
         index: usize,
         packing: &Packing,

@@ -20,8 +20,8 @@ use crate::error::{Full, Invariant};
 /// The most bytes that the rover passes for each one allocated.
 const MAX_PACE: usize = 64;
 
-/// An allocation moves the rover by this many of the bytes that are owed, or by a quarter if that is more.
-const INSTALMENT: usize = 1024;
+/// An allocation moves the rover by this many of the bytes that are owed, or by an eighth if that is more.
+const INSTALMENT: usize = 512;
 
 /// A place in the heap that keeps its rank among the blocks while they move.
 #[derive(Clone, Copy, Debug)]
@@ -225,7 +225,7 @@ impl Store<'_> {
                 break;
             }
         }
-        let work = debt.min(INSTALMENT).max(debt / 4);
+        let work = debt.min(INSTALMENT).max(debt / 8);
         self.state.heap.debt = debt - work;
         work
     }
@@ -297,33 +297,40 @@ impl Store<'_> {
         self.reserve(extra)?;
         let work = self.pace(extra);
         self.sweep(work);
-        slot.at = self.blocks().home(slot.owner);
-        let len = slot.len();
-        if slot.at + len + extra > self.len()
-            || zeros(self.buffer.bytes(), slot.at + len, extra) < extra
-        {
-            if self.free() >= len + extra {
-                return self.relocate(slot, extra);
-            }
-            self.may_stall()?;
-            // The links of caches could not be followed while many blocks move at once.
-            self.drop_caches();
-            self.pack();
-            self.squeeze_in(slot, extra);
+        if self.extend_in_place(slot, extra) {
+            return Ok(());
+        } else if self.free() >= slot.len() + extra {
+            slot.at = self.allocate(slot.len() + extra)?;
+            self.relocate(slot);
+            return Ok(());
         }
-        self.state.heap.take(slot.at + len, slot.at + len + extra);
+        self.may_stall()?;
+        // The links of caches could not be followed while many blocks move at once.
+        self.drop_caches();
+        self.pack();
+        self.squeeze_in(slot, extra);
         Ok(())
     }
 
-    #[inline(always)]
-    fn relocate(&mut self, slot: &mut Slot, extra: usize) -> Result<(), Refusal> {
-        let len = slot.len();
-        slot.at = self.allocate(len + extra)?;
-        let from = self.blocks().home(slot.owner);
+    /// Takes the bytes behind a slot if they are free, and says whether they were.
+    #[inline(never)]
+    fn extend_in_place(&mut self, slot: &mut Slot, extra: usize) -> bool {
+        slot.at = self.blocks().home(slot.owner);
+        let end = slot.at + slot.len();
+        let is_free = end + extra <= self.len() && zeros(self.buffer.bytes(), end, extra) == extra;
+        if is_free {
+            self.state.heap.take(end, end + extra);
+        }
+        is_free
+    }
+
+    /// Moves a slot's bytes to where it now says that it is.
+    #[inline(never)]
+    fn relocate(&mut self, slot: &Slot) {
+        let (from, len) = (self.blocks().home(slot.owner), slot.len());
         bytes::shift(self.buffer.bytes_mut(), from, slot.at, len);
         self.release(from, len);
         self.rehome(slot.owner, from, slot.at);
-        Ok(())
     }
 
     /// With no room for a second copy: moves `extra` of the free bytes at the end behind the slot.
@@ -346,6 +353,7 @@ impl Store<'_> {
             .iter_mut()
             .filter(|mark| **mark >= end)
             .for_each(|mark| *mark = mark.saturating_add(extra));
+        heap.take(end, end + extra);
     }
 
     /// Joins all free bytes at the end of the buffer.

@@ -41,15 +41,11 @@ fn measure() -> Result<(), Error> {
         journal.save(&mut world, b"state", scratch)?;
     }
     stack("Journal: travel, evicting and reading back", || {
-        [0, 2, 4, 6].into_iter().try_for_each(|x| journal.travel(&mut world, [x, 0, 0], scratch))
+        (0..4).try_for_each(|n| journal.travel(&mut world, [2 * n, 0, 0], scratch).map_err(drop))
     });
-    let mut count = 0u32;
     stack("Journal: move to the other bank", || {
-        for _ in 0..300 {
-            count += 1;
-            journal.save(&mut world, &count.to_le_bytes(), scratch)?;
-        }
-        Ok::<_, pocketvox::StreamError<Error>>(())
+        (0..300u32)
+            .try_for_each(|n| journal.save(&mut world, &n.to_le_bytes(), scratch).map_err(drop))
     });
 
     let mut journal = Journal::new(Sram(&mut sram[..]), range);
