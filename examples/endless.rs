@@ -77,13 +77,11 @@ fn resume<'a>(
     buffer: &'a mut [u8],
     scratch: &mut Scratch<Block, EDGE>,
 ) -> Result<(Land<'a>, usize), Failure> {
-    let (mut window, mut next) = (Region::sized([-3, -2, -3], WINDOW), [0; 4]);
-    if journal.scan()? != Status::Empty {
-        window = journal.inspect()?.window;
+    let (window, mut next) = (Region::sized([-3, -2, -3], WINDOW), [0; 4]);
+    let mut world = World::with_window(Generator::new(1, terrain as fn(_) -> _), buffer, window)?;
+    if journal.resume(&mut world, scratch)? != Status::Empty {
         journal.read_state(&mut next)?;
     }
-    let mut world = World::with_window(Generator::new(1, terrain as fn(_) -> _), buffer, window)?;
-    journal.load(&mut world, scratch)?;
     Ok((world, u32::from_le_bytes(next) as usize))
 }
 

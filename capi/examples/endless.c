@@ -53,7 +53,7 @@ static void power_on(void) {
     pv_base_of_painter(base_memory, sizeof base_memory, EDGE, &hills, &base);
     pv_world_over(world_memory, sizeof world_memory, base, &window, &world);
     pv_journal_open(journal_memory, sizeof journal_memory, &storage, &(PvJournalPlace){.end = sizeof sram}, &journal);
-    pv_journal_load(journal, world, scratch, sizeof scratch, &found);
+    pv_journal_resume(journal, world, scratch, sizeof scratch, &found);
     player.x = 0;
     if (found != PV_BANKS_EMPTY) pv_journal_inspect(journal, &player, sizeof player, NULL);
 }

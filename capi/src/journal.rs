@@ -97,6 +97,23 @@ pub unsafe extern "C" fn pv_journal_load(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_journal_resume(
+    journal: *mut PvJournal,
+    world: *mut PvWorld,
+    scratch: *mut c_void,
+    scratch_len: usize,
+    found: Option<&mut u8>,
+) -> PvStatus {
+    status(|| {
+        let PvJournal(journal) = handle::unique(journal)?;
+        let loaded =
+            on_world!(mut world => journal.resume(world, memory::scratch(scratch, scratch_len)?))?;
+        tell(found, number_of(loaded));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_journal_salvage(
     journal: *mut PvJournal,
     found: Option<&mut u8>,

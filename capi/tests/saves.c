@@ -185,6 +185,8 @@ static void chunks_leave_ram_and_come_back(uint32_t edge) {
     journal = open_slot(1, PV_BANKS_RECOVERED), world = new_game(edge, ROOM);
     GIVES(pv_journal_save(journal, world, "lost", 4, SAVE_SCRATCH), PV_NOT_LOADED);
     OK(pv_journal_inspect(journal, &last, sizeof last, &saved));
+    OK(pv_journal_resume(journal, world, SAVE_SCRATCH, &found));
+    CHECK(same(info_of(world).window.min, saved.window.min));
     OK(pv_journal_load(journal, world, SAVE_SCRATCH, &found));
     CHECK(last == CHUNKS - 1 && saved.window.min.x == last && found == PV_BANKS_RECOVERED);
     for (int32_t chunk = last; chunk >= 0; chunk--) {

@@ -62,6 +62,8 @@ fn a_journal_is_described_and_patches_its_level_also_outside_the_window() {
     );
     desk.fails(1, &["info", "player.srm"], "neither bank holds a good copy");
     desk.fails(1, &["info", "player.srm", "--slot", "2"], "no such slot");
+    desk.write("short.srm", &sram[..8000]);
+    desk.fails(1, &["info", "short.srm", "--slot", "1"], "the file ends before its journal does");
 
     // The second commit's entry is damaged.
     sram[1024 + 1792 + used - 45] ^= 1;

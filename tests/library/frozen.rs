@@ -4,7 +4,7 @@
 
 use pocketvox::level::{Level, Material};
 use pocketvox::save::{self, Banks, Geometry, Journal, Sram, Status};
-use pocketvox::world::Scratch;
+use pocketvox::world::{Layered, Scratch};
 use pocketvox::{Block, Fixed, Pos, Region, World, grid};
 
 use crate::models::flash::Flash;
@@ -110,6 +110,8 @@ fn a_level_has_its_markers_and_materials() {
         level.markers().map(|marker| (marker.name, marker.pos)).collect::<Vec<_>>(),
         [("spawn", [1, -2, 3]), ("café", [-70_000, 0, 9])]
     );
+    let placed = Layered::new(level, [10, 0, -3], Terrain::NEW).unwrap();
+    assert_eq!([placed.marker("spawn"), placed.marker("none")], [Some([11, -2, 0]), None]);
     assert_eq!(
         [1, 2].map(|kind| level.material(kind)),
         [Material { transparency: 200, emission: 0 }, Material { transparency: 0, emission: 9 }]
@@ -187,8 +189,8 @@ fn a_journal_has_its_slots() {
     flash.bytes = include_bytes!("frozen/slots.journal").to_vec();
     assert_eq!(Journal::in_slot(&mut flash, 0..8192, 0, 2).scan(), Ok(Status::Empty));
     let (mut journal, mut loaded) = (Journal::in_slot(flash, 0..8192, 1, 2), new_world::<Block>());
-    assert_eq!(journal.load(&mut loaded, &mut Scratch::new()), Ok(Status::Good));
+    assert_eq!(journal.resume(&mut loaded, &mut Scratch::new()), Ok(Status::Good));
     assert_eq!(journal.read_state(&mut [0; 9]), Ok(&b"second"[..]));
-    assert_eq!(journal.inspect().unwrap().window.min, AWAY);
+    assert_eq!(loaded.window().min, AWAY);
     assert_played(loaded);
 }

@@ -23,6 +23,7 @@ pub fn journal<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
     methods!(Journal<Opaque>: new, read_state);
     functions!(
         Journal::<Opaque>::load::<A, B, EDGE>,
+        Journal::<Opaque>::resume::<A, B, EDGE>,
         Journal::<Opaque>::step::<A, B, EDGE>,
         Journal::<Opaque>::save::<A, B, EDGE>,
         Journal::<Opaque>::travel::<A, B, EDGE>,

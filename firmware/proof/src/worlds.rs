@@ -100,7 +100,7 @@ pub fn pieces() {
     methods!(Painted: new);
     methods!(Canvas<Block>: region, set, fill);
     call!(Canvas::columns: canvas: &Canvas<Block>; for_each);
-    methods!(Layered<Level<'static, Block, 10>, Painted>: new, carving);
+    methods!(Layered<Level<'static, Block, 10>, Painted>: new, carving, top, marker);
     methods!(World<Castle, Fixed<64>, 10>: get, set, read_box, air_around);
     call!(World::solids: world: &World<Castle, Fixed<64>, 10>; for_each);
     methods!(Stamp: at, part, transformed, skipping_air);

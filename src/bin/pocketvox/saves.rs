@@ -60,7 +60,13 @@ fn open_journal<'a>(
     slot: u8,
 ) -> Result<Journal<Sram<&'a mut [u8]>>, Failure> {
     let mut journal = Journal::in_dump(&mut input.bytes, slot).ok_or(Error::NoSave)?;
-    match journal.scan()? {
+    let status = journal.scan().map_err(|error| match Error::from(error) {
+        Error::Invalid(Argument::Geometry) => {
+            Failure::new("the file ends before its journal does; dump the whole save memory")
+        }
+        error => error.into(),
+    })?;
+    match status {
         Status::Recovered => {
             warn(input.path, "a newer commit was cut short, so the one before it is used")
         }

@@ -8,11 +8,13 @@
 use alloc::{string::String, vec::Vec};
 
 use crate::bits::bytes::{u16_at, u32_at};
+use crate::cells::Cells;
 use crate::error::FormatError;
 use crate::grid::{Pos, per_axis};
 use crate::level::Level;
 use crate::level::sections::{self, Section};
 use crate::voxel::Voxel;
+use crate::world::Layered;
 
 const NAME_LEN_AT: usize = 12;
 const HEAD_LEN: usize = NAME_LEN_AT + 2;
@@ -25,6 +27,13 @@ pub struct Marker<Name> {
     pub name: Name,
     /// The cell, which may lie outside the level.
     pub pos: Pos,
+}
+
+impl<V: Voxel, const EDGE: usize, U: Cells<Voxel = V>> Layered<Level<'_, V, EDGE>, U> {
+    /// Where the top's first [marker](Level::marker) with this name lands.
+    pub fn marker(&self, name: &str) -> Option<Pos> {
+        self.landing(self.top().marker(name)?)
+    }
 }
 
 impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {

@@ -33,6 +33,13 @@ impl<'a> Followed<'a> {
         [state.value_len(), state.edge().len() as u8, a, b, c, d]
     }
 
+    /// Drops every change, and gives the window another lowest chunk.
+    #[inline(never)]
+    pub(super) fn reset_at(&mut self, min: &Pos) -> Result<(), Error> {
+        let window = &self.engine.window().moved_to(*min)?;
+        Ok(self.engine.reset(window)?)
+    }
+
     /// How many chunks are due.
     pub(super) fn due(&self) -> usize {
         let [inside, outside] = self.engine.state().due();

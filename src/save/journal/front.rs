@@ -45,7 +45,7 @@ impl<const PAGE: usize> Desk<PAGE> {
     pub(super) const fn new(site: Site) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
         let (input, output) = (Page([0; PAGE]), Page([0; PAGE]));
-        let (pass, trip, loading) = (Pass::NONE, Trip::NONE, Loading::Beginning);
+        let (pass, trip, loading) = (Pass::NONE, Trip::NONE, Loading::Over);
         let work =
             Work { scan: None, pass, due: None, loading, target: None, trip, batch: Batch::new() };
         Self { book: Book::NEW, work, site, layout: None, held: Held::NOTHING, input, output }
@@ -158,7 +158,30 @@ macro_rules! operations {
             world: &mut World<A, B, EDGE>,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<Status, StreamError<$error>> {
-            self.desk.work.loading = Loading::Beginning;
+            self.load_with(world, scratch, false)$($await)*
+        }
+
+        /// [`Self::load`] for a game whose window moves: it first puts the window where it was at the last
+        /// commit. There, a save always fits the buffer that it was made from.
+        ///
+        /// # Errors
+        /// As [`Self::load`].
+        pub $($async)? fn resume<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+            &mut self,
+            world: &mut World<A, B, EDGE>,
+            scratch: &mut Scratch<A::Voxel, EDGE>,
+        ) -> Result<Status, StreamError<$error>> {
+            self.load_with(world, scratch, true)$($await)*
+        }
+
+        #[inline(always)]
+        $($async)? fn load_with<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+            &mut self,
+            world: &mut World<A, B, EDGE>,
+            scratch: &mut Scratch<A::Voxel, EDGE>,
+            resumes: bool,
+        ) -> Result<Status, StreamError<$error>> {
+            self.desk.work.loading = Loading::Beginning { resumes };
             let loaded = self.run_scanned(|book, work, port| book.load(port, &mut Followed::of(world, scratch), work));
             let Err(stop) = loaded$($await)* else { return Ok(self.desk.book.status()) };
             world.engine().clear();

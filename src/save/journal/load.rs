@@ -18,7 +18,10 @@ use crate::world::Step;
 /// How far a load has got. Both walks go from the newest entry back, so that each chunk is read
 /// once, and the world never holds more than it will in the end.
 pub(super) enum Loading {
-    Beginning,
+    Beginning {
+        /// Whether the window goes to where it was saved.
+        resumes: bool,
+    },
     /// The save that `Banks` left.
     Whole,
     Outside(Stubbing),
@@ -96,7 +99,11 @@ impl Book {
     ) -> Result<(), Stop> {
         loop {
             match &mut work.loading {
-                Loading::Beginning => self.begin_load(port, world, &mut work.loading)?,
+                Loading::Beginning { resumes: resumes @ true } => {
+                    self.restore_window(port, world)?;
+                    *resumes = false;
+                }
+                Loading::Beginning { .. } => self.begin_load(port, world, &mut work.loading)?,
                 Loading::Whole => return self.load_whole(port, world),
                 Loading::Outside(stubbing) => {
                     let commit = self.commit().must()?;
@@ -120,6 +127,20 @@ impl Book {
                 Loading::Over => return Ok(()),
             }
         }
+    }
+
+    #[inline(never)]
+    fn restore_window(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Followed<'_>,
+    ) -> Result<(), Stop> {
+        if self.status() == Status::Empty {
+            return Ok(());
+        }
+        self.close();
+        let min = self.inspect(port)?.window.min;
+        world.reset_at(&min).map_err(|error| port.refuse(error))
     }
 
     #[inline(never)]

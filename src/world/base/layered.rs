@@ -11,6 +11,9 @@ use crate::voxel::Voxel;
 /// A bounded base `T`, such as a [`Level`](crate::level::Level), placed on another base `U`: a castle on
 /// generated hills. Its records move with it. A layered base can lie under the next piece in turn.
 ///
+/// Its [identity](Base::identity) comes from those of both bases, the offset and the carved box. Saves
+/// therefore outlive a mended level only if it stays in its place.
+///
 /// ```
 /// use pocketvox::level::Level;
 /// use pocketvox::world::{Generator, Layered};
@@ -60,6 +63,17 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Layered<T, U> {
             carved: if region.is_empty() { Region::EMPTY } else { region.shifted(self.offset) },
             ..self
         }
+    }
+
+    /// The base on top, in its own coordinates. A level has its colours and materials there.
+    pub const fn top(&self) -> &T {
+        &self.top
+    }
+
+    /// Where a cell of the top lands, unless that is beyond `i32`.
+    pub(crate) fn landing(&self, pos: Pos) -> Option<Pos> {
+        let [x, y, z] = per_axis(|a| pos[a].checked_add(self.offset[a]));
+        Some([x?, y?, z?])
     }
 
     /// The top's cell, if it hides the one under it.

@@ -34,6 +34,7 @@ fn measure() -> Result<(), Error> {
     let _ = Saving::new(&world, b"state").step(&mut world, &mut banks, usize::MAX, scratch)?;
     let mut journal = Journal::new(Sram(&mut sram[..]), range.clone());
     stack("Journal: load released banks", || journal.load(&mut world, scratch));
+    stack("Journal: resume released banks", || journal.resume(&mut world, scratch));
     stack("Journal: save", || journal.save(&mut world, b"state", scratch));
     for x in [2, 4, 6, 8] {
         journal.travel(&mut world, [x, 0, 0], scratch)?;
@@ -50,6 +51,7 @@ fn measure() -> Result<(), Error> {
 
     let mut journal = Journal::new(Sram(&mut sram[..]), range);
     stack("Journal: scan and load", || journal.load(&mut world, scratch));
+    stack("Journal: resume", || journal.resume(&mut world, scratch));
     assert!(matches!(world.travel([0; 3]), Err(Error::Evicted { .. })));
     let mut state = [0; 8];
     stack("Journal: read the state", || journal.read_state(&mut state).map(drop));
