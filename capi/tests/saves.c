@@ -181,14 +181,15 @@ static void chunks_leave_ram_and_come_back(uint32_t edge) {
     CHECK(last == CHUNKS - 1);
     flash.torn = -1;
 
+    /* No whole entry of the lost commit was written, so nothing shows that it was begun. */
     open_slot(0, PV_BANKS_EMPTY);
-    journal = open_slot(1, PV_BANKS_RECOVERED), world = new_game(edge, ROOM);
+    journal = open_slot(1, PV_BANKS_GOOD), world = new_game(edge, ROOM);
     GIVES(pv_journal_save(journal, world, "lost", 4, SAVE_SCRATCH), PV_NOT_LOADED);
     OK(pv_journal_inspect(journal, &last, sizeof last, &saved));
     OK(pv_journal_resume(journal, world, SAVE_SCRATCH, &found));
     CHECK(same(info_of(world).window.min, saved.window.min));
     OK(pv_journal_load(journal, world, SAVE_SCRATCH, &found));
-    CHECK(last == CHUNKS - 1 && saved.window.min.x == last && found == PV_BANKS_RECOVERED);
+    CHECK(last == CHUNKS - 1 && saved.window.min.x == last && found == PV_BANKS_GOOD);
     for (int32_t chunk = last; chunk >= 0; chunk--) {
         const PvPos pos = {chunk * (int32_t)edge, 0, 0};
         PvRecord record;
@@ -200,7 +201,7 @@ static void chunks_leave_ram_and_come_back(uint32_t edge) {
 
 static void a_slot_is_replaced_salvaged_and_deleted(uint32_t edge) {
     PvWorld *world = new_game(edge, 1024);
-    PvJournal *journal = open_slot(1, PV_BANKS_RECOVERED);
+    PvJournal *journal = open_slot(1, PV_BANKS_GOOD);
     char state[8];
     uint8_t found;
     OK(pv_journal_start_afresh(journal));

@@ -146,11 +146,12 @@ fn play<V: Value>(world: &mut Frozen<V>) {
     world.set([30, 9, -1], V::nth(3)).unwrap();
 }
 
-fn assert_played<V: Value>(mut loaded: Frozen<V>) {
+fn assert_played<V: Value>(mut loaded: Frozen<V>, mut travel: impl FnMut(&mut Frozen<V>, Pos)) {
     let mut expected = new_world::<V>();
     play(&mut expected);
     for min in [AWAY, WINDOW.min] {
-        (loaded.travel(min).unwrap(), expected.travel(min).unwrap());
+        travel(&mut loaded, min);
+        expected.travel(min).unwrap();
         assert_eq!(Model::of_world(&loaded), Model::of_world(&expected));
     }
 }
@@ -161,7 +162,7 @@ fn saves_of_version_2_load_with_the_chunks_outside_their_window() {
         let mut loaded = new_world::<V>();
         save::load(&mut loaded, file, &mut Scratch::new()).unwrap();
         assert_eq!((file[4], save::read_state(file, &mut [0; 9])), (2, Ok(&b"state"[..])));
-        assert_played(loaded);
+        assert_played(loaded, |world, min| world.travel(min).unwrap());
     }
     check::<Block>(include_bytes!("frozen/blocks-2.sav"));
     check::<Packed>(include_bytes!("frozen/packed-2.sav"));
@@ -192,5 +193,5 @@ fn a_journal_has_its_slots() {
     assert_eq!(journal.resume(&mut loaded, &mut Scratch::new()), Ok(Status::Good));
     assert_eq!(journal.read_state(&mut [0; 9]), Ok(&b"second"[..]));
     assert_eq!(loaded.window().min, AWAY);
-    assert_played(loaded);
+    assert_played(loaded, |world, min| journal.travel(world, min, &mut Scratch::new()).unwrap());
 }

@@ -7,7 +7,7 @@ use pocketvox::embedded_io::Read;
 use pocketvox::level::Level;
 use pocketvox::save::{self, Banks, Info, Journal, Sram, Status};
 use pocketvox::world::Scratch;
-use pocketvox::{Cells, Error, Region, Voxel, World, grid};
+use pocketvox::{Argument, Cells, Error, Region, Voxel, World, grid};
 
 use crate::any_world::{Edge, with_types};
 use crate::convert::{Target, write_scene};
