@@ -7,7 +7,8 @@
 //! ```
 //! use core::ops::ControlFlow;
 //! use pocketvox::query::centre;
-//! use pocketvox::view::{self, Class, Frustum, View};
+//! use pocketvox::mesh::Class;
+//! use pocketvox::view::{self, Frustum, View};
 //! use pocketvox::{Block, Chunk10, Region};
 //!
 //! let mut chunk = Chunk10::new();
@@ -37,7 +38,7 @@ pub use self::frustum::Frustum;
 use self::source::Source;
 use crate::cells::Cells;
 use crate::cells::geometry::{cell_of, corner_steps};
-pub use crate::cells::{ByValue, Class, Materials};
+use crate::cells::{ByValue, Class, Materials};
 use crate::error::{Argument, Error, Invariant};
 use crate::grid::{Face, Pos, per_axis};
 

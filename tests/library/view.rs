@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use pocketvox::mesh::Mesher;
+use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{ONE, centre};
-use pocketvox::view::{self, Class, Frustum, MAX_RANGE, View};
+use pocketvox::view::{self, Frustum, MAX_RANGE, View};
 use pocketvox::world::Generator;
 use pocketvox::{Argument, Block, Cells, Chunk10, Error, Face, Flat, Pos, Region};
 use proptest::collection::vec;

@@ -3,8 +3,9 @@
 use core::ops::ControlFlow;
 
 use pocketvox::light::{Light, Lighting, Occlusion, Optics};
+use pocketvox::mesh::Class;
 use pocketvox::query::{Aabb, Ray, Shape, Slide};
-use pocketvox::view::{self, Class, Frustum, Seen, View};
+use pocketvox::view::{self, Frustum, Seen, View};
 use pocketvox::{Block, Cells, Face, Pos, Region, World};
 
 use crate::opaque::{self, Opaque};
@@ -18,7 +19,7 @@ pub fn all() {
     methods!(View: new);
     methods!(Seen<Block>: corners);
     methods!(Optics: glowing);
-    methods!(Rules: with_sky_at);
+    methods!(Lighting<fn(Block) -> Optics>: with_sky_at);
     methods!(Occlusion: corners, triangles);
     methods!(Shape: new, at);
     methods!(Slide<Block>: on_ground);

@@ -97,7 +97,7 @@ pub fn query<C: Cells<Voxel = Block>>() {
 pub fn pieces() {
     type Painted = BoxGenerator<Block>;
     type Castle = Layered<Level<'static, Block, 10>, Painted>;
-    methods!(Painted: new);
+    methods!(BoxGenerator<Block>: new);
     methods!(Canvas<Block>: region, set, fill);
     call!(Canvas::columns: canvas: &Canvas<Block>; for_each);
     methods!(Layered<Level<'static, Block, 10>, Painted>: new, carving, top, marker);

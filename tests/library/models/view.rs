@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
+use pocketvox::mesh::Class;
 use pocketvox::query::{ONE, Ray};
-use pocketvox::view::{self, Class, Frustum, Seen, View};
+use pocketvox::view::{self, Frustum, Seen, View};
 use pocketvox::world::Base;
 use pocketvox::{Block, Cells, Face, Fixed, Pos, Region, World};
 

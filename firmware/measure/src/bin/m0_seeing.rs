@@ -14,8 +14,9 @@ use measure::{DEMO, Loaded, Random, Sample, finish, levels, load};
 use measure::{percentile, report, report_at_most};
 use pocketvox::level::Level;
 use pocketvox::light::{Light, Lighting, Occlusion, Optics};
+use pocketvox::mesh::Class;
 use pocketvox::query::{Aabb, ONE, Ray, Shape, centre};
-use pocketvox::view::{self, Class, Frustum, View};
+use pocketvox::view::{self, Frustum, View};
 use pocketvox::world::Scratch;
 use pocketvox::{Axis, Block, Cells, Error, Face, Pos, World, grid};
 

@@ -8,7 +8,8 @@ use std::ops::ControlFlow;
 
 use pocketvox::level::Material;
 use pocketvox::light::{Light, Lighting, Optics};
-use pocketvox::view::{self, Class, Seen};
+use pocketvox::mesh::Class;
+use pocketvox::view::{self, Seen};
 use pocketvox::{Cells, Error, Voxel, grid};
 
 use super::camera::{Camera, SCREEN, Vector, dot};
