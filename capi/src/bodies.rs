@@ -3,8 +3,8 @@
 use core::cell::Cell;
 use core::ffi::c_void;
 
-use vox::query::{Aabb, Contact, Shape};
-use vox::{Axis, Block};
+use vox::query::{Aabb, Contact, Shape, Slide};
+use vox::{Axis, Block, Cells, Error};
 
 use crate::status::{PV_INVALID, PvStatus, Refusal, given, status, tell};
 use crate::types::{PV_NO_FACE, PvBlock, PvBlocksFn, PvPos, predicate};
@@ -93,6 +93,17 @@ pub struct PvSlide {
     pub on_ground: bool,
 }
 
+/// A call of its own, so that the stack holds the work of only one edge.
+#[inline(never)]
+fn slide_in(
+    world: &impl Cells<Voxel = Block>,
+    body: &Aabb,
+    wish: &PvMove,
+    shape: &dyn Fn(Block) -> Option<Shape>,
+) -> Result<Slide<Block>, Error> {
+    body.slide(world, wish.motion, wish.step, shape)
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_body_slide(
     world: *const PvWorld,
@@ -110,7 +121,8 @@ pub unsafe extern "C" fn pv_body_slide(
             shape(context, block.raw(), &mut given).then_some(())?;
             Shape::new(given.min, given.max).map_err(|error| fault.set(Some(error))).ok()
         };
-        let ended = on_world!(world => aabb.slide(world, wish.motion, wish.step, shape))?;
+        let ended = &on_world!(world => slide_in(world, &aabb, wish, &shape));
+        let ended = ended.as_ref().map_err(|&error| error)?;
         fault.get().map_or(Ok(()), Err)?;
         tell(body, PvBody { min: ended.body.min(), max: ended.body.max() });
         let (contacts, on_ground) = (ended.contacts.map(Into::into), ended.on_ground());

@@ -3,7 +3,7 @@
 use core::ffi::{CStr, c_char, c_void};
 
 use vox::Block;
-use vox::level::Level;
+use vox::level::{self, Level};
 
 use crate::base::{BaseAt, Bases, PV_BASE_BYTES, PvBase};
 use crate::edges::{EDGES, Edged, Family, for_edge, on_edge};
@@ -22,16 +22,19 @@ pub(crate) type AnyLevel = Edged<Levels>;
 
 /// The edge to open a file at. One that this build lacks is opened at another, which gives the
 /// first fault in the file, be it the edge or not.
+#[inline(never)]
 fn edge_of(file: &[u8]) -> u32 {
-    const EDGE_AT: usize = 6;
-    file.get(EDGE_AT)
-        .map(|&edge| edge.into())
-        .filter(|edge| EDGES.contains(edge))
-        .unwrap_or(EDGES[0])
+    let edge = level::inspect(file).ok().map(|info| info.edge.into());
+    edge.filter(|edge| EDGES.contains(edge)).unwrap_or(EDGES[0])
 }
 
 pub(crate) fn open(file: &'static [u8]) -> Result<AnyLevel, Refusal> {
     Ok(for_edge!(edge_of(file) => edged(Level::open(file)?)))
+}
+
+#[inline(never)]
+fn open_trusted(file: &'static [u8]) -> Result<AnyLevel, Refusal> {
+    Ok(for_edge!(edge_of(file) => edged(Level::open_trusted(file)?)))
 }
 
 pub(crate) fn cells_of(level: &'static AnyLevel) -> Result<Edged<Bases>, Refusal> {
@@ -70,11 +73,7 @@ pub unsafe extern "C" fn pv_level_open_trusted(
     file_len: usize,
     level: Option<&mut *const PvBase>,
 ) -> PvStatus {
-    status(|| {
-        let file = memory::bytes(file, file_len)?;
-        let opened = for_edge!(edge_of(file) => edged(Level::open_trusted(file)?));
-        keep(memory, memory_len, opened, level)
-    })
+    status(|| keep(memory, memory_len, open_trusted(memory::bytes(file, file_len)?)?, level))
 }
 
 /// Evaluates an expression on the level behind a pointer, whichever its edge.

@@ -140,9 +140,10 @@ unsafe fn joining<'a, const EDGE: usize>(
         assert!(size_of::<Joining<EDGE>>() + align_of::<Joins>() <= joining_mesher_bytes(EDGE));
         joining_mesher_bytes(EDGE)
     };
-    let place = memory::aligned::<Joining<EDGE>>(scratch, len, needed)?;
-    place.write(Mesher::with_materials(joins));
-    Ok(&mut *place)
+    // Any bytes will do for the rest, and a new mesher would pass through the stack.
+    let mesher = &mut *memory::aligned::<Joining<EDGE>>(scratch, len, needed)?;
+    *mesher.materials_mut() = joins;
+    Ok(mesher)
 }
 
 #[unsafe(no_mangle)]

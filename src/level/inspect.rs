@@ -1,6 +1,6 @@
 //! What kind of level a file holds.
 
-use super::{LEAST_LEN, MAGIC};
+use super::{LEAST_LEN, MAGIC, read_header};
 use crate::codec::Preamble;
 use crate::error::{Error, Field, FormatError};
 use crate::grid::{Edge, Region};
@@ -22,13 +22,20 @@ pub struct LevelInfo {
     pub len: u32,
 }
 
-/// Tells which [`Level`](super::Level) type opens the file at the start of `bytes`. It checks the
-/// header and the checksum, and leaves the rest to [`Level::open`](super::Level::open).
+/// Tells which [`Level`](super::Level) type opens the file at the start of `bytes`. If the header is
+/// good it reads no further, and leaves the checksum and the rest to [`Level::open`](super::Level::open).
 ///
 /// # Errors
 /// [`Error::Format`].
 pub fn inspect(bytes: &[u8]) -> Result<LevelInfo, Error> {
-    let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
+    // Damage can look like any other fault, so a wrong checksum is reported in its place.
+    read(bytes).or_else(|fault| {
+        Preamble::open(bytes, MAGIC, LEAST_LEN).map_err(Error::from).and(Err(fault))
+    })
+}
+
+fn read(bytes: &[u8]) -> Result<LevelInfo, Error> {
+    let (preamble, body) = read_header(bytes)?;
     let Preamble { cell_bytes, edge, len, identity, .. } = preamble;
     if !matches!(cell_bytes, 2 | 4) {
         return Err(FormatError::new(Field::CellType, cell_bytes.into(), 5).into());

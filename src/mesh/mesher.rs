@@ -69,6 +69,11 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             materials,
         }
     }
+
+    /// The materials, to change them between two loads. A mesher is large, so this spares making a new one.
+    pub const fn materials_mut(&mut self) -> &mut M {
+        &mut self.materials
+    }
 }
 
 /// The cell at `u` and `v` in a layer square to `axis`.

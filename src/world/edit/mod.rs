@@ -68,9 +68,8 @@ impl Engine<'_> {
 
     /// Marks the chunk at `index` and its neighbours, counts the edit, and adds `digest`, which tells
     /// it from other edits there, to the running hash.
-    #[inline(never)]
+    #[inline(always)]
     fn commit(&mut self, index: usize, cells: &Changed<'_>, digest: u32) {
-        self.store.mark_edited(index);
         match cells {
             Changed::Nothing => {}
             Changed::One { pos, local } => {
@@ -79,6 +78,12 @@ impl Engine<'_> {
             }
             Changed::Some(cells) => self.store.mark_around(cells),
         }
+        self.note_edit(index, digest);
+    }
+
+    #[inline(never)]
+    fn note_edit(&mut self, index: usize, digest: u32) {
+        self.store.mark_edited(index);
         self.count_edit(&[index as u32, digest]);
     }
 

@@ -175,7 +175,7 @@ impl Engine<'_> {
     /// It does nothing but call, since the base is read on top of its stack frame.
     #[inline(never)]
     pub(super) fn plan_cells(&self, work: &mut Work, recipe: &dyn Recipe, depth: Depth) {
-        let Work { place, old, plan, room } = work;
+        let Work { place, old, plan, room, .. } = work;
         let world = &self.reader();
         let preview = &mut Preview::new(world, place, old, recipe, Mode::Kept);
         let choice = &mut Choice::new(preview, recipe, plan, depth);
@@ -189,6 +189,7 @@ impl Engine<'_> {
     /// recipe is [`Style::Whole`] and there is no room for both.
     #[inline(always)]
     pub(super) fn build(&mut self, work: &mut Work, recipe: &dyn Recipe) -> Result<(), Refusal> {
+        work.expect_records();
         if work.plan.slot.len() != 0 {
             self.find_room(work, recipe)?;
             self.write_cells(work, recipe)?;
@@ -225,7 +226,7 @@ impl Engine<'_> {
     #[inline(never)]
     fn write_cells(
         &mut self,
-        Work { place, old, plan, room }: &mut Work,
+        Work { place, old, plan, room, .. }: &mut Work,
         recipe: &dyn Recipe,
     ) -> Result<(), Refusal> {
         old.at = self.store.blocks().slot_offset(place.index);

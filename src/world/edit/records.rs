@@ -217,11 +217,12 @@ impl<'a> Engine<'a> {
     #[inline(never)]
     pub(super) fn open_records(
         &mut self,
-        Work { old, plan, .. }: &mut Work,
+        work: &mut Work,
         room: usize,
         hides_records: bool,
     ) -> Result<&mut [u8], Refusal> {
-        let new = &mut plan.slot;
+        work.expect_records();
+        let (old, new) = (&mut work.old, &mut work.plan.slot);
         *new = *old;
         (new.records_len, new.hides_records, new.slack) =
             (room.max(old.records_len), hides_records, old.slack.max(Slack::Tidy));

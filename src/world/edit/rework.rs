@@ -66,7 +66,7 @@ impl Engine<'_> {
     fn rework(&mut self, work: &mut Work, edit: Option<&Fill>) -> Result<(), Refusal> {
         let len = work.old.len().max(work.plan.slot.len());
         if self.begin_rework(work, edit.is_some()) {
-            let Work { place, old, plan, room } = work;
+            let Work { place, old, plan, room, .. } = work;
             let (edge, (row, used)) = (self.window().edge, room.rows());
             let job = &mut Rework {
                 lens: Lens::new(self.base, place, old, plan.mode),

@@ -118,7 +118,9 @@ impl Engine<'_> {
                     Err(at) => engine.take_kept(work, at, &mut lent),
                 };
                 if is_untidy {
-                    engine.tidy_records(work, depth, lent.is_none());
+                    if let Some(tidy_records) = work.tidy_records {
+                        tidy_records(engine, work, depth, lent.is_none());
+                    }
                     // Over a pure base no form that is chosen is larger, so it needs no room.
                     let _ = engine.reform(work, None, depth);
                     lent.inspect(|lent| engine.give_back(lent));

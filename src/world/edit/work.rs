@@ -2,15 +2,20 @@
 //! stack, which has 1 KiB for the longest chain of calls.
 
 use super::Engine;
-use super::plan::Plan;
+use super::plan::{Depth, Plan};
 use crate::bits::SlotSet;
 use crate::error::Invariant;
 use crate::grid::{Place, Region};
 use crate::palette::{Row, Survey};
 use crate::world::store::{Refusal, Slot};
 
-/// It holds nothing from one step of an edit to the next.
+type RecordTidier = fn(&mut Engine<'_>, &mut Work, Depth, bool);
+
+/// It holds no data from one step of an edit to the next.
 pub(in crate::world) struct Work {
+    /// On small machines it is set only once a slot may have records, so that a game with none links
+    /// none of that code.
+    pub(super) tidy_records: Option<RecordTidier>,
     pub(super) place: Place,
     pub(super) old: Slot,
     pub(super) plan: Plan,
@@ -27,12 +32,20 @@ impl Work {
     /// How many a world holds.
     pub(in crate::world) const IN_WORLD: usize = (usize::BITS < 64) as usize;
 
+    const RECORD_TIDIER: RecordTidier =
+        |engine, work, depth, may_grow| engine.tidy_records(work, depth, may_grow);
+
     pub(in crate::world) const NEW: Self = Self {
+        tidy_records: if Self::IN_WORLD == 0 { Some(Self::RECORD_TIDIER) } else { None },
         place: Place { index: 0, chunk: [0; 3], cells: Region::at([0; 3]) },
         old: Slot::blank(0, 0, 0),
         plan: Plan::new(Slot::blank(0, 0, 0)),
         room: Room::Survey(Survey::NEW),
     };
+
+    pub(super) const fn expect_records(&mut self) {
+        self.tidy_records = Some(Self::RECORD_TIDIER);
+    }
 }
 
 impl Room {

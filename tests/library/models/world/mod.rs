@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use edits::landing;
 
-use pocketvox::world::{Air, Base, BoxGenerator, Canvas, Generator, Layered, Scratch, Step};
+use pocketvox::world::{Air, Base, BoxGenerator, Canvas, Generator, Scratch, Step};
 use pocketvox::{Block, Buffer, Error, Pos, Region, World};
 
 use super::terrain::{Terrain, hills};
@@ -58,7 +58,7 @@ pub fn run_script(kind: usize, spare: usize, dice: Dice<'_>) -> usize {
                 World::<_, _, 4>::with_window(Terrain::<Packed>::NEW, Vec::new(), WINDOW).unwrap();
             let rom = pocketvox::level::write(&source, &Default::default()).unwrap();
             let level = pocketvox::level::Level::<Packed, 4>::open(&rom).unwrap();
-            let layered = Layered::new(level, [3, 2, -1], Terrain::NEW).unwrap();
+            let layered = pocketvox::world::Layered::new(level, [3, 2, -1], Terrain::NEW).unwrap();
             match kind {
                 4 => run(level, WINDOW, spare, dice),
                 _ => run(layered.carving(Region::new([-9; 3], [0; 3])), WINDOW, spare, dice),
