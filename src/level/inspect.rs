@@ -29,9 +29,7 @@ pub struct LevelInfo {
 /// [`Error::Format`].
 pub fn inspect(bytes: &[u8]) -> Result<LevelInfo, Error> {
     // Damage can look like any other fault, so a wrong checksum is reported in its place.
-    read(bytes).or_else(|fault| {
-        Preamble::open(bytes, MAGIC, LEAST_LEN).map_err(Error::from).and(Err(fault))
-    })
+    read(bytes).or_else(|fault| Preamble::open(bytes, MAGIC, LEAST_LEN).and(Err(fault)))
 }
 
 fn read(bytes: &[u8]) -> Result<LevelInfo, Error> {
