@@ -143,6 +143,7 @@ impl Crop {
     pub(crate) fn index(self, local: Pos) -> Option<usize> {
         let [x, y, z] = per_axis(|a| (local[a] as u32).wrapping_sub(self.min[a].into()));
         let [width, height, depth] = per_axis(|a| u32::from(self.size[a]));
-        (x < width && y < height && z < depth).then(|| (x + (y + z * height) * width) as usize)
+        let is_inside = x < width && y < height && z < depth;
+        if is_inside { Some((x + (y + z * height) * width) as usize) } else { None }
     }
 }
