@@ -103,7 +103,8 @@ impl Camera {
         let f @ [x, _, z] = unit(self.direction.map(f64::from));
         let r = if x == 0.0 && z == 0.0 { [1.0, 0.0, 0.0] } else { unit([-z, 0.0, x]) };
         let up = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| r[i] * f[j] - r[j] * f[i]);
-        let wide = (f64::from(self.degrees) / 2.0).to_radians().tan();
+        // glibc's `tan` has an instruction that QEMU's 32-bit PowerPC refuses.
+        let wide = libm::tan((f64::from(self.degrees) / 2.0).to_radians());
         ([f, r, up], [wide, wide * f64::from(self.screen[1]) / f64::from(self.screen[0])])
     }
 
@@ -115,7 +116,8 @@ impl Camera {
         let middle = middle.map(|n| n / ONE as f64);
         let slack = 0.9 + f64::from(self.range) / 80.0;
         let inside = |side: Vector, tangent: f64| {
-            (dot(middle, side).abs() - dot(middle, forward) * tangent) / tangent.hypot(1.0) < slack
+            (dot(middle, side).abs() - dot(middle, forward) * tangent) / libm::hypot(tangent, 1.0)
+                < slack
         };
         dot(middle, middle).sqrt() < f64::from(self.range) + 0.9
             && inside(right, wide)
