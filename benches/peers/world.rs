@@ -172,7 +172,7 @@ fn builds(table: &mut Table, name: &str, world: &Level) {
 
 /// The longest of many scattered sets in a world of this many chunks, with a tenth of its buffer free.
 /// Each set's time is its least in five runs, so that what the machine does besides is left out.
-fn worst_set(chunks: [u32; 3]) -> f64 {
+fn worst_set(chunks: [u32; 3], kib: usize) -> f64 {
     const SETS: usize = 100_000;
     let window = Region::sized([0; 3], chunks);
     let mut full = World::<_, _, 10>::over_air(Vec::new(), window).expect("there is memory");
@@ -185,6 +185,7 @@ fn worst_set(chunks: [u32; 3]) -> f64 {
     }
     full.compact();
     let (mut buffer, mut least) = (vec![0; full.used_bytes() * 5 / 4], vec![f64::INFINITY; SETS]);
+    assert!((buffer.len() / 1024).abs_diff(kib) <= kib / 32, "{} KiB", buffer.len() / 1024);
     let tenth = buffer.len() / 10;
     for _ in 0..5 {
         let mut world =
@@ -204,7 +205,6 @@ fn worst_set(chunks: [u32; 3]) -> f64 {
             }
         }
     }
-    println!("({} KiB)", buffer.len() / 1024);
     least.into_iter().fold(0.0, f64::max)
 }
 
@@ -214,6 +214,6 @@ pub(crate) fn run(table: &mut Table) {
         builds(table, name, &world);
     }
     over_base(table, "a generator", &Generator::new(0, hills));
-    let times = Times { ours: worst_set([35; 3]), peer: worst_set([6; 3]) };
+    let times = Times { ours: worst_set([36, 37, 37], 16 << 10), peer: worst_set([9, 3, 9], 81) };
     table.add("worst set, 16 MiB world", "the same in 81 KiB", 1.0 / 3.0, [times]);
 }
