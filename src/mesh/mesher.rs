@@ -70,7 +70,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         }
     }
 
-    /// The materials, to change them between two loads. A mesher is large, so this spares making a new one.
+    /// The materials, to change them without making a new mesher, which is large. Load again after a change.
     pub const fn materials_mut(&mut self) -> &mut M {
         &mut self.materials
     }

@@ -584,6 +584,25 @@ fn a_save_in_released_banks_loads_and_is_carried_over_safely() {
 }
 
 #[test]
+fn a_save_of_another_cell_type_or_edge_is_refused_by_name_in_a_journal_and_in_banks() {
+    for flash in [saved(SRAM, 1), released(SRAM, 1, 1).0] {
+        let (mut journal, mut buffer) = (Journal::new(flash, 1..SRAM.capacity), [0; 1024]);
+        let info = journal.inspect().unwrap();
+        assert_eq!((info.identity, info.edge, info.cell_bytes), (0x7E44, 4, 2));
+
+        let packed = Terrain::<models::Packed>::NEW;
+        let mut packed = World::<_, _, 4>::with_window(packed, &mut buffer[..], HOME).unwrap();
+        let error = journal.load(&mut packed, &mut Scratch::new()).unwrap_err();
+        assert_eq!(field_of(refusal(error)), Field::CellType);
+
+        let blocks = Terrain::<Block>::NEW;
+        let mut wider = World::<_, _, 5>::with_window(blocks, &mut buffer[..], HOME).unwrap();
+        let error = journal.load(&mut wider, &mut Scratch::new()).unwrap_err();
+        assert_eq!(field_of(refusal(error)), Field::Edge);
+    }
+}
+
+#[test]
 fn other_slots_wait_until_the_released_save_is_carried_over() {
     let (mut flash, mut buffer) = (released(Geometry::bytewise(1200), 0, 2).0, [0; 512]);
     let mut save_in = |flash: &mut Flash, slot| {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::world::Generator;
-use pocketvox::{Block, Cells, Error, Face, Pos, Region};
+use pocketvox::{Block, Cells, Error, Face, Flat, Pos, Region};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -48,6 +48,19 @@ fn a_cell_in_a_chunk_s_corner_gives_twelve_planes_of_four_chunks_until_the_game_
         first(Region::new([i32::MIN, 1, 0], [i32::MAX, 0, 0])),
         Ok(ControlFlow::Continue(()))
     );
+}
+
+#[test]
+fn changed_materials_apply_from_the_next_load() {
+    let pond = [Block::of::<1>(), Block::of::<2>()];
+    let pond = Flat::new(Region::sized([0; 3], [2, 1, 1]), &pond).unwrap();
+    let class = |block: Block| if block.is_air() { Class::NotCube } else { Class::SeeThrough };
+    let mut mesher = Mesher::<Block, 4, models::view::Materials>::with_materials(|_, _| true);
+    mesher.load_at(&pond, [0; 3], class).unwrap();
+    assert_eq!(mesher.face_count(), 10);
+    *mesher.materials_mut() = |_, _| false;
+    mesher.load_at(&pond, [0; 3], class).unwrap();
+    assert_eq!(mesher.face_count(), 12);
 }
 
 #[test]

@@ -151,6 +151,11 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         Coordinate,
         Distance,
         Geometry,
+        Slot,
+        Shape,
+        Range,
+        FieldOfView,
+        Sky,
     ];
     let plain = [
         Error::OutOfBounds,
@@ -158,6 +163,10 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         Error::Edited,
         Error::Aborted,
         Error::NoSave,
+        Error::NotKept,
+        Error::NotLoaded,
+        Error::NeedsMaintenance,
+        Error::Inconsistent,
         Error::TooManyValues { chunk: None },
     ];
     let messages: HashSet<_> =
@@ -168,11 +177,29 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         (Error::SliceTooShort { needed: 78 }, "78"),
         (Error::TooManyValues { chunk: Some([1, -2, 3]) }, "(1, -2, 3)"),
         (Error::ChunkOutside { chunk: [4, 5, 6] }, "(4, 5, 6)"),
+        (Error::Evicted { chunk: [-7, 8, 9] }, "(-7, 8, 9)"),
         (Error::WrongBase { saved: 0xAB, current: 0xCD }, "000000ab, not to 000000cd"),
     ] {
         assert!(StreamError::<()>::from(error).to_string().contains(figures), "{error}");
     }
     assert_eq!(StreamError::Io("worn out").to_string(), "I/O error: \"worn out\"");
+}
+
+#[test]
+fn debug_output_gives_the_sizes_and_leaves_out_the_cells() {
+    use pocketvox::world::{BoxGenerator, Canvas, Generator, Scratch};
+
+    let painted = BoxGenerator::new(8, |_: &mut Canvas<'_, '_, Block>| ());
+    let shown: [(&dyn std::fmt::Debug, _); 5] = [
+        (&pocketvox::Fixed::<64>::default(), "Fixed<64>"),
+        (&pocketvox::mesh::Mesher::<Block, 10>::new(), "Mesher { edge: 10, .. }"),
+        (&Scratch::<Block, 4>::new(), "Scratch { edge: 4, .. }"),
+        (&Generator::new(7, |_| Block::AIR), "Generator { identity: 7, .. }"),
+        (&painted, "BoxGenerator { identity: 8, .. }"),
+    ];
+    for (value, expected) in shown {
+        assert_eq!(format!("{value:?}"), expected);
+    }
 }
 
 #[cfg(feature = "arbitrary")]

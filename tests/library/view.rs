@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{ONE, centre};
 use pocketvox::view::{self, Frustum, MAX_RANGE, View};
-use pocketvox::world::Generator;
+use pocketvox::world::{Air, BoxGenerator, Canvas, Generator, Layered};
 use pocketvox::{Argument, Block, Cells, Chunk10, Error, Face, Flat, Pos, Region};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::models::terrain::Terrain;
+use crate::models::terrain::{Terrain, hills};
 use crate::models::view::{Camera, Materials, check, faces};
 use crate::models::{self, Value};
 use crate::world::Random;
@@ -89,6 +89,37 @@ fn endless_hills_are_seen_at_any_angle() {
             Camera { eye: centre([-70, 6, 9]), direction, degrees, screen: [16, 9], range: 33 };
         assert!(check(&Terrain::NEW, &camera, APART, 60) > 20);
     }
+}
+
+fn check_view_and_light(cells: &impl Cells<Voxel = Block>) -> usize {
+    let look = |(eye, direction): (Pos, Pos)| {
+        models::light::check::<10, 7>(cells, [eye[0] - 5, -6, eye[2] - 5], 12);
+        let camera = Camera { eye: centre(eye), direction, degrees: 90, screen: [4, 3], range: 40 };
+        check(cells, &camera, APART, 32)
+    };
+    [([-6, 7, 2], [3, -2, 0]), ([30, 4, 25], [-1, 0, -1]), ([3, 6, 3], [1, -4, 1])]
+        .map(look)
+        .iter()
+        .sum()
+}
+
+#[test]
+fn every_kind_of_base_is_seen_and_lit_as_the_plain_models_say() {
+    let painted = BoxGenerator::new(0, |canvas: &mut Canvas<'_, '_, Block>| {
+        canvas.region().positions().for_each(|pos| canvas.set(pos, hills(pos)));
+    });
+    let tower: Vec<_> = (0..5 * 9 * 5).map(|n| Block::nth(n % 7 % 4)).collect();
+    let tower = Flat::new(Region::sized([0; 3], [5, 9, 5]), &tower).unwrap();
+    let nothing = Flat::<Block>::new(Region::EMPTY, &[]).unwrap();
+
+    assert_eq!(check_view_and_light(&Air::new()), 0);
+    let bare = check_view_and_light(&Terrain::NEW);
+    assert!(bare > 100);
+    assert_eq!(check_view_and_light(&painted), bare);
+    assert_eq!(check_view_and_light(&&Layered::new(nothing, [0; 3], &painted).unwrap()), bare);
+    let on_hills = Layered::new(tower, [1, -4, 0], Terrain::NEW).unwrap();
+    assert!(check_view_and_light(&on_hills.carving(Region::ALL)) > 100);
+    assert!(check_view_and_light(&Layered::new(tower, [1, -4, 0], Air::new()).unwrap()) > 10);
 }
 
 #[test]
