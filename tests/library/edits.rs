@@ -1,4 +1,4 @@
-//! Edits that must change nothing, the widest chunk, and saves over a mended base.
+//! Edits that must change nothing or take no room, the widest chunk, and saves over a mended base.
 
 use pocketvox::world::{Air, Base, Generator, Scratch};
 use pocketvox::{Block, Cells, Error, Fixed, Pos, Record, Region, World, grid, save};
@@ -62,6 +62,56 @@ fn every_cell_of_the_largest_chunk_can_differ_and_still_be_set() {
         assert_eq!(world.get([9; 3]), Some(value));
     }
     assert!(world.bounds().positions().all(|pos| world.get(pos) == Some(numbered(pos))));
+}
+
+#[test]
+fn a_cell_that_takes_ever_new_values_does_not_widen_its_chunk_again_and_again() {
+    let mut world =
+        World::<_, _, 16>::over_air(Fixed::<16_384>::new(), Region::at([0; 3])).unwrap();
+    for (pos, number) in world.bounds().positions().zip((1..=40).cycle()) {
+        world.set(pos, Block::from_raw(number)).unwrap();
+    }
+    let before = world.used_bytes();
+    for number in 100..400 {
+        world.set([9; 3], Block::from_raw(number)).unwrap();
+        assert!(world.used_bytes() <= before + 2 * 24, "only the palette grows, to 64 values");
+    }
+}
+
+/// A book on the first cell of a shelf, and a label on each of the others.
+struct Shelf;
+
+impl Cells for Shelf {
+    type Voxel = Block;
+
+    fn bounds(&self) -> Region {
+        Region::sized([0; 3], [16, 1, 1])
+    }
+
+    fn get(&self, _: Pos) -> Option<Block> {
+        Some(STONE)
+    }
+}
+
+impl Base<16> for Shelf {
+    fn identity(&self) -> u32 {
+        8
+    }
+
+    fn next_record(&self, _: Pos, cursor: &mut usize) -> Option<Record<'_>> {
+        let x = std::mem::replace(cursor, *cursor + 1) as i32;
+        let payload: &[u8] = if x == 0 { &[7; 500] } else { b"label" };
+        (x < 16).then_some(Record { pos: [x, 0, 0], kind: 1, payload })
+    }
+}
+
+#[test]
+fn a_record_of_the_base_needs_no_room_while_it_is_replaced() {
+    let mut world = World::over(Shelf, Fixed::<160>::new()).unwrap();
+    (1..16).for_each(|x| assert_eq!(world.remove_record([x, 0, 0], 1), Ok(true)));
+    let note = &[8; 160][..world.free_bytes() + 20];
+    assert_eq!(world.set_record([0; 3], 1, note), Ok(()));
+    assert_eq!([0, 1].map(|x| world.record([x, 0, 0], 1)), [Some(note), None]);
 }
 
 /// A yard with a chest and a sign. Its second edition has a key in the middle, and the sign elsewhere.

@@ -263,6 +263,46 @@ fn chunks_leave_ram_and_come_back_and_a_failed_read_changes_nothing() {
 }
 
 #[test]
+fn a_move_that_no_chunk_can_make_room_for_is_refused() {
+    let (mut journal, mut buffer) = (Either::open(Flash::new(NOR), false), [0; 64]);
+    let mut world = world(&mut buffer);
+    assert!(
+        (0..64).rev().any(|len| world.set_record(corner(HOME.min), 7, &[7; 64][..len]).is_ok())
+    );
+    let before = Model::of_world(&world);
+    assert!(matches!(
+        refusal(journal.travel(&mut world, [1, -1, 1]).unwrap_err()),
+        Error::Full { .. }
+    ));
+    assert_eq!(Model::of_world(&world), before);
+}
+
+#[test]
+fn steps_keep_their_place_among_kept_chunks_that_a_growing_slot_pushes_along() {
+    let (mut buffer, mut sram, scratch) = ([0; 1400], [0; 16 * 1024], &mut Scratch::new());
+    let mut world = World::<_, _, 4>::over_air(&mut buffer, Region::at([0; 3])).unwrap();
+    let mut journal = Journal::new(Sram(&mut sram), 0..16 * 1024);
+    journal.save(&mut world, &[], scratch).unwrap();
+    world.set_record([0; 3], 1, &[1; 700]).unwrap();
+    for x in 1..12 {
+        world.travel([x, 0, 0]).unwrap();
+        world.set(corner([x, 0, 0]), Block::nth(x as u16)).unwrap();
+    }
+    world.travel([0; 3]).unwrap();
+    for len in (700..900).step_by(12) {
+        world.set_record([0; 3], 1, &[2; 900][..len]).unwrap();
+        let _ = journal.step(&mut world, &[], 1, scratch).unwrap();
+    }
+    journal.save(&mut world, &[], scratch).unwrap();
+    journal.load(&mut world, scratch).unwrap();
+    assert_eq!(world.record([0; 3], 1), Some(&[2; 892][..]));
+    for x in 1..12 {
+        journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+        assert_eq!(world.get(corner([x, 0, 0])), Some(Block::nth(x as u16)));
+    }
+}
+
+#[test]
 fn damage_is_never_passed_off_as_a_clean_older_save() {
     for (geometry, visits) in [(SRAM, 2), (SRAM, 4), (NOR, 2), (NOR, 3)] {
         let (start, mut damaged) = (saved(geometry, visits), 0);
@@ -363,6 +403,7 @@ fn the_range_that_an_error_or_the_budget_names_is_enough() {
             )
     );
     assert_eq!(try_in(135).0, Err(Argument::Geometry.into()));
+    assert_eq!((budget::journal_entry(100), budget::journal_commit(5, 1)), (100 + 27, 5 + 52));
 }
 
 #[test]

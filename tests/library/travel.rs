@@ -52,7 +52,7 @@ fn the_window_follows_a_player_and_not_one_who_paces_over_a_border() {
 #[test]
 fn a_box_generator_computes_a_column_once_for_each_chunk() {
     let columns = Cell::new(0);
-    let base = BoxGenerator::new(1, |canvas: &mut Canvas<'_, '_, Block>| {
+    let base = BoxGenerator::new(71, |canvas: &mut Canvas<'_, '_, Block>| {
         for [x, z] in canvas.columns() {
             columns.set(columns.get() + 1);
             canvas.fill(Region::new([x, i32::MIN, z], [x, x ^ z, z]), Block::nth(1));
@@ -61,7 +61,7 @@ fn a_box_generator_computes_a_column_once_for_each_chunk() {
     let world = World::<_, _, 8>::with_window(base, Fixed::<4>::new(), Region::at([0; 3])).unwrap();
     let expected = world.bounds().positions().map(|[x, y, z]| Block::nth((y <= x ^ z).into()));
     assert!(read_box(&world, world.bounds()).into_iter().eq(expected));
-    assert_eq!(columns.get(), 64);
+    assert_eq!((columns.get(), Base::<8>::identity(world.base())), (64, 71));
 }
 
 /// A hollow cube with a record in a corner.
