@@ -279,26 +279,30 @@ fn a_move_that_no_chunk_can_make_room_for_is_refused() {
 
 #[test]
 fn steps_keep_their_place_among_kept_chunks_that_a_growing_slot_pushes_along() {
-    let (mut buffer, mut sram, scratch) = ([0; 1400], [0; 16 * 1024], &mut Scratch::new());
-    let mut world = World::<_, _, 4>::over_air(&mut buffer, Region::at([0; 3])).unwrap();
-    let mut journal = Journal::new(Sram(&mut sram), 0..16 * 1024);
-    journal.save(&mut world, &[], scratch).unwrap();
-    world.set_record([0; 3], 1, &[1; 700]).unwrap();
-    for x in 1..12 {
-        world.travel([x, 0, 0]).unwrap();
-        world.set(corner([x, 0, 0]), Block::nth(x as u16)).unwrap();
-    }
-    world.travel([0; 3]).unwrap();
-    for len in (700..900).step_by(12) {
-        world.set_record([0; 3], 1, &[2; 900][..len]).unwrap();
-        let _ = journal.step(&mut world, &[], 1, scratch).unwrap();
-    }
-    journal.save(&mut world, &[], scratch).unwrap();
-    journal.load(&mut world, scratch).unwrap();
-    assert_eq!(world.record([0; 3], 1), Some(&[2; 892][..]));
-    for x in 1..12 {
-        journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
-        assert_eq!(world.get(corner([x, 0, 0])), Some(Block::nth(x as u16)));
+    // A step that lost its place would take some of these payloads for a chunk.
+    for payload in (0..=u8::MAX).step_by(3).map(|byte| [byte; 24]) {
+        let (mut buffer, mut sram, scratch) = ([0; 1500], [0; 16 * 1024], &mut Scratch::new());
+        let mut world =
+            World::<Air<Block>, _, 4>::over_air(&mut buffer, Region::at([0; 3])).unwrap();
+        let mut journal = Journal::new(Sram(&mut sram), 0..16 * 1024);
+        journal.save(&mut world, &[], scratch).unwrap();
+        world.set_record([0; 3], 1, &[1; 700]).unwrap();
+        for x in 1..9 {
+            world.travel([x, 0, 0]).unwrap();
+            world.set_record(corner([x, 0, 0]), 1, &payload).unwrap();
+        }
+        world.travel([0; 3]).unwrap();
+        for len in (700..=800).step_by(20) {
+            world.set_record([0; 3], 1, &[2; 800][..len]).unwrap();
+            let _ = journal.step(&mut world, &[], 1, scratch).unwrap();
+        }
+        journal.save(&mut world, &[], scratch).unwrap();
+        journal.load(&mut world, scratch).unwrap();
+        assert_eq!(world.record([0; 3], 1), Some(&[2; 800][..]));
+        for x in 1..9 {
+            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+            assert_eq!(world.record(corner([x, 0, 0]), 1), Some(&payload[..]));
+        }
     }
 }
 
