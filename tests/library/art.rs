@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use pocketvox::art::{ErrorKind, Format, Import, Scene, Warning};
 use pocketvox::level::{self, Extras, Level, Marker, Material};
-use pocketvox::{Block, Error, Field, Pos, Region, World};
+use pocketvox::{Block, Error, Field, PackedVoxel, Pos, Region, Transform, World};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -202,6 +202,12 @@ fn a_level_lends_its_markers_and_materials_and_keeps_its_identity() {
         [Some(listed[0].1), Some([1; 3]), None]
     );
     assert_eq!([0, 1, 2, u32::MAX].map(|kind| level.material(kind)), [plain, lamp, plain, plain]);
+    let shown = format!(
+        "Level {{ edge: 8, window: {:?}, identity: {}, .. }}",
+        bare.window(),
+        bare.identity()
+    );
+    assert_eq!(format!("{level:?}"), shown);
     assert!(level.materials().eq([plain, lamp]) && lamp.glows() && !lamp.is_glass());
     assert_eq!(
         (bare.markers().count(), bare.materials().len(), bare.identity()),
@@ -308,6 +314,69 @@ fn a_vox_file_is_written_only_if_it_can_be_read_again() {
 }
 
 #[test]
+fn a_file_that_is_not_art_is_refused_for_what_it_is() {
+    let (size, one) = (chunk("SIZE", &[&words(&[1; 3])]), vox(150, &[dot(1)]));
+    let layers = format!(
+        r#"{{"version": 1, "layers": [{}]}}"#,
+        vec![r#"{"visible": true, "voxels": {}}"#; 65_537].join(",")
+    );
+    let refused: [(&[u8], _); 9] = [
+        (b"PVXS", "a save is not a level"),
+        (b"PVXC", "one chunk's changes"),
+        (&[b"VOX \x96\0\0\0", &size[..]].concat(), "the first chunk is not MAIN"),
+        (&[&one[..], b"more"].concat(), "data follows the MAIN chunk"),
+        (&vox(150, &[dot(1), size.clone()]), "the last model has a size but no voxels"),
+        (&vox(150, &[size.clone(), dot(1)]), "the model before this one has a size"),
+        (br#"{"version": 1, "layers": 5}"#, "expected a list of layers"),
+        (br#"{"version": 1, "layers": [{"voxels": 5}]}"#, "expected voxels by their"),
+        (layers.as_bytes(), "limit of 65536 layers"),
+    ];
+    for (file, cause) in refused {
+        let message = Import::default().read(file).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn stored_indices_ignore_the_order_of_the_editors_palette() {
+    let file = vox(150, &[dot(1), swapped(1, 5)]);
+    let kinds = [false, true].map(|stored| {
+        let scene = Import::new().stored_indices(stored).read(&file).unwrap();
+        scene.world.typed::<Block, 16>().unwrap().solids().next().unwrap().1.kind()
+    });
+    assert_eq!(kinds, [5, 1]);
+}
+
+#[test]
+fn a_scene_names_its_own_cells_and_edge_when_asked_for_others() {
+    let scene = Import::new().read(&vox(150, &[dot(1)])).unwrap();
+    assert_eq!(
+        scene.world.typed::<Option<PackedVoxel>, 8>().unwrap_err().to_string(),
+        "the level holds 16-bit blocks at edge 16, and not packed voxels at edge 8"
+    );
+}
+
+#[test]
+fn packed_voxels_keep_their_records_when_written_as_blocks() {
+    let mut world = World::<_, _, 8>::over_air(Vec::new(), Region::at([0; 3])).unwrap();
+    world.set([1, 2, 3], PackedVoxel::new(9, Transform::IDENTITY).ok()).unwrap();
+    world.set_record([1, 2, 3], 4, b"gold").unwrap();
+    let scene = Import::new().read(&level::write(&world, &Extras::default()).unwrap()).unwrap();
+    let mut file = Vec::new();
+    scene.write(Format::Vch, &mut file).unwrap();
+    let again = Import::new().read(&file).unwrap();
+    let blocks = again.world.typed::<Block, 8>().unwrap();
+    assert_eq!(blocks.get([1, 2, 3]), Some(Block::of::<9>()));
+    assert_eq!(blocks.record([1, 2, 3], 4), Some(&b"gold"[..]));
+}
+
+#[test]
+fn each_format_has_its_usual_extension() {
+    let formats = [Format::Vch, Format::Vwr, Format::Pvx, Format::Vox, Format::Json];
+    assert_eq!(formats.map(Format::extension), ["vch", "vwr", "pvx", "vox", "json"]);
+}
+
+#[test]
 fn progress_rises_and_ends_at_the_whole() {
     static SEEN: Mutex<Vec<(u64, u64)>> = Mutex::new(Vec::new());
     let file = vox(150, &[model([3, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 1], [2, 0, 0, 1]])]);
@@ -352,6 +421,8 @@ fn a_build_writes_a_checked_level_or_fails_on_its_budget() {
     assert_eq!(kind(folder.join("none.vox"), &out), ErrorKind::Io(std::io::ErrorKind::NotFound));
     assert_eq!(kind(folder.join("a\ncargo::error=b"), &out), ErrorKind::Unsupported);
     assert_eq!(kind(art.clone(), &art), ErrorKind::Unsupported);
+    // Cargo gives `OUT_DIR` only to a package with a build script.
+    assert!(import.build(&art).unwrap_err().to_string().contains("OUT_DIR is not set"));
     std::fs::remove_dir_all(folder).unwrap();
 }
 
