@@ -1,0 +1,52 @@
+//! The awaited journal.
+
+use pocketvox::save::AsyncJournal;
+
+use super::*;
+use crate::models::flash::awaited::{Driver, block_on, poll};
+
+#[test]
+fn it_writes_the_same_bytes_as_the_blocking_journal() {
+    let mut flash = Flash::new(NOR);
+    (0..6).for_each(|number| visit(&mut flash, number, true).1.unwrap());
+    assert_eq!(flash.bytes, saved(NOR, 6).bytes);
+}
+
+#[test]
+fn a_step_that_is_dropped_at_any_wait_loses_nothing() {
+    for polls in 0.. {
+        let (mut buffer, scratch, mut land) = ([0; 512], &mut Scratch::new(), untouched());
+        let mut journal = AsyncJournal::<_, 1024>::new(Driver(Flash::new(NOR)), 64..NOR.capacity);
+        let mut world = world(&mut buffer);
+        block_on(journal.save(&mut world, b"old", scratch)).unwrap();
+        world.fill_box(Region::new(corner(HOME.min), corner(HOME.max)), Block::nth(9)).unwrap();
+        land.0.extend(Model::of_world(&world).0);
+
+        let outcome = poll(journal.save(&mut world, b"new", scratch), polls);
+        let (found, new) = (found_in(&journal.storage_mut().0), Some((land, b"new".to_vec())));
+        assert!(found == new || found == Some((untouched(), b"old".to_vec())));
+        block_on(journal.save(&mut world, b"new", scratch)).unwrap();
+        assert!(found_in(&journal.into_storage().0) == new);
+        if outcome.is_some() {
+            return assert!(polls > 5);
+        }
+    }
+}
+
+#[test]
+fn an_erase_can_be_awaited_without_the_world_and_a_long_entry_is_refused() {
+    let (mut buffer, scratch) = ([0; 2048], &mut Scratch::new());
+    let flash = Flash::new(Geometry { capacity: 4096, ..NOR });
+    let (mut journal, mut world) =
+        (AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096), world(&mut buffer));
+    block_on(journal.save(&mut world, b"1", scratch)).unwrap();
+    assert_eq!(poll(journal.erase_ahead(), 1), None, "other tasks run");
+    block_on(journal.erase_ahead()).unwrap();
+    let erases = journal.storage_mut().0.erases;
+    assert_eq!(block_on(journal.step(&mut world, b"2", 256, scratch)), Ok(Step::Done));
+    assert_eq!(journal.storage_mut().0.erases, erases);
+
+    world.set_record(corner(HOME.min), 1, &[1; 600]).unwrap();
+    let error = refusal(block_on(journal.save(&mut world, b"3", scratch)).unwrap_err());
+    assert!(matches!(error, Error::SliceTooShort { needed: 1100..1250 }), "{error}");
+}

@@ -1,0 +1,84 @@
+//! Steps that finish, within their budget, while the game goes on.
+
+use super::*;
+
+#[test]
+fn it_finishes_with_an_edit_and_a_move_before_every_step() {
+    let geometry = Geometry { capacity: 512 * 9, read_size: 1, write_size: 4, erase_size: 512 };
+    let two_entries = 2 * budget::journal_entry(40) + budget::journal_commit(2, 4);
+    for bytes in [two_entries, 1] {
+        let (mut buffer, mut land, mut last_commit) = ([0; 2048], untouched(), 0);
+        let (mut journal, mut world) =
+            (Either::open(Flash::new(geometry), false), world(&mut buffer));
+        for frame in 0..400u16 {
+            let chunk = [-3 + i32::from(frame % 5), -1, i32::from(frame / 5 % 2)];
+            journal.travel(&mut world, chunk).unwrap();
+            world.set(corner(chunk), Block::nth(10 + frame)).unwrap();
+            land.0.extend(Model::of_world(&world).0);
+
+            let (erases, written) = (journal.flash().erases, journal.flash().bytes_written);
+            let step = journal.step(&mut world, &frame.to_le_bytes(), bytes).unwrap();
+            let flash = journal.flash();
+            assert!(flash.erases <= erases + 1 && flash.bytes_written <= written + two_entries);
+            if step == Step::Done {
+                assert!(found_in(flash) == Some((land.clone(), frame.to_le_bytes().to_vec())));
+                last_commit = frame;
+            }
+            assert!(frame - last_commit < 40, "no commit since frame {last_commit}");
+        }
+        assert!(journal.flash().erases > 16, "it moved between the banks");
+    }
+}
+
+#[test]
+fn it_finishes_when_more_chunks_change_in_a_frame_than_its_budget_covers() {
+    for (side, bytes) in [(2, 1), (2, 128), (5, 128)] {
+        let (mut buffer, mut sram, scratch) = ([0; 4096], vec![0; 16 * 1024], &mut Scratch::new());
+        let window = Region::sized([0; 3], [side; 3]);
+        let mut world = World::<_, _, 2>::over_air(&mut buffer, window).unwrap();
+        let (mut journal, mut last_commit) = (Journal::new(Sram(&mut sram[..]), 0..16 * 1024), 0);
+        for frame in 0..300u16 {
+            world.fill_box(world.bounds(), Block::nth(1 + frame)).unwrap();
+            if journal.step(&mut world, &[], bytes, scratch).unwrap() == Step::Done {
+                last_commit = frame;
+            }
+            assert!(frame - last_commit < 30, "no commit since frame {last_commit}");
+        }
+        journal.load(&mut world, scratch).unwrap();
+        assert!(
+            world.bounds().positions().all(|at| world.get(at) == Some(Block::nth(1 + last_commit)))
+        );
+    }
+}
+
+#[test]
+fn one_large_edit_does_not_raise_the_steps_above_their_budget() {
+    let (mut buffer, scratch) = ([0; 4096], &mut Scratch::new());
+    let mut world = World::<_, _, 2>::over_air(&mut buffer, Region::sized([0; 3], [5; 3])).unwrap();
+    let mut journal = Journal::new(Flash::new(Geometry::bytewise(32 * 1024)), 0..32 * 1024);
+    journal.save(&mut world, &[], scratch).unwrap();
+    for frame in 0..100 {
+        if frame == 0 || frame == 3 {
+            world.fill_box(world.bounds(), Block::nth(1 + frame)).unwrap();
+        }
+        let written = journal.storage().bytes_written;
+        let _ = journal.step(&mut world, &[], 128, scratch).unwrap();
+        assert!(journal.storage().bytes_written <= written + 128);
+    }
+    assert!(!world.has_unsaved());
+}
+
+#[test]
+fn a_world_that_fits_is_saved_however_many_steps_came_before() {
+    for frames in 0..40 {
+        let (mut buffer, mut sram, scratch) = ([0; 1024], [0; 700], &mut Scratch::new());
+        let mut world =
+            World::<_, _, 2>::over_air(&mut buffer, Region::sized([0; 3], [2; 3])).unwrap();
+        let mut journal = Journal::new(Sram(&mut sram), 0..700);
+        for frame in 0..frames {
+            world.fill_box(world.bounds(), Block::nth(1 + frame)).unwrap();
+            let _ = journal.step(&mut world, &[], 64, scratch);
+        }
+        assert_eq!(journal.save(&mut world, &[], scratch), Ok(()), "after {frames} frames");
+    }
+}
