@@ -13,14 +13,16 @@
 //! ```
 
 mod entropy;
+mod world;
 
-use crate::grid::{Crop, Edge, MAX_EDGE};
-use crate::palette::{Packing, Shape};
-pub use crate::save::journal_sizes::{journal, journal_commit, journal_entry};
+use crate::grid::{Edge, MAX_EDGE};
+use crate::palette::Shape;
+pub use crate::save::journal_sizes::*;
 use crate::voxel::Voxel;
-use crate::{metadata, save, sparse, world};
+use crate::{metadata, save, sparse};
 
 pub use self::entropy::entropy;
+pub use self::world::*;
 pub use crate::palette::{MAX_VALUES, bits_per_cell};
 
 const fn checked(edge: usize) -> Option<Edge> {
@@ -65,53 +67,6 @@ pub const fn sparse_chunk<V: Voxel, K: sparse::Key>(voxels: usize) -> usize {
     store::<V, K>(voxels).saturating_add(12 + 12 + 4)
 }
 
-/// The directory of a [`World`](crate::World) whose window has this many chunks: all that it needs
-/// before its first edit.
-pub const fn world_directory(chunks: usize) -> usize {
-    chunks.saturating_mul(world::ENTRY_LEN)
-}
-
-/// The most that one changed chunk takes in a world, whatever its base: from the `size` of the box around
-/// its solid cells, the different values in that box, and its [`records`]. [`changed_cells`] is far less
-/// for a chunk of which only a part has changed.
-pub const fn world_chunk<V: Voxel>(size: [usize; 3], values: usize, record_bytes: usize) -> usize {
-    let [x, y, z] = size;
-    if x > MAX_EDGE || y > MAX_EDGE || z > MAX_EDGE || values > x * y * z {
-        return usize::MAX;
-    }
-    let crop = Crop { min: [0; 3], size: [x as u8, y as u8, z as u8] };
-    world::Slot::len_of(&Packing::boxed(crop, V::BYTES as u8, 0, values, false), record_bytes)
-}
-
-/// The most that this many changed cells take in a world of any edge, if they lie in at most `chunks`
-/// chunks and none of those has more than 255 different ones. Cells that lie close together take far less.
-///
-/// ```
-/// use pocketvox::{Block, budget};
-///
-/// // A level of 1,000 chunks in which the player may change 2,000 cells anywhere.
-/// const BUFFER: usize = budget::world_directory(1000) + budget::changed_cells::<Block>(2000, 1000);
-/// assert_eq!(BUFFER, 22_000);
-/// ```
-pub const fn changed_cells<V: Voxel>(cells: usize, chunks: usize) -> usize {
-    let slots = if chunks < cells { chunks } else { cells };
-    let header = world::Slot::len_of(&Packing::empty(V::BYTES as u8), 0);
-    slots.saturating_mul(header).saturating_add(cells.saturating_mul(3 + V::BYTES))
-}
-
-/// What this many changed chunks take, beyond their slots, while they are outside the window.
-pub const fn kept_chunks(chunks: usize) -> usize {
-    chunks.saturating_mul(world::Kept::HEAD_LEN)
-}
-
-/// A [`Scratch`](world::Scratch).
-pub const fn scratch<V: Voxel>(edge: usize) -> usize {
-    match checked(edge) {
-        Some(edge) => (edge.volume() + MAX_VALUES) * size_of::<V>(),
-        None => usize::MAX,
-    }
-}
-
 /// A [`Mesher`](crate::mesh::Mesher).
 pub const fn mesher<V: Voxel>(edge: usize) -> usize {
     if checked(edge).is_none() {
@@ -124,9 +79,4 @@ pub const fn mesher<V: Voxel>(edge: usize) -> usize {
 /// A save with no changes and this much of the game's own state.
 pub const fn empty_save(state_bytes: usize) -> usize {
     state_bytes.saturating_add(save::EMPTY_LEN)
-}
-
-/// The address range that [`Banks`](save::Banks) need for a payload of this size.
-pub const fn banks(payload_bytes: usize, erase_size: usize) -> usize {
-    save::range_for(payload_bytes, erase_size)
 }

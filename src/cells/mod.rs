@@ -79,7 +79,26 @@ pub trait Cells {
         None
     }
 
-    /// [`Self::get`] for a run of nearby cells, which may leave its chunk in `held`.
+    /// The cells that light, the view, rays and bodies see. They take all others for air.
+    ///
+    /// It is the bounds, except that a [`World`](crate::World) also shows what lies beyond its window.
+    fn extent(&self) -> Region {
+        self.bounds()
+    }
+
+    /// [`Self::read_box`] over the whole extent.
+    #[doc(hidden)]
+    fn read_extent(&self, region: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
+        self.read_box(region, out)
+    }
+
+    /// The box that a stamp takes. Whatever is stored in whole chunks leaves out their padding.
+    #[doc(hidden)]
+    fn piece(&self) -> Region {
+        self.bounds()
+    }
+
+    /// [`Self::get`] over the whole extent, for a run of nearby cells. It may leave its chunk in `held`.
     #[doc(hidden)]
     #[inline]
     fn get_held(&self, pos: Pos, held: &mut Held) -> Option<Self::Voxel> {
@@ -87,7 +106,7 @@ pub trait Cells {
         self.get(pos)
     }
 
-    /// [`Self::air_around`] in the same run of nearby cells.
+    /// [`Self::air_around`] over the whole extent, in the same run of nearby cells.
     #[doc(hidden)]
     #[inline]
     fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
@@ -96,7 +115,7 @@ pub trait Cells {
     }
 
     /// Sets the mask's bit for each cell of `part` that passes its test. `part` lies inside both the
-    /// mask and the bounds, and its bits are clear.
+    /// mask and the extent, and its bits are clear.
     #[doc(hidden)]
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, Self::Voxel>) {
         mask.test_cells(part, &|pos| self.get(pos));
@@ -121,6 +140,18 @@ impl<C: Cells + ?Sized> Cells for &C {
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
         C::air_around(self, pos)
+    }
+
+    fn extent(&self) -> Region {
+        C::extent(self)
+    }
+
+    fn read_extent(&self, region: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
+        C::read_extent(self, region, out)
+    }
+
+    fn piece(&self) -> Region {
+        C::piece(self)
     }
 
     #[inline]

@@ -25,3 +25,8 @@ pub const fn journal(live_bytes: usize, erase_size: usize) -> usize {
         None => usize::MAX,
     }
 }
+
+/// The address range that [`Banks`](crate::save::Banks) need for a payload of this size.
+pub const fn banks(payload_bytes: usize, erase_size: usize) -> usize {
+    crate::save::range_for(payload_bytes, erase_size)
+}

@@ -41,6 +41,10 @@ impl<V: Voxel> Cells for Air<V> {
         Target::new(region, out).map(drop)
     }
 
+    fn extent(&self) -> Region {
+        Region::EMPTY
+    }
+
     fn air_around(&self, _: Pos) -> Option<Region> {
         Some(Region::ALL)
     }
