@@ -141,6 +141,13 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
         self.chunks.window.cells()
     }
 
+    /// The box around its solid cells and records, without the air that fills up its chunks. This is
+    /// what a stamp puts down. It takes a look at each chunk, and is empty for a level of air.
+    pub fn piece(&self) -> Region {
+        let solids = self.chunks.solid_box();
+        self.records().fold(solids, |all, record| all.union(Region::at(record.pos)))
+    }
+
     /// All records, chunk by chunk.
     pub fn records(&self) -> impl Iterator<Item = Record<'a>> + Clone {
         // `flat_map` would take three times the stack.
@@ -229,7 +236,7 @@ impl<V: Voxel, const EDGE: usize> fmt::Debug for Level<'_, V, EDGE> {
         f.debug_struct("Level")
             .field("edge", &EDGE)
             .field("window", &self.window())
-            .field("identity", &self.identity)
+            .field("identity", &format_args!("{:#010x}", self.identity))
             .finish_non_exhaustive()
     }
 }
@@ -237,6 +244,12 @@ impl<V: Voxel, const EDGE: usize> fmt::Debug for Level<'_, V, EDGE> {
 #[cfg(feature = "defmt")]
 impl<V: Voxel, const EDGE: usize> defmt::Format for Level<'_, V, EDGE> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Level(edge {}, {}, identity {:08x})", EDGE, self.window(), self.identity);
+        defmt::write!(
+            f,
+            "Level(edge {}, {}, identity {:#010x})",
+            EDGE,
+            self.window(),
+            self.identity
+        );
     }
 }

@@ -61,6 +61,19 @@ impl Chunks<'_> {
         self.air_in(&self.at(pos)?, pos)
     }
 
+    /// The box around the solid cells of all chunks.
+    pub(super) fn solid_box(&self) -> Region {
+        let whole_chunk = self.window.edge.cells_at([0; 3]);
+        let solids_of = |index| {
+            let blob = self.directory.blob(index, self.cell_bytes.into())?;
+            // A trusted level's box was never checked, and may reach out of its chunk.
+            let solids = blob.crop.region().intersection(whole_chunk);
+            let origin = self.window.place_at(index)?.cells.min;
+            (!solids.is_empty()).then(|| solids.shifted(origin))
+        };
+        (0..self.window.len()).filter_map(solids_of).fold(Region::EMPTY, |all, one| all.union(one))
+    }
+
     /// The largest slab of a cell's chunk that holds it and lies outside the stored box.
     #[inline(always)]
     fn air_in(&self, &Chunk { origin, ref blob }: &Chunk, pos: &Pos) -> Option<Region> {
@@ -132,6 +145,10 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
 
     fn bounds(&self) -> Region {
         Self::bounds(self)
+    }
+
+    fn piece(&self) -> Region {
+        Self::piece(self)
     }
 
     #[inline]

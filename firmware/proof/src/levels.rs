@@ -13,7 +13,7 @@ type Joins = fn(Block, Block) -> bool;
 
 pub fn all() {
     functions!(level::inspect);
-    methods!(Level<Block, 10>: open_trusted);
+    methods!(Level<Block, 10>: open_trusted, piece);
     methods!(Mesher<Block, 10, Joins>: with_materials, materials_mut, face_count);
     planes::<Opaque, 2>();
     planes::<World<Rom, Bytes, 10>, 10>();
