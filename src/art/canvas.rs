@@ -5,10 +5,11 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::any_world::{AnyWorld, any_blank};
-use super::error::{Error, position};
-use super::import::Import;
+use super::error::Error;
+use super::placement::{Point, narrow};
 use super::progress::Progress;
 use super::scene::Scene;
+use super::settings::Settings;
 use crate::grid::{Pos, Region};
 use crate::level::Marker;
 
@@ -19,24 +20,6 @@ const MAX_WORLD_BYTES: usize = 128 << 20;
 /// A scene graph can use one long name many times.
 const MAX_MARKER_BYTES: usize = 32 << 20;
 const DEFAULT_EDGE: usize = 16;
-
-/// A cell in the editor's own coordinates, which moves and turns may take beyond `i32`.
-pub(super) type Point = [i64; 3];
-
-/// How to settle what the first release read wrongly. Its rules serve only to tell which identity it
-/// gave a file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rules {
-    Current,
-    FirstRelease,
-}
-
-/// What an editor's file gives.
-pub(super) struct Drawn {
-    pub(super) scene: Scene,
-    /// Whether the first release read the file too, and its rules might give other cells.
-    pub(super) rules_matter: bool,
-}
 
 /// What a file will place, found without placing it.
 #[derive(Default)]
@@ -55,7 +38,7 @@ impl Outline {
 }
 
 pub(super) struct Canvas<'a> {
-    import: &'a Import,
+    settings: &'a Settings,
     world: Box<dyn AnyWorld>,
     offset: Point,
     max_bytes: usize,
@@ -64,21 +47,9 @@ pub(super) struct Canvas<'a> {
     progress: Progress,
 }
 
-/// `point + offset` as a cell.
-pub(super) fn narrow(point: Point, offset: Point, what: &str) -> Result<Pos, Error> {
-    let moved = [0, 1, 2].map(|a| point[a] + offset[a]);
-    match moved.map(i32::try_from) {
-        [Ok(x), Ok(y), Ok(z)] => Ok([x, y, z]),
-        _ => Err(Error::limit(format_args!(
-            "{what} lands on {}, beyond 32-bit coordinates",
-            position(moved)
-        ))),
-    }
-}
-
 impl<'a> Canvas<'a> {
     pub(super) fn new(
-        import: &'a Import,
+        settings: &'a Settings,
         outline: &Outline,
         packed: bool,
         file_len: usize,
@@ -89,21 +60,22 @@ impl<'a> Canvas<'a> {
                 outline.voxels
             )));
         }
-        let (mut offset, mut cells) = ([0; 3], Region::EMPTY);
-        if let Some([min, max]) = outline.corners {
-            if let Some(origin) = import.origin {
-                offset = [0, 1, 2].map(|a| i64::from(origin[a]) - min[a]);
+        let corner = outline.corners.map(|[min, _]| min);
+        let offset = settings.placement(corner)?.offset(corner);
+        let cells = match outline.corners {
+            Some([min, max]) => {
+                Region::new(narrow(min, offset, "a voxel")?, narrow(max, offset, "a voxel")?)
             }
-            cells = Region::new(narrow(min, offset, "a voxel")?, narrow(max, offset, "a voxel")?);
-        }
+            None => Region::EMPTY,
+        };
         Ok(Self {
-            import,
-            world: any_blank(packed, import.edge.unwrap_or(DEFAULT_EDGE), cells)?,
+            settings,
+            world: any_blank(packed, settings.edge.unwrap_or(DEFAULT_EDGE), cells)?,
             offset,
             max_bytes: MAX_WORLD_BYTES.max(file_len),
             markers: Vec::new(),
             marker_bytes: 0,
-            progress: Progress::new(import.report, "placing voxels", outline.voxels),
+            progress: Progress::new(settings.report, "placing voxels", outline.voxels),
         })
     }
 
@@ -141,6 +113,6 @@ impl<'a> Canvas<'a> {
 
     pub(super) fn finish(mut self) -> Scene {
         self.world.compact();
-        Scene { markers: self.markers, ..Scene::around(self.world, self.import.report) }
+        Scene { markers: self.markers, ..Scene::around(self.world, self.settings.report) }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::vec;
 use std::vec::Vec;
 
-use super::any_world::{HostWorld, blank};
 use super::error::Error;
+use super::host_world::{HostWorld, blank};
 use super::progress::{Progress, Report};
 use crate::cells::{Cells, Flat};
 use crate::grid::{self, Edge, Pos, Region};

@@ -25,6 +25,8 @@ pub enum ErrorKind {
         /// The bytes that it needs.
         needed: usize,
     },
+    /// The settings contradict each other, or leave open a choice that saves depend on.
+    Settings,
     /// The result failed its own check, which is a bug in pocketvox.
     Inconsistent,
 }
@@ -57,6 +59,10 @@ impl Error {
 
     pub(super) fn limit(message: impl Display) -> Self {
         Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(super) fn settings(message: impl Display) -> Self {
+        Self::new(ErrorKind::Settings, message)
     }
 
     /// Says where it happened.

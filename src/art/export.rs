@@ -4,9 +4,10 @@ use std::boxed::Box;
 use std::io::Write;
 use std::vec::Vec;
 
-use super::any_world::{AnyWorld, any_blank, with_edge};
-use super::error::{Error, cannot_hold, dimensions, position};
+use super::any_world::{AnyWorld, any_blank};
+use super::error::{Error, cannot_hold, dimensions};
 use super::format::Format;
+use super::host_world::with_edge;
 use super::scene::Scene;
 use super::vox;
 use super::warning::Warning;
@@ -14,7 +15,7 @@ use crate::codec::{FromStd, VwrHeader};
 use crate::grid::{self, Pos, Region};
 use crate::level::{self, Material};
 use crate::stored::Stored;
-use crate::voxel::{Block, PackedVoxel};
+use crate::voxel::Block;
 use crate::world::Scratch;
 
 impl Scene {
@@ -29,7 +30,7 @@ impl Scene {
         let mut warnings: Vec<_> = unknown.collect();
         match format {
             Format::Pvx => self.write_pvx(out, &mut warnings),
-            Format::Vox => vox::write(self, out),
+            Format::Vox => vox::write(self, out, &mut warnings),
             Format::Vwr => self.write_vwr(out, &mut warnings),
             Format::Vch => self.write_vch(out, &mut warnings),
             Format::Json => Err(Error::unsupported("JollyPixel maps are read, and not written")),
@@ -47,6 +48,7 @@ impl Scene {
             (only_cells && self.colours.is_some(), "the colours"),
             (only_cells && !self.markers.is_empty(), "the markers"),
             (only_cells && materials.is_some(), "the materials"),
+            (!is_vox && !self.finishes.is_empty(), "the lamps' power and the glass's refraction"),
             ((is_vch || is_vox) && self.vwr_header.is_some(), "the world's header fields"),
             (is_vox && !self.world.records().is_empty(), "the records"),
             (
@@ -115,28 +117,6 @@ impl Scene {
         blocks.put_records(&self.world.records())?;
         self.visit_blocks(&mut |pos, block| Ok(blocks.set(pos, block.to_stored())?))?;
         blocks.rechunk(edge, cells, offset, self.report)
-    }
-
-    /// Hands `visit` every solid cell as a block, chunk by chunk, until the first error.
-    pub(super) fn visit_blocks(
-        &self,
-        visit: &mut dyn FnMut(Pos, Block) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let (world, mut solids) = (&*self.world, Vec::new());
-        for (chunk, _) in world.stored_chunks() {
-            world.solids_in(world.cells_of(chunk), &mut |pos, raw| solids.push((pos, raw)));
-            for (pos, raw) in solids.drain(..) {
-                let block = match world.is_packed() {
-                    true => Block::try_from(Option::<PackedVoxel>::from_stored(raw)),
-                    false => Ok(Block::from_stored(raw)),
-                };
-                let refuse = |error| {
-                    cannot_hold(format_args!("cell {} is no 16-bit block: {error}", position(pos)))
-                };
-                visit(pos, block.map_err(refuse)?)?;
-            }
-        }
-        Ok(())
     }
 }
 

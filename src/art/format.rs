@@ -10,6 +10,9 @@ use super::error::Error;
 /// Files are read whole.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
 
+const KNOWN: &str =
+    "the formats that are read are MagicaVoxel .vox, JollyPixel .json, .pvx, .vwr and .vch";
+
 /// A format that holds a level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,13 +54,16 @@ impl Format {
             _ if is_voxlap(bytes) => Err(Error::unsupported(
                 "this is Voxlap's .vox, which shares only its extension with MagicaVoxel's",
             )),
+            Some(b"PK\x03\x04" | b"PK\x05\x06") => Err(Error::unsupported(
+                "this is a zip archive; unpack it, and give the level inside, which JollyPixel \
+                 names *.voxelmap.json",
+            )),
             None => Err(Error::malformed(format_args!(
-                "byte {}: the data ends early, before its magic",
+                "byte {}: the data ends early, before its magic; {KNOWN}",
                 bytes.len()
             ))),
             Some(magic) => Err(Error::malformed(format_args!(
-                "byte 0: wrong magic (found \"{}\"); this is not VCH1, VWR1, .pvx, a save, \
-                 MagicaVoxel or JollyPixel",
+                "byte 0: wrong magic (found \"{}\"); {KNOWN}",
                 magic.escape_ascii()
             ))),
         }

@@ -4,7 +4,7 @@
 //!
 //! ```no_run
 //! fn main() -> Result<(), pocketvox::art::Error> {
-//!     let built = pocketvox::art::Import::new().origin([0, 0, 0]).build("castle.vox")?;
+//!     let built = pocketvox::art::Import::new().build("castle.vox")?;
 //!     built.warnings.iter().for_each(|warning| println!("cargo::warning={warning}"));
 //!     Ok(())
 //! }
@@ -18,6 +18,18 @@
 //! is trusted, and `docs/tool.md` lists the limits. What a format cannot hold is an [`Error`] if it
 //! is a cell, and otherwise a [`Warning`].
 
+// A file imports only from the rows above its own:
+//
+//   error, progress
+//   format, warning, placement, host_world
+//   copy, settings
+//   any_world
+//   scene
+//   canvas, native
+//   json, vox
+//   import, export
+//   build_script
+
 #![allow(clippy::needless_doctest_main)]
 
 mod any_world;
@@ -27,11 +39,14 @@ mod copy;
 mod error;
 mod export;
 mod format;
+mod host_world;
 mod import;
 mod json;
 mod native;
+mod placement;
 mod progress;
 mod scene;
+mod settings;
 mod vox;
 mod warning;
 

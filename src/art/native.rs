@@ -4,9 +4,9 @@ use std::boxed::Box;
 use std::vec;
 use std::vec::Vec;
 
-use super::any_world::{blank, with_edge, with_types};
 use super::copy::{Source, copy};
-use super::error::Error;
+use super::error::{Error, ErrorKind};
+use super::host_world::{blank, with_edge, with_types};
 use super::progress::{Progress, Report};
 use super::scene::Scene;
 use crate::codec::{ChunkView, Cursor, VwrReader};
@@ -21,7 +21,7 @@ pub(super) fn read_vch(bytes: &[u8], report: Report) -> Result<Scene, Error> {
     match ChunkView::<10>::open(bytes) {
         Err(error::Error::Format(FormatError { field: Field::Edge, found, offset, .. })) => {
             read_vch_of_edge(bytes, found as usize, report).map_err(|error| match error.kind() {
-                super::ErrorKind::Unsupported => error.within(format_args!("byte {offset}")),
+                ErrorKind::Unsupported => error.within(format_args!("byte {offset}")),
                 _ => error,
             })
         }

@@ -5,15 +5,17 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::any_world::AnyWorld;
-use super::canvas::{Point, narrow};
 use super::copy::{Source, copy};
-use super::error::Error;
+use super::error::{Error, cannot_hold, position};
+use super::placement::{Placement, Point, narrow};
 use super::progress::{Report, unreported};
 use super::warning::Warning;
 use crate::buffer::Buffer;
 use crate::codec::VwrHeader;
 use crate::grid::{Pos, Region};
 use crate::level::{Extras, Marker, Material};
+use crate::stored::Stored;
+use crate::voxel::{Block, PackedVoxel};
 use crate::world::{Base, World};
 
 /// Cells and all that comes with them. [`Import`](super::Import) reads one from a file.
@@ -54,7 +56,16 @@ pub struct Scene {
     /// The identity that it was read with, which stays when it is changed.
     pub(super) original_identity: Option<u32>,
     pub(super) unknown_sections: Vec<[u8; 4]>,
+    pub(super) finishes: Vec<Finish>,
     pub(super) report: Report,
+}
+
+/// An attribute of a MagicaVoxel material that a level has no place for, but a `.vox` file keeps.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Finish {
+    pub(super) kind: u16,
+    pub(super) name: &'static str,
+    pub(super) amount: f32,
 }
 
 impl Scene {
@@ -81,6 +92,7 @@ impl Scene {
             warnings: Vec::new(),
             original_identity: None,
             unknown_sections: Vec::new(),
+            finishes: Vec::new(),
             report,
         }
     }
@@ -111,14 +123,24 @@ impl Scene {
     /// # Errors
     /// If the edge is not 8, 10, 16 or 32, or the level would pass a window's limits.
     pub fn arranged(&self, edge: usize, origin: Option<Pos>) -> Result<Self, Error> {
-        let (mut cells, mut offset) = (self.extent(), [0; 3]);
-        let (mut vwr_header, mut warnings) = (self.vwr_header, self.warnings.clone());
-        if let Some(origin) = origin
-            && let contents = self.world.contents()
-            && !contents.is_empty()
-        {
-            offset = [0, 1, 2].map(|a| i64::from(origin[a]) - i64::from(contents.min[a]));
-            cells = Region::new(origin, moved(contents.max, offset, "a voxel")?);
+        self.placed(edge, origin.map_or(Placement::UNMOVED, Placement::Origin))
+    }
+
+    /// The lowest corner of the box around its solid cells and records, if it has any.
+    pub(super) fn corner(&self) -> Option<Point> {
+        lowest_corner(self.world.contents())
+    }
+
+    pub(super) fn placed(&self, edge: usize, placement: Placement) -> Result<Self, Error> {
+        let is_moved = placement != Placement::UNMOVED;
+        let contents = if is_moved { self.world.contents() } else { Region::EMPTY };
+        let offset = placement.offset(lowest_corner(contents));
+        let mut cells = self.extent();
+        let mut vwr_header = self.vwr_header;
+        let mut warnings = self.warnings.clone();
+        if !contents.is_empty() {
+            let corner = |pos| moved(pos, offset, "a voxel");
+            cells = Region::new(corner(contents.min)?, corner(contents.max)?);
             vwr_header = vwr_header.and_then(|header| moved_header(header, cells, offset));
             cells = vwr_header.map_or(cells, |header| header.bounds());
         }
@@ -138,9 +160,36 @@ impl Scene {
             identity: self.identity.filter(|_| edge == self.world.edge() && offset == [0; 3]),
             warnings,
             unknown_sections: self.unknown_sections.clone(),
+            finishes: self.finishes.clone(),
             ..*self
         })
     }
+
+    /// Hands `visit` every solid cell as a block, chunk by chunk, until the first error.
+    pub(super) fn visit_blocks(
+        &self,
+        visit: &mut dyn FnMut(Pos, Block) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (world, mut solids) = (&*self.world, Vec::new());
+        for (chunk, _) in world.stored_chunks() {
+            world.solids_in(world.cells_of(chunk), &mut |pos, raw| solids.push((pos, raw)));
+            for (pos, raw) in solids.drain(..) {
+                let block = match world.is_packed() {
+                    true => Block::try_from(Option::<PackedVoxel>::from_stored(raw)),
+                    false => Ok(Block::from_stored(raw)),
+                };
+                let refuse = |error| {
+                    cannot_hold(format_args!("cell {} is no 16-bit block: {error}", position(pos)))
+                };
+                visit(pos, block.map_err(refuse)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn lowest_corner(cells: Region) -> Option<Point> {
+    (!cells.is_empty()).then(|| cells.min.map(i64::from))
 }
 
 fn moved(pos: Pos, offset: Point, what: &str) -> Result<Pos, Error> {

@@ -10,9 +10,6 @@ use super::error::position;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// The first release read this file with other cells, so saves that were made over its level
-    /// load only if [`Import::identity`](super::Import::identity) is given this number.
-    ReadOtherwiseBefore(u32),
     /// The palette was reordered in the editor, and some kinds are not the indices in the file.
     PaletteReordered,
     /// This many hidden objects or nodes are left out.
@@ -37,16 +34,14 @@ pub enum Warning {
     Moved([i64; 3]),
     /// The game that VWR1 comes from does not load this many chunks an axis.
     TooLargeForTheGame(u8),
+    /// A `.vox` file reaches beyond the 1,000 cells from the origin that MagicaVoxel keeps. Moving
+    /// it by this much would bring it in, unless it is too wide for that.
+    BeyondTheEditor(Option<[i64; 3]>),
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::ReadOtherwiseBefore(old) => write!(
-                f,
-                "the first release read this file with other cells; if a game shipped with that \
-                 level, keep its saves with --identity {old:08x}"
-            ),
             Self::PaletteReordered => f.write_str(
                 "the palette was reordered, so kinds are the numbers that the editor shows; \
                  --stored-indices gives those in the file",
@@ -71,7 +66,7 @@ impl fmt::Display for Warning {
             ),
             Self::NewIdentity(old) => write!(
                 f,
-                "the level gets a new identity, so saves made over {old:08x} will not load"
+                "the level gets a new identity, so saves made over {old:#010x} will not load"
             ),
             Self::Moved(offset) => write!(
                 f,
@@ -83,6 +78,15 @@ impl fmt::Display for Warning {
                 "the game will not load {chunks} chunks an axis, as it stops at 10; pocketvox \
                  reads the file"
             ),
+            Self::BeyondTheEditor(remedy) => {
+                f.write_str("MagicaVoxel drops what lies over 1,000 cells from the origin; ")?;
+                match remedy {
+                    Some(offset) => write!(f, "move the level by {} to open it", position(*offset)),
+                    None => {
+                        f.write_str("the level is too wide for it, but pocketvox reads the file")
+                    }
+                }
+            }
         }
     }
 }

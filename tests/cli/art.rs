@@ -123,7 +123,8 @@ fn a_wide_scene_at_negative_coordinates_comes_back_from_vox() {
     desk.write("marked.vox", marked());
     for art in ["first.vox", "marked.vox"] {
         desk.ok(&["convert", art, "a.pvx"]);
-        assert_eq!(desk.ok(&["convert", "a.pvx", "back.VOX"]).err, "");
+        let warnings = desk.ok(&["convert", "a.pvx", "back.VOX"]).err;
+        assert_eq!(warnings.lines().count(), usize::from(art == "first.vox"), "{warnings}");
         assert_eq!(desk.ok(&["convert", "back.VOX", "b.pvx"]).err, "");
         assert_eq!(desk.read("b.pvx"), desk.read("a.pvx"));
     }
@@ -160,4 +161,42 @@ fn what_vox_cannot_hold_is_an_error_for_cells_and_a_warning_for_the_rest() {
     desk.write("empty.json", map(""));
     desk.ok(&["convert", "empty.json", "a.vox"]);
     assert_eq!(desk.json(&["info", "a.vox"])["non_air"], 0);
+}
+
+#[test]
+fn a_lamps_power_returns_to_vox_and_is_named_where_it_is_lost() {
+    let desk = Desk::new();
+    let lamp = material(1, &[("_type", b"_emit"), ("_emit", b"1"), ("_flux", b"4")]);
+    let glass = material(2, &[("_type", b"_glass"), ("_trans", b"1"), ("_ior", b"0.5")]);
+    let objects = placed(&[("", "0 0 0"), ("", "1 0 0")]);
+    desk.write("a.vox", vox(150, &[dot(1), dot(2), objects, lamp, glass]));
+    assert_eq!(desk.ok(&["convert", "a.vox", "b.vox"]).err, "");
+    for kept in [&b"_flux\x01\x00\x00\x004"[..], b"_ior\x03\x00\x00\x000.5"] {
+        assert!(desk.read("b.vox").windows(kept.len()).any(|bytes| bytes == kept));
+    }
+    assert!(desk.ok(&["convert", "a.vox", "a.pvx"]).err.contains("lamps' power"));
+}
+
+#[test]
+fn a_vox_file_that_the_editor_would_cut_comes_with_a_warning() {
+    let desk = Desk::new();
+    let warnings = |first: i32, last: i32| {
+        let voxels = format!(r#""{first},0,0": {{"block": 1}}, "{last},0,0": {{"block": 1}}"#);
+        desk.write("a.json", map(&voxels));
+        desk.ok(&["convert", "a.json", "a.vox"]).err
+    };
+    assert_eq!(warnings(-1000, 1000), "");
+    assert!(warnings(0, 1800).contains("move the level by (-800, 0, 0)"));
+    assert!(warnings(-1001, 1000).contains("too wide"));
+}
+
+#[test]
+fn info_gives_the_piece_without_the_padding_of_its_chunks() {
+    let desk = Desk::new();
+    desk.write("a.json", map(r#""-1,0,-1": {"block": 1}, "1,2,1": {"block": 1}"#));
+    desk.ok(&["convert", "a.json", "a.pvx"]);
+    let info = desk.json(&["info", "a.pvx"]);
+    assert_eq!(info["size"], json!([32, 16, 32]));
+    assert_eq!(info["piece_origin"], json!([-1, 0, -1]));
+    assert_eq!(info["piece_size"], json!([3, 3, 3]));
 }

@@ -74,11 +74,11 @@ fn digests_survive_every_format_and_edge_and_losses_are_named() {
             (desk.digests("demo.pvx"), desk.read("my level.VWR"))
         );
     }
-    assert!(desk.ok(&["info", "other.pvx"]).out.contains("identity      00000abc"));
+    assert!(desk.ok(&["info", "other.pvx"]).out.contains("identity      0x00000abc"));
     assert!(
         desk.ok(&["convert", "other.pvx", "other.pvx", "--edge", "16"])
             .err
-            .contains("saves made over 00000abc will not load")
+            .contains("saves made over 0x00000abc will not load")
     );
     desk.fails(1, &["convert", "demo.pvx", "one.vch"], "write a .pvx file instead");
 

@@ -8,7 +8,9 @@ mod first_person;
 mod imports;
 #[path = "../common/manifest.rs"]
 mod manifest;
+mod mending;
 mod misreadings;
+mod typing;
 #[path = "../common/vox.rs"]
 mod vox;
 

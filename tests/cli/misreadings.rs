@@ -1,4 +1,4 @@
-//! Files that the first release read wrongly or refused, and keeping the saves made over them.
+//! Files that are easily read wrongly, or refused for the wrong reason.
 
 use std::path::PathBuf;
 
@@ -129,7 +129,21 @@ fn chunks_come_as_runs_over_all_cells_or_over_the_solid_ones() {
 
 #[test]
 fn a_later_version_is_refused_by_its_number_whatever_its_shape() {
-    refused(br#"{"layers": {"strata": 7}, "version": 5}"#, "version (found 5, expected 1 to 4)");
+    refused(br#"{"layers": {"strata": 7}, "version": 6}"#, "version (found 6, expected 1 to 5)");
+}
+
+#[test]
+fn version_5_is_read_as_version_4_is() {
+    let file = layers(5, &[&chunk_at_zero(7, r#""rank": "a""#)]);
+    assert_eq!(kinds(&file, &[]).0, [([0; 3], 7)]);
+}
+
+#[test]
+fn an_archive_is_named_and_an_unknown_file_is_told_what_is_read() {
+    refused(b"PK\x03\x04\x14\0\0\0", "zip archive");
+    for unknown in [&b""[..], b"v 1", b"glTF\x02\0\0\0"] {
+        refused(unknown, "MagicaVoxel .vox, JollyPixel .json, .pvx, .vwr and .vch");
+    }
 }
 
 #[test]
@@ -158,37 +172,6 @@ fn runs_are_held_to_their_chunk_and_to_the_limits_before_they_are_expanded() {
     }
     let mostly_air = file("65536", r#""runs": [1, 1, 281474976710655, 0]"#);
     assert_eq!(kinds(mostly_air.as_bytes(), &[]).0, [([0; 3], 1)]);
-}
-
-#[test]
-fn where_a_fix_changes_cells_the_warning_gives_the_identity_that_keeps_saves() {
-    let desk = Desk::new();
-    // Each file, and one that is still read as the first release read that.
-    for (file, as_before) in [
-        (overlap(200, 1, 2), overlap(150, 1, 2)),
-        (vox(150, &[dot(200), swapped(3, 200)]), vox(150, &[dot(200)])),
-        (raised_roof(), map(r#""0,0,0": {"block": 2}"#).into()),
-        (
-            tied(1).into_iter().filter(|&sign| sign != b'-').collect(),
-            map(r#""0,0,0": {"block": 2}"#).into(),
-        ),
-    ] {
-        desk.write("art", file);
-        desk.write("before", as_before);
-        desk.ok(&["convert", "before", "shipped.pvx"]);
-        desk.ok(&["diff", "shipped.pvx", "shipped.pvx", "-o", "a.sav"]);
-        let old = desk.json(&["info", "shipped.pvx"])["identity"].as_str().unwrap().to_owned();
-        let warnings = desk.ok(&["convert", "art", "new.pvx"]).err;
-        assert!(warnings.contains(&format!("--identity {old}")), "{warnings}");
-        desk.fails(1, &["patch", "new.pvx", "a.sav", "-o", "b.pvx"], "the save belongs to base");
-        let warnings = desk.ok(&["convert", "art", "new.pvx", "--identity", &old]).err;
-        assert!(!warnings.contains("--identity"), "{warnings}");
-        desk.ok(&["patch", "new.pvx", "a.sav", "-o", "b.pvx"]);
-    }
-    let thrice = vox(200, &[dot(1), dot(2), dot(1), placed(&[("", "0 0 0"); 3])]);
-    for unchanged in [overlap(200, 1, 1), overlap(150, 1, 2), thrice, tied(2)] {
-        assert!(!kinds(&unchanged, &[]).1.contains("identity"));
-    }
 }
 
 #[test]

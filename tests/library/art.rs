@@ -128,7 +128,7 @@ proptest! {
 
     #[test]
     fn a_map_of_any_version_shows_its_highest_layers(
-        version in 1..=4u8,
+        version in 1..=5u8,
         as_gaps: bool,
         layers in vec((0..3u8, [-2..2, -2..2, -2..2], [-1..1, -1..1, -1..1], chunk_values()), 0..5),
     ) {
@@ -165,6 +165,9 @@ proptest! {
         let scene = Scene::new(&world).unwrap().arranged(edge, origin).unwrap();
         prop_assert!(cells(&scene).into_iter().eq(solids.iter().map(|(&pos, &raw)| (shift(pos), raw))));
         prop_assert_eq!(scene.world.records()[0].pos, shift([30, 12, 0]));
+        let rom = level::write(&world, &Extras::default()).unwrap();
+        let piece = Level::<Block, 7>::open(&rom).unwrap().piece();
+        prop_assert_eq!(piece, covering(&solids).union(Region::at([30, 12, 0])));
         world.compact();
         prop_assert_eq!(Scene::new(&world).unwrap().world.used_bytes(), world.used_bytes());
     }
@@ -203,7 +206,7 @@ fn a_level_lends_its_markers_and_materials_and_keeps_its_identity() {
     );
     assert_eq!([0, 1, 2, u32::MAX].map(|kind| level.material(kind)), [plain, lamp, plain, plain]);
     let shown = format!(
-        "Level {{ edge: 8, window: {:?}, identity: {}, .. }}",
+        "Level {{ edge: 8, window: {:?}, identity: {:#010x}, .. }}",
         bare.window(),
         bare.identity()
     );
@@ -348,6 +351,18 @@ fn stored_indices_ignore_the_order_of_the_editors_palette() {
 }
 
 #[test]
+fn settings_that_would_put_saves_at_risk_are_refused() {
+    let kind = |import: Import| {
+        import.read(&vox(150, &[dot(1), swapped(1, 5)])).err().map(|error| error.kind())
+    };
+    let own = || Import::new().identity(1);
+    assert_eq!(kind(own()), Some(ErrorKind::Settings));
+    assert_eq!(kind(own().stored_indices(false).origin([0; 3])), Some(ErrorKind::Settings));
+    assert_eq!(kind(own().stored_indices(false).offset([1; 3])), None);
+    assert_eq!(kind(Import::new().offset([1; 3]).origin([0; 3])), Some(ErrorKind::Settings));
+}
+
+#[test]
 fn a_scene_names_its_own_cells_and_edge_when_asked_for_others() {
     let scene = Import::new().read(&vox(150, &[dot(1)])).unwrap();
     assert_eq!(
@@ -395,8 +410,12 @@ fn a_build_writes_a_checked_level_or_fails_on_its_budget() {
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(&art, vox(200, &[dot(1), dot(2), placed(&[("", "5 5 5"), ("spawn", "5 5 7")])]))
         .unwrap();
-    let import =
-        Import::new().edge(10).origin([0; 3]).marker_only("spawn").marker_only("exit").identity(7);
+    let import = Import::new()
+        .edge(10)
+        .offset([-5, -5, 5])
+        .marker_only("spawn")
+        .marker_only("exit")
+        .identity(7);
 
     let built = import.build_as(&art, &out).unwrap();
     let rom = std::fs::read(&built.path).unwrap();

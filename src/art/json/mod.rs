@@ -1,4 +1,4 @@
-//! JollyPixel maps of versions 1 to 4, as packed voxels.
+//! JollyPixel maps of versions 1 to 5, as packed voxels.
 
 mod runs;
 mod schema;
@@ -8,14 +8,17 @@ use std::vec::Vec;
 
 use self::runs::{MAX_CHUNK_SIZE, Run, visit_runs};
 use self::schema::{Head, Layer, Map, ObjectLayer, Position, whole};
-use super::canvas::{Canvas, Drawn, Outline, Point, Rules};
+use super::canvas::{Canvas, Outline};
 use super::error::Error;
-use super::import::Import;
+use super::placement::Point;
+use super::scene::Scene;
+use super::settings::Settings;
 use super::warning::Warning;
 use crate::stored::Stored;
 use crate::voxel::PackedVoxel;
 
-const LATEST_VERSION: u8 = 4;
+/// Version 5 only renames `tilesets` to `blocksets`.
+const LATEST_VERSION: u8 = 5;
 /// From these versions on, voxels come in run-length chunks, and layers have a rank.
 const CHUNKS_FROM: u8 = 3;
 const RANKS_FROM: u8 = 4;
@@ -28,7 +31,7 @@ struct Sheet<'a> {
     chunk_size: u64,
 }
 
-pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn, Error> {
+pub(super) fn read(bytes: &[u8], settings: &Settings) -> Result<Scene, Error> {
     let (version, map) = parse(bytes)?;
     let (mut sheets, mut outline, mut warnings) = (Vec::new(), Outline::default(), Vec::new());
     for layer in &map.layers.0 {
@@ -40,16 +43,13 @@ pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn,
             }
             continue;
         }
-        let sheet =
-            Sheet::new(layer, version, &map, rules).and_then(|sheet| sheet.surveyed(&mut outline));
+        let sheet = Sheet::new(layer, version, &map).and_then(|sheet| sheet.surveyed(&mut outline));
         sheets.push(sheet.map_err(|error| error.within(format_args!("layer {:?}", layer.name)))?);
     }
-    let mut canvas = Canvas::new(import, &outline, true, bytes.len())?;
+    let mut canvas = Canvas::new(settings, &outline, true, bytes.len())?;
 
     // The lowest is drawn first. Among equals the one listed first wins, so it is drawn last.
-    if rules == Rules::Current {
-        sheets.reverse();
-    }
+    sheets.reverse();
     sheets.sort_by(|a, b| height(a.layer, b.layer, version));
     let mut covered = 0;
     for sheet in &sheets {
@@ -69,13 +69,7 @@ pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn,
     );
     mark_objects(&map.object_layers.0, &mut canvas, &mut warnings)?;
 
-    let is_tied = |pair: &[Sheet<'_>]| height(pair[0].layer, pair[1].layer, version).is_eq();
-    let ties_matter = covered != 0 && sheets.windows(2).any(is_tied);
-    let is_moved = sheets.iter().any(|sheet| sheet.position != [0; 3]);
-    let mut scene = canvas.finish();
-    scene.warnings = warnings;
-    // The first release read only version 1.
-    Ok(Drawn { scene, rules_matter: version == 1 && (ties_matter || is_moved) })
+    Ok(Scene { warnings, ..canvas.finish() })
 }
 
 fn parse(bytes: &[u8]) -> Result<(u8, Map), Error> {
@@ -102,7 +96,7 @@ fn height(a: &Layer, b: &Layer, version: u8) -> Ordering {
 }
 
 impl<'a> Sheet<'a> {
-    fn new(layer: &'a Layer, version: u8, map: &Map, rules: Rules) -> Result<Self, Error> {
+    fn new(layer: &'a Layer, version: u8, map: &Map) -> Result<Self, Error> {
         let has_chunks = version >= CHUNKS_FROM;
         let faults = [
             (version < RANKS_FROM && layer.order.is_none(), "needs an `order`"),
@@ -114,8 +108,7 @@ impl<'a> Sheet<'a> {
         if let Some((_, fault)) = faults.iter().find(|(holds, _)| *holds) {
             return Err(Error::malformed(format_args!("a layer of version {version} {fault}")));
         }
-        let Position { x, y, z } =
-            layer.position.filter(|_| rules == Rules::Current).unwrap_or_default();
+        let Position { x, y, z } = layer.position.unwrap_or_default();
         let [Some(x), Some(y), Some(z)] = [x, y, z].map(whole::<i32>) else {
             return Err(Error::malformed(format_args!(
                 "its position ({x:?}, {y:?}, {z:?}) is not three 32-bit whole numbers"

@@ -1,4 +1,4 @@
-//! The run-length chunks of versions 3 and 4.
+//! The run-length chunks from version 3 on.
 //!
 //! `runs` alternates a length and a value, where value n is palette entry n − 1. Without `cells`, the
 //! runs cover the whole chunk and 0 is air. With it, they cover only the solid cells, and each number
@@ -7,8 +7,8 @@
 use std::format;
 
 use super::schema::{Chunk, Whole};
-use crate::art::canvas::Point;
 use crate::art::error::Error;
+use crate::art::placement::Point;
 use crate::voxel::PackedVoxel;
 
 /// A chunk's cells can then be counted in 64 bits, and a scene is no wider anyway.

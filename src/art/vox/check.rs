@@ -8,11 +8,24 @@ use std::collections::HashMap;
 use std::format;
 use std::vec::Vec;
 
-use super::{MAX_MODEL_EDGE, Model};
 use crate::art::error::Error;
 
 /// Models, nodes, layers, materials, keyframes and their attributes. It bounds the memory that parsing takes.
 pub(super) const MAX_ITEMS: usize = 400_000;
+pub(super) const MAX_MODEL_EDGE: u32 = 256;
+
+pub(super) struct Model<'a> {
+    pub(super) size: [u32; 3],
+    /// x, y, z and the colour's stored index.
+    pub(super) listed: &'a [[u8; 4]],
+}
+
+impl Model<'_> {
+    /// Some writers list an empty cell as colour 0.
+    pub(super) fn voxels(&self) -> impl Iterator<Item = ([u8; 3], u8)> {
+        self.listed.iter().map(|&[x, y, z, index]| ([x, y, z], index)).filter(|voxel| voxel.1 != 0)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Checked<'a> {
@@ -28,7 +41,6 @@ pub(super) struct Checked<'a> {
     pub(super) index_map: Option<&'a [u8]>,
     /// The id, type and weight of each `MATT`, which older editors wrote in place of `MATL`.
     pub(super) old_materials: Vec<(u32, u32, f32)>,
-    pub(super) has_colour_zero: bool,
     pub(super) has_foreign_name: bool,
     /// The size that waits for its voxels.
     size: Option<[u32; 3]>,
@@ -190,9 +202,9 @@ impl<'a> Checked<'a> {
         }
         let listed = contents.bytes.as_chunks().0;
         for (number, &[x, y, z, colour]) in listed.iter().enumerate() {
-            if colour == 0 {
-                self.has_colour_zero = true;
-            } else if [x, y, z].iter().zip(size).any(|(&place, len)| u32::from(place) >= len) {
+            let is_outside =
+                [x, y, z].iter().zip(size).any(|(&place, len)| u32::from(place) >= len);
+            if is_outside && colour != 0 {
                 return Err(fault(
                     at + 4 + 4 * number,
                     format_args!("voxel ({x}, {y}, {z}) lies outside its model of size {size:?}"),

@@ -7,11 +7,10 @@ use std::{format, vec};
 
 use dot_vox::{Dict, DotVoxData, SceneNode};
 
-use super::Model;
-use super::check::Checked;
-use crate::art::canvas::Point;
+use super::check::{Checked, Model};
 use crate::art::error::Error;
-use crate::art::import::Import;
+use crate::art::placement::Point;
+use crate::art::settings::Settings;
 
 /// A graph may use a node many times, so a small file can describe an endless walk.
 const MAX_VISITS: usize = 1_000_000;
@@ -129,7 +128,7 @@ impl<'a> Layout<'a> {
     pub(super) fn of(
         data: &'a DotVoxData,
         checked: &'a Checked<'a>,
-        import: &Import,
+        settings: &Settings,
     ) -> Result<Self, Error> {
         let mut layout = Self::default();
         if data.scenes.is_empty() {
@@ -139,7 +138,7 @@ impl<'a> Layout<'a> {
             layout.is_animated = checked.models.len() > 1;
             return Ok(layout);
         }
-        let nodes = data.scenes.iter().map(|node| layout.read_node(node, data, checked, import));
+        let nodes = data.scenes.iter().map(|node| layout.read_node(node, data, checked, settings));
         let nodes = nodes
             .collect::<Result<Vec<_>, _>>()
             .map_err(|cause| Error::malformed(format_args!("in the scene graph, {cause}")))?;
@@ -191,7 +190,7 @@ impl<'a> Layout<'a> {
         node: &'a SceneNode,
         data: &'a DotVoxData,
         checked: &'a Checked<'a>,
-        import: &Import,
+        settings: &Settings,
     ) -> Result<Node<'a>, String> {
         let (SceneNode::Transform { attributes, .. }
         | SceneNode::Group { attributes, .. }
@@ -216,7 +215,7 @@ impl<'a> Layout<'a> {
                     own: first.map_or(Ok(Placement::NONE), Placement::of)?,
                     child: *child,
                     name,
-                    only_marks: name.is_some_and(|name| import.only_marks(name)),
+                    only_marks: name.is_some_and(|name| settings.only_marks(name)),
                 }
             }
             SceneNode::Group { children, .. } => Node::Group(children),

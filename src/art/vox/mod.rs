@@ -9,54 +9,40 @@ mod write;
 
 use std::collections::HashMap;
 
+use self::check::Model;
 use self::graph::{Instance, Layout};
 use self::palette::Palette;
 pub(super) use self::write::write;
-use super::canvas::{Canvas, Drawn, Outline, Rules};
+use super::canvas::{Canvas, Outline};
 use super::error::Error;
-use super::import::Import;
+use super::scene::Scene;
+use super::settings::Settings;
 use super::warning::Warning;
 use crate::grid::Region;
 
 /// From this version on, the earlier of two overlapping objects wins.
 const EARLIER_WINS_FROM: u32 = 200;
-const MAX_MODEL_EDGE: u32 = 256;
 
-struct Model<'a> {
-    size: [u32; 3],
-    /// x, y, z and the colour's stored index.
-    listed: &'a [[u8; 4]],
-}
-
-impl Model<'_> {
-    /// Some writers list an empty cell as colour 0.
-    fn voxels(&self) -> impl Iterator<Item = ([u8; 3], u8)> {
-        self.listed.iter().map(|&[x, y, z, index]| ([x, y, z], index)).filter(|voxel| voxel.1 != 0)
-    }
-}
-
-pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn, Error> {
+pub(super) fn read(bytes: &[u8], settings: &Settings) -> Result<Scene, Error> {
     let mut checked = check::check(bytes)?;
     let data = dot_vox::load_bytes(&std::mem::take(&mut checked.file)).map_err(Error::malformed)?;
-    let mut layout = Layout::of(&data, &checked, import)?;
+    let mut layout = Layout::of(&data, &checked, settings)?;
     let (outline, used) = survey(&layout.instances);
-    let as_stored = import.stored_indices || rules == Rules::FirstRelease;
+    let as_stored = settings.stored_indices == Some(true);
     let palette = Palette::of(&data, &checked, &used, as_stored)?;
-    let mut canvas = Canvas::new(import, &outline, false, bytes.len())?;
+    if palette.changes_a_kind {
+        settings.allow_reordered_palette()?;
+    }
+    let mut canvas = Canvas::new(settings, &outline, false, bytes.len())?;
     layout.markers.iter().try_for_each(|&(name, point)| canvas.mark(name, point))?;
 
-    let earlier_wins = data.version >= EARLIER_WINS_FROM && rules == Rules::Current;
-    if earlier_wins {
+    // What is drawn last wins.
+    if data.version >= EARLIER_WINS_FROM {
         layout.instances.reverse();
     }
-    let mut order_matters = false;
-    for (number, instance) in layout.instances.iter().enumerate() {
+    for instance in &layout.instances {
         for (voxel, index) in instance.model.voxels() {
-            let (point, raw) = (instance.place(voxel), palette.raw(index));
-            if earlier_wins && number != 0 && !order_matters {
-                order_matters = ![0, raw].contains(&canvas.get(point));
-            }
-            canvas.put(point, raw)?;
+            canvas.put(instance.place(voxel), palette.raw(index))?;
         }
     }
 
@@ -65,16 +51,16 @@ pub(super) fn read(bytes: &[u8], import: &Import, rules: Rules) -> Result<Drawn,
         (layout.hidden_nodes != 0, Warning::HiddenObjects(layout.hidden_nodes)),
         (layout.is_animated, Warning::Animation),
         (checked.has_foreign_name, Warning::NameNotUtf8),
-        (palette.changes_a_kind, Warning::PaletteReordered),
+        (palette.changes_a_kind && settings.stored_indices.is_none(), Warning::PaletteReordered),
         (palette.loses_a_material, Warning::LeftOut("materials other than glass and glow")),
     ];
     scene
         .warnings
         .extend(warnings.into_iter().filter_map(|(holds, warning)| holds.then_some(warning)));
-    (scene.colours, scene.materials) = (Some(palette.colours), palette.materials);
-    // The first release refused colour 0.
-    let rules_matter = (order_matters || palette.changes_a_kind) && !checked.has_colour_zero;
-    Ok(Drawn { scene, rules_matter })
+    scene.colours = Some(palette.colours);
+    scene.materials = palette.materials;
+    scene.finishes = palette.finishes;
+    Ok(scene)
 }
 
 /// What the instances place, and which stored indices they use. Each model is read once, however

@@ -10,6 +10,7 @@ use dot_vox::DotVoxData;
 
 use super::check::Checked;
 use crate::art::error::Error;
+use crate::art::scene::Finish;
 use crate::level::Material;
 use crate::voxel::Block;
 
@@ -19,6 +20,7 @@ pub(super) struct Palette {
     /// These two by kind.
     pub(super) colours: Vec<[u8; 4]>,
     pub(super) materials: Vec<Material>,
+    pub(super) finishes: Vec<Finish>,
     pub(super) changes_a_kind: bool,
     pub(super) loses_a_material: bool,
 }
@@ -40,6 +42,7 @@ impl Palette {
             blocks: [Block::AIR; 256],
             colours: Vec::new(),
             materials: vec![Material::default(); 256],
+            finishes: Vec::new(),
             changes_a_kind: false,
             loses_a_material: false,
         };
@@ -56,6 +59,9 @@ impl Palette {
             palette.materials[usize::from(kind)] = materials[stored].kept;
             palette.changes_a_kind |= used[stored] && stored != usize::from(kind);
             palette.loses_a_material |= used[stored] && materials[stored].has_more;
+            if used[stored] {
+                palette.finishes.extend(materials[stored].finishes(kind));
+            }
         }
         if let Some(stored) = (1..256).find(|&index| used[index] && palette.blocks[index].is_air())
         {
@@ -90,7 +96,14 @@ struct Surface {
     kept: Material,
     /// Whether it is also something that a level does not keep, such as metal.
     has_more: bool,
+    /// A lamp's power and a glass's refraction, unless they are what the editor starts with.
+    power: Option<f32>,
+    refraction: Option<f32>,
 }
+
+const POWER: &str = "_flux";
+const REFRACTION: &str = "_ior";
+const USUAL_REFRACTION: f32 = 0.3;
 
 impl Surface {
     /// `amount` gives an attribute as a share from 0 to 1. The editor keeps the attributes of every
@@ -111,7 +124,18 @@ impl Surface {
             "_blend" => (in_a_blend(clear), in_a_blend(glow), in_a_blend(&["_metal"]) != 0),
             _ => (0, 0, true),
         };
-        Self { kept: Material { transparency, emission }, has_more }
+        Self {
+            kept: Material { transparency, emission },
+            has_more,
+            power: amount(POWER).filter(|&power| emission != 0 && power != 0.0),
+            refraction: amount(REFRACTION)
+                .filter(|&refraction| transparency != 0 && refraction != USUAL_REFRACTION),
+        }
+    }
+
+    fn finishes(&self, kind: u16) -> impl Iterator<Item = Finish> {
+        let amounts = [(POWER, self.power), (REFRACTION, self.refraction)].into_iter();
+        amounts.filter_map(move |(name, amount)| Some(Finish { kind, name, amount: amount? }))
     }
 }
 

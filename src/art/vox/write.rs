@@ -9,16 +9,15 @@ use std::io::Write;
 use std::vec::Vec;
 use std::{format, vec};
 
-use super::MAX_MODEL_EDGE;
-use super::check::MAX_ITEMS;
+use super::check::{MAX_ITEMS, MAX_MODEL_EDGE};
 use super::palette::default_colours;
-use crate::art::canvas::Point;
 use crate::art::error::{Error, cannot_hold, position};
 use crate::art::format::MAX_FILE_BYTES;
+use crate::art::placement::Point;
 use crate::art::progress::Progress;
 use crate::art::scene::Scene;
-use crate::grid::Pos;
-use crate::level::Material;
+use crate::art::warning::Warning;
+use crate::grid::{Pos, Region};
 
 const VERSION: u32 = 150;
 /// The id of no node and no layer.
@@ -28,6 +27,8 @@ const NONE: u32 = u32::MAX;
 const ITEMS_PER_OBJECT: usize = 9;
 const OTHER_ITEMS: usize = 2_000;
 const MAX_OBJECTS: usize = (MAX_ITEMS - OTHER_ITEMS) / ITEMS_PER_OBJECT;
+/// How far from the origin the editor keeps a cell.
+const EDITOR_REACH: i64 = 1_000;
 
 /// One model and its place, in the editor's axes.
 struct Object<'a> {
@@ -41,11 +42,18 @@ fn to_editor([x, y, z]: Pos) -> Point {
     [x.into(), -i64::from(z), y.into()]
 }
 
-pub(in crate::art) fn write(scene: &Scene, out: &mut dyn Write) -> Result<(), Error> {
-    let mut objects = cut_into_models(scene)?;
+pub(in crate::art) fn write(
+    scene: &Scene,
+    out: &mut dyn Write,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), Error> {
+    let mut reached = scene.world.contents();
+    let mut objects = cut_into_models(scene, reached)?;
     for marker in scene.markers.iter().filter(|marker| !marker.name.is_empty()) {
         objects.push(Object::empty(Some(&marker.name), to_editor(marker.pos)));
+        reached = reached.union(Region::at(marker.pos));
     }
+    warnings.extend(beyond_the_editor(reached));
     if objects.is_empty() {
         // Other readers expect a model.
         objects.push(Object::empty(None, [0; 3]));
@@ -55,7 +63,7 @@ pub(in crate::art) fn write(scene: &Scene, out: &mut dyn Write) -> Result<(), Er
             objects.len()
         )));
     }
-    let rest = [graph(&objects)?, palette(scene), materials(&scene.materials)].concat();
+    let rest = [graph(&objects)?, palette(scene), materials(scene)].concat();
     let heads: Vec<_> = objects.iter().map(Object::head).collect();
     let models =
         heads.iter().zip(&objects).flat_map(|(head, model)| [head, model.voxels.as_flattened()]);
@@ -69,13 +77,30 @@ pub(in crate::art) fn write(scene: &Scene, out: &mut dyn Write) -> Result<(), Er
     Ok(parts.try_for_each(|part| out.write_all(part))?)
 }
 
+/// The warning for a box that the editor would cut, with the least move that brings it in.
+fn beyond_the_editor(cells: Region) -> Option<Warning> {
+    if cells.is_empty() {
+        return None;
+    }
+    let mut offset = [0; 3];
+    for (a, shift) in offset.iter_mut().enumerate() {
+        let least = -EDITOR_REACH - i64::from(cells.min[a]);
+        let most = EDITOR_REACH - i64::from(cells.max[a]);
+        if least > most {
+            return Some(Warning::BeyondTheEditor(None));
+        }
+        *shift = 0.clamp(least, most);
+    }
+    (offset != [0; 3]).then_some(Warning::BeyondTheEditor(Some(offset)))
+}
+
 fn too_large() -> Error {
     cannot_hold("the .vox file would pass the limit of 1 GiB")
 }
 
 /// The solid cells, in as few cubes of a model's largest size as a grid from their corner allows.
-fn cut_into_models(scene: &Scene) -> Result<Vec<Object<'_>>, Error> {
-    let (contents, side) = (scene.world.contents(), i64::from(MAX_MODEL_EDGE));
+fn cut_into_models(scene: &Scene, contents: Region) -> Result<Vec<Object<'_>>, Error> {
+    let side = i64::from(MAX_MODEL_EDGE);
     let corner = to_editor([contents.min[0], contents.min[1], contents.max[2]]);
     let (mut cubes, mut count) = (BTreeMap::<Point, Vec<[u8; 4]>>::new(), 0);
     let mut progress = Progress::new(scene.report, "cutting models", contents.size()[2].into());
@@ -170,8 +195,8 @@ fn palette(scene: &Scene) -> Vec<u8> {
     chunk(b"RGBA", &[colours.as_flattened()])
 }
 
-fn materials(by_kind: &[Material]) -> Vec<u8> {
-    let chunks = (1..=255).zip(by_kind.iter().skip(1)).filter_map(|(id, material)| {
+fn materials(scene: &Scene) -> Vec<u8> {
+    let chunks = (1..=255).zip(scene.materials.iter().skip(1)).filter_map(|(id, material)| {
         let [clear, glow] = [material.transparency, material.emission]
             .map(|amount| format!("{:.4}", f32::from(amount) / 255.0));
         let (clear, glow) = (clear.as_str(), glow.as_str());
@@ -183,7 +208,12 @@ fn materials(by_kind: &[Material]) -> Vec<u8> {
                 &[("_type", "_blend"), ("_trans", clear), ("_alpha", clear), ("_emit", glow)]
             }
         };
-        Some(chunk(b"MATL", &[&words(&[id]), &attributes(list)]))
+        let finishes = scene.finishes.iter().filter(|finish| u32::from(finish.kind) == id);
+        let finishes: Vec<_> =
+            finishes.map(|finish| (finish.name, format!("{}", finish.amount))).collect();
+        let mut list = list.to_vec();
+        list.extend(finishes.iter().map(|(name, amount)| (*name, amount.as_str())));
+        Some(chunk(b"MATL", &[&words(&[id]), &attributes(&list)]))
     });
     chunks.flatten().collect()
 }

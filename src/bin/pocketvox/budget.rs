@@ -7,6 +7,7 @@ use pocketvox::{Pos, Region, art, budget};
 use serde::Serialize;
 
 use crate::any_world::Edge;
+use crate::device::Device;
 use crate::failure::{Failure, about};
 use crate::progress::Progress;
 use crate::scene::{Reading, Scene};
@@ -28,27 +29,6 @@ pub(crate) struct Options {
     /// Print one JSON object a line for each file
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Device {
-    Gba,
-    Ds,
-    N64,
-    Playdate,
-    Rp2040,
-}
-
-impl Device {
-    const fn name_and_kib(self) -> (&'static str, u64) {
-        match self {
-            Self::Gba => ("Game Boy Advance", 256 + 32),
-            Self::Ds => ("Nintendo DS", 4 * 1024),
-            Self::N64 => ("Nintendo 64", 4 * 1024),
-            Self::Playdate => ("Playdate", 16 * 1024),
-            Self::Rp2040 => ("RP2040", 264),
-        }
-    }
 }
 
 #[derive(Serialize)]

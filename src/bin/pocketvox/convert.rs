@@ -1,6 +1,6 @@
 //! `pocketvox convert`, and writing a scene to a file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pocketvox::art::{Format, Warning};
 
@@ -31,7 +31,24 @@ impl Target {
     }
 }
 
-pub(crate) fn run(path: &Path, target: &Target, reading: &Reading) -> Result<(), Failure> {
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[arg(value_name = "OUT", value_parser = Target::parse, conflicts_with = "output")]
+    target: Option<Target>,
+    /// OUT, given as the other commands take it
+    #[arg(short, long, value_name = "OUT", value_parser = Target::parse)]
+    output: Option<Target>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub(crate) fn run(options: &Options) -> Result<(), Failure> {
+    let Options { input: path, target, output, reading } = options;
+    let Some(target) = target.as_ref().or(output.as_ref()) else {
+        return Err(Failure::Usage("name the file to write: pocketvox convert IN OUT".to_owned()));
+    };
     if target.format == Format::Vwr && reading.edge.is_some_and(|edge| edge != Edge::Ten) {
         return Err(Failure::Usage(
             "a .vwr file always has --edge 10; leave it out, or write a .pvx file instead"
@@ -41,7 +58,7 @@ pub(crate) fn run(path: &Path, target: &Target, reading: &Reading) -> Result<(),
         return Err(Failure::Usage("only a .pvx file has an --identity".to_owned()));
     }
     let input = Input::read(path)?;
-    let stays = input.format == input::Format::Level(target.format) && reading.origin.is_none();
+    let stays = input.format == input::Format::Level(target.format) && !reading.moves();
     if stays && target.format == Format::Vwr {
         let (header, file) = about(path, || verbatim::vwr(&input.bytes))?;
         if !header.fits_the_game() {

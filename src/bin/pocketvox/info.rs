@@ -36,6 +36,8 @@ pub(crate) fn run(path: &Path, as_json: bool, slot: u8, reading: &Reading) -> Re
         return output::print(&terminal::json(&facts.into_iter().collect::<Value>())?);
     }
     let shown = facts.into_iter().map(|(name, value)| match value {
+        // Without its prefix, a number that is pasted into a build script would be read as decimal.
+        Value::String(digits) if name == "identity" => (name, format!("0x{digits}")),
         Value::String(text) => (name, text),
         Value::Null => (name, "none".to_owned()),
         other => (name, other.to_string().replace(',', ", ")),
@@ -81,11 +83,14 @@ fn hex(number: u32) -> Value {
 fn describe_level(scene: &Scene) -> Facts {
     let (world, extent) = (&*scene.world, scene.extent());
     let digest = Digest::of(world, extent);
+    let piece = Some(world.contents()).filter(|piece| !piece.is_empty());
     let mut facts = vec![
         ("cell_type", cell_type(world.cell_bytes())),
         ("edge", json!(world.edge())),
         ("origin", json!(extent.min)),
         ("size", json!(extent.size())),
+        ("piece_origin", json!(piece.map(|piece| piece.min))),
+        ("piece_size", json!(piece.map(|piece| piece.size()))),
         ("non_air", json!(digest.non_air)),
         ("records", json!(digest.records)),
         ("blocks_crc32", hex(digest.blocks_crc32)),

@@ -6,6 +6,7 @@ mod any_world;
 mod budget;
 mod convert;
 mod demo;
+mod device;
 mod digest;
 mod failure;
 mod info;
@@ -56,14 +57,7 @@ enum Command {
         reading: Reading,
     },
     /// Write a level in the format that OUT's extension names: .pvx, .vox, .vwr or .vch
-    Convert {
-        #[arg(value_name = "IN")]
-        input: PathBuf,
-        #[arg(value_name = "OUT", value_parser = Target::parse)]
-        output: Target,
-        #[command(flatten)]
-        reading: Reading,
-    },
+    Convert(convert::Options),
     /// Draw a level, or the demo level with no file, as a PNG: isometric, or lit from an eye
     Render(render::Options),
     /// Write the save that turns BASE into EDITED
@@ -100,7 +94,7 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Budget(options) => budget::run(&options),
         Command::Info { file, json, slot, reading } => info::run(&file, json, slot, &reading),
-        Command::Convert { input, output, reading } => convert::run(&input, &output, &reading),
+        Command::Convert(options) => convert::run(&options),
         Command::Render(options) => render::run(&options),
         Command::Diff { base, edited, output } => saves::diff(&base, &edited, &output),
         Command::Patch { base, save, slot, reading, output } => {

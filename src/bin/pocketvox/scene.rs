@@ -18,7 +18,11 @@ pub(crate) struct Reading {
     /// The chunk edge [default: the file's, or 16 for .vox and .json]
     #[arg(long)]
     pub(crate) edge: Option<Edge>,
-    /// Move the level so that its lowest corner lies here; 0,0,0 often saves RAM
+    /// Move the level by this much
+    #[arg(long, value_name = "X,Y,Z", value_parser = units::parse_position, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "origin")]
+    pub(crate) offset: Option<Pos>,
+    /// Move the level so that its lowest corner lies here; 0,0,0 often saves RAM. Not with --identity
     #[arg(long, value_name = "X,Y,Z", value_parser = units::parse_position, allow_hyphen_values = true)]
     pub(crate) origin: Option<Pos>,
     /// The level's identity in hex, so that saves outlive a mended level [default: the file's, or a
@@ -28,6 +32,10 @@ pub(crate) struct Reading {
     /// Take kinds from the indices in a .vox file, even if its palette was reordered in the editor
     #[arg(long)]
     pub(crate) stored_indices: bool,
+    /// Take kinds from the numbers that the editor shows. With --identity, a reordered palette needs
+    /// this or --stored-indices
+    #[arg(long, conflicts_with = "stored_indices")]
+    pub(crate) shown_indices: bool,
     /// Keep only the markers of .vox objects of this name, not their voxels; a final * matches any
     /// ending. May be repeated
     #[arg(long, value_name = "NAME")]
@@ -36,13 +44,20 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn import(&self) -> Import {
-        let import = Import::new()
+        let mut import = Import::new()
             .edge(self.edge.map(|edge| edge as usize))
+            .offset(self.offset)
             .origin(self.origin)
             .identity(self.identity)
-            .stored_indices(self.stored_indices)
             .progress(progress::report);
+        if self.stored_indices || self.shown_indices {
+            import = import.stored_indices(self.stored_indices);
+        }
         self.marker_only.iter().fold(import, Import::marker_only)
+    }
+
+    pub(crate) fn moves(&self) -> bool {
+        self.origin.is_some() || self.offset.is_some()
     }
 
     /// A file, or the demo level without one.
@@ -52,9 +67,11 @@ impl Reading {
         }
         let mut art = art::Scene::new(&demo::world()?)?;
         art.colours = Some(demo::COLOURS.to_vec());
-        if self.edge.is_some() || self.origin.is_some() {
-            art = art
-                .arranged(self.edge.map_or(art.world.edge(), |edge| edge as usize), self.origin)?;
+        if self.edge.is_some() || self.moves() {
+            // The flags apply as they would to the file that `pocketvox demo` writes.
+            let mut file = Vec::new();
+            art.write(art::Format::Pvx, &mut file)?;
+            art = self.import().read(&file)?;
         }
         Ok(Scene { name: "demo level".into(), art })
     }

@@ -5,6 +5,7 @@ use pocketvox::query::ONE;
 use pocketvox::view::{Frustum, MAX_RANGE, View};
 
 use crate::failure::Failure;
+use crate::units::parse_list;
 
 pub(super) type Vector = [f64; 3];
 
@@ -32,16 +33,32 @@ pub(super) struct Options {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_RANGE)))]
     range: u32,
     /// Kinds to see through, besides those that the level's materials name
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', requires = "eye")]
-    pub(super) glass: Vec<u32>,
+    #[arg(long, value_name = "KIND,…", value_parser = parse_kinds, requires = "eye")]
+    glass: Vec<Kinds>,
     /// Kinds that glow, besides those that the level's materials name
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', requires = "eye")]
-    pub(super) glow: Vec<u32>,
+    #[arg(long, value_name = "KIND,…", value_parser = parse_kinds, requires = "eye")]
+    glow: Vec<Kinds>,
+}
+
+impl Options {
+    pub(super) fn is_glass(&self, kind: u32) -> bool {
+        self.glass.iter().any(|kinds| kinds.contains(&kind))
+    }
+
+    pub(super) fn glows(&self, kind: u32) -> bool {
+        self.glow.iter().any(|kinds| kinds.contains(&kind))
+    }
+}
+
+/// The kinds in one use of a flag.
+type Kinds = Vec<u32>;
+
+fn parse_kinds(text: &str) -> Result<Kinds, &'static str> {
+    parse_list(text).ok_or("expected kinds, such as 5,6")
 }
 
 fn parse_point(text: &str) -> Result<Vector, &'static str> {
-    let parts: Result<Vec<f64>, _> = text.split(',').map(|part| part.trim().parse()).collect();
-    let point = parts.ok().and_then(|parts| Vector::try_from(parts).ok());
+    let point = parse_list(text).and_then(|parts| Vector::try_from(parts).ok());
     let cells = f64::from(i32::MIN)..f64::from(i32::MAX);
     point
         .filter(|point| point.iter().all(|part| cells.contains(part)))

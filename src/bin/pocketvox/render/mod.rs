@@ -39,6 +39,12 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<(), Failure> {
     output::refuse_inputs(&options.output, options.file.as_deref().as_slice())?;
+    if options.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
+        return Err(Failure::Usage(format!(
+            "{}: the picture is a PNG, so its name must end in .png",
+            options.output.display()
+        )));
+    }
     let camera = Camera::new(&options.camera)?;
     let scene = options.reading.open(options.file.as_deref())?;
     let is_packed = scene.world.is_packed();
@@ -71,10 +77,10 @@ fn from_eye<V: Voxel>(
     let paint = |value| {
         let kind = kind_of(value);
         let mut material = scene.materials.get(kind as usize).copied().unwrap_or_default();
-        if options.glass.contains(&kind) {
+        if options.is_glass(kind) {
             material.transparency = GLASS;
         }
-        if options.glow.contains(&kind) {
+        if options.glows(kind) {
             material.emission = u8::MAX;
         }
         Paint { kind, colour: colour_of(scene, kind), material }
