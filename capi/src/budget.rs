@@ -106,11 +106,6 @@ pub extern "C" fn pv_palette_bytes(edge: u32, values: usize) -> usize {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn pv_banks_bytes(save_len: usize, erase_size: usize) -> usize {
-    budget::banks(save_len, erase_size)
-}
-
-#[unsafe(no_mangle)]
 pub extern "C" fn pv_journal_range_bytes(
     save_len: usize,
     chunks: usize,

@@ -10,7 +10,7 @@ use crate::edges::{EDGES, Edged, Family, for_edge, on_edge};
 use crate::handle::{self, Site};
 use crate::memory;
 use crate::status::{PV_BAD_HANDLE, PV_NULL, PvStatus, Refusal, finished, found, given, status};
-use crate::types::PvPos;
+use crate::types::{PvBox, PvPos};
 
 pub(crate) struct Levels;
 
@@ -82,6 +82,18 @@ macro_rules! on_level {
         let $name = handle::shared($name)?.level.ok_or(PV_BAD_HANDLE)?;
         on_edge!($name => $body)
     }};
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_level_piece(
+    level: *const PvBase,
+    cells: Option<&mut PvBox>,
+) -> PvStatus {
+    status(|| {
+        let (cells, piece) = (given(cells)?, on_level!(level => level.piece()));
+        *cells = found((!piece.is_empty()).then_some(piece))?.into();
+        Ok(())
+    })
 }
 
 #[repr(C)]

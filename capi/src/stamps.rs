@@ -47,7 +47,7 @@ pub unsafe extern "C" fn pv_stamp(
         let (piece, stamp) = (&handle::shared(piece)?.cells, given(stamp)?);
         on_edge!(piece => {
             let piece = *piece;
-            let part = part.map_or_else(|| piece.bounds(), |&part| part.into());
+            let part = part.map_or_else(|| piece.piece(), |&part| part.into());
             let chunks = grid::chunks_covering::<EDGE>(part);
             check_size(world, part)?;
             put(world, piece, chunks, &|chunk, at| piece.next_record(chunk, at), stamp.of(part))

@@ -1,11 +1,8 @@
 //! What a world's bytes are spent on, and giving them back.
 
-use core::ffi::c_void;
-
 use vox::Error;
 use vox::world::Step;
 
-use crate::memory;
 use crate::status::{PvStatus, given, status, tell};
 use crate::types::PvPos;
 use crate::world::{PvWorld, on_world};
@@ -58,20 +55,6 @@ pub unsafe extern "C" fn pv_chunk_info(
         let (bytes, is_changed) = known.ok_or(Error::OutOfBounds)?;
         *info = PvChunkInfo { bytes, is_changed };
         Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pv_chunk_cache(
-    world: *mut PvWorld,
-    chunk: PvPos,
-    scratch: *mut c_void,
-    scratch_len: usize,
-) -> PvStatus {
-    status(|| {
-        Ok(on_world!(mut world => {
-            world.cache_chunk(chunk.into(), memory::scratch(scratch, scratch_len)?)
-        })?)
     })
 }
 

@@ -35,7 +35,6 @@ static void terrain_is_the_same_by_cells_and_by_boxes(void) {
         const PvBase *base;
         PvWorld *world;
         PvBaseInfo info;
-        PvChunkInfo chunk;
         int calls = 0, i = 0;
         if (way == 0) OK(pv_base_of_generator(SIZED(base_memory), 16, &(PvGenerator){NULL, 9, hill_cell}, &base));
         else OK(pv_base_of_painter(SIZED(base_memory), 16, &(PvPainter){&calls, 9, way == 1 ? paint_columns : paint_sections}, &base));
@@ -45,11 +44,6 @@ static void terrain_is_the_same_by_cells_and_by_boxes(void) {
         OK(pv_read_box(world, cells, blocks, 9 * 12 * 9));
         FOR_EACH_CELL(pos, cells) CHECK(blocks[i++] == hill_cell(NULL, pos));
         CHECK(calls == (way == 0 ? 0 : 8) && at(world, POS(3, 1, 1)) == STONE && at(world, POS(3, 2, 1)) == AIR);
-
-        OK(pv_chunk_cache(world, POS(0, 0, 0), SCRATCH(PV_SCRATCH_BYTES(16))));
-        OK(pv_chunk_info(world, POS(0, 0, 0), &chunk));
-        calls = 0;
-        CHECK(chunk.bytes > 0 && !chunk.is_changed && at(world, POS(3, 1, 1)) == STONE && calls == 0);
     }
 }
 
@@ -100,7 +94,23 @@ static void stamps_turn_and_bring_records(void) {
     GIVES(pv_stamp(world, demo, &part, &(PvStamp){.to = {30, 0, 0}}), PV_OUT_OF_BOUNDS);
 }
 
+static void a_level_is_stamped_without_the_padding_of_its_chunks(void) {
+    static uint8_t level_memory[PV_BASE_BYTES];
+    const PvBase *chapel;
+    PvWorld *level, *world = over_air(16, BOX(0, 0, 0, 1, 1, 1));
+    PvBox piece;
+    OK(pv_level_open(SIZED(level_memory), FILE_IN_ROM(chapel_pvx), &chapel));
+    OK(pv_world_over(SIZED(other_memory), chapel, NULL, &level));
+    OK(pv_level_piece(chapel, &piece));
+    CHECK(same(piece.min, POS(0, 0, 0)) && piece.max.x == 10);
+    OK(pv_fill_box(world, info_of(world).bounds, WATER));
+    OK(pv_stamp(world, chapel, NULL, &(PvStamp){0}));
+    FOR_EACH_CELL(pos, piece) CHECK(at(world, pos) == at(level, pos));
+    CHECK(at(world, POS(piece.max.x + 1, 0, 0)) == WATER);
+}
+
 void test_bases(void) {
+    a_level_is_stamped_without_the_padding_of_its_chunks();
     terrain_is_the_same_by_cells_and_by_boxes();
     a_level_lies_on_terrain();
     stamps_turn_and_bring_records();

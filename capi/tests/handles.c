@@ -17,7 +17,6 @@ void test_sizes(void) {
     for (uint32_t n = 0; n <= 255; n++) {
         CHECK(pv_view_bytes(n) == PV_VIEW_BYTES(n) && pv_world_bytes(n) == PV_WORLD_BYTES(n));
         CHECK(pv_changed_cells_bytes(n, 100) == PV_CHANGED_CELLS_BYTES(n, 100));
-        CHECK(pv_banks_bytes(n, 1) == PV_BANKS_BYTES(n, 1) && pv_banks_bytes(n, 64) == PV_BANKS_BYTES(n, 64));
     }
     CHECK(pv_store_bytes(64, 2) == PV_STORE_BYTES(64, 2) && pv_store_bytes(2, 4) == PV_STORE_BYTES(2, 4));
 
@@ -30,7 +29,7 @@ void test_sizes(void) {
     CHECK(pv_light_bytes(8, 8) == SIZE_MAX && pv_view_bytes(256) == SIZE_MAX);
     CHECK(pv_world_bytes((1 << 24) + 1) == SIZE_MAX && pv_changed_cells_bytes(SIZE_MAX, 1) == SIZE_MAX);
     CHECK(pv_store_bytes(48, 2) == SIZE_MAX && pv_store_bytes(1, 2) == SIZE_MAX && pv_store_bytes(64, 3) == SIZE_MAX);
-    CHECK(pv_banks_bytes(48, 0) == SIZE_MAX && pv_journal_range_bytes(48, 1, 1, 0) == SIZE_MAX);
+    CHECK(pv_journal_range_bytes(48, 1, 1, 0) == SIZE_MAX);
 }
 
 static void a_refused_world_leaves_the_old_one(void) {
@@ -87,7 +86,7 @@ static void only_a_world_passes_for_one(void) {
 
     OK(pv_banks_open(SIZED(copy), &storage, 0, sizeof sram, &found, &banks));
     GIVES(pv_get((PvWorld *)banks, POS(1, 1, 1), &block), PV_BAD_HANDLE);
-    GIVES(pv_banks_begin((PvBanks *)world, world, NULL, 0), PV_BAD_HANDLE);
+    GIVES(pv_banks_inspect((PvBanks *)world, NULL, 0, NULL), PV_BAD_HANDLE);
     GIVES(pv_world_over(SIZED(memory), (PvBase *)world, NULL, &world), PV_BAD_HANDLE);
     /* A handle of another kind in its memory ends it. */
     OK(pv_banks_open(SIZED(other_memory), &storage, 0, sizeof sram, &found, &banks));
@@ -120,7 +119,7 @@ void test_errors(void) {
     OK(pv_world_create(memory, PV_HANDLE_BYTES + last_error.needed, 16, BOX(0, 0, 0, 0, 0, 0), NULL, &world));
     OK(pv_set(world, POS(1, 1, 1), GOLD));
     CHECK(info_of(world).free_bytes == 0);
-    GIVES(pv_chunk_cache(world, POS(0, 0, 0), SCRATCH(PV_SCRATCH_BYTES(16) - 1)), PV_TOO_SMALL);
+    GIVES(pv_save_len(world, 0, SCRATCH(PV_SCRATCH_BYTES(16) - 1), &(size_t){0}), PV_TOO_SMALL);
     CHECK(last_error.needed == PV_SCRATCH_BYTES(16));
 
     const PvError bare = {.status = PV_NULL};

@@ -33,10 +33,11 @@ void test_saves(uint32_t edge) {
 
     /* Two chunks in one file come back one at a time. */
     OK(pv_changes_len(world, POS(-1, -1, -1), SAVE_SCRATCH, &len));
-    OK(pv_world_move_window(world, POS(50, 0, 0), keep_chunk, &kept));
+    CHECK(keep_chunk(&kept, world, POS(-1, -1, -1)) && keep_chunk(&kept, world, POS(0, 0, 0)));
+    OK(pv_world_reset(world, BOX(50, 0, 0, 51, 1, 1)));
     GIVES(pv_changes_apply_first(world, kept.bytes, kept.len, SAVE_SCRATCH, &chunk, &used), PV_CHUNK_OUTSIDE);
     CHECK(used == len && same(chunk, POS(-1, -1, -1)) && last_error.has_chunk && same(last_error.chunk, chunk));
-    OK(pv_world_move_window(world, window.min, keep_chunk, &kept));
+    OK(pv_world_travel(world, window.min));
     OK(pv_changes_apply(world, kept.bytes, kept.len, SAVE_SCRATCH));
     CHECK(at(world, POS(-1, -1, -1)) == GOLD && at(world, POS(1, 1, 1)) == AIR);
     OK(pv_changes_apply_first(world, kept.bytes + len, kept.len - len, SAVE_SCRATCH, &chunk, &used));
@@ -93,56 +94,56 @@ static void new_flash(void) {
     flash.words_left = flash.torn = -1, flash.is_worn = false;
 }
 
-static PvStatus finish(PvBanks *banks, PvWorld *world) {
-    PvStatus status = PV_OK;
-    for (bool done = false; !done && status == PV_OK;) status = pv_banks_step(banks, world, 1, SAVE_SCRATCH, &done);
-    return status;
+static void put_word(File *file, uint32_t word) {
+    const uint8_t bytes[] = {word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24};
+    CHECK(append(file, SIZED(bytes)));
 }
 
-static PvWorld *game_with(PvBlock block) {
+/* Lays out a bank as docs/banks.md describes it, with a save in which one cell is `block`. */
+static void put_bank(uint32_t number, PvBlock block, const char state[4]) {
+    static File bank;
     PvWorld *world = new_game(16, 4096);
+    uint32_t crc = UINT32_MAX;
+    size_t len;
     OK(pv_set(world, POS(1, 1, 1), block));
-    OK(pv_set(world, POS(-1, 1, 1), block));
-    return world;
+    OK(pv_save_len(world, 4, SAVE_SCRATCH, &len));
+    bank.len = 0;
+    CHECK(append(&bank, (const uint8_t *)"PVXB", 4));
+    put_word(&bank, number);
+    put_word(&bank, (uint32_t)len);
+    OK(pv_save_write(world, state, 4, &(PvWriter){&bank, append}, SAVE_SCRATCH));
+    for (size_t i = 0; i < bank.len; i++) {
+        crc ^= bank.bytes[i];
+        for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0x82F63B78 : 0);
+    }
+    put_word(&bank, ~crc);
+    memcpy(flash.bytes + number * SECTOR, bank.bytes, bank.len);
 }
 
 void test_banks(void) {
     static uint8_t handle[PV_HANDLE_BYTES];
-    PvWorld *world = game_with(GOLD);
+    PvWorld *world = new_game(16, 4096);
     PvBanks *banks;
     uint8_t found;
     char state[4];
-    bool done = false;
     new_flash();
     OK(pv_banks_open(SIZED(handle), &storage, 0, 2 * SECTOR, &found, &banks));
     CHECK(found == PV_BANKS_EMPTY);
     GIVES(pv_banks_load(banks, world, SAVE_SCRATCH), PV_NO_SAVE);
 
-    /* "New game" in the same memory, with as many edits, between any two steps. */
-    int steps = 0;
-    for (; !done; steps++) {
-        OK(pv_banks_begin(banks, world = game_with(GOLD), "one", 4));
-        for (int i = 0; i < steps; i++) OK(pv_banks_step(banks, world, 1, SAVE_SCRATCH, &done));
-        CHECK(game_with(WATER) == world);
-        if (!done) GIVES(finish(banks, world), PV_EDITED);
-    }
-    CHECK(steps > 3);
+    put_bank(0, GOLD, "one");
+    put_bank(1, WATER, "two");
+    OK(pv_banks_open(SIZED(handle), &storage, 0, 2 * SECTOR, &found, &banks));
+    OK(pv_banks_inspect(banks, SIZED(state), NULL));
+    CHECK(found == PV_BANKS_GOOD && strcmp(state, "two") == 0);
 
-    OK(pv_banks_begin(banks, world, "two", 4));
-    flash.is_worn = true;
-    GIVES(finish(banks, world), PV_NOT_KEPT);
-    flash.is_worn = false, flash.words_left = 3;
-    GIVES(finish(banks, world), PV_IO);
+    flash.torn = SECTOR + 3 * WORD;
     GIVES(pv_banks_open(SIZED(handle), &storage, 1, 2 * SECTOR, &found, &banks), PV_INVALID);
     GIVES(pv_banks_open(SIZED(handle), &storage, 0, 2 * SECTOR, &found, &banks), PV_IO);
     OK(pv_banks_open_ecc(SIZED(handle), &storage, flash_was_torn, 0, 2 * SECTOR, &found, &banks));
     OK(pv_banks_inspect(banks, SIZED(state), NULL));
     OK(pv_banks_load(banks, world, SAVE_SCRATCH));
     CHECK(found == PV_BANKS_RECOVERED && strcmp(state, "one") == 0 && at(world, POS(1, 1, 1)) == GOLD);
-
-    OK(pv_banks_delete(banks));
-    OK(pv_banks_open_ecc(SIZED(handle), &storage, flash_was_torn, 0, 2 * SECTOR, &found, &banks));
-    CHECK(found == PV_BANKS_EMPTY);
 }
 
 static PvJournal *open_slot(uint8_t slot, uint8_t holding) {

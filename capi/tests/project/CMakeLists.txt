@@ -21,7 +21,6 @@ file(GLOB test_sources tests/*.c tests/levels.S)
 add_executable(tests ${test_sources} ${START})
 target_compile_options(tests PRIVATE -Wa,-I${CMAKE_SOURCE_DIR})
 add_executable(endless examples/endless.c ${START})
-add_executable(own_chunks examples/own_chunks.c ${START})
 
 # These two are only measured.
 add_executable(least least.c)
