@@ -28,6 +28,11 @@ if(rust_target)
 else()
     set(cargo "${POCKETVOX_CARGO}")
 endif()
+# The Playdate's loader moves a game and mends whole words, but not an address that is split over MOVW
+# and MOVT. No flag tells its SDK from others, and position-independent code suits them all.
+if(rust_target STREQUAL thumbv7em-none-eabihf)
+    set(rustc_options -- -Crelocation-model=pic)
+endif()
 list(TRANSFORM POCKETVOX_EDGES PREPEND edge- OUTPUT_VARIABLE features)
 list(JOIN features , features)
 
@@ -35,8 +40,8 @@ list(JOIN features , features)
 set(object "${PROJECT_BINARY_DIR}/pocketvox.o")
 add_custom_target(pocketvox_cargo
     COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS CARGO_PROFILE_RELEASE_OPT_LEVEL=${POCKETVOX_OPT_LEVEL}
-            ${cargo} build --quiet --release --locked --no-default-features --features ${features}
-            --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target-dir "${POCKETVOX_CARGO_DIR}"
+            ${cargo} rustc --quiet --release --locked --no-default-features --features ${features}
+            --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target-dir "${POCKETVOX_CARGO_DIR}" ${rustc_options}
     COMMAND "${CMAKE_COMMAND}" "-DAR=${CMAKE_AR}" "-DOBJECT=${object}"
             "-DARCHIVE=${POCKETVOX_CARGO_DIR}/${rust_target}/release/libpocketvox.a"
             -P "${PROJECT_SOURCE_DIR}/cmake/OwnObject.cmake"

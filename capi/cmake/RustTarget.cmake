@@ -8,6 +8,10 @@ function(pocketvox_rust_target result)
     execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -dM -E "${PROJECT_BINARY_DIR}/empty.c"
                     OUTPUT_VARIABLE macros)
 
+    if(macros MATCHES "__XTENSA__ ")
+        message(FATAL_ERROR "pocketvox does not serve Xtensa processors: the ESP32, ESP32-S2 and ESP32-S3.")
+    endif()
+
     set(mode arm)
     if(macros MATCHES "__thumb__ ")
         set(mode thumb)
@@ -28,9 +32,15 @@ function(pocketvox_rust_target result)
         string(TOLOWER "${CMAKE_MATCH_1}" architecture)
         string(REPLACE _ . architecture ${architecture})
         set(target thumbv${architecture}-none-${abi})
-    elseif(macros MATCHES "__riscv_xlen 32" AND macros MATCHES "__riscv_compressed "
-           AND macros MATCHES "__riscv_mul " AND macros MATCHES "__riscv_float_abi_soft ")
-        set(target riscv32imc-unknown-none-elf)
+    elseif(macros MATCHES "__riscv_xlen 32" AND macros MATCHES "__riscv_compressed " AND macros MATCHES "__riscv_mul ")
+        # The linker refuses to mix ways of passing floats, even in code that passes none.
+        if(macros MATCHES "__riscv_float_abi_single " AND macros MATCHES "__riscv_atomic ")
+            set(target riscv32imafc-unknown-none-elf)
+        elseif(macros MATCHES "__riscv_float_abi_soft " AND macros MATCHES "__riscv_atomic ")
+            set(target riscv32imac-unknown-none-elf)
+        elseif(macros MATCHES "__riscv_float_abi_soft ")
+            set(target riscv32imc-unknown-none-elf)
+        endif()
     endif()
 
     if(NOT target)

@@ -20,9 +20,22 @@ link_libraries(pocketvox::pocketvox)
 file(GLOB test_sources tests/*.c tests/levels.S)
 add_executable(tests ${test_sources} ${START})
 target_compile_options(tests PRIVATE -Wa,-I${CMAKE_SOURCE_DIR})
-add_executable(endless examples/endless.c ${START})
+file(GLOB examples examples/*.c)
+foreach(source ${examples})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source} ${START})
+endforeach()
 
-# These two are only measured.
+# These three are only measured.
 add_executable(least least.c)
+add_executable(least_saving least.c)
+target_compile_definitions(least_saving PRIVATE WITH_JOURNAL)
 add_executable(nothing least.c)
 target_compile_definitions(nothing PRIVATE WITHOUT_POCKETVOX)
+
+# A game for the Playdate keeps its relocations, for the loader.
+add_executable(pdex least.c)
+target_compile_definitions(pdex PRIVATE WITH_JOURNAL)
+target_compile_options(pdex PRIVATE -mword-relocations)
+target_link_options(pdex PRIVATE -nostartfiles -T${CMAKE_SOURCE_DIR}/playdate.ld -Wl,--emit-relocs)
+add_executable(playdate_loader playdate_loader.c ${START})

@@ -1,5 +1,6 @@
 /* The vector table for QEMU's mps2 boards. newlib's start-up does the rest through semihosting. */
 #include <stdint.h>
+#include <stdlib.h>
 
 extern void _start(void);
 
@@ -12,4 +13,6 @@ static void reset(void) {
     _start();
 }
 
-__attribute__((section(".vectors"), used)) const uintptr_t vectors[] = {0x20010000, (uintptr_t)reset};
+static void fault(void) { exit(3); }
+
+__attribute__((section(".vectors"), used)) const uintptr_t vectors[] = {0x20010000, (uintptr_t)reset, (uintptr_t)fault, (uintptr_t)fault};
