@@ -1,5 +1,8 @@
 //! One base placed on another.
 
+mod cursor;
+
+use self::cursor::{Cursor, Source};
 use super::Base;
 use crate::bits::{Crc32, bytes};
 use crate::cells::{Cells, Held, Mask, Target};
@@ -127,6 +130,10 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
         self.air_held(pos, &mut { Held::NOTHING })
     }
 
+    fn extent(&self) -> Region {
+        self.under.extent().union(self.placed)
+    }
+
     fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
         let air = self.under.air_held(pos, held)?;
         if air.intersection(self.placed).is_empty() {
@@ -149,13 +156,10 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
         if part.intersection(self.placed).is_empty() && self.under.bounds().encloses(*part) {
             self.under.test_part(part, mask);
         } else {
-            mask.test_cells(part, &|pos| self.get(pos));
+            mask.test_boxes(part, self);
         }
     }
 }
-
-/// A cursor's low bits count the chunks that are done: the one under, then up to eight of the top's.
-const SOURCE_BITS: u32 = 4;
 
 impl<T: Base<EDGE>, U: Base<EDGE, Voxel = T::Voxel>, const EDGE: usize> Base<EDGE>
     for Layered<T, U>
@@ -170,38 +174,36 @@ impl<T: Base<EDGE>, U: Base<EDGE, Voxel = T::Voxel>, const EDGE: usize> Base<EDG
     }
 
     fn next_record(&self, chunk: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        let cells = grid::chunk_cells::<EDGE>(chunk)?;
-        let landing = cells.intersection(self.placed);
-        let sources = if landing.is_empty() {
-            landing
-        } else {
-            landing.shifted(grid::sub([0; 3], self.offset))
-        };
+        let landing = grid::chunk_cells::<EDGE>(chunk)?.intersection(self.placed);
+        if landing.is_empty() {
+            return self.under.next_record(chunk, cursor);
+        }
+        let top_chunks =
+            grid::chunks_covering::<EDGE>(landing.shifted(grid::sub([0; 3], self.offset)));
         loop {
-            let (source, mut inner) = (*cursor & ((1 << SOURCE_BITS) - 1), *cursor >> SOURCE_BITS);
-            let record = match source.checked_sub(1) {
-                None => self.under.next_record(chunk, &mut inner),
-                Some(number) => {
-                    let from = grid::chunks_covering::<EDGE>(sources).positions().nth(number)?;
-                    let record = self.top.next_record(from, &mut inner);
+            let mut place = Cursor::unpack(*cursor);
+            let record = match place.source {
+                Source::Under => place.next(&|inner| self.under.next_record(chunk, inner)),
+                Source::Top(number) => {
+                    let from = top_chunks.positions().nth(number)?;
+                    let record = place.next(&|inner| self.top.next_record(from, inner));
                     record
                         .map(|record| Record { pos: grid::add(record.pos, self.offset), ..record })
                 }
             };
-            *cursor = if record.is_some() { inner << SOURCE_BITS | source } else { source + 1 };
-            let shows = |record: &Record<'_>| match source {
-                0 => self.covering(record.pos).is_none(),
-                _ => landing.contains(record.pos),
+            let Some(record) = record else {
+                *cursor = Cursor::at_start_of(place.source.next()).pack();
+                continue;
             };
-            if record.as_ref().is_some_and(shows) {
-                return record;
+            *cursor = place.pack();
+            let shows = match place.source {
+                Source::Under => self.covering(record.pos).is_none(),
+                Source::Top(_) => landing.contains(record.pos),
+            };
+            if shows {
+                return Some(record);
             }
         }
-    }
-
-    fn write_part(&self, part: &Region, target: &mut Target<'_, T::Voxel>) {
-        self.under.write_part(part, target);
-        self.cover(part, target);
     }
 
     fn passing_box(&self, cells: &Region, test: &dyn Fn(T::Voxel) -> bool) -> Region {
