@@ -21,6 +21,7 @@
 //! | Read a level from ROM | [`level`] |
 //! | Save the player's changes while the game goes on | [`save::Journal`] |
 //! | Draw, light, aim and collide | [`mesh`], [`view`], [`light`], [`query`] |
+//! | Keep the cells around a first-person player unpacked and lit | [`neighbourhood`] |
 //! | Read and write VCH1 and VWR1 | [`codec`] |
 //! | Know what it costs | [`budget`] |
 //! | Turn a `.vox` file into a level in `build.rs` | `art`, with the feature of that name |
@@ -62,6 +63,7 @@ pub mod level;
 pub mod light;
 pub mod mesh;
 mod metadata;
+pub mod neighbourhood;
 mod palette;
 pub mod query;
 pub mod save;

@@ -16,6 +16,7 @@ mod entropy;
 mod world;
 
 use crate::grid::{Edge, MAX_EDGE};
+use crate::neighbourhood::Layout;
 use crate::palette::Shape;
 pub use crate::save::journal_sizes::*;
 use crate::voxel::Voxel;
@@ -74,6 +75,11 @@ pub const fn mesher<V: Voxel>(edge: usize) -> usize {
     }
     let (masks, cells) = ((3 * edge + 6) * edge + 1, (edge + 1) * edge * edge);
     masks * size_of::<u32>() + cells * size_of::<V>()
+}
+
+/// The memory that a game lends to a [`Neighbourhood`](crate::neighbourhood::Neighbourhood).
+pub const fn neighbourhood(layout: Layout) -> usize {
+    layout.words().saturating_mul(size_of::<u32>())
 }
 
 /// A save with no changes and this much of the game's own state.

@@ -10,8 +10,8 @@ use core::fmt;
 
 pub(crate) use self::sieve::{SMALL, Sieve};
 pub(crate) use self::span::Span;
-use super::{Cells, Parts, entry};
-use crate::bits::bytes::part_mut;
+use super::{Cells, Parts, below_air, entry};
+use crate::bits::bytes::{self, part_mut};
 use crate::error::Invariant;
 use crate::grid::{self, Crop, Pos, Region};
 use crate::voxel::Voxel;
@@ -38,11 +38,11 @@ fn clear(region: &Region, rows: &mut [u32]) -> usize {
 /// that lie under the source's.
 #[inline(never)]
 pub(crate) fn inside(source: &(impl Cells + ?Sized), region: &Region) -> Option<Region> {
-    Some(region.intersection(source.bounds())).filter(|part| !part.is_empty())
+    Some(region.intersection(source.extent())).filter(|part| !part.is_empty())
 }
 
 impl<'a, V: Voxel> Mask<'a, V> {
-    /// Tests a box that is at most 32 cells wide. Cells outside the bounds do not pass.
+    /// Tests a box that is at most 32 cells wide. Cells outside the extent do not pass.
     #[inline(always)]
     pub(crate) fn read(
         source: &(impl Cells<Voxel = V> + ?Sized),
@@ -53,7 +53,7 @@ impl<'a, V: Voxel> Mask<'a, V> {
         Self::read_part(source, region, inside(source, region).as_ref(), test, rows);
     }
 
-    /// [`Self::read`] with only the cells of `part`, which lies inside the box and the bounds.
+    /// [`Self::read`] with only the cells of `part`, which lies inside the box and the extent.
     #[inline(always)]
     pub(crate) fn read_part(
         source: &(impl Cells<Voxel = V> + ?Sized),
@@ -119,6 +119,41 @@ impl<'a, V: Voxel> Mask<'a, V> {
     #[inline(never)]
     pub(crate) fn fill(&mut self, part: &Region, passes: bool) {
         self.update_rows(part, part.min, |_, _| if passes { u32::MAX } else { 0 });
+    }
+
+    /// Tests `part` through a source's `read_box`, but for the air that the source knows of.
+    ///
+    /// The boxes are as tall as they can be, since terrain is mostly worked out by columns.
+    pub(crate) fn test_boxes(&mut self, part: &Region, source: &(impl Cells<Voxel = V> + ?Sized)) {
+        const MOST_CELLS: usize = 128;
+        const MOST_HEIGHT: u32 = 32;
+        let skips_air = !(self.test)(V::AIR);
+        let wanted = |region| if skips_air { below_air(source, region) } else { region };
+        let part = wanted(*part);
+        let height = part.size()[1].clamp(1, MOST_HEIGHT);
+        let width = MOST_CELLS as u32 / height.next_power_of_two();
+        let mut cells = [V::AIR; MOST_CELLS];
+
+        for z in part.min[2]..=part.max[2] {
+            for y in (part.min[1]..=part.max[1]).step_by(MOST_HEIGHT as usize) {
+                for x in (part.min[0]..=part.max[0]).step_by(width.max(1) as usize) {
+                    let piece = Region::sized([x, y, z], [width, height, 1]).intersection(part);
+                    let piece = wanted(piece);
+                    if !piece.is_empty() && source.read_extent(piece, &mut cells).is_ok() {
+                        self.test_layer(&piece, &cells);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Tests the cells of a box that is one cell deep.
+    fn test_layer(&mut self, layer: &Region, cells: &[V]) {
+        let test = self.test;
+        self.update_rows(layer, layer.min, |[_, y, _], _| {
+            let row = bytes::part(cells, y as usize * layer.width(), layer.width());
+            row.iter().rfold(0, |bits, &value| bits << 1 | u32::from(test(value)))
+        });
     }
 
     /// Tests `part` a cell at a time.

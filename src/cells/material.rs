@@ -8,12 +8,15 @@ use crate::voxel::Voxel;
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
 #[non_exhaustive]
 pub enum Class {
-    /// Has no faces and hides none: air, or a model that the game draws itself.
+    /// Has no faces and hides none, and no view reports it: air.
     NotCube,
     /// Has faces, and hides only those of its own [material](Materials): water or glass.
     SeeThrough,
     /// Has faces, and hides its neighbours'.
     Opaque,
+    /// Has no faces and hides none, but a view reports its cell, so that the game can draw a model
+    /// there: a torch, a flower or a slab.
+    Model,
 }
 
 impl Class {
@@ -21,6 +24,11 @@ impl Class {
     #[inline]
     pub fn air_or_opaque<V: Voxel>(value: V) -> Self {
         if value == V::AIR { Self::NotCube } else { Self::Opaque }
+    }
+
+    /// Whether it has faces.
+    pub(crate) const fn is_cube(self) -> bool {
+        matches!(self, Self::SeeThrough | Self::Opaque)
     }
 }
 

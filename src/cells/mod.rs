@@ -22,6 +22,9 @@ use crate::error::Error;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
 
+/// How far up roofs are looked for where the top of the terrain is not known.
+pub(crate) const ROOF_SEARCH: i32 = 256;
+
 /// Anything that holds cells: chunks, views, levels, worlds, or a type of your own.
 ///
 /// A chunk answers in its own coordinates, from 0 to its edge; a level or world in world
@@ -82,8 +85,19 @@ pub trait Cells {
     /// The cells that light, the view, rays and bodies see. They take all others for air.
     ///
     /// It is the bounds, except that a [`World`](crate::World) also shows what lies beyond its window.
+    /// Endless terrain can leave out its sky, which spares light the search for roofs.
     fn extent(&self) -> Region {
         self.bounds()
+    }
+
+    /// Hands `changed` boxes around all cells that have changed since an earlier call returned
+    /// `edits`, and returns the number for the next call.
+    ///
+    /// A [`World`](crate::World) remembers its last few edits, and names a larger box for older ones.
+    /// Other cells tell of no changes.
+    fn changes_since(&self, edits: u32, changed: &mut dyn FnMut(Region)) -> u32 {
+        let _ = (edits, changed);
+        0
     }
 
     /// [`Self::read_box`] over the whole extent.
@@ -118,7 +132,7 @@ pub trait Cells {
     /// mask and the extent, and its bits are clear.
     #[doc(hidden)]
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, Self::Voxel>) {
-        mask.test_cells(part, &|pos| self.get(pos));
+        mask.test_boxes(part, self);
     }
 }
 
@@ -146,6 +160,10 @@ impl<C: Cells + ?Sized> Cells for &C {
         C::extent(self)
     }
 
+    fn changes_since(&self, edits: u32, changed: &mut dyn FnMut(Region)) -> u32 {
+        C::changes_since(self, edits, changed)
+    }
+
     fn read_extent(&self, region: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
         C::read_extent(self, region, out)
     }
@@ -166,6 +184,18 @@ impl<C: Cells + ?Sized> Cells for &C {
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {
         C::test_part(self, part, mask);
+    }
+}
+
+/// The part of a box that lies below the air which a source knows of at its top.
+pub(crate) fn below_air<C: Cells + ?Sized>(source: &C, region: Region) -> Region {
+    let top_layer = Region::new([region.min[0], region.max[1], region.min[2]], region.max);
+    match source.air_held(region.max, &mut { Held::NOTHING }) {
+        Some(air) if air.encloses(region) => Region::EMPTY,
+        Some(air) if air.encloses(top_layer) => {
+            Region::new(region.min, [region.max[0], air.min[1] - 1, region.max[2]])
+        }
+        _ => region,
     }
 }
 

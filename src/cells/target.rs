@@ -36,6 +36,11 @@ impl<'a, V: Voxel> Target<'a, V> {
     #[inline(never)]
     pub(crate) fn exact(region: Region, cells: &'a mut [V]) -> Self {
         fill(cells, V::AIR);
+        Self::over(region, cells)
+    }
+
+    /// A target that keeps what the slice holds. The slice has the box's size.
+    pub(crate) fn over(region: Region, cells: &'a mut [V]) -> Self {
         let [width, height, _] = region.size();
         Self { region, width: width as usize, height: height as usize, cells }
     }
@@ -55,6 +60,29 @@ impl<'a, V: Voxel> Target<'a, V> {
         Part::of(stored, origin, wanted, &places)
             .inspect(|part| sheets.start(part, stored, axis, width))
             .is_some()
+    }
+
+    /// Writes every cell of a box that is empty or lies in the target.
+    ///
+    /// It goes column by column, since terrain is painted in upright runs.
+    pub(crate) fn fill(&mut self, part: Region, value: V) {
+        if part.is_empty() {
+            return;
+        }
+        let [left, bottom, near] = grid::sub(part.min, self.region.min);
+        let [right, top, far] = grid::sub(part.max, self.region.min);
+        for z in near as usize..far as usize + 1 {
+            let first_row = (bottom as usize + z * self.height) * self.width;
+            let last_row = (top as usize + z * self.height) * self.width;
+            for x in left as usize..right as usize + 1 {
+                let mut at = first_row + x;
+                let column = part_mut(self.cells, 0, last_row + x + 1);
+                while let Some(cell) = column.get_mut(at) {
+                    *cell = value;
+                    at += self.width;
+                }
+            }
+        }
     }
 
     /// Writes one cell, which must lie in the target.

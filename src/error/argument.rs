@@ -47,8 +47,12 @@ pub enum Argument {
     Range,
     /// A field of view lies outside 1 to 179 degrees, or a screen has no pixels.
     FieldOfView,
-    /// The sky lies more than 65,536 cells above what is to be lit.
+    /// The sky lies more than 131,072 cells above what is to be lit.
     Sky,
+    /// A neighbourhood's radius passes 63 columns.
+    Radius,
+    /// A neighbourhood's kinds are too few or too many, do not start with air, or do not rise by value.
+    Kinds,
 }
 
 impl fmt::Display for Argument {
@@ -77,7 +81,11 @@ impl fmt::Display for Argument {
             Self::Range => "a view's range is at most 255 cells",
             Self::FieldOfView => "a field of view is 1 to 179 degrees, on a screen with pixels",
             Self::Sky => {
-                "the sky must lie at most 65536 cells up; give an endless source its height"
+                "the sky must lie at most 131072 cells up; give an endless source its height"
+            }
+            Self::Radius => "a neighbourhood's radius is at most 63 columns",
+            Self::Kinds => {
+                "kinds start with air, rise by value, and number from 2 to the layout's, at most 256"
             }
         })
     }

@@ -14,7 +14,7 @@ use crate::bits::bytes::{part, part_mut, tail_mut};
 use crate::error::{Argument, Error};
 use crate::grid::{self, Pos, Region, per_axis};
 
-/// How far above a window roofs are looked for: the height of the tallest world.
+/// The height of the tallest world. Roofs are looked for through one such, and as far above it.
 pub(super) const MAX_SKY: i32 = 1 << 16;
 
 pub(super) struct Flood<'a, 'b> {
@@ -45,7 +45,7 @@ impl<'a, 'b> Flood<'a, 'b> {
         let fits = i32::MIN + sizes.reach as i32..=i32::MAX - (sizes.side - sizes.reach) as i32 + 1;
         if !origin.iter().all(|n| fits.contains(n)) {
             return Err(Refusal::OutOfBounds);
-        } else if bounds.max[1].saturating_sub(origin[1].max(bounds.min[1])) > MAX_SKY {
+        } else if bounds.max[1].saturating_sub(origin[1].max(bounds.min[1])) > 2 * MAX_SKY {
             return Err(Refusal::Sky);
         }
         self.min = grid::sub(*origin, [sizes.reach as i32; 3]);

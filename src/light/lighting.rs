@@ -2,7 +2,8 @@
 
 use core::cell::Cell;
 
-use crate::cells::{Cells, Mask};
+use super::flood::MAX_SKY;
+use crate::cells::{Cells, Held, Mask, ROOF_SEARCH};
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
 
@@ -10,8 +11,8 @@ use crate::voxel::Voxel;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Optics {
-    pub(super) blocks: bool,
-    pub(super) glow: u8,
+    pub(crate) blocks: bool,
+    pub(crate) glow: u8,
 }
 
 impl Optics {
@@ -41,7 +42,8 @@ pub struct Lighting<F> {
 }
 
 impl<F> Lighting<F> {
-    /// Rules under which the sky begins above the source's bounds.
+    /// Rules under which the sky begins above the source's [extent](Cells::extent). Over a base
+    /// that states no top, that is 256 cells above a world's window.
     pub const fn new<V>(optics: F) -> Self
     where
         F: Fn(V) -> Optics,
@@ -49,8 +51,8 @@ impl<F> Lighting<F> {
         Self { optics, top: i32::MAX }
     }
 
-    /// The same, but all cells from this height up count as air. A source with no top needs it,
-    /// and a tall one is spared the search for roofs.
+    /// The same, but all cells from this height up count as air. Bounds with no top need it,
+    /// and a tall source is spared the search for roofs.
     #[must_use]
     pub const fn with_sky_at(mut self, height: i32) -> Self {
         self.top = height.saturating_sub(1);
@@ -80,6 +82,9 @@ pub(super) trait Scene {
     /// The cells that are not taken for air.
     fn bounds(&self) -> Region;
 
+    /// The lowest cell whose light anyone asks for.
+    fn floor(&self) -> i32;
+
     fn optics_at(&self, pos: Pos) -> Optics;
 
     /// Masks `region` with only the cells of `part`, which lies in it and in the bounds. Looking for
@@ -88,20 +93,37 @@ pub(super) trait Scene {
 }
 
 pub(super) struct Source<'a, C, F> {
-    pub(super) cells: &'a C,
-    pub(super) lighting: &'a Lighting<F>,
+    cells: &'a C,
+    lighting: &'a Lighting<F>,
+    /// The extent, up to where the sky begins.
+    bounds: Region,
+}
+
+impl<'a, C: Cells, F> Source<'a, C, F> {
+    pub(super) fn new(cells: &'a C, lighting: &'a Lighting<F>) -> Self {
+        let mut bounds = cells.extent();
+        bounds.max[1] = bounds.max[1].min(lighting.top);
+        // The search for roofs must end, even where the base goes on for ever.
+        let window_top = cells.bounds().max[1];
+        if bounds.max[1].saturating_sub(window_top) > MAX_SKY {
+            bounds.max[1] = window_top + ROOF_SEARCH;
+        }
+        Self { cells, lighting, bounds }
+    }
 }
 
 impl<C: Cells, F: Fn(C::Voxel) -> Optics> Scene for Source<'_, C, F> {
     fn bounds(&self) -> Region {
-        let mut bounds = self.cells.bounds();
-        bounds.max[1] = bounds.max[1].min(self.lighting.top);
-        bounds
+        self.bounds
+    }
+
+    fn floor(&self) -> i32 {
+        self.cells.bounds().min[1]
     }
 
     fn optics_at(&self, pos: Pos) -> Optics {
-        let value = self.cells.get(pos).filter(|_| pos[1] <= self.lighting.top);
-        value.map_or(Optics::CLEAR, &self.lighting.optics)
+        let value = self.cells.get_held(pos, &mut { Held::NOTHING });
+        value.filter(|_| pos[1] <= self.bounds.max[1]).map_or(Optics::CLEAR, &self.lighting.optics)
     }
 
     fn read(&self, region: &Region, part: &Region, sought: Sought, rows: &mut [u32]) -> u16 {

@@ -2,8 +2,8 @@
 //!
 //! A cell that blocks no light and has no blocker above it has full sky light, and a cell that glows
 //! has its glow as block light. Both fall by one with each step into a cell that does not block.
-//! What lies outside the source's bounds is air under the same sky. Nothing is stored: a
-//! [`Light`] lives in the caller's scratch until the chunk has been meshed or drawn.
+//! What lies outside the source's [extent](Cells::extent) is air under the same sky. Nothing is
+//! stored: a [`Light`] lives in the caller's scratch until the chunk has been meshed or drawn.
 //!
 //! ```
 //! use core::ops::ControlFlow;
@@ -108,7 +108,7 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
     ///
     /// # Errors
     /// [`Error::SliceTooShort`] if `scratch` is shorter than [`Self::WORDS`], [`Error::OutOfBounds`]
-    /// if cells within reach leave `i32`, or [`Error::Invalid`] if the sky lies more than 65,536
+    /// if cells within reach leave `i32`, or [`Error::Invalid`] if the sky lies more than 131,072
     /// cells up; see [`Lighting::with_sky_at`].
     pub fn of_cube<C: Cells>(
         source: &C,
@@ -116,7 +116,7 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         lighting: &Lighting<impl Fn(C::Voxel) -> Optics>,
         scratch: &'a mut [u32],
     ) -> Result<Self, Error> {
-        let source = &Source { cells: source, lighting };
+        let source = &Source::new(source, lighting);
         let mut flood = Flood::new(Window::new(Self::SIZES, scratch)?, source);
         flood.place(&origin)?;
         flood.read();
@@ -143,8 +143,9 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
     /// Hands `stale` each chunk that needs light again now that the cell at `pos`, which held
     /// `old`, has been set. Call it after each set, before the next.
     ///
-    /// It names every chunk in which the [shade](Self::shade) of a cell that is not air has changed,
-    /// and few others. That costs about as much as lighting one and a half chunks, and nothing if the
+    /// It names every chunk with a cell that is not air whose [shade](Self::shade) has changed, or
+    /// the light of any of the 26 cells around it, which smooth shading reads. It names few others.
+    /// That costs about as much as lighting one and a half chunks, and nothing if the
     /// two values have the same optics. A chunk whose own cells changed is left to
     /// [`World::take_remesh`](crate::World::take_remesh).
     ///
@@ -158,7 +159,7 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         scratch: &mut [u32],
         mut stale: impl FnMut(Pos),
     ) -> Result<(), Error> {
-        let scene = &Source { cells: source, lighting };
+        let scene = &Source::new(source, lighting);
         let flood = &mut Flood::new(Window::new(Self::SIZES, scratch)?, scene);
         let mut touched = Touched::NONE;
         flood.find_changes(&pos, lighting.optics(old), &mut touched)?;

@@ -33,7 +33,7 @@ impl Occlusion {
 
     /// `occludes` is asked about the eight cells around the one before the face.
     #[inline(always)]
-    pub(super) fn around(face: Face, mut occludes: impl FnMut(Pos) -> bool) -> Self {
+    pub(crate) fn around(face: Face, mut occludes: impl FnMut(Pos) -> bool) -> Self {
         // A bit for each cell of the 3 × 3, u fastest.
         let ([u, v], mut ring) = (face.axis().others(), 0u32);
         let mut step = [0; 3];

@@ -67,8 +67,8 @@ impl Flood<'_, '_> {
     /// The height of the lowest cell that one at `pos` can roof.
     #[inline(never)]
     fn end_of_shadow(&self, &[x, mut y, z]: &Pos) -> i32 {
-        let bounds = self.scene.bounds();
-        let bottom = bounds.min[1].max(bounds.max[1].saturating_sub(2 * MAX_SKY));
+        let lowest_lit = self.scene.floor().saturating_sub(self.window.sizes.reach as i32);
+        let bottom = lowest_lit.max(y.saturating_sub(2 * MAX_SKY));
         while y > bottom && !self.scene.optics_at([x, y - 1, z]).blocks {
             y -= 1;
         }
@@ -96,9 +96,12 @@ impl Flood<'_, '_> {
                     return true;
                 }
                 bottom <= top && {
-                    let steps = (bottom - y).max(y - top).max(0) + (z - middle_z).abs();
+                    // Light goes one step less than the reach. A cell is touched if any of the 26
+                    // around it is lit, which is a step nearer on every axis.
+                    let steps =
+                        ((bottom - y).max(y - top) - 1).max(0) + ((z - middle_z).abs() - 1).max(0);
                     let spare = self.window.sizes.reach as i32 - steps;
-                    has_any(row, x - min[0] - spare, x - min[0] + spare)
+                    spare > 0 && has_any(row, x - min[0] - spare, x - min[0] + spare)
                 }
             })
         })

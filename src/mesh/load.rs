@@ -19,12 +19,12 @@ pub(super) fn classify_row<V: Voxel, const EDGE: usize>(
         return row.iter().rfold((0, 0), |(cubes, opaque), &value| {
             let class = classify(value);
             (
-                cubes << 1 | u32::from(class != Class::NotCube),
+                cubes << 1 | u32::from(class.is_cube()),
                 opaque << 1 | u32::from(class == Class::Opaque),
             )
         });
     }
-    let cubes = gather(row, |&value| classify(value) != Class::NotCube);
+    let cubes = gather(row, |&value| classify(value).is_cube());
     (cubes as u32, gather(row, |&value| classify(value) == Class::Opaque) as u32)
 }
 
@@ -93,7 +93,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         classify: impl Fn(V) -> Class,
     ) -> Result<(), Error> {
         let cube = &cube_at::<EDGE>(&origin).ok_or(Error::OutOfBounds)?;
-        if classify(V::AIR) == Class::NotCube && is_air(source, cube) {
+        if !classify(V::AIR).is_cube() && is_air(source, cube) {
             self.masks.cubes.as_flattened_mut().fill(0);
             return Ok(());
         }

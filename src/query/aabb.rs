@@ -146,6 +146,6 @@ fn any_in<C: Cells>(
     held: &mut Held,
     accepts: &impl Fn(C::Voxel) -> bool,
 ) -> bool {
-    let mut positions = region.intersection(cells.bounds()).positions();
+    let mut positions = region.intersection(cells.extent()).positions();
     positions.any(|pos| cells.get_held(pos, held).is_some_and(accepts))
 }

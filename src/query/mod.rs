@@ -2,7 +2,7 @@
 //!
 //! Lengths are `i64` in units of 1/65,536 cell, so results need no floating-point unit and are the
 //! same on every target. Cell `n` spans `n × ONE` up to, but not including, `(n + 1) × ONE`. Cells
-//! outside the source's bounds never stop anything.
+//! outside the source's [extent](crate::Cells::extent) never stop anything.
 
 mod aabb;
 mod impact;

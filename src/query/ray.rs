@@ -5,7 +5,7 @@
 
 use core::num::NonZeroU64;
 
-use super::{FRACTION_BITS, MAX_DISTANCE, ONE, cell_of, from_f32, point_from_f32};
+use super::{FRACTION_BITS, MAX_DISTANCE, ONE, Shape, cell_of, from_f32, point_from_f32};
 use crate::cells::{Cells, Held};
 use crate::error::{Argument, Error, Invariant};
 use crate::grid::{self, Axis, Face, Pos, Region, per_axis};
@@ -58,6 +58,13 @@ pub struct Hit<V> {
     pub before: Option<Pos>,
     /// How far the ray went, in units of [`ONE`].
     pub distance: i64,
+}
+
+/// How far along one axis, from a ray's origin, the two sides of a shape lie.
+#[derive(Clone, Copy)]
+struct Span {
+    near: i64,
+    far: i64,
 }
 
 impl Ray {
@@ -113,6 +120,91 @@ impl Ray {
         self.hits(cells, accepts).next()
     }
 
+    /// The first block within reach whose [`Shape`] the ray meets. It passes the rest of a block's
+    /// cell, such as the air over a slab, and the values that have no shape.
+    ///
+    /// The hit has the face of the shape and the distance to it. `before` is the cell beyond that face.
+    ///
+    /// ```
+    /// use pocketvox::query::{ONE, Ray, Shape, centre};
+    /// use pocketvox::{Block, Chunk10};
+    ///
+    /// let mut chunk = Chunk10::new();
+    /// chunk.set([2, 0, 2], Block::of::<1>())?;
+    /// let slabs = |block: Block| (!block.is_air()).then_some(Shape::SLAB);
+    ///
+    /// let down = Ray::new(centre([2, 5, 2]), [0, -1, 0], 8 * ONE)?;
+    /// assert_eq!(down.cast_at_shapes(&chunk, slabs).map(|hit| hit.distance), Some(5 * ONE));
+    /// let over = Ray::from_f32([0.0, 0.75, 2.5], [1.0, 0.0, 0.0], 8.0)?;
+    /// assert_eq!(over.cast_at_shapes(&chunk, slabs), None);
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub fn cast_at_shapes<C: Cells>(
+        &self,
+        cells: &C,
+        shape: impl Fn(C::Voxel) -> Option<Shape>,
+    ) -> Option<Hit<C::Voxel>> {
+        let mut hits = self.hits(cells, |value| shape(value).is_some());
+        hits.find_map(|hit| match shape(hit.value)? {
+            Shape::CUBE => Some(hit),
+            shape => self.meet(hit.pos, hit.value, shape),
+        })
+    }
+
+    /// Where the ray meets a shape in a cell that it passes. It is inside the shape once it has
+    /// entered on every axis and left on none.
+    fn meet<V>(&self, pos: Pos, value: V, shape: Shape) -> Option<Hit<V>> {
+        let spans = per_axis(|axis| self.span(axis, pos, shape));
+        // A length along an axis, over that axis's slope, is a time. Cross products compare two.
+        let is_sooner = |length: i64, axis: Axis, other_length: i64, other: Axis| {
+            length * i64::from(self.slope[other]) < other_length * i64::from(self.slope[axis])
+        };
+        let mut entry = None;
+        for axis in Axis::ALL {
+            let Span { near, far } = spans[axis];
+            // A shape has its lower side and not its upper, as a cell does.
+            let margin = i64::from(self.forwards[axis]);
+            let is_ahead = near >= margin;
+            if far < margin || (is_ahead && self.slope[axis] == 0) {
+                return None;
+            }
+            let is_latest = |last: Axis| !is_sooner(near, axis, spans[last].near, last);
+            if is_ahead && entry.is_none_or(is_latest) {
+                entry = Some(axis);
+            }
+        }
+        let Some(axis) = entry else {
+            return Some(Hit { pos, value, face: None, before: None, distance: 0 });
+        };
+        let near = spans[axis].near;
+        // Of two crossings at one time, the earlier axis comes first.
+        let has_left = |other: Axis| match other < axis {
+            true => self.slope[other] != 0 && !is_sooner(near, axis, spans[other].far, other),
+            false => is_sooner(spans[other].far, other, near, axis),
+        };
+        if near > self.limit[axis].into() || axis.others().into_iter().any(has_left) {
+            return None;
+        }
+        let face = Face::new(axis, !self.forwards[axis]);
+        let distance =
+            (near as u64 * u64::from(self.length)).checked_div(self.slope[axis].into())?;
+        let before = grid::add(pos, face.normal());
+        Some(Hit { pos, value, face: Some(face), before: Some(before), distance: distance as i64 })
+    }
+
+    fn span(&self, axis: Axis, pos: Pos, shape: Shape) -> Span {
+        let steps = i64::from(pos[axis].abs_diff(self.cell[axis]));
+        let end_of_cell = i64::from(self.next[axis]) + steps * ONE;
+        let in_cell = shape.at([0; 3]);
+        let low = in_cell.min[axis];
+        let high = in_cell.max[axis];
+        if self.forwards[axis] {
+            Span { near: end_of_cell - ONE + low, far: end_of_cell - ONE + high }
+        } else {
+            Span { near: end_of_cell - high, far: end_of_cell - low }
+        }
+    }
+
     /// Every cell within reach whose value `accepts` takes, nearest first: a ray that goes on past
     /// glass.
     ///
@@ -152,7 +244,7 @@ impl Ray {
                         cells.air_held(pos, &mut held)
                     }
                     Some(_) => None,
-                    None => Some(walk.space_before(cells.bounds())?),
+                    None => Some(walk.space_before(cells.extent())?),
                 };
                 if let Some(region) = passable.filter(|region| region.contains(pos)) {
                     *passed = region;

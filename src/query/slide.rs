@@ -80,7 +80,7 @@ impl Aabb {
     ) -> Result<Slide<C::Voxel>, Error> {
         let (mover, mut held) = (&mut Mover::new(self, &motion, step), Held::NOTHING);
         mover.check()?;
-        while mover.next_cell(&|| cells.bounds()) {
+        while mover.next_cell(&|| cells.extent()) {
             if let Some(value) = value_at(cells, &mover.pos, &mut held)
                 && let Some(shape) = shape(value)
             {

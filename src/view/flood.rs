@@ -249,10 +249,14 @@ impl<'a> Flood<'a> {
                 if seeds != 0 {
                     let word =
                         |rows: &[u32]| rows.get(at as usize).must().map(|row| row << shift & clip);
-                    let mut cubes = word(opaque).ok()? & !entry;
-                    reached[0] = spread_along(seeds & !cubes, clip & !cubes, pivot);
+                    let opaque = word(opaque).ok()?;
                     let clear = if has_clear { word(clear).ok()? } else { 0 };
-                    (reached[1], cubes) = (reached[0] & clear, (cubes | clear) & own);
+                    // A model is in both masks. The flood passes it, and reports it as it does a cube.
+                    let walls = opaque & !clear & !entry;
+                    let cubes = (opaque & !entry | clear) & own;
+                    let clear = clear & !opaque;
+                    reached[0] = spread_along(seeds & !walls, clip & !walls, pivot);
+                    reached[1] = reached[0] & clear;
                     if cubes != 0 {
                         let along = |bits: u32| (bits & !left) << 1 | (bits & (left | pivot)) >> 1;
                         if (along(reached[0]) | seeds) & cubes != 0 {

@@ -11,14 +11,14 @@ const UNIT_BITS: u32 = 14;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Frustum {
     /// Unit vectors or zero, each part within [`Self::ERROR`] of its true value.
-    pub(super) normals: [[i16; 3]; 4],
+    pub(crate) normals: [[i16; 3]; 4],
 }
 
 impl Frustum {
     /// Every direction.
     pub const ALL: Self = Self { normals: [[0; 3]; 4] };
 
-    pub(super) const ERROR: i32 = 12;
+    pub(crate) const ERROR: i32 = 12;
 
     /// The frustum of any camera, rolled or off-centre too, from its planes' inward normals. They
     /// may have any length, and one that is zero hides nothing.

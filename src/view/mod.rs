@@ -54,21 +54,21 @@ pub const fn scratch_words(range: u32) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct View<M = ByValue> {
-    eye: Eye,
-    materials: M,
+    pub(crate) eye: Eye,
+    pub(crate) materials: M,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-struct Eye {
-    cell: Pos,
+pub(crate) struct Eye {
+    pub(crate) cell: Pos,
     /// Where it lies in its cell.
-    fraction: [u16; 3],
-    range: u8,
-    frustum: Frustum,
+    pub(crate) fraction: [u16; 3],
+    pub(crate) range: u8,
+    pub(crate) frustum: Frustum,
 }
 
-/// A face that the eye may see.
+/// A face that the eye may see, or a cell with a [model](Class::Model).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -79,12 +79,19 @@ pub struct Seen<V> {
     pub face: Face,
     /// The cell's value.
     pub value: V,
-    /// The steps along the three axes from the eye's cell, at most `2 × range + 3`. A face only
-    /// ever covers faces of greater depth, so a painter draws the deepest first.
+    /// The steps along the three axes from the eye's cell. A face only ever covers faces of greater
+    /// depth, so a painter draws the deepest first. [`View::faces`] gives at most `2 × range + 3`.
     pub depth: u16,
+    /// Whether the value is a [`Class::Model`]. Such a cell comes once, and `face` is then always
+    /// [`Face::PosY`].
+    pub is_model: bool,
 }
 
 impl<V> Seen<V> {
+    pub(crate) const fn model(pos: Pos, value: V, depth: u16) -> Self {
+        Self { pos, face: Face::PosY, value, depth, is_model: true }
+    }
+
     /// The four corners, counted from `pos`, in the order of
     /// [`Quad::corners`](crate::mesh::Quad::corners).
     pub fn corners(&self) -> [[u8; 3]; 4] {
@@ -120,7 +127,8 @@ impl<M> View<M> {
     /// breaks. None comes twice, and each comes before all that it covers.
     ///
     /// They are among the faces that a [`Mesher`](crate::mesh::Mesher) gives, except that an eye
-    /// inside an opaque cell sees the cubes around it. Cells outside the bounds are no cubes.
+    /// inside an opaque cell sees the cubes around it. Cells outside the
+    /// [extent](Cells::extent) are no cubes. The [models](Class::Model) in view come among the faces.
     ///
     /// # Errors
     /// [`Error::SliceTooShort`] if `scratch` is shorter than [`scratch_words`].
@@ -136,7 +144,13 @@ impl<M> View<M> {
     {
         let flood = &mut Flood::new(&self.eye, Flood::split(&self.eye, scratch)?);
         let source = &mut Source::new(cells, classify, &self.materials);
-        while flood.next_tile(&|| cells.bounds()) {
+        // The flood reports the cells that it enters, and it starts inside this one.
+        if let Some(model) = source.model_at(self.eye.cell)
+            && let stop @ ControlFlow::Break(_) = emit(Seen::model(self.eye.cell, model, 0))
+        {
+            return Ok(stop);
+        }
+        while flood.next_tile(&|| cells.extent()) {
             let (region, masks) = flood.masks();
             let has_clear = source.read(region, masks);
             flood.spread(has_clear).must()?;

@@ -40,12 +40,15 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
     }
 
     /// Masks the opaque cells of a box, and the see-through ones if it says that it may have any.
+    /// A model is in both masks.
     #[inline(always)]
     pub(super) fn read(&self, region: &Region, [opaque, clear]: [&mut [u32]; 2]) -> bool {
         self.has_clear.set(false);
         self.mask(region, &|value| self.is_opaque(value), opaque);
         if self.has_clear.get() {
-            self.mask(region, &|value| (self.classify)(value) == Class::SeeThrough, clear);
+            let is_clear =
+                |value| matches!((self.classify)(value), Class::SeeThrough | Class::Model);
+            self.mask(region, &is_clear, clear);
         }
         self.has_clear.get()
     }
@@ -68,7 +71,15 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
                 _ => Clear::Mixed,
             });
         }
-        class == Class::Opaque
+        if class == Class::Model {
+            self.has_clear.set(true);
+        }
+        matches!(class, Class::Opaque | Class::Model)
+    }
+
+    pub(super) fn model_at(&self, pos: Pos) -> Option<C::Voxel> {
+        let value = self.cells.get_held(pos, &mut { Held::NOTHING })?;
+        ((self.classify)(value) == Class::Model).then_some(value)
     }
 
     /// Hands over the faces of a tile that has been flooded.
@@ -82,6 +93,10 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
         let mut cubes = Cubes::new(flood, !matches!(self.clear.get(), Clear::Mixed));
         while cubes.advance(flood) {
             let (pos, value) = (&cubes.pos, self.value_at(&cubes.pos, &mut held));
+            if (self.classify)(value) == Class::Model {
+                emit(Seen::model(*pos, value, cubes.depth))?;
+                continue;
+            }
             for axis in Axis::ALL {
                 let (entered, way) = (cubes.entered >> axis as u8, i32::from(cubes.ways[axis]));
                 if entered & 1 == 0 {
@@ -98,6 +113,7 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
                     face: Face::new(axis, way < 0),
                     value,
                     depth: cubes.depth,
+                    is_model: false,
                 })?;
             }
         }

@@ -10,7 +10,7 @@ const LAYERS: &[&[&str]] = &[
     &["voxel"],
     &["buffer", "cells"],
     &["metadata", "mesh", "query", "view", "light"],
-    &["sparse", "palette"],
+    &["sparse", "palette", "neighbourhood"],
     &["codec", "storage"],
     &["world"],
     &["level", "save", "transfer"],

@@ -136,7 +136,7 @@ fn an_edit_names_only_the_chunks_that_it_touches() {
     assert_eq!(set([12, 5, 12], 2), [[0; 3]; 0]);
     assert_eq!(set([10, 4, 15], 0), [[0, 0, 1], [1, 0, 1]]);
     assert_eq!(set([15, 9, 15], 1), [[1, 0, 1]]);
-    assert_eq!(set([26, 45, 26], 1), [[2, 0, 2], [2, 4, 2]]);
+    assert_eq!(set([27, 45, 27], 1), [[2, 0, 2], [2, 4, 2]]);
     assert_eq!(set([12, 5, 12], 4), [[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1]]);
     let after_box = |cells| Light::<10>::stale_after_box(&world, cells);
     assert_eq!(after_box(Region::at([2, 22, 23])), Region::new([0, 0, 1], [0, 2, 2]));
@@ -147,8 +147,8 @@ fn an_edit_names_only_the_chunks_that_it_touches() {
 fn a_shadow_that_falls_between_things_names_only_those_within_its_reach() {
     let window = Region::sized([0; 3], [2, 6, 2]);
     let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();
-    // Beside the edit, seven steps from its shadow, and eight.
-    for pos in [[10, 55, 5], [12, 35, 5], [10, 15, 8]] {
+    // Beside the edit, touching a cell six steps from its shadow, and one seven steps away.
+    for pos in [[10, 55, 5], [12, 35, 5], [10, 15, 9]] {
         world.set(pos, Block::nth(1)).unwrap();
     }
     world.set([5, 55, 5], Block::nth(1)).unwrap();
@@ -158,4 +158,20 @@ fn a_shadow_that_falls_between_things_names_only_those_within_its_reach() {
     Light::<10>::stale_after_set(&world, [5, 55, 5], Block::AIR, &lighting, &mut scratch, name)
         .unwrap();
     assert_eq!(stale, [[1, 3, 0], [0, 5, 0]]);
+}
+
+#[test]
+fn a_torch_names_the_chunk_whose_corner_its_last_light_touches() {
+    let window = Region::sized([0; 3], [2, 1, 1]);
+    let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();
+    world.fill_box(Region::new([0; 3], [19, 0, 9]), Block::nth(1)).unwrap();
+    world.set([3, 1, 5], Block::nth(4)).unwrap();
+    let (lighting, mut scratch) = (Lighting::new(optics), [0; Light::<10>::WORDS]);
+    let beside = Light::<10>::of_chunk(&world, [1, 0, 0], &lighting, &mut scratch).unwrap();
+    assert_eq!(beside.at([-1, 1, 5]).map(|light| light.block), Some(1));
+    let mut stale = Vec::new();
+    let name = |chunk| stale.push(chunk);
+    Light::<10>::stale_after_set(&world, [3, 1, 5], Block::AIR, &lighting, &mut scratch, name)
+        .unwrap();
+    assert_eq!(stale, [[0, 0, 0], [1, 0, 0]]);
 }

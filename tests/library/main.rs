@@ -12,6 +12,7 @@ mod faults;
 mod forms;
 mod frozen;
 mod journal;
+mod layered;
 mod layers;
 #[cfg(feature = "alloc")]
 mod level;
@@ -19,6 +20,7 @@ mod light;
 mod mesh;
 mod models;
 mod movement;
+mod neighbourhood;
 mod palette;
 mod properties;
 mod query;

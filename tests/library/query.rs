@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use pocketvox::mesh::{Class, Mesher};
-use pocketvox::query::{self, Aabb, MAX_DISTANCE, ONE, Ray, centre};
+use pocketvox::query::{self, Aabb, MAX_DISTANCE, ONE, Ray, Shape, centre};
 use pocketvox::world::Generator;
 use pocketvox::{
     Argument, Axis, Block, Cells, Chunk10, Error, Face, Fixed, Flat, Pos, Region, World,
@@ -172,4 +172,33 @@ fn remeshing_the_marked_chunks_equals_remeshing_everything() {
         assert!(meshes == world.window().positions().map(|chunk| mesh(&world, chunk)).collect());
     }
     assert!(read_box(&&world, Cells::bounds(&&world)).into_iter().any(solid));
+}
+
+#[test]
+fn a_ray_meets_shapes_where_it_meets_the_same_boxes_built_of_small_cubes() {
+    let mut random = crate::world::Random(9);
+    let mut hits = 0;
+    for _ in 0..3000 {
+        let min = [(); 3].map(|()| random.below(12) as u8);
+        let max = min.map(|low| low + 1 + random.below(16 - usize::from(low)) as u8);
+        let shape = Shape::new(min, max).unwrap();
+        let block = [Block::of::<1>()];
+        let cell = Flat::new(Region::at([0; 3]), &block).unwrap();
+        // The same box, sixteen times as large.
+        let large = Region::new(min.map(i32::from), max.map(|end| i32::from(end) - 1));
+        let cubes =
+            Generator::new(0, |pos| if large.contains(pos) { block[0] } else { Block::AIR });
+
+        let origin = [(); 3].map(|()| (random.below(128) as i64 - 32) * ONE / 64);
+        let direction = [(); 3].map(|()| random.below(7) as i32 - 3);
+        let reach = random.below(32) as i64 * ONE / 16;
+        let Ok(ray) = Ray::new(origin, direction, reach) else { continue };
+        let hit = ray.cast_at_shapes(&cell, |block| (!block.is_air()).then_some(shape));
+        let large_ray = Ray::new(origin.map(|at| 16 * at), direction, 16 * reach).unwrap();
+        let expected = large_ray.cast(&cubes, |block| !block.is_air());
+        let expected = expected.map(|hit| (hit.face, hit.distance / 16));
+        assert_eq!(hit.map(|hit| (hit.face, hit.distance)), expected, "{ray:?} {shape:?}");
+        hits += usize::from(hit.is_some());
+    }
+    assert!(hits > 50, "{hits}");
 }

@@ -2,11 +2,13 @@
 
 use core::ops::ControlFlow;
 
-use pocketvox::light::{Light, Lighting, Occlusion, Optics};
+use pocketvox::light::{Brightness, Light, Lighting, Occlusion, Optics};
 use pocketvox::mesh::Class;
+use pocketvox::neighbourhood::{Cached, Kind, Layout, Neighbourhood};
 use pocketvox::query::{Aabb, Ray, Shape, Slide};
 use pocketvox::view::{self, Frustum, Seen, View};
-use pocketvox::{Block, Cells, Face, Pos, Region, World};
+use pocketvox::world::{BoxGenerator, Generator};
+use pocketvox::{Block, Cells, Face, Pos, Region, World, budget};
 
 use crate::opaque::{self, Opaque};
 use crate::{Bytes, Rom};
@@ -26,10 +28,24 @@ pub fn all() {
     functions!(view::scratch_words, Optics::air_or_opaque::<Block>);
     call!(View::with_materials: view: View, materials: Joins);
     call!(Lighting::new: optics: fn(Block) -> Optics);
+    methods!(Generator<fn(Pos) -> Block>: with_sky_at, extent, air_around);
+    methods!(BoxGenerator<Block>: with_sky_at, extent, air_around);
+    neighbourhood();
     over::<Opaque>();
     over::<World<Rom, Bytes, 10>>();
     light::<Opaque, 32, 15>();
     light::<World<Rom, Bytes, 10>, 10, 7>();
+}
+
+fn neighbourhood() {
+    type Emit = fn(Seen<Block>, Brightness) -> ControlFlow<u8>;
+    methods!(Layout: new, with_separate_light, words);
+    methods!(Kind<Block>: new, opaque);
+    methods!(Neighbourhood<Block>: new, restart, bounds, refresh, light, occlusion);
+    methods!(Cached<Opaque>: bounds, get, read_box, air_around, extent, changes_since);
+    functions!(budget::neighbourhood);
+    call!(Neighbourhood::faces: near: &Neighbourhood<Block>, view: &View<Joins>, emit: Emit);
+    call!(Ray::cast: ray: &Ray, cells: &Cached<Opaque>, accepts: fn(Block) -> bool);
 }
 
 fn over<C: Cells<Voxel = Block>>() {
@@ -37,6 +53,9 @@ fn over<C: Cells<Voxel = Block>>() {
     call!(View::faces: view: &View<Joins>, cells: &C, classify: fn(Block) -> Class, scratch: &mut [u32], emit: Emit);
     call!(Occlusion::of: cells: &C, pos: Pos, face: Face, occludes: fn(Block) -> bool);
     call!(Ray::hits: ray: &Ray, cells: &C, accepts: fn(Block) -> bool; for_each);
+    call!(Ray::cast_at_shapes: ray: &Ray, cells: &C, shape: fn(Block) -> Option<Shape>);
+    call!(Neighbourhood::step: near: &mut Neighbourhood<Block>, cells: &C, player: Pos, budget: u32);
+    call!(Neighbourhood::over: near: &Neighbourhood<Block>, cells: &C);
     call!(Aabb::slide: body: &Aabb, cells: &C, motion: [i64; 3], step: i64, shape: fn(Block) -> Option<Shape>);
 }
 

@@ -9,6 +9,26 @@ use crate::error::Error;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
 
+/// The highest cell that a generator is asked for.
+#[derive(Clone, Copy)]
+struct Top(i32);
+
+impl Top {
+    const NONE: Self = Self(i32::MAX);
+
+    const fn under_sky_at(height: i32) -> Self {
+        Self(height.saturating_sub(1))
+    }
+
+    const fn ground(self) -> Region {
+        Region::new([i32::MIN; 3], [i32::MAX, self.0, i32::MAX])
+    }
+
+    fn sky_around(self, [_, y, _]: Pos) -> Option<Region> {
+        (y > self.0).then(|| Region::new([i32::MIN, self.0 + 1, i32::MIN], [i32::MAX; 3]))
+    }
+}
+
 /// Endless terrain from a pure function of the position. [`BoxGenerator`] is quicker for terrain
 /// that is computed by columns.
 ///
@@ -28,13 +48,28 @@ use crate::voxel::Voxel;
 #[derive(Clone, Copy)]
 pub struct Generator<F> {
     identity: u32,
+    top: Top,
     cell: F,
 }
 
 impl<V: Voxel, F: Fn(Pos) -> V> Generator<F> {
     /// A base with this [identity](Base::identity).
     pub const fn new(identity: u32, cell: F) -> Self {
-        Self { identity, cell }
+        Self { identity, top: Top::NONE, cell }
+    }
+
+    /// The same terrain with nothing but air from this height up, where the function is never called.
+    ///
+    /// Light then looks for roofs up to here. Otherwise it reads 256 cells above a world's window,
+    /// which takes many times as long.
+    #[must_use]
+    pub const fn with_sky_at(mut self, height: i32) -> Self {
+        self.top = Top::under_sky_at(height);
+        self
+    }
+
+    fn cell_at(&self, pos: Pos) -> V {
+        if pos[1] > self.top.0 { V::AIR } else { (self.cell)(pos) }
     }
 }
 
@@ -47,7 +82,20 @@ impl<V: Voxel, F: Fn(Pos) -> V> Cells for Generator<F> {
 
     #[inline]
     fn get(&self, pos: Pos) -> Option<V> {
-        Some((self.cell)(pos))
+        Some(self.cell_at(pos))
+    }
+
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        self.top.sky_around(pos)
+    }
+
+    fn extent(&self) -> Region {
+        self.top.ground()
+    }
+
+    /// Boxes gain nothing over a function of one cell.
+    fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
+        mask.test_cells(part, &|pos| self.get(pos));
     }
 }
 
@@ -59,7 +107,7 @@ impl<V: Voxel, F: Fn(Pos) -> V, const EDGE: usize> Base<EDGE> for Generator<F> {
     fn read_row(&self, [x, y, z]: Pos, row: &mut [V]) {
         row.iter_mut()
             .zip(0..)
-            .for_each(|(cell, step)| *cell = (self.cell)([x.wrapping_add(step), y, z]));
+            .for_each(|(cell, step)| *cell = self.cell_at([x.wrapping_add(step), y, z]));
     }
 }
 
@@ -93,6 +141,7 @@ impl<F> fmt::Debug for Generator<F> {
 #[derive(Clone, Copy)]
 pub struct BoxGenerator<V, F = fn(&mut Canvas<'_, '_, V>)> {
     identity: u32,
+    top: Top,
     paint: F,
     voxel: PhantomData<V>,
 }
@@ -124,19 +173,32 @@ impl<V: Voxel> Canvas<'_, '_, V> {
     /// Writes every cell of a box.
     #[inline(never)]
     pub fn fill(&mut self, region: Region, value: V) {
-        let part = region.intersection(self.region);
-        self.target.write_rows(part, part.min, |_, row| row.fill(value));
+        self.target.fill(region.intersection(self.region), value);
     }
 }
 
 impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>)> BoxGenerator<V, F> {
     /// A base with this [identity](Base::identity).
     pub const fn new(identity: u32, paint: F) -> Self {
-        Self { identity, paint, voxel: PhantomData }
+        Self { identity, top: Top::NONE, paint, voxel: PhantomData }
     }
 
-    fn paint_box(&self, region: Region, cells: &mut [V]) {
-        (self.paint)(&mut Canvas { region, target: &mut Target::exact(region, cells) });
+    /// The same terrain with nothing but air from this height up, where the function is never called.
+    ///
+    /// Light then looks for roofs up to here. Otherwise it reads 256 cells above a world's window,
+    /// which takes many times as long.
+    #[must_use]
+    pub const fn with_sky_at(mut self, height: i32) -> Self {
+        self.top = Top::under_sky_at(height);
+        self
+    }
+
+    fn paint_box(&self, whole: Region, cells: &mut [V]) {
+        let target = &mut Target::exact(whole, cells);
+        let region = whole.intersection(self.top.ground());
+        if !region.is_empty() {
+            (self.paint)(&mut Canvas { region, target });
+        }
     }
 }
 
@@ -154,41 +216,22 @@ impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>)> Cells for BoxGenerator<V, F> {
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        let cells = Target::check(region, out)?;
-        if !cells.is_empty() {
-            self.paint_box(region, cells);
-        }
+        self.paint_box(region, Target::check(region, out)?);
         Ok(())
     }
 
-    /// A column at a time, since that is what such a function is good at.
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
-        const PIECE: usize = 32;
-        let Region { min, max } = *part;
-        let mut column = [V::AIR; PIECE];
-        for [x, _, z] in Region::new(min, [max[0], min[1], max[2]]).positions() {
-            let mut bottom = Some(min[1]);
-            while let Some(y) = bottom.filter(|&y| y <= max[1]) {
-                let piece = Region::sized([x, y, z], [1, PIECE as u32, 1]).intersection(*part);
-                let cells = crate::bits::bytes::part_mut(&mut column, 0, piece.size()[1] as usize);
-                self.paint_box(piece, cells);
-                let (test, cells) = (mask.test, &*cells);
-                mask.update_rows(&piece, piece.min, |[_, y, _], _| {
-                    cells.get(y as usize).is_some_and(|&value| test(value)).into()
-                });
-                bottom = piece.max[1].checked_add(1);
-            }
-        }
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        self.top.sky_around(pos)
+    }
+
+    fn extent(&self) -> Region {
+        self.top.ground()
     }
 }
 
 impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>), const EDGE: usize> Base<EDGE> for BoxGenerator<V, F> {
     fn identity(&self) -> u32 {
         self.identity
-    }
-
-    fn write_part(&self, part: &Region, target: &mut Target<'_, V>) {
-        (self.paint)(&mut Canvas { region: *part, target });
     }
 }
 

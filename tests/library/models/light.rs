@@ -7,10 +7,10 @@ use pocketvox::world::Base;
 use pocketvox::{Block, Cells, Face, Fixed, Pos, Region, World, grid};
 
 use super::view::{Check, with_world};
-use super::{Dice, Value};
+use super::{Dice, Value, seen_at};
 
 /// Whether a value blocks light, and its glow.
-fn rule(block: Block) -> (bool, u8) {
+pub fn rule(block: Block) -> (bool, u8) {
     match (0..6).find(|&number| Block::nth(number) == block) {
         Some(0 | 3) => (false, 0),
         Some(1 | 2) => (true, 0),
@@ -39,11 +39,21 @@ pub struct Filled {
 impl Filled {
     /// Right in `cells`. Everything from `sky` up is air.
     pub fn new(source: &impl Cells<Voxel = Block>, cells: Region, reach: u8, sky: i32) -> Self {
-        let rule_at = |pos: Pos| source.get(pos).filter(|_| pos[1] < sky).map_or((false, 0), rule);
-        let region = cells.with_border(reach.into());
-        let (blocks, glows): (Vec<_>, Vec<_>) = region.positions().map(rule_at).unzip();
+        let rule_at = |pos: Pos| if pos[1] < sky { rule(seen_at(source, pos)) } else { (false, 0) };
+        let top = source.bounds().max[1].min(sky);
+        Self::within(cells.with_border(reach.into()), reach, top, rule_at)
+    }
+
+    /// With no light from outside `region` but the sky's, and no roof above `top`.
+    pub fn within(
+        region: Region,
+        reach: u8,
+        top: i32,
+        rule_at: impl Fn(Pos) -> (bool, u8),
+    ) -> Self {
+        let (blocks, glows): (Vec<_>, Vec<_>) = region.positions().map(&rule_at).unzip();
         let mut filled = Self { region, blocks, levels: [vec![0; glows.len()], glows] };
-        let top = source.bounds().max[1].min(sky).max(region.max[1]);
+        let top = top.max(region.max[1]);
         for [x, _, z] in Region::new(region.min, [region.max[0], region.min[1], region.max[2]]) {
             for y in (region.min[1]..=top).rev().take_while(|&y| !rule_at([x, y, z]).0) {
                 if let Some(index) = filled.index([x, y, z]) {
@@ -181,7 +191,10 @@ fn check_edits<const EDGE: usize, const REACH: usize>(
             .unwrap();
         let after = Filled::new(world, bounds.with_border(1), REACH as u8, sky);
         for (cell, _) in world.solids() {
-            if Face::ALL.iter().any(|&face| before.shade(cell, face) != after.shade(cell, face)) {
+            let mut around = Region::at(cell).with_border(1).positions();
+            if around.any(|pos| before.at(pos) != after.at(pos))
+                || Face::ALL.iter().any(|&face| before.shade(cell, face) != after.shade(cell, face))
+            {
                 assert!(stale.contains(&grid::split::<EDGE>(cell).0), "{cell:?} after {pos:?}");
             }
         }

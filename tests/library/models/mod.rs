@@ -13,6 +13,7 @@ pub mod io;
 pub mod journal;
 pub mod light;
 pub mod mesh;
+pub mod neighbourhood;
 pub mod palette;
 #[cfg(feature = "alloc")]
 pub mod pvx;
@@ -144,6 +145,13 @@ where
     let mut out = vec![Value::nth(9999); region.volume() as usize];
     source.read_box(region, &mut out).unwrap();
     out
+}
+
+/// A cell as light, views and rays see it, which may lie beyond a world's window.
+pub fn seen_at<C: Cells>(source: &C, pos: Pos) -> C::Voxel {
+    let mut cell = [Voxel::AIR];
+    source.read_extent(Region::at(pos), &mut cell).unwrap();
+    cell[0]
 }
 
 /// All cells, read both ways, which must agree.

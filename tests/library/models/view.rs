@@ -9,11 +9,15 @@ use pocketvox::view::{self, Frustum, Seen, View};
 use pocketvox::world::Base;
 use pocketvox::{Block, Cells, Face, Fixed, Pos, Region, World};
 
-use super::query::classify;
 use super::terrain::Terrain;
-use super::{Dice, Value};
+use super::{Dice, Value, seen_at};
 
 pub type Materials = fn(Block, Block) -> bool;
+
+/// As the mesher's model has it, but for one value that is drawn as a model.
+pub fn classify(block: Block) -> Class {
+    if block == Block::nth(5) { Class::Model } else { super::query::classify(block) }
+}
 
 /// Boxes of a few values in a world of small chunks, over air or hills.
 pub fn with_world(dice: &mut Dice<'_>, window: Region, check: impl Check) {
@@ -60,21 +64,7 @@ impl Check for Look {
         world: &mut World<A, Fixed<32_768>, 5>,
         dice: &mut Dice<'_>,
     ) {
-        let around = world.bounds().with_border(3);
-        let eye = [0, 1, 2].map(|a| {
-            let fractions = [0, ONE / 2, ONE - 1, dice.any::<u16>().into()];
-            i64::from(dice.between(around.min[a], around.max[a])) * ONE + dice.pick(&fractions)
-        });
-        let direction =
-            [(); 3].map(|()| if dice.below(4) == 3 { dice.any() } else { dice.between(-3, 3) });
-        let any_angle = dice.between(1, 179) as u32;
-        let camera = Camera {
-            eye,
-            direction: if direction == [0; 3] { [0, -1, 0] } else { direction },
-            degrees: dice.pick(&[75, 90, 179, any_angle]),
-            screen: dice.pick(&[[4, 3], [1, 1], [240, 400], [65_535, 1], [1, 65_535]]),
-            range: dice.pick(&[24, 24, 0, 1, 7, 30, 31, 62, 90]),
-        };
+        let camera = Camera::any(dice, world.bounds().with_border(3));
         check(world, &camera, dice.pick(&[|_, _| false, |_, _| true]), 16);
     }
 }
@@ -98,6 +88,32 @@ fn unit(a: Vector) -> Vector {
 }
 
 impl Camera {
+    pub fn any(dice: &mut Dice<'_>, around: Region) -> Self {
+        let eye = [0, 1, 2].map(|a| {
+            let fractions = [0, ONE / 2, ONE - 1, dice.any::<u16>().into()];
+            i64::from(dice.between(around.min[a], around.max[a])) * ONE + dice.pick(&fractions)
+        });
+        let direction =
+            [(); 3].map(|()| if dice.below(4) == 3 { dice.any() } else { dice.between(-3, 3) });
+        let any_angle = dice.between(1, 179) as u32;
+        Self {
+            eye,
+            direction: if direction == [0; 3] { [0, -1, 0] } else { direction },
+            degrees: dice.pick(&[75, 90, 179, any_angle]),
+            screen: dice.pick(&[[4, 3], [1, 1], [240, 400], [65_535, 1], [1, 65_535]]),
+            range: dice.pick(&[24, 24, 0, 1, 7, 30, 31, 62, 90]),
+        }
+    }
+
+    pub fn view(&self) -> View {
+        let frustum = Frustum::looking(self.direction, self.degrees, self.screen).unwrap();
+        View::new(self.eye, frustum, self.range).unwrap()
+    }
+
+    pub fn cell(&self) -> Pos {
+        self.eye.map(|n| n.div_euclid(ONE) as i32)
+    }
+
     /// Forward, right and up, and the tangents of the half angles.
     fn axes(&self) -> ([Vector; 3], [f64; 2]) {
         let f @ [x, _, z] = unit(self.direction.map(f64::from));
@@ -148,27 +164,45 @@ pub fn check(
     materials: Materials,
     pixels: i32,
 ) -> usize {
-    let eye_cell = camera.eye.map(|n| n.div_euclid(ONE) as i32);
+    let all = faces(cells, camera.view(), camera.range, materials);
+    for seen in &all {
+        assert!(camera.is_near(seen.pos), "{seen:?}");
+        assert!(u32::from(seen.depth) <= 2 * camera.range + 3);
+    }
+    check_faces(cells, camera, materials, pixels, &all)
+}
+
+/// [`check`] for faces from anywhere.
+pub fn check_faces(
+    cells: &impl Cells<Voxel = Block>,
+    camera: &Camera,
+    materials: Materials,
+    pixels: i32,
+    all: &[Seen<Block>],
+) -> usize {
+    let eye_cell = camera.cell();
     let is_face = |pos: Pos, face: Face| {
         let before = [0, 1, 2].map(|a| pos[a] + face.normal()[a]);
-        let [own, other] = [pos, before].map(|pos| cells.get(pos).unwrap_or(Block::nth(0)));
+        let [own, other] = [pos, before].map(|pos| seen_at(cells, pos));
         match (classify(own), classify(other)) {
-            (Class::NotCube, _) => false,
+            (Class::NotCube | Class::Model, _) => false,
             (_, Class::Opaque) => before == eye_cell,
             (Class::SeeThrough, Class::SeeThrough) => own != other && !materials(own, other),
             _ => true,
         }
     };
-    let frustum = Frustum::looking(camera.direction, camera.degrees, camera.screen).unwrap();
-    let view = View::new(camera.eye, frustum, camera.range).unwrap();
+    // A model has no face.
     let mut found = BTreeMap::new();
-    for (order, seen) in faces(cells, view, camera.range, materials).into_iter().enumerate() {
-        let axis = seen.face.axis();
-        assert!(found.insert((seen.pos, seen.face), (order, seen.depth)).is_none(), "{seen:?}");
-        assert!(is_face(seen.pos, seen.face) && camera.is_near(seen.pos), "{seen:?}");
-        assert_eq!((eye_cell[axis] - seen.pos[axis]).signum(), seen.face.normal()[axis]);
-        assert_eq!(cells.get(seen.pos), Some(seen.value));
-        assert!(u32::from(seen.depth) <= 2 * camera.range + 3);
+    for (order, seen) in all.iter().enumerate() {
+        let face = (!seen.is_model).then_some(seen.face);
+        assert!(found.insert((seen.pos, face), (order, seen.depth)).is_none(), "{seen:?}");
+        assert_eq!(seen_at(cells, seen.pos), seen.value);
+        assert_eq!(seen.is_model, classify(seen.value) == Class::Model);
+        if let Some(face) = face {
+            let axis = face.axis();
+            assert!(is_face(seen.pos, face), "{seen:?}");
+            assert_eq!((eye_cell[axis] - seen.pos[axis]).signum(), face.normal()[axis]);
+        }
     }
 
     let (([forward, right, up], [wide, tall]), mut hit) = (camera.axes(), BTreeSet::new());
@@ -179,14 +213,15 @@ pub fn check(
         let ray = Ray::new(camera.eye, along.map(|n| (n * 1e9) as i32), reach).unwrap();
         let mut nearer = None;
         for step in ray.hits(cells, |block| classify(block) != Class::NotCube) {
-            let Some(face) = step.face else { continue };
-            if is_face(step.pos, face) {
+            let is_model = classify(step.value) == Class::Model;
+            let face = step.face.filter(|_| !is_model);
+            if is_model || face.is_some_and(|face| is_face(step.pos, face)) {
                 let &(order, depth) = found.get(&(step.pos, face)).expect("a face was missed");
                 assert!(nearer.is_none_or(|(before, less)| before < order && less < depth));
                 nearer = Some((order, depth));
                 hit.insert((step.pos, face));
             }
-            if classify(step.value) == Class::Opaque {
+            if face.is_some() && classify(step.value) == Class::Opaque {
                 break;
             }
         }

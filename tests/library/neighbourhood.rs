@@ -1,0 +1,194 @@
+//! The cells that are kept around the player.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use pocketvox::light::{Brightness, Light, Lighting, Optics};
+use pocketvox::mesh::Class;
+use pocketvox::neighbourhood::{Kind, Layout, MAX_RADIUS, Neighbourhood, READ_COST};
+use pocketvox::query::{Aabb, ONE, Shape, centre};
+use pocketvox::view::{Frustum, Seen, View};
+use pocketvox::world::{BoxGenerator, Canvas, Generator};
+use pocketvox::{Argument, Block, Cells, Error, Face, Flat, Pos, Region, budget};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::models::light::optics;
+use crate::models::neighbourhood::{Held, Table};
+use crate::models::view::Camera;
+use crate::models::{self, Value};
+use crate::world::Random;
+
+const ROCK: Block = Block::of::<1>();
+const SLAB: Block = Block::of::<2>();
+const KINDS: [Kind<Block>; 3] =
+    [Kind::AIR, Kind::opaque(ROCK), Kind::new(SLAB, Class::Model, Optics::OPAQUE)];
+const LAYOUT: Layout = Layout::new(5, KINDS.len());
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_time: 5000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_settled_neighbourhood_equals_a_flood_fill_and_misses_no_face(data in vec(any::<u8>(), 400..900)) {
+        models::neighbourhood::ops(&data);
+    }
+}
+
+fn plain(height: i32) -> Generator<impl Fn(Pos) -> Block + Copy> {
+    Generator::new(0, move |[_, y, _]| if y < height { ROCK } else { Block::AIR })
+        .with_sky_at(height)
+}
+
+fn settle(near: &mut Neighbourhood<'_, Block>, cells: &impl Cells<Voxel = Block>, player: Pos) {
+    assert!(near.step(cells, player, u32::MAX).is_settled);
+}
+
+fn all_around(near: &Neighbourhood<'_, Block>, eye: Pos) -> Vec<(Seen<Block>, Brightness)> {
+    let mut all = Vec::new();
+    let _ = near.faces(&View::new(centre(eye), Frustum::ALL, 255).unwrap(), |seen, light| {
+        all.push((seen, light));
+        ControlFlow::<()>::Continue(())
+    });
+    all
+}
+
+#[test]
+fn in_noise_it_agrees_with_light_away_from_its_sides_and_with_rays_everywhere() {
+    let mut random = Random(3);
+    let bounds = Region::new([-14, -2, -14], [14, 40, 14]);
+    let mut cell = |[_, y, _]: Pos| match random.below(400) {
+        luck @ 0..3 => Block::nth(3 + luck as u16),
+        luck => Block::nth((luck < if y % 20 == 18 { 380 } else { 50 }).into()),
+    };
+    let cells: Vec<_> = bounds.positions().map(&mut cell).collect();
+    let noise = Flat::new(bounds, &cells).unwrap();
+    let table = Table::of(6);
+    let layout = Layout::new(12, 6).with_separate_light();
+    let mut memory = vec![0; layout.words()];
+    let mut near = Neighbourhood::new(layout, &table.kinds, 0, &mut memory).unwrap();
+    settle(&mut near, &noise, [0; 3]);
+
+    let mut scratch = vec![0; Light::<13>::WORDS];
+    let light =
+        Light::<13>::of_cube(&noise, [-6, 9, -6], &Lighting::new(optics), &mut scratch).unwrap();
+    for local @ [x, y, z] in Region::sized([0; 3], [13; 3]) {
+        assert_eq!(near.light([x - 6, y + 9, z - 6]), light.at(local));
+    }
+
+    let held = Held::of(&noise, &table, near.bounds());
+    held.check_light(&near, true);
+    let mut hit = 0;
+    for direction in [[3, 0, 1], [-1, -2, 1], [0, 1, 0], [-2, 1, -5]] {
+        let eye = [ONE / 3, 9 * ONE + 77, -2 * ONE];
+        let camera = Camera { eye, direction, degrees: 75, screen: [3, 2], range: 12 };
+        hit += held.check_view(&near, &camera, |_, _| false, 60);
+    }
+    assert!(hit > 200, "{hit}");
+}
+
+#[test]
+fn a_body_is_stopped_by_ground_that_is_unread_or_below_the_floor() {
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    let body = Aabb::from_f32([3.2, 9.0, 3.2], [3.8, 10.8, 3.8]).unwrap();
+    for (height, budget) in [(4, 0), (4, 20), (4, u32::MAX), (-5, u32::MAX)] {
+        let ground = plain(height);
+        near.restart(0).unwrap();
+        near.step(&ground, [0; 3], budget);
+        let shape = |block: Block| (!block.is_air()).then_some(Shape::CUBE);
+        let fall = body.slide(&near.over(&ground), [0, -30 * ONE, 0], 0, shape).unwrap();
+        assert_eq!(fall.body.min()[1], i64::from(height) * ONE);
+    }
+}
+
+#[test]
+fn a_step_reads_no_more_than_its_budget_and_a_walk_only_what_enters() {
+    let columns = Cell::new(0);
+    let counted = BoxGenerator::new(0, |canvas: &mut Canvas<'_, '_, Block>| {
+        columns.update(|count| count + canvas.columns().count());
+        canvas.fill(Region::ALL, ROCK);
+    })
+    .with_sky_at(4);
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+
+    assert_eq!(near.step(&counted, [0; 3], 0).read, 0);
+    let progress = near.step(&counted, [0; 3], 9 * (READ_COST + 1));
+    assert_eq!((progress.read, progress.is_settled, columns.get()), (2, false, 9));
+    settle(&mut near, &counted, [0; 3]);
+    assert_eq!(columns.take(), 11 * 11);
+    settle(&mut near, &counted, [1, 20, -1]);
+    assert_eq!(columns.take(), 11 + 10);
+
+    let body = Aabb::from_f32([0.2, 3.5, 0.2], [0.8, 5.0, 0.8]).unwrap();
+    assert!(body.touches(&near.over(&counted), |block| block == ROCK));
+    assert_eq!(columns.get(), 0);
+}
+
+#[test]
+fn a_roof_far_above_the_top_casts_its_shadow() {
+    let mut memory = [0; LAYOUT.words()];
+    for (height, sky) in [(32, 0), (31 + 256, 0), (31 + 257, 7)] {
+        let roof =
+            Generator::new(0, |[_, y, _]| if y == height || y == 31 { ROCK } else { Block::AIR });
+        let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+        settle(&mut near, &roof, [0; 3]);
+        let tops = all_around(&near, [0, 33, 0]);
+        assert_eq!(tops.len(), 11 * 11);
+        assert!(tops.iter().all(|(seen, light)| (seen.face, light.sky) == (Face::PosY, sky)));
+    }
+}
+
+#[test]
+fn a_slab_that_blocks_light_is_lit_from_above_and_a_variant_looks_like_its_kind() {
+    let mossy = Block::new(1, 3).unwrap();
+    let cells = [mossy, SLAB];
+    let pair = Flat::new(Region::sized([0; 3], [2, 1, 1]), &cells).unwrap();
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    settle(&mut near, &pair, [0; 3]);
+    let seen = all_around(&near, [0, 3, 0]);
+    let seen: Vec<_> =
+        seen.iter().map(|(seen, light)| (seen.value, seen.is_model, light.sky)).collect();
+    assert_eq!(seen, [(ROCK, false, 7), (SLAB, true, 7)]);
+    assert_eq!(near.over(&pair).get([0; 3]), Some(mossy));
+}
+
+#[test]
+fn the_largest_one_works_up_to_the_ends_of_i32() {
+    let layout = Layout::new(MAX_RADIUS, 3);
+    let mut memory = vec![0; layout.words()];
+    let floor = i32::MAX - 31;
+    let mut near = Neighbourhood::new(layout, &KINDS, floor, &mut memory).unwrap();
+    near.step(&plain(floor + 1), [i32::MAX, 0, i32::MIN], 100);
+    settle(&mut near, &plain(floor + 1), [i32::MIN, 0, i32::MAX]);
+    let Region { min, max } = near.bounds();
+    assert_eq!((min[0], max[1], max[2]), (i32::MIN, i32::MAX, i32::MAX));
+    assert_eq!(all_around(&near, [min[0] + 63, i32::MAX, min[2] + 63]).len(), 127 * 127);
+    assert_eq!(all_around(&near, [min[0], i32::MAX, min[2]]).len(), 64 * 64);
+    assert!(all_around(&near, [0; 3]).is_empty());
+    assert_eq!(near.light([i32::MAX, floor, i32::MIN]), None);
+    near.refresh(Region::ALL);
+}
+
+#[test]
+fn bad_arguments_are_refused_by_name() {
+    let mut memory = [0; LAYOUT.words()];
+    let mut refusal = |layout, kinds: &[Kind<Block>], floor| {
+        Neighbourhood::new(layout, kinds, floor, &mut memory).err()
+    };
+    let [air, rock, slab] = KINDS;
+    assert_eq!(refusal(Layout::new(MAX_RADIUS + 1, 3), &KINDS, 0), Some(Argument::Radius.into()));
+    assert_eq!(refusal(LAYOUT, &KINDS, i32::MAX - 30), Some(Argument::Coordinate.into()));
+    for kinds in [&[air][..], &[rock, slab], &[air, slab, rock], &[air, rock, rock]] {
+        assert_eq!(refusal(LAYOUT, kinds, 0), Some(Argument::Kinds.into()));
+    }
+    for count in [2, 257] {
+        assert_eq!(refusal(Layout::new(5, count), &KINDS, 0), Some(Argument::Kinds.into()));
+    }
+    let larger = Layout::new(5, 17);
+    assert_eq!(refusal(larger, &KINDS, 0), Some(Error::SliceTooShort { needed: larger.words() }));
+    assert_eq!(budget::neighbourhood(larger) - budget::neighbourhood(LAYOUT), 4 * 11 * 11);
+    assert_eq!(budget::neighbourhood(Layout::new(u32::MAX, 3)), usize::MAX);
+}
