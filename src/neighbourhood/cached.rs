@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{HEIGHT, Neighbourhood};
+use super::Neighbourhood;
 use crate::cells::{Cells, Held, Mask};
 use crate::error::Error;
 use crate::grid::{Pos, Region};
@@ -28,9 +28,10 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     }
 
     fn exact_value(&self, pos: Pos) -> Option<V> {
-        let (slot, y) = self.locate(pos)?;
-        let is_exact = !self.columns.stale.has(slot) && !self.columns.has_variants.has(slot);
-        is_exact.then(|| self.kinds.get(self.columns.kind_at(slot, y % HEIGHT)).value)
+        let (column, y) = self.locate(pos)?;
+        let is_inexact =
+            self.columns.stale.has(column.slot) || self.columns.has_variants.has(column.slot);
+        (!is_inexact).then(|| self.kind_at(column, y).value)
     }
 }
 

@@ -1,56 +1,40 @@
 //! Which cells of a column lie in the frustum.
 //!
-//! Each of the frustum's planes cuts cells off the bottom of a column or off its top. How many is
-//! linear in the column's x and z.
+//! Each of the frustum's planes crosses a column at some height, and keeps the cells above that or
+//! those below. The height is linear in the column's x and z, so it moves by a fixed step along a
+//! diagonal, and by another from one diagonal to the next.
 
 use super::HEIGHT;
-use super::ring::Offset;
 use crate::cells::geometry::FRACTION_BITS;
 use crate::grid::{Axis, per_axis};
 use crate::view::{Eye, Frustum};
 
-/// The bits of fraction in a number of cells.
+/// The bits of fraction in a height.
 const FINE: u32 = 8;
 
 /// An upright plane is tilted by this much of a normal's unit, so that it crosses the columns at all.
 const LEAST_TILT: i32 = 4;
 
+/// One of the frustum's planes.
 #[derive(Clone, Copy, Default)]
-struct Cut {
-    is_from_bottom: bool,
-    at_eye: i32,
+pub(super) struct Plane {
+    /// All ones if it keeps the cells below its height, and zero if it keeps those from there up.
+    keeps_below: u32,
+    height_at_eye: i32,
     per_x: i32,
     per_z: i32,
 }
 
-pub(super) struct Clip([Cut; 4]);
-
-impl Clip {
+impl Plane {
     /// `eye_y` counts from the floor, and no column is more than `steps` from the eye's.
-    pub(super) fn new(eye: &Eye, eye_y: i32, steps: i32) -> Self {
-        let mut cuts = [Cut::default(); 4];
-        for (cut, normal) in cuts.iter_mut().zip(&eye.frustum.normals) {
-            *cut = Cut::new(per_axis(|a| normal[a].into()), eye, eye_y, steps);
+    pub(super) fn all_of(eye: &Eye, eye_y: i32, steps: i32) -> [Self; 4] {
+        let mut planes = [Self::default(); 4];
+        for (plane, normal) in planes.iter_mut().zip(&eye.frustum.normals) {
+            *plane = Self::new(per_axis(|a| normal[a].into()), eye, eye_y, steps);
         }
-        Self(cuts)
+        planes
     }
 
-    /// The cells in view, and a few more, of the column at this offset from the eye's.
-    pub(super) fn cells(&self, offset: Offset) -> u32 {
-        let mut cells = u32::MAX;
-        for cut in &self.0 {
-            let count = (cut.at_eye + cut.per_x * offset.x + cut.per_z * offset.z) >> FINE;
-            if count >= HEIGHT as i32 {
-                return 0;
-            } else if count > 0 {
-                cells &= if cut.is_from_bottom { u32::MAX << count } else { u32::MAX >> count };
-            }
-        }
-        cells
-    }
-}
-
-impl Cut {
     fn new(normal: [i32; 3], eye: &Eye, eye_y: i32, steps: i32) -> Self {
         // A cell is inside if its farthest corner along the normal is.
         let corner = |a: Axis| {
@@ -62,17 +46,70 @@ impl Cut {
         let inside = corner(Axis::X) + corner(Axis::Y) + corner(Axis::Z) + margin;
 
         let rise = normal[Axis::Y].unsigned_abs().max(LEAST_TILT as u32);
-        let in_cells =
-            |length: i32| ((length.unsigned_abs() << FINE) / rise) as i32 * length.signum();
-        let is_from_bottom = normal[Axis::Y] > 0;
-        let beyond_eye = if is_from_bottom { eye_y } else { HEIGHT as i32 - 1 - eye_y };
-        // The count rounds up, less what each of the divisions may have lost.
-        let rounding = (1 << FINE) - 1 - (steps + 1);
-        Self {
-            is_from_bottom,
-            at_eye: (beyond_eye << FINE) - in_cells(inside) + rounding,
-            per_x: -in_cells(normal[Axis::X]),
-            per_z: -in_cells(normal[Axis::Z]),
+        let in_cells = |length: i32| {
+            let size = (length.unsigned_abs() << FINE).checked_div(rise).unwrap_or(0);
+            size as i32 * length.signum()
+        };
+        // Each of the divisions may lose a unit.
+        let room = in_cells(inside) + steps + 1;
+        let per_x = in_cells(normal[Axis::X]);
+        let per_z = in_cells(normal[Axis::Z]);
+        if normal[Axis::Y] > 0 {
+            // The lowest cell that is kept, rounded up.
+            let height_at_eye = ((eye_y + 1) << FINE) - 1 - room;
+            Self { keeps_below: 0, height_at_eye, per_x: -per_x, per_z: -per_z }
+        } else {
+            // The cell above the highest that is kept.
+            let height_at_eye = ((eye_y + 1) << FINE) + room;
+            Self { keeps_below: u32::MAX, height_at_eye, per_x, per_z }
         }
+    }
+}
+
+/// A plane on one diagonal of one quarter.
+#[derive(Clone, Copy, Default)]
+struct Cut {
+    keeps_below: u32,
+    /// Its height where the diagonal has taken no steps along x.
+    height: i32,
+    per_column: i32,
+    per_diagonal: i32,
+}
+
+/// The frustum on one diagonal of one quarter.
+pub(super) struct Clip([Cut; 4]);
+
+impl Clip {
+    /// It starts at the diagonal that is only the eye's column.
+    pub(super) fn new(planes: &[Plane; 4], sign_x: i32, sign_z: i32) -> Self {
+        let mut cuts = [Cut::default(); 4];
+        for (cut, plane) in cuts.iter_mut().zip(planes) {
+            *cut = Cut {
+                keeps_below: plane.keeps_below,
+                height: plane.height_at_eye,
+                per_column: plane.per_x * sign_x - plane.per_z * sign_z,
+                per_diagonal: plane.per_z * sign_z,
+            };
+        }
+        Self(cuts)
+    }
+
+    pub(super) fn advance(&mut self) {
+        for cut in &mut self.0 {
+            cut.height += cut.per_diagonal;
+        }
+    }
+
+    /// The cells in view, and a few more, of the diagonal's column with these steps along x.
+    pub(super) fn cells(&self, steps_x: i32) -> u32 {
+        let mut cells = u32::MAX;
+        for cut in &self.0 {
+            let height = (cut.height + cut.per_column * steps_x) >> FINE;
+            // Below the floor its sign gives all cells, and above the top none.
+            let from_there_up =
+                u32::MAX.checked_shl(height as u32).unwrap_or((height >> 31) as u32);
+            cells &= from_there_up ^ cut.keeps_below;
+        }
+        cells
     }
 }

@@ -1,9 +1,9 @@
 //! The borrowed memory: the planes of each column, and the sets that a column can be in.
 
-use super::Layout;
 use super::marks::Marks;
-use super::planes::{CLASS_PLANES, Classes, LEAST_KIND_PLANES, LIGHT_PLANES, Levels, number_at};
+use super::planes::{COLUMN_PLANES, Column, LOW_KIND_PLANES, Levels, Planes, number_at};
 use super::ring::{Offset, Ring};
+use super::{HEIGHT, Layout, REACH};
 use crate::bits::bytes::{part, part_mut};
 use crate::error::{Error, Invariant};
 use crate::light::Brightness;
@@ -11,11 +11,11 @@ use crate::light::Brightness;
 /// All is indexed by the ring's slots. What the slot of an unread column holds means nothing.
 pub(super) struct Columns<'a> {
     pub(super) ring: Ring,
-    pub(super) classes: &'a mut [[u32; CLASS_PLANES]],
-    kinds: &'a mut [u32],
-    kind_planes: usize,
-    /// The sky light, or all light if the next is empty.
-    pub(super) sky_light: &'a mut [Levels],
+    pub(super) planes: &'a mut [Planes],
+    /// The further digits of the kinds, if there are more than 16.
+    high_kinds: &'a mut [u32],
+    high_kind_planes: usize,
+    /// It is empty unless sky light and block light are kept apart.
     pub(super) block_light: &'a mut [Levels],
 
     /// The columns that have entered the square and have not been read since.
@@ -40,14 +40,12 @@ impl<'a> Columns<'a> {
         let mut take = |len: usize| rest.split_off_mut(..len).must();
         let len = layout.columns();
         let marks_len = Marks::words_for(len);
-        let block_light_len = if layout.has_separate_light { len * LIGHT_PLANES } else { 0 };
         Ok(Self {
             ring: Ring::new(layout.radius),
-            classes: take(len * CLASS_PLANES)?.as_chunks_mut().0,
-            kinds: take(len * layout.kind_planes())?,
-            kind_planes: layout.kind_planes(),
-            sky_light: take(len * LIGHT_PLANES)?.as_chunks_mut().0,
-            block_light: take(block_light_len)?.as_chunks_mut().0,
+            planes: take(len * COLUMN_PLANES)?.as_chunks_mut().0,
+            high_kinds: take(len * layout.high_kind_planes())?,
+            high_kind_planes: layout.high_kind_planes(),
+            block_light: take(len * layout.block_light_planes())?.as_chunks_mut().0,
             unread: Marks::new(take(marks_len)?),
             stale: Marks::new(take(marks_len)?),
             dirty: Marks::new(take(marks_len)?),
@@ -72,36 +70,59 @@ impl<'a> Columns<'a> {
         Some(self.ring.slot(offset)).filter(|&slot| !self.unread.has(slot))
     }
 
-    pub(super) fn classes(&self, slot: usize) -> Classes {
-        Classes(self.classes.get(slot).must().copied().unwrap_or_default())
+    pub(super) fn column(&self, slot: usize) -> Column<'_> {
+        let Ok(planes) = self.planes.get(slot).must() else { return Column::missing() };
+        Column { planes, slot }
     }
 
-    pub(super) fn kinds(&self, slot: usize) -> &[u32] {
-        part(self.kinds, slot * self.kind_planes, self.kind_planes)
+    pub(super) fn high_kinds(&self, slot: usize) -> &[u32] {
+        part(self.high_kinds, slot * self.high_kind_planes, self.high_kind_planes)
     }
 
-    pub(super) fn kinds_mut(&mut self, slot: usize) -> &mut [u32] {
-        part_mut(self.kinds, slot * self.kind_planes, self.kind_planes)
+    pub(super) fn high_kinds_mut(&mut self, slot: usize) -> &mut [u32] {
+        part_mut(self.high_kinds, slot * self.high_kind_planes, self.high_kind_planes)
+    }
+
+    pub(super) const fn has_high_kinds(&self) -> bool {
+        self.high_kind_planes != 0
+    }
+
+    /// All planes of a column's kinds.
+    pub(super) fn kinds(&self, slot: usize) -> impl DoubleEndedIterator<Item = u32> {
+        self.column(slot).low_kinds().iter().chain(self.high_kinds(slot)).copied()
     }
 
     /// The number of a cell's kind.
-    pub(super) fn kind_at(&self, slot: usize, y: u32) -> usize {
-        // The planes that every layout has are a loop of known length, which is unrolled.
-        match self.kinds(slot).split_first_chunk::<LEAST_KIND_PLANES>().must() {
-            Ok((low, high)) => number_at(high, y) << LEAST_KIND_PLANES | number_at(low, y),
-            Err(_) => 0,
+    pub(super) fn kind_at(&self, column: Column<'_>, y: u32) -> usize {
+        let low = number_at(column.low_kinds(), y);
+        if self.has_high_kinds() { low + self.high_kind_at(column.slot, y) } else { low }
+    }
+
+    // In line, its loop takes registers from every face of a game that has few kinds.
+    #[cold]
+    #[inline(never)]
+    fn high_kind_at(&self, slot: usize, y: u32) -> usize {
+        number_at(self.high_kinds(slot), y) << LOW_KIND_PLANES
+    }
+
+    pub(super) fn light_at(&self, column: Column<'_>, y: u32) -> Brightness {
+        let sky = number_at(column.light(), y) as u8;
+        let block =
+            self.block_light.get(column.slot).map_or(sky, |levels| number_at(levels, y) as u8);
+        Brightness { sky, block }
+    }
+
+    /// The light in the cell above one. Above the top there is only the sky's.
+    pub(super) fn light_above(&self, column: Column<'_>, y: u32) -> Brightness {
+        if y + 1 < HEIGHT {
+            return self.light_at(column, y + 1);
         }
-    }
-
-    pub(super) fn light_at(&self, slot: usize, y: u32) -> Brightness {
-        let level = |levels: &Levels| number_at(levels, y) as u8;
-        let sky = self.sky_light.get(slot).must().map_or(0, level);
-        Brightness { sky, block: self.block_light.get(slot).map_or(sky, level) }
-    }
-
-    /// The light in the cell above the top of a column.
-    pub(super) fn light_above(&self, slot: usize) -> Brightness {
-        let sky = if self.roofed.has(slot) { 0 } else { super::REACH };
+        let sky = if self.roofed.has(column.slot) { 0 } else { REACH };
         Brightness { sky, block: if self.block_light.is_empty() { sky } else { 0 } }
+    }
+
+    /// The light in the cell below one. Below the floor it is dark.
+    pub(super) fn light_below(&self, column: Column<'_>, y: u32) -> Brightness {
+        y.checked_sub(1).map(|y| self.light_at(column, y)).unwrap_or_default()
     }
 }

@@ -3,6 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::flood::{Entered, Flood};
+use super::planes::Column;
 use super::ring::Offset;
 use super::{HEIGHT, Neighbourhood};
 use crate::bits::lowest_bit;
@@ -11,6 +12,8 @@ use crate::grid::{Axis, Face, Pos};
 use crate::light::Brightness;
 use crate::view::{Seen, View};
 use crate::voxel::Voxel;
+
+const TOP_CELL: u32 = 1 << (HEIGHT - 1);
 
 impl<V: Voxel> Neighbourhood<'_, V> {
     /// Hands `emit` every face that a ray from the eye can hit, and some hidden ones, until it
@@ -32,148 +35,115 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         };
         let mut faces = Faces {
             neighbourhood: self,
-            materials: &view.materials,
             eye: view.eye.cell,
-            eye_offset: self.columns.ring.offset_of(view.eye.cell),
+            floor: self.columns.ring.middle[1],
             rising: flood.rising,
+            materials: &view.materials,
             emit,
         };
-        flood.run(&view.eye, &mut |entered| faces.of_column(entered))
+        let (reached, around_eye) = flood.start();
+        faces.of_any_column(&around_eye)?;
+        flood.run(reached, &mut |entered| faces.of_column(entered))
     }
 }
 
 struct Faces<'a, V, M, E> {
     neighbourhood: &'a Neighbourhood<'a, V>,
-    materials: &'a M,
     eye: Pos,
-    /// The eye's column, from the middle of the square.
-    eye_offset: Offset,
+    floor: i32,
     /// The cells at the height of the eye and above.
     rising: u32,
+    materials: &'a M,
     emit: E,
 }
 
 impl<V: Voxel, M: Materials<V>, B, E: FnMut(Seen<V>, Brightness) -> ControlFlow<B>>
     Faces<'_, V, M, E>
 {
+    /// Most columns have nothing to show but the top of one opaque cube, so that case has a short path.
+    fn of_column(&mut self, entered: Entered<'_>) -> ControlFlow<B> {
+        let Entered { column, offset, along_x, along_y, along_z, models } = entered;
+        let other_tops =
+            along_y & (along_y.wrapping_sub(1) | self.rising | TOP_CELL | column.see_through());
+        if along_x | along_z | models | other_tops != 0 || along_y == 0 {
+            return self.of_any_column(&entered);
+        }
+        let y = lowest_bit(along_y) as u32 % HEIGHT;
+        let light = self.neighbourhood.columns.light_at(column, (y + 1) % HEIGHT);
+        self.give(column, offset, y, Some(Face::PosY), light)
+    }
+
     /// A ray enters a column by a side, and then goes up or down it.
-    fn of_column(&mut self, column: &Entered) -> ControlFlow<B> {
-        let Offset { x, z } = column.offset;
-        if column.along_x != 0 {
-            let before = Offset { x: x - x.signum(), z };
-            self.sides(column, column.along_x, Face::new(Axis::X, x < 0), before)?;
-        }
-        if column.along_z != 0 {
-            let before = Offset { x, z: z - z.signum() };
-            self.sides(column, column.along_z, Face::new(Axis::Z, z < 0), before)?;
-        }
-        let cells = column.along_y | column.models;
-        if cells & self.rising != 0 {
-            self.outwards(column, cells & self.rising, Face::NegY)?;
-        }
-        if cells & !self.rising != 0 {
-            self.outwards(column, cells & !self.rising, Face::PosY)?;
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// Gives one side of some cubes. `before` is the column that they were entered from.
-    fn sides(
-        &mut self,
-        column: &Entered,
-        cubes: u32,
-        face: Face,
-        before: Offset,
-    ) -> ControlFlow<B> {
-        let columns = &self.neighbourhood.columns;
-        let Offset { x, z } = self.eye_offset;
-        let before = columns.ring.slot(Offset { x: x + before.x, z: z + before.z });
-        let mut cubes = self.without_joined(cubes, column.slot, before, |plane| plane);
-        while cubes != 0 {
-            let y = lowest_bit(cubes) as u32 % HEIGHT;
-            cubes &= cubes - 1;
-            self.give(column, y, Some(face), columns.light_at(before, y))?;
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// Gives the bottoms of some cubes going up, or their tops going down, and the models among them.
-    fn outwards(&mut self, column: &Entered, cells: u32, face: Face) -> ControlFlow<B> {
-        let columns = &self.neighbourhood.columns;
-        let slot = column.slot;
-        let is_down = face == Face::PosY;
-        let mut cells =
-            self.without_joined(
-                cells,
-                slot,
-                slot,
-                |plane| if is_down { plane >> 1 } else { plane << 1 },
-            );
-        while cells != 0 {
-            let y = if is_down { highest_bit(cells) } else { lowest_bit(cells) } as u32 % HEIGHT;
-            cells ^= 1 << y;
-            if column.models >> y & 1 != 0 {
-                self.give(column, y, None, self.neighbourhood.light_of_model(slot, y))?;
+    // In line, it would take the registers of the flood's loop.
+    #[inline(never)]
+    fn of_any_column(&mut self, entered: &Entered<'_>) -> ControlFlow<B> {
+        let &Entered { column, offset, .. } = entered;
+        let near = self.neighbourhood;
+        let columns = &near.columns;
+        let sides = [
+            (entered.along_x, Axis::X, offset.x, 1),
+            (entered.along_z, Axis::Z, offset.z, columns.ring.side),
+        ];
+        for (cubes, axis, steps, slots_apart) in sides {
+            if cubes == 0 {
                 continue;
             }
-            let light = match (is_down, y) {
-                (true, 31) => columns.light_above(slot),
-                (true, _) => columns.light_at(slot, y + 1),
-                (false, 0) => Brightness::default(),
-                (false, _) => columns.light_at(slot, y - 1),
+            let back = if steps < 0 { slots_apart } else { -slots_apart };
+            let before = columns.column(columns.ring.slot_beside(column.slot, back));
+            let mut cubes = cubes ^ self.joined(cubes, column, before, 0);
+            while cubes != 0 {
+                let y = lowest_bit(cubes) as u32 % HEIGHT;
+                cubes &= cubes - 1;
+                let face = Face::new(axis, steps < 0);
+                self.give(column, offset, y, Some(face), columns.light_at(before, y))?;
+            }
+        }
+
+        let mut cells = entered.along_y;
+        if cells & column.see_through() != 0 {
+            // The lowest cell and the top one can be entered from outside the column.
+            cells ^= self.joined(cells & self.rising & !1, column, column, -1);
+            cells ^= self.joined(cells & !self.rising & !TOP_CELL, column, column, 1);
+        }
+        cells |= entered.models;
+        while cells != 0 {
+            let above = cells & self.rising;
+            let y = if above != 0 { lowest_bit(above) } else { highest_bit(cells) } as u32 % HEIGHT;
+            cells ^= 1 << y;
+            let (face, light) = if entered.models >> y & 1 != 0 {
+                (None, near.light_of_model(column, y))
+            } else if above != 0 {
+                (Some(Face::NegY), columns.light_below(column, y))
+            } else {
+                (Some(Face::PosY), columns.light_above(column, y))
             };
-            self.give(column, y, Some(face), light)?;
+            self.give(column, offset, y, face, light)?;
         }
         ControlFlow::Continue(())
     }
 
-    /// Leaves out the see-through cells that were entered from their own material. `align` moves a
-    /// plane of the column `before`, so that each cell there lies beside the one that it leads to.
-    fn without_joined(
-        &self,
-        cells: u32,
-        slot: usize,
-        before: usize,
-        align: impl Fn(u32) -> u32,
-    ) -> u32 {
-        let columns = &self.neighbourhood.columns;
-        let see_through = cells & columns.classes(slot).see_through();
-        if see_through == 0 {
-            return cells;
+    /// Those of some cubes that are see-through and were entered from their own material. The cells
+    /// that they were entered from lie `up` higher, in the column `before`.
+    fn joined(&self, cubes: u32, column: Column<'_>, before: Column<'_>, up: i32) -> u32 {
+        let both = cubes & column.see_through() & before.see_through().rotate_right(up as u32);
+        if both == 0 || !self.neighbourhood.kinds.has_unlike_see_through {
+            return both;
         }
-        let doubtful = see_through & align(columns.classes(before).see_through());
-        let digits = columns.kinds(slot).iter().zip(columns.kinds(before));
-        let mut unlike =
-            doubtful & digits.fold(0, |unlike, (own, &other)| unlike | own ^ align(other));
-
-        let mut faces = cells & !doubtful;
-        while unlike != 0 {
-            let y = lowest_bit(unlike) as u32 % HEIGHT;
-            unlike &= unlike - 1;
-            let digits = columns.kinds(before).iter();
-            let other =
-                digits.rfold(0, |number, &plane| number << 1 | (align(plane) >> y & 1) as usize);
-            let value = |number| self.neighbourhood.kinds.get(number).value;
-            if !self.materials.are_one(value(columns.kind_at(slot, y)), value(other)) {
-                faces |= 1 << y;
-            }
-        }
-        faces
+        both ^ self.neighbourhood.unlike(both, [column, before], up, self.materials)
     }
 
     /// Gives a face of a cell, or with `None` its model.
     fn give(
         &mut self,
-        column: &Entered,
+        column: Column<'_>,
+        offset: Offset,
         y: u32,
         face: Option<Face>,
         light: Brightness,
     ) -> ControlFlow<B> {
-        let Neighbourhood { columns, kinds, .. } = self.neighbourhood;
-        let Offset { x, z } = column.offset;
-        let pos = [self.eye[0] + x, columns.ring.middle[1] + y as i32, self.eye[2] + z];
-        let depth = (x.abs() + (pos[1] - self.eye[1]).abs() + z.abs()) as u16;
-        let value = kinds.get(columns.kind_at(column.slot, y)).value;
+        let pos = [self.eye[0] + offset.x, self.floor + y as i32, self.eye[2] + offset.z];
+        let depth = (offset.x.abs() + (pos[1] - self.eye[1]).abs() + offset.z.abs()) as u16;
+        let value = self.neighbourhood.kind_at(column, y).value;
         let seen = match face {
             Some(face) => Seen { pos, face, value, depth, is_model: false },
             None => Seen::model(pos, value, depth),
@@ -184,15 +154,39 @@ impl<V: Voxel, M: Materials<V>, B, E: FnMut(Seen<V>, Brightness) -> ControlFlow<
 
 impl<V: Voxel> Neighbourhood<'_, V> {
     /// A model that blocks light, such as a slab, has none in its cell, so it takes that from above.
-    fn light_of_model(&self, slot: usize, y: u32) -> Brightness {
-        let optics = self.kinds.get(self.columns.kind_at(slot, y)).optics;
-        if !optics.blocks || optics.glow != 0 {
-            self.columns.light_at(slot, y)
-        } else if y + 1 < HEIGHT {
-            self.columns.light_at(slot, y + 1)
+    fn light_of_model(&self, column: Column<'_>, y: u32) -> Brightness {
+        let optics = self.kind_at(column, y).optics;
+        if optics.blocks && optics.glow == 0 {
+            self.columns.light_above(column, y)
         } else {
-            self.columns.light_above(slot)
+            self.columns.light_at(column, y)
         }
+    }
+
+    /// Those of some cells whose material is not that of the cell `up` higher in another column.
+    #[cold]
+    fn unlike(
+        &self,
+        cells: u32,
+        [own, other]: [Column<'_>; 2],
+        up: i32,
+        materials: &impl Materials<V>,
+    ) -> u32 {
+        // Cells of one kind are of one material, and that is found for a whole column at once.
+        let digits = self.columns.kinds(own.slot).zip(self.columns.kinds(other.slot));
+        let other_kinds =
+            digits.fold(0, |differ, (own, other)| differ | own ^ other.rotate_right(up as u32));
+        let mut doubtful = cells & other_kinds;
+        let mut unlike = 0;
+        while doubtful != 0 {
+            let y = lowest_bit(doubtful) as u32 % HEIGHT;
+            doubtful &= doubtful - 1;
+            let other_value = self.kind_at(other, y.wrapping_add_signed(up) % HEIGHT).value;
+            if !materials.are_one(self.kind_at(own, y).value, other_value) {
+                unlike |= 1 << y;
+            }
+        }
+        unlike
     }
 }
 

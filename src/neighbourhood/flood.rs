@@ -14,24 +14,27 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::clip::Clip;
+use super::clip::{Clip, Plane};
 use super::columns::Columns;
+use super::planes::Column;
 use super::ring::Offset;
-use super::{HEIGHT, MAX_RADIUS};
+use super::{HEIGHT, MAX_RADIUS, rarely};
+use crate::bits::bytes::part_mut;
 use crate::cells::geometry::FRACTION_BITS;
+use crate::error::Invariant;
 use crate::view::Eye;
 
 /// The bits of fraction in a distance.
 const COARSE: u32 = 6;
 
-/// The flood goes at most this many columns along an axis.
-const MOST_STEPS: usize = MAX_RADIUS as usize;
+/// A diagonal has a word for each step along x, and one before the first.
+const MOST_DIAGONAL_WORDS: usize = MAX_RADIUS as usize + 2;
 
-/// What the flood has entered in one column, for the faces there.
-pub(super) struct Entered {
-    /// The column's place from the eye's, and its slot.
+/// What the flood has entered in one column.
+pub(super) struct Entered<'a> {
+    pub(super) column: Column<'a>,
+    /// The column's place from the eye's.
     pub(super) offset: Offset,
-    pub(super) slot: usize,
     /// The cubes that were entered along each axis.
     pub(super) along_x: u32,
     pub(super) along_y: u32,
@@ -54,7 +57,7 @@ impl Way {
     fn new(sign: i32, from_middle: i32, radius: i32, fraction: u16) -> Self {
         let inside = i32::from(fraction) >> (FRACTION_BITS - COARSE);
         let behind = if sign > 0 { inside + 1 } else { (1 << COARSE) - inside };
-        Self { sign, room: (radius - sign * from_middle).min(MOST_STEPS as i32), behind }
+        Self { sign, room: (radius - sign * from_middle).min(MAX_RADIUS as i32), behind }
     }
 
     /// The least distance to a column so many steps out, squared.
@@ -64,170 +67,213 @@ impl Way {
     }
 }
 
-/// A quarter's columns at one number of steps from the eye's, by their steps along x.
+/// A quarter's columns at one number of steps from the eye's. They are numbered by their steps along x.
 struct Diagonal {
+    clip: Clip,
+    /// The columns that the flood can enter.
+    alive: Range<i32>,
+    /// The cells that were reached in each column of the last diagonal, after one word of none.
+    reached: heapless::Vec<u32, MOST_DIAGONAL_WORDS>,
     x: Way,
     z: Way,
-    /// The cells that were reached in each column.
-    reached: [u32; MOST_STEPS + 1],
-    /// The columns that the flood can enter on the next diagonal.
-    alive: Range<i32>,
+}
+
+impl Diagonal {
+    /// Leaves out the columns that lie beyond the square or the range.
+    ///
+    /// They keep old values in `reached`. Only columns that are farther still could read those, and
+    /// they are left out too.
+    fn keep_in_range(&mut self, steps: i32, range_squared: i32) {
+        let Self { x, z, alive, .. } = self;
+        let is_far = |steps_x: i32| x.squared(steps_x) + z.squared(steps - steps_x) > range_squared;
+        *alive = alive.start.max(steps - z.room)..alive.end.min(x.room + 1);
+        while alive.start < alive.end && is_far(alive.start) {
+            alive.start += 1;
+        }
+        while alive.start < alive.end && is_far(alive.end - 1) {
+            alive.end -= 1;
+        }
+    }
 }
 
 pub(super) struct Flood<'a> {
     columns: &'a Columns<'a>,
-    clip: Clip,
+    eye: &'a Eye,
     /// The eye's column, from the middle of the square.
-    eye: Offset,
-    range_squared: i32,
+    offset: Offset,
+    /// All columns up to this many steps away lie in the square and in range.
+    steps_in_range: i32,
     /// Whether any column in range can be unread.
     may_meet_unread: bool,
-    /// The eye's cell, if it lies between the floor and the top.
-    eye_cell: u32,
-    /// The cells from which the flood goes on upwards, and downwards.
+    /// The cells from which the flood goes on upwards, and downwards. Both hold the eye's height.
     pub(super) rising: u32,
     falling: u32,
-    /// The top cell if the eye is above it, or the lowest if the eye is below. Every column is entered there.
+    /// The top cell if the eye is above it, or the lowest if it is below. Every column is entered there.
     inlet: u32,
+    planes: [Plane; 4],
 }
 
 impl<'a> Flood<'a> {
     /// There is none if the eye is beside the square, or out of range above or below it. All columns
     /// nearer to the middle than `read` have been read.
-    pub(super) fn new(columns: &'a Columns<'a>, eye: &Eye, read: i32) -> Option<Self> {
+    pub(super) fn new(columns: &'a Columns<'a>, eye: &'a Eye, read: i32) -> Option<Self> {
         let offset = columns.ring.offset_of(eye.cell);
         let eye_y = eye.cell[1].saturating_sub(columns.ring.middle[1]);
         let range = i32::from(eye.range);
-        if !columns.ring.holds(offset) || eye_y < -range - 1 || eye_y > HEIGHT as i32 + range {
+        if columns.find(offset).is_none() || eye_y < -range - 1 || eye_y > HEIGHT as i32 + range {
             return None;
         }
-        let (eye_cell, rising, inlet) = match eye_y {
-            ..0 => (0, u32::MAX, 1),
-            0..32 => (1 << eye_y, u32::MAX << eye_y, 0),
-            32.. => (0, 0, 1 << (HEIGHT - 1)),
+        let (rising, falling, inlet) = match eye_y {
+            ..0 => (u32::MAX, 0, 1),
+            0..32 => (u32::MAX << eye_y, u32::MAX >> (31 - eye_y), 0),
+            32.. => (0, u32::MAX, 1 << 31),
         };
-        let steps = (range + 1).min(MOST_STEPS as i32);
+        let off_middle = offset.distance() as i32;
         Some(Self {
             columns,
-            clip: Clip::new(eye, eye_y, 2 * steps),
-            eye: offset,
-            range_squared: (range << COARSE) * (range << COARSE),
-            may_meet_unread: read <= steps + offset.distance() as i32,
-            eye_cell,
+            eye,
+            offset,
+            steps_in_range: range.min(columns.ring.radius - off_middle),
+            may_meet_unread: read <= off_middle + range + 1,
             rising,
-            falling: !rising | eye_cell,
+            falling,
             inlet,
+            planes: Plane::all_of(eye, eye_y, 2 * (range + 1).min(MAX_RADIUS as i32)),
         })
     }
 
-    /// Hands `report` each column in which it has entered anything, the nearest first.
+    /// Floods the eye's own column. Returns the cells that it reaches there, and what it enters.
+    pub(super) fn start(&self) -> (u32, Entered<'a>) {
+        let column = self.columns.column(self.columns.ring.slot(self.offset));
+        let in_view = Clip::new(&self.planes, 1, 1).cells(0);
+        // An eye inside an opaque cell still looks out of it.
+        let (reached, from_y) = self.spread(self.rising & self.falling, in_view & !column.opaque());
+        let entered = Entered {
+            column,
+            offset: Offset { x: 0, z: 0 },
+            along_x: 0,
+            along_y: from_y & in_view & column.cubes(),
+            along_z: 0,
+            models: reached & column.models(),
+        };
+        (reached, entered)
+    }
+
+    /// Goes on from the cells that it has `reached` in the eye's column. Hands `report` each further
+    /// column in which it enters anything, the nearest first.
     pub(super) fn run<B>(
         &self,
-        eye: &Eye,
-        report: &mut impl FnMut(&Entered) -> ControlFlow<B>,
+        reached: u32,
+        report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let radius = self.columns.ring.radius;
-        let diagonal = |sign_x, sign_z| Diagonal {
-            x: Way::new(sign_x, self.eye.x, radius, eye.fraction[0]),
-            z: Way::new(sign_z, self.eye.z, radius, eye.fraction[2]),
-            reached: [0; MOST_STEPS + 1],
-            alive: 0..1,
-        };
-        let mut quarters = [diagonal(1, 1), diagonal(-1, 1), diagonal(1, -1), diagonal(-1, -1)];
+        let ring = &self.columns.ring;
+        let range = i32::from(self.eye.range);
+        let mut quarters = [(1, 1), (-1, 1), (1, -1), (-1, -1)].map(|(sign_x, sign_z)| Diagonal {
+            clip: Clip::new(&self.planes, sign_x, sign_z),
+            alive: 0..2,
+            reached: heapless::Vec::new(),
+            x: Way::new(sign_x, self.offset.x, ring.radius, self.eye.fraction[0]),
+            z: Way::new(sign_z, self.offset.z, ring.radius, self.eye.fraction[2]),
+        });
+        for diagonal in &mut quarters {
+            let _ = diagonal.reached.extend_from_slice(&[0, reached]).ok().must();
+        }
+
         let mut steps = 0;
-        while quarters.iter().any(|diagonal| !diagonal.alive.is_empty()) {
-            for diagonal in quarters.iter_mut().filter(|diagonal| !diagonal.alive.is_empty()) {
-                self.advance(diagonal, steps, report)?;
-            }
+        let mut is_alive = true;
+        while core::mem::take(&mut is_alive) {
             steps += 1;
+            for diagonal in quarters.iter_mut().filter(|diagonal| !diagonal.alive.is_empty()) {
+                // There is no room only for a column that is out of range.
+                let _ = diagonal.reached.push(0);
+                if steps > self.steps_in_range {
+                    diagonal.keep_in_range(steps, (range << COARSE) * (range << COARSE));
+                }
+                if !diagonal.alive.is_empty() {
+                    is_alive = true;
+                    self.advance(diagonal, steps, report)?;
+                }
+            }
         }
         ControlFlow::Continue(())
     }
 
     /// Floods the columns of a quarter that lie so many steps from the eye's.
+    // In line, its loop shares the few registers of Thumb code with its caller's.
+    #[inline(never)]
     fn advance<B>(
         &self,
         diagonal: &mut Diagonal,
         steps: i32,
-        report: &mut impl FnMut(&Entered) -> ControlFlow<B>,
+        report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let columns = self.in_range(diagonal, steps);
-        let mut alive: Option<Range<i32>> = None;
-        // Going inwards along x, each column is overwritten only after the two that it leads to.
-        for steps_x in columns.rev() {
-            let steps_z = steps - steps_x;
-            let at = steps_x as usize % diagonal.reached.len();
-            let from_x = if at > 0 { diagonal.reached[at - 1] } else { 0 };
-            let from_z = diagonal.reached[at];
-            let offset = Offset { x: steps_x * diagonal.x.sign, z: steps_z * diagonal.z.sign };
-            let is_reported =
-                (steps_x > 0 || diagonal.x.sign > 0) && (steps_z > 0 || diagonal.z.sign > 0);
+        let Diagonal { clip, alive, reached, x, z } = diagonal;
+        let ring = &self.columns.ring;
+        let mut slot = ring.slot(Offset {
+            x: self.offset.x + alive.start * x.sign,
+            z: self.offset.z + (steps - alive.start) * z.sign,
+        });
+        let slots_apart = x.sign - z.sign * ring.side;
+        let sign_x = x.sign;
+        let sign_z = z.sign;
+        clip.advance();
 
-            let (reached, entered) = self.enter(offset, from_x, from_z);
-            diagonal.reached[at] = reached;
-            if reached | self.inlet != 0 {
-                alive = Some(steps_x..alive.map_or(steps_x + 2, |alive| alive.end));
+        let words = part_mut(reached, alive.start as usize, (alive.end - alive.start) as usize + 1);
+        let [before_first, words @ ..] = words else { return ControlFlow::Continue(()) };
+        let mut from_x = *before_first;
+        for (word, steps_x) in words.iter_mut().zip(alive.start..) {
+            let from_z = *word;
+            let column = self.columns.column(slot);
+            let mut in_view = clip.cells(steps_x);
+            if self.may_meet_unread {
+                rarely();
+                in_view = if self.columns.unread.has(slot) { 0 } else { in_view };
             }
-            if is_reported && let Some(entered) = &entered {
-                report(entered)?;
+            let open = in_view & !column.opaque();
+            let (reached, from_y) = self.spread((from_x | from_z) & open, open);
+            *word = reached;
+
+            let cubes = in_view & column.cubes();
+            let models = reached & column.models();
+            if (from_x | from_y | from_z) & cubes | models != 0 {
+                let offset = Offset { x: steps_x * sign_x, z: (steps - steps_x) * sign_z };
+                let entered = Entered {
+                    column,
+                    offset,
+                    along_x: from_x & cubes,
+                    along_y: from_y & cubes,
+                    along_z: from_z & cubes,
+                    models,
+                };
+                // Zero counts as positive, so the quarters on the positive sides report the axes.
+                if (offset.x ^ sign_x) | (offset.z ^ sign_z) >= 0 {
+                    report(entered)?;
+                }
             }
+            from_x = from_z;
+            slot = ring.slot_beside(slot, slots_apart);
         }
-        diagonal.alive = alive.unwrap_or_default();
+
+        let is_alive = |&reached: &u32| reached | self.inlet != 0;
+        let ends = words.iter().position(is_alive).zip(words.iter().rposition(is_alive));
+        // A column leads to the one of its own number, and to the next.
+        *alive = match ends {
+            Some((first, last)) => alive.start + first as i32..alive.start + last as i32 + 2,
+            None => 0..0,
+        };
         ControlFlow::Continue(())
     }
 
-    /// The living columns of a diagonal that lie in the square and in range.
-    ///
-    /// What is cut off keeps an old value in `reached`. Only columns that are farther still could
-    /// read that, and they are cut off too.
-    fn in_range(&self, diagonal: &Diagonal, steps: i32) -> Range<i32> {
-        let Diagonal { x, z, alive, .. } = diagonal;
-        let is_far =
-            |steps_x: i32| x.squared(steps_x) + z.squared(steps - steps_x) > self.range_squared;
-        let mut start = alive.start.max(steps - z.room);
-        let mut end = alive.end.min(x.room + 1);
-        while start < end && is_far(start) {
-            start += 1;
-        }
-        while start < end && is_far(end - 1) {
-            end -= 1;
-        }
-        start..end
-    }
-
-    /// Floods one column from the cells that were reached beside it. Returns those that it reaches.
-    fn enter(&self, offset: Offset, from_x: u32, from_z: u32) -> (u32, Option<Entered>) {
-        let slot =
-            self.columns.ring.slot(Offset { x: self.eye.x + offset.x, z: self.eye.z + offset.z });
-        if self.may_meet_unread && self.columns.unread.has(slot) {
-            return (0, None);
-        }
-        let in_view = self.clip.cells(offset);
-        let classes = self.columns.classes(slot);
-        let open = in_view & !classes.opaque();
-
-        // An eye inside an opaque cell still looks out of it.
-        let mut reached =
-            if offset.x | offset.z == 0 { self.eye_cell } else { (from_x | from_z) & open };
-        let from_y = loop {
-            let next = (reached & self.rising) << 1 | (reached & self.falling) >> 1 | self.inlet;
-            if next & open & !reached == 0 {
-                break next;
+    /// Spreads up and down a column through its open cells. Returns the cells that are reached, and
+    /// those that are entered from the cell above or below.
+    fn spread(&self, mut reached: u32, open: u32) -> (u32, u32) {
+        loop {
+            let entered = (reached & self.rising) << 1 | (reached & self.falling) >> 1 | self.inlet;
+            let more = reached | entered & open;
+            if more == reached {
+                return (reached, entered);
             }
-            reached |= next & open;
-        };
-
-        let cubes = in_view & classes.cubes();
-        let models = reached & classes.models();
-        let has_any = (from_x | from_y | from_z) & cubes | models != 0;
-        let entered = Entered {
-            offset,
-            slot,
-            along_x: from_x & cubes,
-            along_y: from_y & cubes,
-            along_z: from_z & cubes,
-            models,
-        };
-        (reached, has_any.then_some(entered))
+            reached = more;
+        }
     }
 }

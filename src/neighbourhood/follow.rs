@@ -46,11 +46,12 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     /// Light comes first, and columns are read from the nearest outwards. A step ends with the
     /// column that spends the budget, so a game can take small ones for as long as its timer allows.
     ///
-    /// A [`World`](crate::World) tells of its edits and loads. The column of a set is read again at
+    /// A [`World`](crate::World) tells of its edits and loads. The cell of a set is read again at
     /// once, even with a budget of 0. Other cells need [`Self::refresh`].
     pub fn step(&mut self, cells: &impl Cells<Voxel = V>, player: Pos, budget: u32) -> Progress {
         self.move_to(player);
-        let mut spent = self.take_in_changes(cells);
+        self.take_in_changes(cells);
+        let mut spent = 0u32;
         let mut is_settled = false;
         while spent < budget && !is_settled {
             if let Some(slot) = self.columns.dirty.take() {
@@ -88,19 +89,14 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         Region::new([min[0], watched.min[1], min[2]], [max[0], watched.min[1], max[2]])
     }
 
-    /// Returns the cost.
-    fn take_in_changes(&mut self, cells: &impl Cells<Voxel = V>) -> u32 {
-        let mut cost = 0;
-        self.edits = cells.changes_since(self.edits, &mut |changed| {
-            let columns = self.columns_that_see(changed);
-            let offset = self.columns.ring.offset_of(columns.min);
-            if columns.min == columns.max && self.columns.find(offset).is_some() {
-                cost = self.read(cells, offset).saturating_add(cost);
-            } else {
-                self.refresh(changed);
-            }
+    fn take_in_changes(&mut self, cells: &impl Cells<Voxel = V>) {
+        self.edits = cells.changes_since(self.edits, &mut |changed| match self
+            .locate(changed.min)
+            .filter(|_| changed.min == changed.max)
+        {
+            Some((column, y)) => self.read_cell(cells, changed.min, column.slot, y),
+            None => self.refresh(changed),
         });
-        cost
     }
 
     /// Stale columns and unread ones take turns, so that neither a walk nor a stream of edits keeps

@@ -40,31 +40,35 @@ impl<V: Voxel> Kind<V> {
 }
 
 /// A table that has been checked.
-#[derive(Clone, Copy)]
-pub(super) struct Kinds<'a, V>(&'a [Kind<V>]);
+pub(super) struct Kinds<'a, V> {
+    table: &'a [Kind<V>],
+    /// With only one see-through kind, all see-through cells are of one material.
+    pub(super) has_unlike_see_through: bool,
+}
 
 impl<'a, V: Voxel> Kinds<'a, V> {
     pub(super) fn new(table: &'a [Kind<V>], most: usize) -> Result<Self, Argument> {
         let rises = table.is_sorted_by(|low, high| low.value.to_stored() < high.value.to_stored());
         let fits = (2..=most).contains(&table.len());
         if fits && rises && table.first() == Some(&Kind::AIR) {
-            Ok(Self(table))
+            let see_through = table.iter().filter(|kind| kind.class == Class::SeeThrough);
+            Ok(Self { table, has_unlike_see_through: see_through.count() > 1 })
         } else {
             Err(Argument::Kinds)
         }
     }
 
-    pub(super) fn get(self, number: usize) -> Kind<V> {
-        self.0.get(number).must().copied().unwrap_or(Kind::AIR)
+    pub(super) fn get(&self, number: usize) -> Kind<V> {
+        self.table.get(number).must().copied().unwrap_or(Kind::AIR)
     }
 
     /// The number of the kind that stands for a value.
-    pub(super) fn number_of(self, value: V) -> usize {
+    pub(super) fn number_of(&self, value: V) -> usize {
         if value == V::AIR {
             return 0;
         }
         let up_to_value =
-            self.0.partition_point(|kind| kind.value.to_stored() <= value.to_stored());
+            self.table.partition_point(|kind| kind.value.to_stored() <= value.to_stored());
         up_to_value.max(2) - 1
     }
 }

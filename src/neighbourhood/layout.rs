@@ -2,7 +2,7 @@
 
 use super::MAX_RADIUS;
 use super::marks::Marks;
-use super::planes::{CLASS_PLANES, LEAST_KIND_PLANES, LIGHT_PLANES};
+use super::planes::{COLUMN_PLANES, LIGHT_PLANES, LOW_KIND_PLANES};
 use crate::bits::width_for;
 use crate::error::Argument;
 
@@ -28,7 +28,7 @@ const SETS_OF_MARKS: usize = 6;
 pub struct Layout {
     pub(super) radius: u32,
     pub(super) kinds: usize,
-    pub(super) has_separate_light: bool,
+    has_separate_light: bool,
 }
 
 impl Layout {
@@ -54,8 +54,7 @@ impl Layout {
         if self.check().is_err() {
             return usize::MAX;
         }
-        let light_planes = if self.has_separate_light { 2 * LIGHT_PLANES } else { LIGHT_PLANES };
-        let planes = CLASS_PLANES + self.kind_planes() + light_planes;
+        let planes = COLUMN_PLANES + self.high_kind_planes() + self.block_light_planes();
         planes * self.columns() + SETS_OF_MARKS * Marks::words_for(self.columns())
     }
 
@@ -74,8 +73,11 @@ impl Layout {
         side * side
     }
 
-    pub(super) const fn kind_planes(self) -> usize {
-        let needed = width_for(self.kinds) as usize;
-        if needed > LEAST_KIND_PLANES { needed } else { LEAST_KIND_PLANES }
+    pub(super) const fn high_kind_planes(self) -> usize {
+        (width_for(self.kinds) as usize).saturating_sub(LOW_KIND_PLANES)
+    }
+
+    pub(super) const fn block_light_planes(self) -> usize {
+        if self.has_separate_light { LIGHT_PLANES } else { 0 }
     }
 }

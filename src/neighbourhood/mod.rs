@@ -70,6 +70,7 @@ use self::follow::Spiral;
 pub use self::kinds::Kind;
 use self::kinds::Kinds;
 pub use self::layout::Layout;
+use self::planes::Column;
 use crate::error::{Argument, Error};
 use crate::grid::{self, Face, Pos, Region};
 use crate::light::{Brightness, Occlusion};
@@ -157,7 +158,7 @@ impl<'a, V: Voxel> Neighbourhood<'a, V> {
 
     /// The light in a cell, for a sprite or for smooth shading. `None` if the cell has not been read.
     pub fn light(&self, pos: Pos) -> Option<Brightness> {
-        self.locate(pos).map(|(slot, y)| self.columns.light_at(slot, y))
+        self.locate(pos).map(|(column, y)| self.columns.light_at(column, y))
     }
 
     /// The ambient occlusion of a face by opaque cubes. It can be asked for while
@@ -166,18 +167,23 @@ impl<'a, V: Voxel> Neighbourhood<'a, V> {
         let before = grid::add(pos, face.normal());
         Occlusion::around(face, |step| {
             let cell = self.locate(grid::add(before, step));
-            cell.is_some_and(|(slot, y)| self.columns.classes(slot).opaque() >> y & 1 != 0)
+            cell.is_some_and(|(column, y)| column.opaque() >> y & 1 != 0)
         })
     }
 
-    /// The slot of a cell that has been read, and its height over the floor.
-    fn locate(&self, pos: Pos) -> Option<(usize, u32)> {
+    /// The kind at a height of a column.
+    fn kind_at(&self, column: Column<'_>, y: u32) -> Kind<V> {
+        self.kinds.get(self.columns.kind_at(column, y))
+    }
+
+    /// The column of a cell that has been read, and its height over the floor.
+    fn locate(&self, pos: Pos) -> Option<(Column<'_>, u32)> {
         let ring = &self.columns.ring;
         let y = pos[1].wrapping_sub(ring.middle[1]) as u32;
         if y >= HEIGHT {
             return None;
         }
-        Some((self.columns.find(ring.offset_of(pos))?, y))
+        Some((self.columns.column(self.columns.find(ring.offset_of(pos))?), y))
     }
 }
 
@@ -187,3 +193,8 @@ impl<V> fmt::Debug for Neighbourhood<'_, V> {
         f.debug_struct("Neighbourhood").field("bounds", &bounds).finish_non_exhaustive()
     }
 }
+
+/// Tells the compiler that a path is seldom taken, so that the usual one runs with no jump. On a Game
+/// Boy Advance a jump takes as long as four instructions.
+#[cold]
+const fn rarely() {}

@@ -1,10 +1,10 @@
-//! Unpacking one column of a source into its planes.
+//! Unpacking a column of a source into its planes, or one cell.
 
-use super::planes::{CLASS_PLANES, Classes, MOST_KIND_PLANES, invert};
+use super::planes::{LOW_KIND_PLANES, Levels, light_mut, write_cells, write_number};
 use super::ring::Offset;
 use super::{HEIGHT, Neighbourhood, READ_COST};
-use crate::bits::bytes::{copy, part};
-use crate::cells::{Cells, ROOF_SEARCH, below_air};
+use crate::bits::bytes::part;
+use crate::cells::{Cells, Held, ROOF_SEARCH, below_air};
 use crate::error::Invariant;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -27,10 +27,11 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         columns.roofed.set(slot, is_roofed);
         if columns.unread.has(slot) {
             // It was dark to its neighbours, so they hear of whatever light it now gets.
-            for light in [&mut *columns.sky_light, &mut *columns.block_light] {
-                if let Some(levels) = light.get_mut(slot) {
-                    *levels = Default::default();
-                }
+            if let Ok(planes) = columns.planes.get_mut(slot).must() {
+                *light_mut(planes) = Levels::default();
+            }
+            if let Some(levels) = columns.block_light.get_mut(slot) {
+                *levels = Levels::default();
             }
         }
         columns.unread.set(slot, false);
@@ -39,39 +40,50 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         cost
     }
 
+    /// Reads one cell again, which lies at height `y` in the column in `slot`.
+    pub(super) fn read_cell(
+        &mut self,
+        cells: &impl Cells<Voxel = V>,
+        pos: Pos,
+        slot: usize,
+        y: u32,
+    ) {
+        let value = cells.get_held(pos, &mut { Held::NOTHING }).unwrap_or(V::AIR);
+        self.write(slot, 1 << y, value);
+        self.columns.dirty.set(slot, true);
+    }
+
     fn unpack(&mut self, slot: usize, values: &Values<V>) {
-        let mut classes = [0; CLASS_PLANES];
-        let mut kinds = [0; MOST_KIND_PLANES];
-        let mut has_special_optics = false;
-        let mut has_variants = false;
-
-        // The planes start as air. Where a run of one value begins, they change from there to the top.
-        let mut last_value = V::AIR;
-        let mut last_number = 0;
-        let mut last_class = 0;
+        self.columns.has_special_optics.set(slot, false);
+        self.columns.has_variants.set(slot, false);
+        // Where a run of one value begins, it is written from there to the top.
+        let mut below = None;
         for (y, &value) in values.iter().enumerate() {
-            if value == last_value {
-                continue;
+            if below.replace(value) != Some(value) {
+                self.write(slot, u32::MAX << y, value);
             }
-            let number = self.kinds.number_of(value);
-            let kind = self.kinds.get(number);
-            let class = Classes::number_of(kind.class);
-            invert(&mut kinds, u32::MAX << y, number ^ last_number);
-            invert(&mut classes, u32::MAX << y, class ^ last_class);
-            has_special_optics |= kind.has_special_optics();
-            has_variants |= kind.value != value;
-            last_value = value;
-            last_number = number;
-            last_class = class;
         }
+    }
 
-        let kept_kinds = self.columns.kinds_mut(slot);
-        copy(kept_kinds, 0, part(&kinds, 0, kept_kinds.len()));
-        if let Ok(kept_classes) = self.columns.classes.get_mut(slot).must() {
-            *kept_classes = classes;
+    /// Gives some cells of a column a value.
+    // In line, the search for runs loses its registers, and a column takes a fifth longer.
+    #[inline(never)]
+    fn write(&mut self, slot: usize, cells: u32, value: V) {
+        let number = self.kinds.number_of(value);
+        let kind = self.kinds.get(number);
+        let columns = &mut self.columns;
+        if let Ok(planes) = columns.planes.get_mut(slot).must() {
+            write_cells(planes, cells, kind.class, number);
         }
-        self.columns.has_special_optics.set(slot, has_special_optics);
-        self.columns.has_variants.set(slot, has_variants);
+        if columns.has_high_kinds() {
+            write_number(columns.high_kinds_mut(slot), cells, number >> LOW_KIND_PLANES);
+        }
+        if kind.has_special_optics() {
+            columns.has_special_optics.set(slot, true);
+        }
+        if kind.value != value {
+            columns.has_variants.set(slot, true);
+        }
     }
 
     /// Whether anything above a column's top blocks light. Each read adds to the cost.

@@ -6,10 +6,11 @@
 //! fades by itself.
 
 use super::columns::Columns;
-use super::planes::{Classes, Levels};
+use super::planes::{Levels, light_mut};
 use super::ring::Offset;
 use super::{HEIGHT, Neighbourhood, REACH};
 use crate::bits::lowest_bit;
+use crate::error::Invariant;
 use crate::voxel::Voxel;
 
 const FULL: usize = REACH as usize;
@@ -29,7 +30,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         let blockers = if self.columns.has_special_optics.has(slot) {
             self.look_up_optics(slot, &mut lamps)
         } else {
-            self.columns.classes(slot).opaque()
+            self.columns.column(slot).opaque()
         };
         self.columns.relight(slot, blockers, lamps);
     }
@@ -37,7 +38,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     /// Returns a column's cells that block light, and notes those that glow at their levels.
     fn look_up_optics(&self, slot: usize, lamps: &mut AtLeast) -> u32 {
         // A run of one kind starts at the bottom, and wherever a digit differs from the one below.
-        let planes = self.columns.kinds(slot).iter();
+        let planes = self.columns.kinds(slot);
         let mut starts = planes.fold(1, |starts, plane| starts | plane ^ plane << 1);
         let mut blockers = 0;
         while starts != 0 {
@@ -46,7 +47,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
             let below_next_run = !starts & starts.wrapping_sub(1);
             let run = u32::MAX << y & below_next_run;
 
-            let optics = self.kinds.get(self.columns.kind_at(slot, y)).optics;
+            let optics = self.kind_at(self.columns.column(slot), y).optics;
             lamps[usize::from(optics.glow).min(FULL)] |= run;
             if optics.blocks {
                 blockers |= run;
@@ -86,18 +87,14 @@ impl Columns<'_> {
         blockers: u32,
         sources: &AtLeast,
     ) {
-        let light = match channel {
-            Channel::Sky => &mut *self.sky_light,
-            Channel::Block => &mut *self.block_light,
-        };
         let mut from_beside = [0; FULL + 1];
         for &other in beside.iter().flatten() {
-            if let Some(levels) = light.get(other) {
+            if let Some(levels) = self.levels(channel, other) {
                 add_one_less(&mut from_beside, levels);
             }
         }
         let new = spread(sources, &from_beside, !blockers);
-        let Some(old) = light.get_mut(slot) else { return };
+        let Some(old) = self.levels(channel, slot) else { return };
         let changed = (new[0] ^ old[0]) | (new[1] ^ old[1]) | (new[2] ^ old[2]);
         if changed == 0 {
             return;
@@ -105,18 +102,22 @@ impl Columns<'_> {
         *old = new;
 
         for &other in beside.iter().flatten() {
-            let (Some([ones, twos, fours]), Some(&classes)) =
-                (light.get(other), self.classes.get(other))
-            else {
-                continue;
-            };
+            let Some(&mut [ones, twos, fours]) = self.levels(channel, other) else { continue };
             // Only a source has full light, and what blocks light takes none from beside it.
             let not_full = changed & !(ones & twos & fours);
-            let is_open = not_full & !Classes(classes).opaque() != 0;
+            let is_open = not_full & !self.column(other).opaque() != 0;
             if is_open || (not_full != 0 && self.has_special_optics.has(other)) {
                 self.dirty.set(other, true);
             }
         }
+    }
+
+    fn levels(&mut self, channel: Channel, slot: usize) -> Option<&mut Levels> {
+        let levels = match channel {
+            Channel::Sky => self.planes.get_mut(slot).map(light_mut),
+            Channel::Block => self.block_light.get_mut(slot),
+        };
+        levels.must().ok()
     }
 }
 

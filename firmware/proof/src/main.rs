@@ -58,6 +58,9 @@ extern "C" fn _start() {
     if cfg!(feature = "level") {
         worlds::level::<Block, 10>();
     }
+    if cfg!(feature = "neighbourhood") {
+        seeing::neighbourhood_in_a_game();
+    }
     if cfg!(feature = "all") {
         one_world::<Rom>();
         worlds::streams::<Rom, Bytes>();

@@ -37,14 +37,21 @@ pub fn all() {
     light::<World<Rom, Bytes, 10>, 10, 7>();
 }
 
-fn neighbourhood() {
+/// All that a game can call of a neighbourhood, over cells that cost nothing themselves.
+pub fn neighbourhood_in_a_game() {
     type Emit = fn(Seen<Block>, Brightness) -> ControlFlow<u8>;
+    methods!(Neighbourhood<Block>: new, restart, bounds, refresh, light, occlusion);
+    methods!(Cached<Opaque>: get);
+    call!(Neighbourhood::step: near: &mut Neighbourhood<Block>, cells: &Opaque, player: Pos, budget: u32);
+    call!(Neighbourhood::over: near: &Neighbourhood<Block>, cells: &Opaque);
+    call!(Neighbourhood::faces: near: &Neighbourhood<Block>, view: &View<Joins>, emit: Emit);
+}
+
+fn neighbourhood() {
     methods!(Layout: new, with_separate_light, words);
     methods!(Kind<Block>: new, opaque);
-    methods!(Neighbourhood<Block>: new, restart, bounds, refresh, light, occlusion);
-    methods!(Cached<Opaque>: bounds, get, read_box, air_around, extent, changes_since);
+    methods!(Cached<Opaque>: bounds, read_box, air_around, extent, changes_since);
     functions!(budget::neighbourhood);
-    call!(Neighbourhood::faces: near: &Neighbourhood<Block>, view: &View<Joins>, emit: Emit);
     call!(Ray::cast: ray: &Ray, cells: &Cached<Opaque>, accepts: fn(Block) -> bool);
 }
 
