@@ -1,5 +1,6 @@
 //! Keeping up with the player and with edits: what a step does next.
 
+use super::columns::Columns;
 use super::ring::Offset;
 use super::{Neighbourhood, Progress};
 use crate::cells::{Cells, ROOF_SEARCH};
@@ -70,23 +71,24 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     ///
     /// Only cells that do not [tell of their changes](Cells::changes_since) need it.
     pub fn refresh(&mut self, cells: Region) {
-        let changed = self.columns_that_see(cells);
-        for pos in changed {
-            if let Some(slot) = self.columns.find(self.columns.ring.offset_of(pos)) {
-                self.columns.stale.set(slot, true);
-            }
-        }
-    }
-
-    /// The lowest cells of the columns that hold a part of a box, or that it may roof.
-    fn columns_that_see(&self, cells: Region) -> Region {
+        // A change above the top may roof a column.
         let mut watched = self.bounds();
         watched.max[1] = watched.max[1].saturating_add(ROOF_SEARCH);
-        let Region { min, max } = watched.intersection(cells);
-        if min[1] > max[1] {
-            return Region::EMPTY;
+        let changed = watched.intersection(cells);
+        if changed.is_empty() {
+            return;
         }
-        Region::new([min[0], watched.min[1], min[2]], [max[0], watched.min[1], max[2]])
+        let Columns { ring, unread, stale, .. } = &mut self.columns;
+        let first = ring.offset_of(changed.min);
+        let last = ring.offset_of(changed.max);
+        for z in first.z..last.z + 1 {
+            for x in first.x..last.x + 1 {
+                let slot = ring.slot(Offset { x, z });
+                if !unread.has(slot) {
+                    stale.set(slot, true);
+                }
+            }
+        }
     }
 
     fn take_in_changes(&mut self, cells: &impl Cells<Voxel = V>) {
