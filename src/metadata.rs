@@ -9,8 +9,8 @@
 use core::iter::FusedIterator;
 use core::ops::Range;
 
-use crate::bits::bytes::{copy, shift, tail, u16_at, u32_at};
-use crate::error::{Argument, Field, FormatError};
+use crate::bits::bytes::{put, shift, tail, u16_at, u32_at};
+use crate::error::{Argument, Broken, Field, FormatError};
 use crate::grid::{self, Edge, Pos};
 
 /// The bytes before each payload.
@@ -109,9 +109,9 @@ pub(crate) fn find(list: &[u8], cell: usize, kind: u16) -> Option<Range<usize>> 
 }
 
 /// Writes one record at `at`.
-pub(crate) fn write(bytes: &mut [u8], at: usize, head: Head, payload: &[u8]) {
-    copy(bytes, at, &head.to_bytes());
-    copy(bytes, at + HEAD_LEN, payload);
+pub(crate) fn write(bytes: &mut [u8], at: usize, head: Head, payload: &[u8]) -> Result<(), Broken> {
+    put(bytes, at, &head.to_bytes())?;
+    put(bytes, at + HEAD_LEN, payload)
 }
 
 /// Setting one record: measured first, so that the caller can make room.
@@ -133,28 +133,32 @@ impl<'a> Splice<'a> {
     }
 
     /// `bytes` starts with the list, and has room for the longer of its two lengths.
-    pub(crate) fn apply(&self, bytes: &mut [u8]) {
+    pub(crate) fn apply(&self, bytes: &mut [u8]) -> Result<(), Broken> {
         let Range { start, end } = self.replaced;
-        shift(bytes, end, start + self.head.stored_len(), self.old_len - end);
-        write(bytes, start, self.head, self.payload);
+        shift(bytes, end, start + self.head.stored_len(), self.old_len - end)?;
+        write(bytes, start, self.head, self.payload)
     }
 }
 
 /// Removes a cell's records, of one kind or of all. Returns the list's new length and how many
 /// records went.
-pub(crate) fn remove(list: &mut [u8], cell: usize, kind: Option<u16>) -> (usize, usize) {
+pub(crate) fn remove(
+    list: &mut [u8],
+    cell: usize,
+    kind: Option<u16>,
+) -> Result<(usize, usize), Broken> {
     let (mut at, mut kept, mut removed) = (0, 0, 0);
     while at < list.len() {
         let head = Head::parse(tail(list, at));
         if head.matches(cell, kind) {
             removed += 1;
         } else {
-            shift(list, at, kept, head.stored_len());
+            shift(list, at, kept, head.stored_len())?;
             kept += head.stored_len();
         }
         at += head.stored_len();
     }
-    (kept, removed)
+    Ok((kept, removed))
 }
 
 /// The records of one chunk, in the order of their insertion.

@@ -1,9 +1,12 @@
 //! Slices and little-endian numbers, with no way to panic.
 //!
-//! A range that must exist is a debug assertion, so tests and fuzzers see a broken invariant. A
-//! release build does nothing instead.
+//! A range that must exist is a debug assertion, so tests and fuzzers see a broken invariant. In a
+//! release build, the helpers that write what a chunk or world keeps give an error: [`put`],
+//! [`put_number`] and [`shift`]. The others are for reading and for local arrays, and do nothing.
 //!
 //! Small cores load and store numbers a byte at a time, so there those are calls, to spare flash.
+
+use crate::error::{Broken, Invariant};
 
 /// The `len` elements from `at`, which must exist.
 #[inline]
@@ -41,6 +44,19 @@ pub(crate) fn copy<T: Copy>(to: &mut [T], at: usize, from: &[T]) {
     }
 }
 
+/// [`copy`] where data is at stake.
+pub(crate) fn put(to: &mut [u8], at: usize, from: &[u8]) -> Result<(), Broken> {
+    copy(to.get_mut(at..at.wrapping_add(from.len())).must()?, 0, from);
+    Ok(())
+}
+
+/// [`store`] where data is at stake.
+#[inline]
+pub(crate) fn put_number(to: &mut [u8], at: usize, len: usize, value: u32) -> Result<(), Broken> {
+    store(to.get_mut(at..at.wrapping_add(len)).must()?, 0, len, value);
+    Ok(())
+}
+
 /// Four elements a turn, since a small core spends longer on a loop's branch than on its store.
 #[inline(never)]
 pub(crate) fn fill<T: Copy>(all: &mut [T], value: T) {
@@ -53,14 +69,13 @@ pub(crate) fn fill<T: Copy>(all: &mut [T], value: T) {
 }
 
 /// Moves `len` elements inside one slice. The ranges may overlap.
-#[inline(never)]
-pub(crate) fn shift<T: Copy>(all: &mut [T], from: usize, to: usize, len: usize) {
+pub(crate) fn shift(all: &mut [u8], from: usize, to: usize, len: usize) -> Result<(), Broken> {
     let end = from.wrapping_add(len);
-    let fits = from <= end && end <= all.len() && to <= all.len() - len;
-    debug_assert!(fits);
-    if fits && from != to {
+    (from <= end && end <= all.len() && to <= all.len() - len).must()?;
+    if from != to {
         all.copy_within(from..end, to);
     }
+    Ok(())
 }
 
 /// The little-endian number in `N` bytes, for `N` up to 8.

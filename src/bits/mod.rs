@@ -23,6 +23,7 @@ mod set;
 mod shuffle;
 mod stream;
 mod validate;
+pub(crate) mod varint;
 
 pub(crate) use count::{byte_ones, lowest_bit, ones, width_for};
 pub(crate) use crc::{Crc32, Crc32c};
@@ -31,8 +32,8 @@ pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;
 pub(crate) use stream::{
-    field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack, wide_field_at,
-    word_at,
+    copy_fields, field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack,
+    wide_field_at, word_at,
 };
 pub(crate) use validate::{contains, first_at_least};
 

@@ -4,7 +4,6 @@
 pub(crate) struct SlotSet([u32; 8]);
 
 impl SlotSet {
-    pub(crate) const LEN: usize = 256;
     pub(crate) const EMPTY: Self = Self([0; 8]);
 
     #[inline]

@@ -88,7 +88,12 @@ pub(crate) fn get_narrow(stream: &[u8], index: usize, width: u32) -> Option<usiz
 #[cfg_attr(target_pointer_width = "64", inline)]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn put(stream: &mut [u8], index: usize, width: u32, value: usize) {
-    let bit = index * width as usize;
+    put_at(stream, index * width as usize, width, value);
+}
+
+/// Overwrites the field that starts at this bit, for widths up to 25.
+#[inline]
+fn put_at(stream: &mut [u8], bit: usize, width: u32, value: usize) {
     let (mut field, mut value) = (mask(width) << (bit & 7), (value as u32) << (bit & 7));
     for byte in tail_mut(stream, bit >> 3) {
         *byte = *byte & !field as u8 | value as u8;
@@ -96,6 +101,34 @@ pub(crate) fn put(stream: &mut [u8], index: usize, width: u32, value: usize) {
         if field == 0 {
             break;
         }
+    }
+}
+
+/// Copies fields to a stream whose fields are no narrower, and adds `added` to each. A stream comes with
+/// its first bit and its width.
+pub(crate) fn copy_fields(
+    (from, mut from_bit, from_width): (&[u8], usize, u32),
+    (to, mut to_bit, to_width): (&mut [u8], usize, u32),
+    mut count: usize,
+    added: u32,
+) {
+    // As many as surely lie in four bytes.
+    static AT_ONCE: [u8; 17] = [32, 24, 12, 8, 6, 4, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1];
+    let at_once = AT_ONCE.get(to_width as usize).map_or(1, |&fields| usize::from(fields));
+    while count != 0 {
+        let fields = count.min(at_once) as u32;
+        let mut word = field_at(from, from_bit, fields * from_width) as u32;
+        if from_width != to_width || added != 0 {
+            let mut narrow = core::mem::take(&mut word);
+            for place in 0..fields {
+                word |= ((narrow & mask(from_width)) + added) << (place * to_width);
+                narrow >>= from_width;
+            }
+        }
+        put_at(to, to_bit, fields * to_width, word as usize);
+        from_bit += (fields * from_width) as usize;
+        to_bit += (fields * to_width) as usize;
+        count -= fields as usize;
     }
 }
 

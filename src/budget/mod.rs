@@ -18,7 +18,6 @@ mod world;
 use crate::grid::{Edge, MAX_EDGE};
 use crate::neighbourhood::Layout;
 use crate::palette::Shape;
-pub use crate::save::journal_sizes::*;
 use crate::voxel::Voxel;
 use crate::{metadata, save, sparse};
 

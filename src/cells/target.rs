@@ -100,13 +100,6 @@ impl<'a, V: Voxel> Target<'a, V> {
         self.cells
     }
 
-    /// Lets `source` fill the whole target.
-    pub(crate) fn read_all(&mut self, source: &(impl super::Cells<Voxel = V> + ?Sized)) {
-        if source.read_box(self.region, self.cells).is_err() {
-            self.cells.fill(V::AIR);
-        }
-    }
-
     /// Hands `write` each row of the target that lies in `stored`, with the row's first position
     /// counted from `origin`.
     #[inline]

@@ -18,7 +18,6 @@ mod records;
 #[cfg(feature = "std")]
 mod std_io;
 pub(crate) mod stream;
-mod values;
 pub(crate) mod vch1;
 mod view;
 mod vwr;
@@ -30,6 +29,5 @@ pub(crate) use preamble::Preamble;
 pub use records::{RecordHead, RecordReader, RecordTotals, RecordWriter};
 #[cfg(feature = "std")]
 pub use std_io::FromStd;
-pub(crate) use values::{Entries, read_value, write_indexed, write_value};
 pub use view::ChunkView;
 pub use vwr::{VwrHeader, VwrReader, VwrRow, VwrWriter};

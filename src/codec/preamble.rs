@@ -136,8 +136,17 @@ impl Preamble {
     /// Parses the window that follows the header.
     #[inline(always)]
     pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<Window, FormatError> {
+        Self::parse_window_with(bytes, |chunks| Window::new(edge, chunks).ok())
+    }
+
+    /// The same, with the limits that `check` sets.
+    #[inline(always)]
+    pub(crate) fn parse_window_with<W>(
+        bytes: &[u8],
+        check: impl FnOnce(Region) -> Option<W>,
+    ) -> Result<W, FormatError> {
         let (chunks, longest) = &Self::chunks_of_window(bytes);
-        let window = chunks.and_then(|chunks| Window::new(edge, chunks).ok());
+        let window = chunks.and_then(check);
         window.ok_or(FormatError::new(Field::Window, (*longest).into(), Self::LEN as u64))
     }
 

@@ -19,7 +19,7 @@ pub enum Argument {
     Key,
     /// Borrowed key and value slices differ in length, or it is not a power of two.
     Slots,
-    /// A window passes 65,536 cells on an axis, 16,777,216 chunks, or the range of `i32`.
+    /// A window passes 65,536 cells on an axis or the range of `i32`, or a level 16,777,216 chunks.
     Window,
     /// A VWR1 world would have no chunks, or more than 255 on an axis.
     ChunksPerAxis,
@@ -27,7 +27,7 @@ pub enum Argument {
     Spawn,
     /// What was given to a writer differs from what was announced to it.
     Announced,
-    /// A base gave two different answers for one cell during a save.
+    /// A base or the source of an edit gave two different answers for one cell.
     ImpureBase,
     /// A level or save would pass 4 GiB.
     FileSize,
@@ -65,12 +65,12 @@ impl fmt::Display for Argument {
             Self::Key => "the largest key is reserved for free slots",
             Self::Slots => "keys and values must have one length, a power of two",
             Self::Window => {
-                "a window spans at most 65536 cells an axis and 16777216 chunks, within i32"
+                "a window spans at most 65536 cells an axis, within i32, and a level 16777216 chunks"
             }
             Self::ChunksPerAxis => "VWR1 holds 1 to 255 chunks an axis",
             Self::Spawn => "the spawn lies outside the world",
             Self::Announced => "the writer was given something other than what was announced",
-            Self::ImpureBase => "the base's cells changed while the world was being saved",
+            Self::ImpureBase => "a base or a source changed its cells while they were being read",
             Self::FileSize => "a file holds less than 4 GiB",
             Self::Direction => "a direction must be finite and not zero",
             Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",

@@ -83,6 +83,18 @@ impl Crop {
         })
     }
 
+    /// The y and z of each row along x.
+    #[inline]
+    pub(crate) fn lines(self) -> impl Iterator<Item = [u8; 2]> {
+        self.rows().map(|[_, y, z]| [y as u8, z as u8])
+    }
+
+    /// The box of one cell.
+    #[inline]
+    pub(crate) fn at(local: Pos) -> Self {
+        Self { min: per_axis(|a| local[a] as u8), size: [1; 3] }
+    }
+
     /// The smallest box around this one and a cell.
     #[inline(never)]
     pub(crate) fn including(self, local: Pos) -> Self {
@@ -92,15 +104,6 @@ impl Crop {
         }
         let min = per_axis(|a| self.min[a].min(cell[a]));
         Self { min, size: per_axis(|a| (self.min[a] + self.size[a]).max(cell[a] + 1) - min[a]) }
-    }
-
-    /// The part of a row along x that lies in the box, and where it starts.
-    #[inline]
-    pub(crate) fn clip<V>(self, [x, y, z]: Pos, row: &mut [V]) -> Option<(Pos, &mut [V])> {
-        let first = x.max(self.min[0].into());
-        self.index([first, y, z])?;
-        let end = row.len().min((i32::from(self.min[0] + self.size[0]) - x) as usize);
-        Some(([first, y, z], row.get_mut((first - x) as usize..end)?))
     }
 
     /// The smallest box around both.
@@ -125,17 +128,6 @@ impl Crop {
     #[inline]
     pub(crate) const fn volume(self) -> usize {
         self.size[0] as usize * self.size[1] as usize * self.size[2] as usize
-    }
-
-    /// [`Self::index`] without a branch: whether the cell is inside, and its place or else 0.
-    #[inline(always)]
-    pub(crate) fn index_or_zero(self, local: Pos) -> (bool, usize) {
-        let [x, y, z] = per_axis(|a| (local[a] as u8).wrapping_sub(self.min[a]));
-        let [width, height, depth] = self.size;
-        let inside = (x < width) & (y < height) & (z < depth);
-        let index = usize::from(x)
-            + (usize::from(y) + usize::from(z) * usize::from(height)) * usize::from(width);
-        (inside, core::hint::select_unpredictable(inside, index, 0))
     }
 
     /// The place of a cell among those stored, or `None` outside the box.

@@ -73,6 +73,41 @@ impl Edge {
         (quotient, dividend - quotient * self.len as u32)
     }
 
+    /// A cell's chunk and its place in that, anywhere in `i32`.
+    pub(crate) fn split(self, [x, y, z]: Pos) -> (Pos, Pos) {
+        let (x, y, z) = (self.split_one(x), self.split_one(y), self.split_one(z));
+        ([x.0, y.0, z.0], [x.1, y.1, z.1])
+    }
+
+    /// The chunks that hold any of these cells.
+    pub(crate) fn chunks_covering(self, cells: &Region) -> Region {
+        if cells.is_empty() {
+            return Region::EMPTY;
+        }
+        Region::new(self.split(cells.min).0, self.split(cells.max).0)
+    }
+
+    fn split_one(self, coordinate: i32) -> (i32, i32) {
+        // Inverting its bits mirrors a negative number onto the chunks from 0 up.
+        let sign = coordinate >> 31;
+        let number = (coordinate ^ sign) as u32;
+        let (quotient, rest) =
+            if number < 1 << 16 { self.divide(number) } else { self.divide_long(number) };
+        (quotient as i32 ^ sign, (rest as i32 ^ sign) + (sign & self.len as i32))
+    }
+
+    /// Long division by digits of 11 bits. A remainder has at most 5, so each step fits 16.
+    #[cold]
+    fn divide_long(self, number: u32) -> (u32, u32) {
+        let (mut quotient, mut rest) = (0, 0);
+        for shift in [22, 11, 0] {
+            let step = self.divide(rest << 11 | number >> shift & 0x7FF);
+            quotient = quotient << 11 | step.0;
+            rest = step.1;
+        }
+        (quotient, rest)
+    }
+
     #[inline(always)]
     pub(crate) const fn index(self, local: Pos) -> Option<usize> {
         let (len, x, y, z) = (self.len as u32, local[0] as u32, local[1] as u32, local[2] as u32);
@@ -91,6 +126,17 @@ impl Edge {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_edge_splits_any_coordinate_as_a_division_does() {
+        let spread = (0..3000i32).map(|n| n.wrapping_mul(0x3779_79B1) >> (n % 32));
+        for coordinate in spread.chain([i32::MIN, i32::MAX, -65_537, -65_536, 65_535, 65_536]) {
+            for len in 1..=MAX_EDGE as i32 {
+                let expected = (coordinate.div_euclid(len), coordinate.rem_euclid(len));
+                assert_eq!(Edge::new(len as u32).split_one(coordinate), expected);
+            }
+        }
+    }
 
     #[test]
     fn every_edge_divides_every_16_bit_number_exactly() {

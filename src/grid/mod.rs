@@ -6,16 +6,12 @@ mod crop;
 mod edge;
 mod face;
 mod region;
-mod runs;
-mod walk;
 mod window;
 
 pub(crate) use crop::Crop;
 pub(crate) use edge::Edge;
 pub use face::{Axis, Face};
 pub use region::{Positions, Region};
-pub(crate) use runs::Runs;
-pub(crate) use walk::Walk;
 pub(crate) use window::{Place, Window};
 
 /// The x, y and z of a cell or a chunk.

@@ -130,6 +130,21 @@ impl Region {
         Positions { region: *self, next: if self.is_empty() { None } else { Some(self.min) } }
     }
 
+    /// The position that follows one of its own.
+    #[inline]
+    pub(crate) const fn after(&self, [x, y, z]: Pos) -> Option<Pos> {
+        let Self { min, max } = self;
+        if x < max[0] {
+            Some([x + 1, y, z])
+        } else if y < max[1] {
+            Some([min[0], y + 1, z])
+        } else if z < max[2] {
+            Some([min[0], min[1], z + 1])
+        } else {
+            None
+        }
+    }
+
     /// The length along x of a box that is not empty and is known to fit in memory.
     #[inline]
     pub(crate) const fn width(&self) -> usize {
@@ -200,16 +215,7 @@ impl Iterator for Positions {
     #[inline]
     fn next(&mut self) -> Option<Pos> {
         let [x, y, z] = self.next?;
-        let Region { min, max } = self.region;
-        self.next = if x < max[0] {
-            Some([x + 1, y, z])
-        } else if y < max[1] {
-            Some([min[0], y + 1, z])
-        } else if z < max[2] {
-            Some([min[0], min[1], z + 1])
-        } else {
-            None
-        };
+        self.next = self.region.after([x, y, z]);
         Some([x, y, z])
     }
 }

@@ -1,11 +1,11 @@
-//! The box of chunks that a world or level covers, and finding a cell in it.
+//! The box of chunks that a level or a save numbers, and finding a cell in it.
 
 use crate::error::Argument;
-use crate::grid::{self, Axis, Crop, Edge, Pos, Region, per_axis};
+use crate::grid::{self, Axis, Edge, Pos, Region, per_axis};
 
 /// Distances from the window's corner then fit 16 bits, which [`Edge::divide`] needs.
 const MAX_CELLS_PER_AXIS: u32 = 1 << 16;
-/// A chunk's index then fits the three bytes that a slot has for it.
+/// A chunk's number then fits the varint that a save has for it.
 const MAX_CHUNKS: u32 = 1 << 24;
 
 #[derive(Clone, Copy, Debug)]
@@ -24,20 +24,6 @@ pub(crate) struct Place {
     pub(crate) index: usize,
     pub(crate) chunk: Pos,
     pub(crate) cells: Region,
-}
-
-impl Place {
-    /// A chunk that need not lie in any window, or `None` if its cells leave `i32`.
-    #[inline(never)]
-    pub(crate) fn outside(edge: Edge, chunk: Pos, index: usize) -> Option<Self> {
-        Some(Self { index, chunk, cells: Region::at(chunk).scaled(edge.len() as i32)? })
-    }
-
-    /// The part of a box that lies in this chunk, in the chunk's own coordinates.
-    #[inline(never)]
-    pub(crate) fn crop(&self, region: &Region) -> Crop {
-        Crop::of(region.intersection(self.cells).shifted(grid::sub([0; 3], self.cells.min)))
-    }
 }
 
 impl Window {
@@ -64,28 +50,6 @@ impl Window {
             (window.min_chunk[a], window.size[a]) = (chunks.min[a], size);
         }
         Ok(window)
-    }
-
-    /// The same size with another lowest chunk.
-    #[inline(never)]
-    pub(crate) fn moved_to(&self, min: Pos) -> Result<Self, Argument> {
-        Self::new(self.edge, self.chunks().moved_to(min).ok_or(Argument::Window)?)
-    }
-
-    /// The lowest chunk of a window that has this cell near its middle. The cell is given as its chunk
-    /// and its place in that. Along an axis on which it is within three quarters of a chunk of the middle,
-    /// the window stays; one that has just moved is within half a chunk.
-    pub(crate) fn following(&self, chunk: Pos, local: Pos) -> Pos {
-        let edge = self.edge.len() as i32;
-        per_axis(|a| {
-            let (size, ahead) = (self.size[a] as i32, chunk[a].saturating_sub(self.min_chunk[a]));
-            // In quarters of a cell.
-            let off_middle = || 4 * (ahead * edge + local[a]) + 2 - 2 * size * edge;
-            if (0..size).contains(&ahead) && off_middle().abs() <= 3 * edge {
-                return self.min_chunk[a];
-            }
-            chunk[a].saturating_sub((size - i32::from(2 * local[a] >= edge)) >> 1)
-        })
     }
 
     /// The number of chunks.
@@ -135,12 +99,6 @@ impl Window {
         (x + (y + z * self.size[1]) * self.size[0]) as usize
     }
 
-    /// What a step along each axis adds to a chunk's index.
-    #[inline]
-    pub(crate) const fn strides(&self) -> [usize; 3] {
-        [1, self.size[0] as usize, (self.size[0] * self.size[1]) as usize]
-    }
-
     #[inline(always)]
     pub(crate) fn index_of(&self, chunk: Pos) -> Option<usize> {
         let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
@@ -157,35 +115,17 @@ impl Window {
         })
     }
 
-    #[inline(never)]
-    pub(crate) fn place_of_cell(&self, pos: Pos) -> Option<Place> {
-        self.cells().contains(pos).then(|| self.chunk_of(pos)).and_then(|chunk| self.place(chunk))
+    /// The inverse of a place's index.
+    pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
+        self.place(self.chunk_at(index)?)
     }
 
-    /// The inverse of a place's index.
-    #[inline(never)]
-    pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
+    pub(crate) fn chunk_at(&self, index: usize) -> Option<Pos> {
         let (row, x) =
             long_division(u32::try_from(index).ok().filter(|_| index < self.len())?, self.size[0]);
         let (z, y) = long_division(row, self.size[1]);
         let offset = [x, y, z];
-        self.place(grid::add(self.min_chunk, per_axis(|a| offset[a] as i32)))
-    }
-
-    fn chunk_of(&self, pos: Pos) -> Pos {
-        let offset = grid::sub(pos, self.origin);
-        grid::add(self.min_chunk, per_axis(|a| self.edge.divide(offset[a] as u32).0 as i32))
-    }
-
-    /// The chunks that hold any of these cells.
-    #[inline(never)]
-    pub(crate) fn chunks_touching(&self, cells: Region) -> Region {
-        let inside = cells.intersection(self.cells());
-        if inside.is_empty() {
-            inside
-        } else {
-            Region::new(self.chunk_of(inside.min), self.chunk_of(inside.max))
-        }
+        Some(grid::add(self.min_chunk, per_axis(|a| offset[a] as i32)))
     }
 
     /// The places of these chunks, in the order of their indices.

@@ -208,6 +208,23 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
         }
     }
 
+    fn passing_box(&self, cells: &Region, test: &dyn Fn(V) -> bool) -> Region {
+        let Some(Chunk { origin, blob }) = self.chunks.at(&cells.min) else { return Region::EMPTY };
+        let palette = blob.palette(self.chunks.directory.blobs);
+        let mut values = (0..palette.len() / V::BYTES).map(|slot| cells::entry(palette, slot));
+        if !values.any(|value| value != V::AIR && test(value)) {
+            return Region::EMPTY;
+        }
+        blob.crop
+            .region()
+            .intersection(Edge::of::<EDGE>().cells_at([0; 3]))
+            .shifted(origin)
+            .intersection(*cells)
+    }
+}
+
+impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
+    /// Writes cells of one chunk to a target that is air there.
     #[inline(never)]
     fn write_part(&self, cells: &Region, target: &mut Target<'_, V>) {
         let (mut sheets, blobs) = (Sheets::NONE, self.chunks.directory.blobs);
@@ -224,24 +241,5 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
                 gatherer.gather(sheet)
             });
         }
-    }
-
-    fn is_air_chunk(&self, cells: &Region) -> bool {
-        let index = self.chunks.window.locate_into(&cells.min, &mut [0; 3]);
-        !index.is_some_and(|index| self.chunks.directory.has(index))
-    }
-
-    fn passing_box(&self, cells: &Region, test: &dyn Fn(V) -> bool) -> Region {
-        let Some(Chunk { origin, blob }) = self.chunks.at(&cells.min) else { return Region::EMPTY };
-        let palette = blob.palette(self.chunks.directory.blobs);
-        let mut values = (0..palette.len() / V::BYTES).map(|slot| cells::entry(palette, slot));
-        if !values.any(|value| value != V::AIR && test(value)) {
-            return Region::EMPTY;
-        }
-        blob.crop
-            .region()
-            .intersection(Edge::of::<EDGE>().cells_at([0; 3]))
-            .shifted(origin)
-            .intersection(*cells)
     }
 }

@@ -5,7 +5,7 @@ use super::layout::{Layout, Packed, index_bytes};
 use super::rework::{Remap, reshape};
 use crate::bits::{self, bytes};
 use crate::buffer::sealed::Bytes;
-use crate::error::{Broken, Error, Full, Invariant};
+use crate::error::{Broken, Error, Invariant};
 use crate::grid::{Crop, Edge, MAX_EDGE, Region};
 use crate::voxel::Voxel;
 
@@ -110,7 +110,7 @@ impl<V: Voxel> Editor<'_, V> {
             }
             self.drop_unused(overwritten, 1)?;
         }
-        Ok(self.append(value, self.edge.len())?)
+        self.append(value, self.edge.len())
     }
 
     /// An entry of a small palette that no cell uses. Searching the indices a word at a time for each
@@ -132,7 +132,7 @@ impl<V: Voxel> Editor<'_, V> {
             return Err(Error::TooManyValues { chunk: None });
         }
         self.buffer.ensure(Shape::<V>::indexed(self.edge, live + extra).len())?;
-        remap.apply::<V>(self.buffer.bytes_mut(), &mut layout);
+        remap.apply::<V>(self.buffer.bytes_mut(), &mut layout)?;
         self.shape.count = layout.count;
         if live == 1 {
             let only = layout.view(self.buffer.bytes()).palette.get(0);
@@ -141,7 +141,7 @@ impl<V: Voxel> Editor<'_, V> {
             // Narrowing for `live` alone could be undone at once by the extra entry.
             let width = bits::width_for(live + extra).min(layout.width.into());
             if width < layout.width.into() {
-                self.change_width(Shape::indexed(self.edge, live + extra), self.edge.len());
+                self.change_width(Shape::indexed(self.edge, live + extra), self.edge.len())?;
                 self.shape.count = layout.count;
             }
         }
@@ -150,7 +150,7 @@ impl<V: Voxel> Editor<'_, V> {
 
     /// Adds an entry, keeping the first `layers` layers of cells.
     #[inline(never)]
-    pub(super) fn append(&mut self, value: V, layers: usize) -> Result<usize, Full> {
+    pub(super) fn append(&mut self, value: V, layers: usize) -> Result<usize, Error> {
         let old = *self.shape;
         let slot = usize::from(old.count);
         let new = Shape::indexed(self.edge, slot + 1);
@@ -159,7 +159,7 @@ impl<V: Voxel> Editor<'_, V> {
             old.layout(self.edge).store_entry(self.buffer.bytes_mut(), 0, old.uniform);
         }
         if new.width != old.width {
-            self.change_width(new, layers);
+            self.change_width(new, layers)?;
         }
         self.shape.become_like(new);
         new.layout(self.edge).store_entry(self.buffer.bytes_mut(), slot, value);
@@ -167,11 +167,11 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     #[inline(always)]
-    fn change_width(&mut self, new: Shape<V>, layers: usize) {
+    fn change_width(&mut self, new: Shape<V>, layers: usize) -> Result<(), Broken> {
         let (from, to) = (self.shape.layout(self.edge), new.layout(self.edge));
         let cells = layers * self.edge.len() * self.edge.len();
         let bytes = self.buffer.bytes_mut();
-        reshape::<V>(bytes, cells, from, to);
+        reshape::<V>(bytes, cells, from, to)?;
         // Zero padding makes equal edits give equal files.
         let end = cells * usize::from(to.width);
         let mut kept = bits::mask(end as u32 & 7) as u8;
@@ -179,5 +179,6 @@ impl<V: Voxel> Editor<'_, V> {
             (*byte, kept) = (*byte & kept, 0);
         }
         self.shape.become_like(new);
+        Ok(())
     }
 }

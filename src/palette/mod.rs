@@ -4,27 +4,23 @@
 //! | indices, one bit stream | palette, 2 or 4 bytes an entry |
 //! ```
 //!
-//! [`PaletteChunk`] stores a whole chunk this way. A world stores only some of a chunk's cells, as a
-//! `patch`. Every index is below the palette count; an entry may be unused.
+//! [`PaletteChunk`] stores a whole chunk this way. Every index is below the palette count; an entry
+//! may be unused. A world stores only some of a chunk's cells, and finds their palette by a `census`.
 
+mod census;
 mod chunk;
 mod edit;
 mod hints;
 mod layout;
 mod load;
-mod patch;
 mod records;
 mod rework;
-mod survey;
-mod transcode;
 
+pub(crate) use census::{Census, Row, Rows, sorted_place};
 pub use chunk::PaletteChunk;
 pub(crate) use edit::{Editor, Shape};
-pub(crate) use layout::{Packed, Palette, index_bytes, value_at};
-pub(crate) use patch::{Packing, Patch, Values};
+pub(crate) use layout::{Packed, Palette, index_bytes};
 pub(crate) use records::RecordStore;
-pub(crate) use survey::{Rows, Survey, sorted_entry};
-pub(crate) use transcode::{ABSENT, Row, Transcoder};
 
 /// The most values in a [`PaletteChunk`] or a VCH1 chunk.
 pub const MAX_VALUES: usize = 256;

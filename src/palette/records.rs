@@ -34,7 +34,7 @@ impl<'a> RecordStore<'a> {
         let at = *self.len as usize;
         self.resize(at + head.stored_len())?;
         let bytes = self.buffer.bytes_mut();
-        metadata::write(bytes, at, head, &[]);
+        metadata::write(bytes, at, head, &[])?;
         Ok(bytes::part_mut(bytes, at + metadata::HEAD_LEN, head.len.into()))
     }
 
@@ -42,15 +42,14 @@ impl<'a> RecordStore<'a> {
         let splice =
             Splice::new(bytes::part(self.buffer.bytes(), 0, *self.len as usize), head, payload);
         self.resize(splice.new_len())?;
-        splice.apply(self.buffer.bytes_mut());
-        Ok(())
+        Ok(splice.apply(self.buffer.bytes_mut())?)
     }
 
-    fn remove(&mut self, cell: usize, kind: Option<u16>) -> usize {
+    fn remove(&mut self, cell: usize, kind: Option<u16>) -> Result<usize, Error> {
         let list = bytes::part_mut(self.buffer.bytes_mut(), 0, *self.len as usize);
-        let (len, removed) = metadata::remove(list, cell, kind);
+        let (len, removed) = metadata::remove(list, cell, kind)?;
         *self.len = len as u32;
-        removed
+        Ok(removed)
     }
 }
 
@@ -112,7 +111,7 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
 
     fn remove_matching(&mut self, pos: Pos, kind: Option<u16>) -> Result<usize, Error> {
         let cell = Self::cell(pos)?;
-        let removed = self.parts().1.remove(cell, kind);
+        let removed = self.parts().1.remove(cell, kind)?;
         self.shape.dirty |= removed != 0;
         Ok(removed)
     }

@@ -2,6 +2,7 @@
 
 use super::layout::{Layout, Packed, Palette, read_slots};
 use crate::bits::{self, SlotSet, bytes};
+use crate::error::Broken;
 use crate::grid::{Crop, MAX_EDGE};
 use crate::voxel::Voxel;
 
@@ -12,16 +13,22 @@ const RUN: usize = if usize::BITS == 64 { 256 } else { 32 };
 ///
 /// Widening runs back to front and narrowing front to back, so no index is overwritten before it is
 /// read.
-pub(super) fn reshape<V: Voxel>(bytes: &mut [u8], cells: usize, from: Layout, to: Layout) {
+pub(super) fn reshape<V: Voxel>(
+    bytes: &mut [u8],
+    cells: usize,
+    from: Layout,
+    to: Layout,
+) -> Result<(), Broken> {
     let (palette_len, grows) =
         (usize::from(from.count.min(to.count)) * V::BYTES, to.width > from.width);
     if grows {
-        bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
+        bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len)?;
     }
     repack(bytes, cells, from.width.into(), to.width.into());
     if !grows {
-        bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len);
+        bytes::shift(bytes, from.palette_at.into(), to.palette_at.into(), palette_len)?;
     }
+    Ok(())
 }
 
 #[inline(never)]
@@ -92,9 +99,13 @@ impl Remap {
 
     /// Carries the plan out. The width stays, and ignored cells are left with any valid slot.
     #[inline(never)]
-    pub(super) fn apply<V: Voxel>(&self, bytes: &mut [u8], layout: &mut Layout) {
+    pub(super) fn apply<V: Voxel>(
+        &self,
+        bytes: &mut [u8],
+        layout: &mut Layout,
+    ) -> Result<(), Broken> {
         if self.kept() == usize::from(layout.count) {
-            return;
+            return Ok(());
         }
         let (mut row, mut done, mut previous) = ([0; MAX_EDGE], 0, (u16::MAX, 0));
         while done < layout.crop.volume() {
@@ -111,8 +122,9 @@ impl Remap {
         }
         let kept = (0..usize::from(layout.count)).filter(|&slot| self.kept.contains(slot as u8));
         for (to, from) in kept.enumerate() {
-            bytes::shift(bytes, layout.entry_at::<V>(from), layout.entry_at::<V>(to), V::BYTES);
+            bytes::shift(bytes, layout.entry_at::<V>(from), layout.entry_at::<V>(to), V::BYTES)?;
         }
         layout.count = self.kept() as u16;
+        Ok(())
     }
 }

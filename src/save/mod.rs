@@ -39,19 +39,13 @@
 //! `docs/saves.md` gives the bytes.
 
 mod changes;
+mod chunks;
 mod entry;
-mod journal;
 mod read;
-mod saving;
 mod write;
 
 pub use changes::{apply_changes, changes_len, write_changes};
-#[cfg(feature = "embedded-storage-async")]
-pub use journal::AsyncJournal;
-pub use journal::Journal;
-pub(crate) use journal::sizes as journal_sizes;
 pub use read::{Info, inspect, load, read_state};
-pub use saving::Saving;
 pub use write::{len, write};
 
 use crate::codec::Preamble;

@@ -2,15 +2,16 @@
 
 use embedded_io::Read;
 
-use super::entry::{self, At, Tag, Version};
+use super::chunks::Chunks;
+use super::entry::{At, Incoming, Tag, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
 use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Error, Field, FormatError, StreamError};
-use crate::grid::{Edge, Place, Region, Window};
-use crate::world::{ANNEX, Base, Bench, Engine, Kept, Scratch, World};
+use crate::grid::{self, Edge, Region};
+use crate::world::{Base, Scratch, Window, World};
 
 /// What a save says about itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,9 @@ pub struct Info {
 /// # Errors
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
-    Input::run(&mut reader, Progress::CHECKSUMMED, |input| read_checked(input, |_, info| Ok(*info)))
+    Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
+        read_checked(input, &mut |_, _, info| Ok(*info))
+    })
 }
 
 /// Reads the game's own state to the start of `buffer`, without a world, and verifies the checksum.
@@ -48,7 +51,7 @@ pub fn read_state<R: Read>(
     buffer: &mut [u8],
 ) -> Result<&[u8], StreamError<R::Error>> {
     let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, |input, info| {
+        read_checked(input, &mut |input, _, info| {
             let needed = info.state_len;
             let state = buffer
                 .get_mut(..needed)
@@ -60,8 +63,8 @@ pub fn read_state<R: Read>(
 }
 
 /// Replaces the world's changes with those of a save. The window stays where it is, and chunks outside
-/// it are [kept](World::travel). Nothing is then unsaved. With the same window, a save always loads into
-/// a buffer that held the world it was made from.
+/// it are [kept](World::travel). Nothing is then unsaved. A save always loads into a buffer
+/// that held the world it was made from.
 ///
 /// # Errors
 /// The stream's error, [`Error::Format`], [`Error::WrongBase`] or [`Error::Full`]. Each leaves
@@ -71,38 +74,78 @@ pub fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize, R: Read>(
     mut reader: R,
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<R::Error>> {
-    let engine = &mut world.engine();
-    Input::run(&mut reader, Progress::CHECKSUMMED, |input| load_erased(input, engine, scratch))
+    let chunks = &mut Chunks::of(world, scratch);
+    Input::run(&mut reader, Progress::CHECKSUMMED, |input| chunks.load_whole(input))
 }
 
-#[inline(never)]
-pub(super) fn load_erased(
-    input: &mut Input<'_>,
-    engine: &mut Engine<'_>,
-    bench: &mut dyn Bench,
-) -> Result<(), Halt> {
-    engine.clear();
-    let mut loaded = read_entries(input, engine, bench);
-    // Without a good preamble, the file has no known end.
-    if input.limit != u64::MAX {
-        loaded = check_end(input).and(loaded);
+impl Chunks<'_> {
+    /// Reads a whole save from an input that keeps its checksum.
+    pub(super) fn load_whole(&mut self, input: &mut Input<'_>) -> Result<(), Halt> {
+        let min = self.window().min;
+        self.clear_at(min).map_err(|error| input.fail(error))?;
+        self.link().note_reset();
+        let loaded = read_checked(input, &mut |input, preamble, info| {
+            self.read_entries(input, preamble, info)
+        });
+        match loaded {
+            Ok(()) => self.link().is_from_save = true,
+            Err(Halt) => self.clear_at(min).map_err(|error| input.fail(error))?,
+        }
+        loaded
     }
-    loaded.inspect_err(|_| engine.clear())
+
+    pub(super) fn check_base(&self, preamble: &Preamble) -> Result<(), Error> {
+        let format = self.store.state.format;
+        preamble.check_sizes(format.value_len, format.edge)?;
+        let (saved, current) = (preamble.identity, self.identity);
+        if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
+    }
+
+    fn read_entries(
+        &mut self,
+        input: &mut Input<'_>,
+        preamble: &Preamble,
+        info: &Info,
+    ) -> Result<(), Halt> {
+        self.check_base(preamble).map_err(|error| input.fail(error))?;
+        input.skip(info.state_len)?;
+        // A window of more than 2²⁴ chunks has no numbers for them.
+        let numbered = grid::Window::new(self.store.state.format.edge, info.window).ok();
+        let mut next = 0;
+        while input.offset() < input.limit {
+            let (offset, (at, tag)) = (input.offset(), Tag::read(input, Version::of(preamble))?);
+            let (chunk, found) = match at {
+                At::Chunk(chunk) => (Some(chunk).filter(|&chunk| self.is_in_range(chunk)), 0),
+                At::Skipping(skipped) => {
+                    let number = next + skipped;
+                    next = number + 1;
+                    (numbered.and_then(|window| window.chunk_at(number)), number)
+                }
+            };
+            let chunk = chunk.ok_or_else(|| {
+                input.fail(FormatError::new(Field::Position, found as u64, offset))
+            })?;
+            Incoming { chunk, is_unsaved: false, is_alone: false }.install(
+                input,
+                &tag,
+                &mut self.store,
+                self.scratch,
+            )?;
+        }
+        Ok(())
+    }
 }
 
 /// Runs `body` after the header, then reads on to the checksum. Damage can look like any other
 /// fault, so a wrong checksum is reported in its place.
-#[inline(always)]
-fn read_checked<T>(
-    input: &mut Input<'_>,
-    body: impl FnOnce(&mut Input<'_>, &Info) -> Result<T, Halt>,
-) -> Result<T, Halt> {
-    let preamble = Preamble::read(input, MAGIC, EMPTY_LEN)?;
-    let outcome = read_header(input, &preamble).and_then(|info| body(input, &info));
+fn read_checked<T>(input: &mut Input<'_>, body: Body<'_, T>) -> Result<T, Halt> {
+    let preamble = &Preamble::read(input, MAGIC, EMPTY_LEN)?;
+    let outcome = read_header(input, preamble).and_then(|info| body(input, preamble, &info));
     check_end(input).and(outcome)
 }
 
-#[inline(never)]
+type Body<'a, T> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<T, Halt>;
+
 fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
     let end = core::mem::replace(&mut input.limit, u64::MAX);
     input.skip((end - input.offset()) as usize)?;
@@ -110,7 +153,6 @@ fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
     if computed == stored { Ok(()) } else { Err(input.reject(Field::Checksum, stored, 4)) }
 }
 
-#[inline(never)]
 fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt> {
     input.limit = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
     let window = input.array::<{ Preamble::WINDOW_LEN }>()?;
@@ -126,85 +168,11 @@ fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt>
     Ok(Info {
         len: preamble.len as usize,
         identity: preamble.identity,
-        window: Preamble::parse_window(&window, edge).map_err(|error| input.fail(error))?.chunks(),
+        window: Preamble::parse_window_with(&window, |chunks| Window::new(edge, chunks).ok())
+            .map_err(|error| input.fail(error))?
+            .chunks,
         edge: edge.len(),
         cell_bytes: cell_bytes.into(),
         state_len: state_len as usize,
     })
-}
-
-#[inline(never)]
-pub(super) fn check_base(preamble: &Preamble, engine: &Engine<'_>) -> Result<(), Error> {
-    preamble.check_sizes(engine.state().value_len(), engine.window().edge)?;
-    let (saved, current) = (preamble.identity, engine.base.identity());
-    if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
-}
-
-#[inline(always)]
-fn read_entries(
-    input: &mut Input<'_>,
-    engine: &mut Engine<'_>,
-    bench: &mut dyn Bench,
-) -> Result<(), Halt> {
-    let Ok(entries) = &mut Entries::open(input, engine) else { return Err(Halt) };
-    while input.offset() < input.limit {
-        let Ok((tag, place)) = &entries.next(input, engine) else { return Err(Halt) };
-        entry::install(input, tag, engine, place, bench)?;
-        if place.index == ANNEX {
-            put_away(input, engine, place)?;
-        }
-    }
-    Ok(())
-}
-
-#[inline(never)]
-fn put_away(input: &mut Input<'_>, engine: &mut Engine<'_>, place: &Place) -> Result<(), Halt> {
-    engine.put_away(&mut Kept::new(place.chunk)).map_err(|refusal| entry::refuse(input, refusal))
-}
-
-/// What it takes to tell which chunk each of a save's entries is for.
-struct Entries {
-    version: Version,
-    /// The window that it was saved with, and whether the world has another.
-    window: Region,
-    has_moved: bool,
-    /// The index there after that of the last entry.
-    next: usize,
-}
-
-impl Entries {
-    /// Reads on to the first entry.
-    #[inline(never)]
-    fn open(input: &mut Input<'_>, engine: &Engine<'_>) -> Result<Self, Halt> {
-        let preamble = &Preamble::read(input, MAGIC, EMPTY_LEN)?;
-        let Info { window, state_len, .. } = read_header(input, preamble)?;
-        check_base(preamble, engine).map_err(|error| input.fail(error))?;
-        input.skip(state_len)?;
-        let has_moved = window != engine.window().chunks();
-        Ok(Self { version: Version::of(preamble), window, has_moved, next: 0 })
-    }
-
-    #[inline(never)]
-    fn next(&mut self, input: &mut Input<'_>, engine: &Engine<'_>) -> Result<(Tag, Place), Halt> {
-        let (offset, (at, tag)) = (input.offset(), Tag::read(input, self.version)?);
-        let (place, found) = match &at {
-            At::Chunk(chunk) => (engine.place_for(chunk), 0),
-            At::Skipping(skipped) => {
-                let index = self.next + skipped;
-                self.next = index + 1;
-                (self.place_at(index, engine), index)
-            }
-        };
-        let misplaced = || input.fail(FormatError::new(Field::Position, found as u64, offset));
-        Ok((tag, place.ok_or_else(misplaced)?))
-    }
-
-    #[inline(never)]
-    fn place_at(&self, index: usize, engine: &Engine<'_>) -> Option<Place> {
-        if !self.has_moved {
-            return engine.window().place_at(index);
-        }
-        let saved = Window::new(engine.window().edge, self.window).ok()?;
-        engine.place_for(&saved.place_at(index)?.chunk)
-    }
 }

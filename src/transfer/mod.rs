@@ -4,18 +4,20 @@ use embedded_io::{Read, Seek, Write};
 
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Target};
+use crate::cells::{Cells, Flat};
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::codec::{
-    Header, Section, VwrHeader, VwrReader, VwrRow, VwrWriter, read_value, vch1, write_indexed,
-    write_section_head,
+    Header, Section, VwrHeader, VwrReader, VwrRow, VwrWriter, vch1, write_section_head,
 };
 use crate::error::{Argument, Error, Invariant, StreamError};
-use crate::grid::{self, Crop, Edge, Place, Pos};
-use crate::palette::{MAX_VALUES, Packing, Rows, Survey};
+use crate::grid::{self, Crop, Edge, Pos, Region};
+use crate::metadata::Head;
+use crate::palette::{Census, MAX_VALUES, Row, sorted_place};
 use crate::stored::Stored;
-use crate::voxel::Block;
-use crate::world::{Base, Key, Reader, RecordCursor, Scratch, Step, World};
+use crate::voxel::{Block, Transform};
+use crate::world::{
+    Base, Bulk, ChunkRecords, Landing, Loading, Placing, Scratch, Step, Store, World,
+};
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Writes one chunk as VCH1, records included. It does not flush.
@@ -29,19 +31,17 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         mut writer: W,
         scratch: &mut Scratch<Block, EDGE>,
     ) -> Result<(), StreamError<W::Error>> {
-        let place = &self.place(chunk)?;
-        self.copy_out(place, scratch);
-        let world = &self.reader();
-        let (header, _) = &prepare(world, place, scratch.parts().0)?;
-        Output::run(&mut writer, Progress::START, |output| {
-            write_chunk(output, world, place, scratch.parts(), header)
-        })
+        let copy = &self.copy_out(chunk, scratch)?;
+        Output::run(&mut writer, Progress::START, |output| copy.write(output))
     }
 
-    /// Fills the scratch with a chunk's cells. Writing them from there needs little stack.
-    #[inline(never)]
-    fn copy_out(&self, place: &Place, scratch: &mut Scratch<Block, EDGE>) {
-        self.write_to(&mut Target::exact(place.cells, scratch.parts().0));
+    fn copy_out<'a>(
+        &'a self,
+        chunk: Pos,
+        scratch: &'a mut Scratch<Block, EDGE>,
+    ) -> Result<Copied<'a>, Error> {
+        self.read_box(self.cells_of(chunk)?, scratch.cells_mut())?;
+        Copied::new(chunk, Edge::of::<EDGE>(), scratch.cells_mut(), self.records_of(chunk))
     }
 }
 
@@ -49,7 +49,7 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
 impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     /// Loads up to `chunks` more chunks of a file, at least one. The first call replaces the window
     /// with the file's cube; call it again until it is [`Step::Done`]. Loaded chunks do not count as
-    /// unsaved.
+    /// unsaved, unless a journal has begun to save the world meanwhile.
     ///
     /// ```
     /// use pocketvox::codec::{Cursor, VwrReader};
@@ -69,7 +69,6 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     /// # Errors
     /// The stream's error, [`Error::Format`] or [`Error::Full`]. Each leaves the world as its base,
     /// and the reader at its start.
-    #[inline]
     pub fn load_vwr<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
@@ -78,57 +77,60 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     ) -> Result<Step, StreamError<R::Error>> {
         let loaded = self.load_rows(reader, chunks, scratch);
         if loaded.is_err() {
-            self.engine().clear();
+            self.reset(self.window())?;
             reader.rewind();
         }
         loaded.map(|()| if reader.rows_left() == 0 { Step::Done } else { Step::Pending })
     }
 
-    #[inline(never)]
-    fn begin_step<R: Read + Seek>(&mut self, reader: &VwrReader<'_, R>) -> Result<(), Error> {
-        if reader.is_at_start() {
-            return self.reset(reader.header().chunks());
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
     fn load_rows<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
         chunks: usize,
         scratch: &mut Scratch<Block, 10>,
     ) -> Result<(), StreamError<R::Error>> {
-        self.begin_step(reader)?;
-        let engine = &mut self.engine();
+        if reader.is_at_start() {
+            self.reset(reader.header().chunks())?;
+        }
         for _ in 0..chunks.max(1) {
             let Some(row) = &reader.next_row()? else { break };
-            let Some(place) = &engine.window().place(row.chunk()) else {
-                return Err(Error::Edited.into());
-            };
-            let mut rest = None;
-            read_cells(reader, row, scratch, &mut rest)?;
-            if let Some((section, progress)) = &mut rest {
-                // Room is made from this frame and not under the stream's, to spare the stack.
-                engine
-                    .with_room(|engine| engine.load_bench(place, scratch, true))
-                    .map_err(Error::from)?;
-                while let Some(head) = reader.read_on(row, progress, |input| section.next(input))? {
-                    let (key, len) =
-                        (Key { cell: head.cell as u16, kind: head.kind }, head.len.into());
-                    engine
-                        .with_room(|engine| engine.append_record(place, key, Some(len)))
-                        .map_err(Error::from)?;
-                    let payload = engine.last_payload(place.index, len);
-                    reader.read_on(row, progress, |input| input.fill(payload))?;
-                }
-            } else {
-                engine.load_air(place);
+            let cells = self.cells_of(row.chunk()).map_err(|_| Error::Edited)?;
+            let is_blank = self.base().is_nothing() && self.slots().find(row.chunk()).is_none();
+            if row.is_stored() || !is_blank {
+                self.load_row(reader, row, cells, scratch.cells_mut())?;
             }
-            engine.end_load(place);
-            engine.mark_for_remesh(place);
         }
         Ok(())
+    }
+
+    fn load_row<R: Read + Seek>(
+        &mut self,
+        reader: &mut VwrReader<'_, R>,
+        row: &VwrRow,
+        region: Region,
+        cells: &mut [Block],
+    ) -> Result<(), StreamError<R::Error>> {
+        let rest = read_cells(reader, row, cells)?;
+        let hides_records = self.records_of(row.chunk()).in_base().next().is_some();
+        let (flat, landing) =
+            (&Flat::new(region, cells)?, Landing::new(region, region.min, Transform::IDENTITY)?);
+        let (store, base) = &mut self.store_and_base();
+        let placing = &Placing::new(flat, (), landing);
+        let edit = &Bulk { cells: Some(placing), may_claim: true, ..Bulk::new(*base, region) };
+        let mut loading = store.load_whole(row.chunk(), edit)?;
+        let mut read = if hides_records {
+            store.list_all_records(&mut loading).map_err(Into::into)
+        } else {
+            Ok(())
+        };
+        if let (Ok(()), Some(rest)) = (&read, rest) {
+            read = read_records(reader, row, rest, store, &mut loading);
+        }
+        match read {
+            Ok(()) => store.end_load(loading, store.state.link.is_followed())?,
+            Err(_) => store.abandon(loading)?,
+        }
+        read
     }
 
     /// The header of a new file just large enough for the window.
@@ -160,138 +162,146 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let Ok(writer) = &mut started else { return started.map(drop) };
         for is_chunk in [false, true] {
             for chunk in header.chunks().positions() {
-                let place = &self.stored_place(&chunk);
-                place.as_ref().inspect(|place| self.copy_out(place, scratch));
-                write_part(writer, &self.reader(), place.as_ref(), scratch, is_chunk)?;
+                let chunk = grid::add(chunk, self.window().min);
+                let copy = if self.may_hold_anything(chunk) {
+                    Some(self.copy_out(chunk, scratch)?)
+                } else {
+                    None
+                };
+                match copy.filter(|copy| !copy.is_blank()) {
+                    copy if !is_chunk => {
+                        writer.write_row(copy.map(|copy| copy.header.chunk_len()))?
+                    }
+                    Some(copy) => {
+                        writer.write_with(copy.header.chunk_len(), |output| copy.write(output))?
+                    }
+                    None => {}
+                }
             }
         }
         Ok(writer.check_complete()?)
     }
 
-    /// The place of a chunk of the file, unless it is plainly air with no records.
-    #[inline(never)]
-    fn stored_place(&self, chunk: &Pos) -> Option<Place> {
-        let place = self.place(grid::add(*chunk, self.window().min)).ok()?;
-        let is_air = self.air_around(place.cells.min).is_some_and(|air| air.encloses(place.cells));
-        (!is_air || self.reader().records_of(&place).whole_len() != 0).then_some(place)
+    /// Whether a chunk lies in the window, and is not plainly air with no records.
+    fn may_hold_anything(&self, chunk: Pos) -> bool {
+        self.cells_of(chunk).is_ok_and(|cells| {
+            let is_air = self.air_around(cells.min).is_some_and(|air| air.encloses(cells));
+            !is_air || self.records_of(chunk).iter().next().is_some()
+        })
     }
 }
 
-/// Writes a chunk's row of the table, or the chunk itself.
-#[inline(never)]
-fn write_part<W: Write>(
-    writer: &mut VwrWriter<W>,
-    world: &Reader<'_>,
-    place: Option<&Place>,
-    scratch: &mut Scratch<Block, 10>,
-    is_chunk: bool,
-) -> Result<(), StreamError<W::Error>> {
-    let prepared = place.map(|place| prepare(world, place, scratch.parts().0)).transpose()?;
-    let stored = prepared.and_then(|(header, is_blank)| (!is_blank).then_some(header));
-    match (place, &stored) {
-        _ if !is_chunk => writer.write_row(stored.map(|header| header.chunk_len())),
-        (Some(place), Some(header)) => writer.write_with(header.chunk_len(), |output| {
-            write_chunk(output, world, place, scratch.parts(), header)
-        }),
-        _ => Ok(()),
-    }
-}
-
-/// Reads a stored row's cells to the scratch, and leaves in `rest` where its records begin.
-#[inline(never)]
+/// Reads a row's cells, and gives where its records begin if it is stored.
+#[inline(never)] // Its palette must be off the stack when the chunk is packed.
 fn read_cells<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
-    scratch: &mut Scratch<Block, 10>,
-    rest: &mut Option<(Section, Progress)>,
-) -> Result<(), StreamError<R::Error>> {
-    *rest = reader.read_with(*row, |input, header| {
-        let (cells, palette) = scratch.parts();
+    cells: &mut [Block],
+) -> Result<Option<(Section, Progress)>, StreamError<R::Error>> {
+    cells.fill(Block::AIR);
+    reader.read_with(*row, |input, header| {
+        let mut palette = [Block::AIR; MAX_VALUES];
         for entry in palette.iter_mut().take(header.count) {
-            *entry = Block::from_stored(read_value(input, Block::BYTES as u8)?);
+            *entry = Block::from_raw(u16::from_le_bytes(input.array()?));
         }
         vch1::read_in_pieces(input, header, &mut |first, len, indices| {
-            bits::unpack(indices, 0, header.width, bytes::part_mut(cells, first, len), |slot| {
-                palette[slot & 0xFF]
-            });
+            let cells = bytes::part_mut(cells, first, len);
+            bits::unpack(indices, 0, header.width, cells, |entry| palette[entry % MAX_VALUES]);
         })?;
         Ok((Section::open(input, header.edge, header.section_len)?, input.progress))
-    })?;
+    })
+}
+
+fn read_records<R: Read + Seek>(
+    reader: &mut VwrReader<'_, R>,
+    row: &VwrRow,
+    (mut section, mut progress): (Section, Progress),
+    store: &mut Store<'_>,
+    loading: &mut Loading,
+) -> Result<(), StreamError<R::Error>> {
+    while let Some(head) = reader.read_on(row, &mut progress, |input| section.next(input))? {
+        let payload = store.load_record(loading, [head.cell as u16, head.kind], Some(head.len))?;
+        reader.read_on(row, &mut progress, |input| input.fill(payload))?;
+    }
     Ok(())
 }
 
-/// All cells of a chunk.
+/// A chunk that is ready to be written as VCH1.
 struct Copied<'a> {
     cells: &'a [Block],
-    edge: Edge,
+    records: ChunkRecords<'a>,
+    header: Header,
 }
 
-impl Rows for Copied<'_> {
-    fn read(&self, start: &Pos, run: &mut [u32]) -> u32 {
-        let Ok(first) = self.edge.index(*start).must() else { return 0 };
-        let cells = bytes::tail(self.cells, first);
-        run.iter_mut().zip(cells).for_each(|(stored, cell)| *stored = cell.to_stored());
-        u32::MAX >> (32 - run.len())
+impl<'a> Copied<'a> {
+    fn new(
+        chunk: Pos,
+        edge: Edge,
+        cells: &'a [Block],
+        records: ChunkRecords<'a>,
+    ) -> Result<Self, Error> {
+        let values =
+            Census::of(&|line, row| read_row(cells, edge, line, row), Crop::whole(edge))?.values;
+        if values > MAX_VALUES {
+            return Err(Error::TooManyValues { chunk: Some(chunk) });
+        }
+        let record_bytes = records.iter().map(|record| record.stored_len()).sum();
+        Ok(Self {
+            cells,
+            records,
+            header: Header::new(edge, values, vch1::section_len(record_bytes)),
+        })
+    }
+
+    fn is_blank(&self) -> bool {
+        self.header.count == 1
+            && self.cells.first() == Some(&Block::AIR)
+            && self.header.section_len == 0
+    }
+
+    fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+        self.header.write(output)?;
+        self.write_cells(output)?;
+        write_section_head(output, self.records.iter().count() as u32)?;
+        self.records.iter().try_for_each(|record| {
+            let cell = self.records.as_own(&record).cell.into();
+            output.put(
+                &Head { cell, kind: record.kind, len: record.payload.len() as u16 }.to_bytes(),
+            )?;
+            output.put(record.payload)
+        })
+    }
+
+    /// Writes the palette, which is sorted, and the indices.
+    fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+        let Header { edge, count, width, .. } = self.header;
+        let rows = &|line, row: &mut Row| read_row(self.cells, edge, line, row);
+        let mut palette = heapless::Vec::<u16, MAX_VALUES>::new();
+        Census::of(rows, Crop::whole(edge))
+            .and_then(|census| census.list(rows, &mut |value| _ = palette.push(value as u16)))
+            .map_err(|error| output.fail(error))?;
+        palette.iter().try_for_each(|value| output.put(&value.to_le_bytes()))?;
+        // Any multiple of eight indices fills whole bytes.
+        const RUN: usize = 32;
+        let value_at = |place: usize| palette.get(place).map_or(0, |&value| value.into());
+        for run in self.cells.chunks(RUN).filter(|_| width != 0) {
+            let (mut entries, mut packed) = ([0; RUN], [0; RUN]);
+            for (entry, cell) in entries.iter_mut().zip(run) {
+                let place = sorted_place(count, cell.to_stored(), value_at).must();
+                *entry = place.map_err(|broken| output.fail(broken))? as u16;
+            }
+            bits::pack(&mut packed, 0, width, bytes::part(&entries, 0, run.len()));
+            output.put(bytes::part(&packed, 0, bits::packed_len(run.len(), width)))?;
+        }
+        output.zeros(self.header.index_len() - bits::packed_len(self.cells.len(), width))
     }
 }
 
-/// The header for a chunk's cells, and whether it is all air and has no records.
-#[inline(never)]
-fn prepare(world: &Reader<'_>, place: &Place, cells: &[Block]) -> Result<(Header, bool), Error> {
-    let edge = world.edge();
-    let measured =
-        { Survey::NEW }.measure(&Copied { cells, edge }, Crop::whole(edge), Block::BYTES as u8);
-    let count = usize::from(measured.values);
-    if count > MAX_VALUES {
-        return Err(Error::TooManyValues { chunk: Some(place.chunk) });
+/// A row of a chunk's cells, all of which count.
+fn read_row(cells: &[Block], edge: Edge, [y, z]: [u8; 2], row: &mut Row) -> Result<u32, Error> {
+    let first = edge.index([0, y.into(), z.into()]).must()?;
+    for (stored, cell) in row.iter_mut().zip(bytes::part(cells, first, edge.len())) {
+        *stored = cell.to_stored();
     }
-    let record_bytes = world.records_of(place).whole_len();
-    let is_air = count == 1 && cells.first() == Some(&Block::AIR);
-    Ok((Header::new(edge, count, vch1::section_len(record_bytes)), is_air && record_bytes == 0))
-}
-
-#[inline(always)]
-fn write_chunk(
-    output: &mut Output<'_>,
-    world: &Reader<'_>,
-    place: &Place,
-    (cells, palette): (&mut [Block], &mut [Block; MAX_VALUES]),
-    header: &Header,
-) -> Result<(), Halt> {
-    write_header(output, header)?;
-    write_cells(output, cells, palette, header)?;
-    write_records(output, world, place)
-}
-
-#[inline(never)]
-fn write_header(output: &mut Output<'_>, header: &Header) -> Result<(), Halt> {
-    header.write(output)
-}
-
-#[inline(never)]
-fn write_cells(
-    output: &mut Output<'_>,
-    cells: &[Block],
-    palette: &mut [Block; MAX_VALUES],
-    header: &Header,
-) -> Result<(), Halt> {
-    let edge = header.edge;
-    let boxed =
-        &Packing::boxed(Crop::whole(edge), Block::BYTES as u8, cells.len(), header.count, false);
-    write_indexed(output, &Copied { cells, edge }, boxed, palette)?;
-    output.zeros(header.index_len() - boxed.stream_len())
-}
-
-#[inline(never)]
-fn write_records(output: &mut Output<'_>, world: &Reader<'_>, place: &Place) -> Result<(), Halt> {
-    let lists = &world.records_of(place);
-    let records = || {
-        let mut cursor = RecordCursor::START;
-        core::iter::from_fn(move || lists.next(&mut cursor))
-    };
-    write_section_head(output, records().count() as u32)?;
-    records().try_for_each(|record| {
-        output.put(&record.head().to_bytes())?;
-        output.put(record.payload.unwrap_or_default())
-    })
+    Ok(u32::MAX >> (32 - edge.len()))
 }

@@ -1,52 +1,56 @@
 //! Many chunks in one buffer, over a read-only base.
 //!
-//! A world stores only what differs from its base. A chunk that nobody has changed costs its four bytes
-//! in the directory. Any other has a *slot*, in the smallest of three forms:
+//! A world stores only what differs from its base. A chunk that nobody has changed costs nothing. Any
+//! other has a *slot*, in the smaller of two forms:
 //!
 //! | Form | Holds | Suits |
 //! |---|---|---|
 //! | List | Each changed cell and its value | A few scattered cells |
 //! | Box | A palette over the box around the changed cells | Houses, tunnels and fills |
-//! | Whole | The chunk's solid cells, with nothing of the base | A chunk that was replaced |
 //!
 //! Edits leave slack behind. [`World::maintain`] takes it back in idle frames, and an edit does when
-//! the buffer runs out, so a write is refused only if the contents after it do not fit.
+//! the buffer runs out. A slot is rewritten beside the old one, so a world keeps as many bytes free as
+//! its largest slot has.
 //!
 //! | To | Use |
 //! |---|---|
 //! | Name a world's type | [`OverAir`], [`OverLevel`](crate::level::OverLevel) |
 //! | Walk over endless terrain | [`World::follow`], [`World::travel`] |
 //! | Build with pieces | [`World::stamp`], [`World::copy_within`], [`World::clear_records`] |
-//! | Look for cells | [`World::find`], [`World::solids`] |
+//! | Look for cells | [`World::find`], [`World::solids`], [`World::changed_cells`] |
 //! | Never stall a frame | [`World::try_set`], [`World::maintain`] |
 
+mod api;
 mod base;
 mod edit;
-mod face;
-pub(crate) mod journaling;
-mod maintain;
+mod history;
+mod link;
+mod patch;
 mod read;
 mod scratch;
 mod store;
-mod travel;
+mod window;
 
 use core::fmt;
 
+pub use self::api::Stamp;
+pub(crate) use self::base::AnyBase;
 use self::base::Erased;
 pub use self::base::{Air, Base, BoxGenerator, Canvas, Generator, Layered};
-use self::edit::Work;
-pub(crate) use self::edit::{Engine, HiddenRecords};
-pub use self::face::Stamp;
-pub(crate) use self::read::{
-    AsItIs, Key, Mode, OwnRecord, OwnRecords, Preview, Reader, RecordCursor, RecordLists,
-};
-pub(crate) use self::scratch::Bench;
+pub(crate) use self::edit::{Bulk, Landing, Loading, Placing};
+pub(crate) use self::link::Link;
+pub(crate) use self::patch::{Form, Format, Layout, Patch};
+pub(crate) use self::read::{ChunkRecords, OwnRecord};
 pub use self::scratch::Scratch;
-pub(crate) use self::store::{ANNEX, ENTRY_LEN, History, Kept, KeptAs, Refusal, Slot};
-use self::store::{Blocks, State, Store};
+pub(crate) use self::scratch::{AnyScratch, Gathered};
+use self::store::State;
+pub(crate) use self::store::{
+    EMPTY_LEN, INDEX_SHARE, Mark, OwnRecords, Sizes, Slot, Slots, Store, slot::FAR_LEN,
+};
+pub(crate) use self::window::Window;
 use crate::buffer::Buffer;
 use crate::error::Error;
-use crate::grid::{Edge, Place, Pos, Region, Window};
+use crate::grid::{Edge, Pos, Region};
 use crate::stored::Stored;
 use crate::voxel::{Block, Voxel};
 
@@ -78,18 +82,17 @@ pub enum Step {
 /// world.set([-5, 3, 7], Block::AIR)?;
 /// assert_eq!(world.get([-5, 2, 7]), Some(Block::of::<1>()));
 /// assert_eq!(world.get([0, 32, 0]), None);
-/// assert!(world.used_bytes() <= 514);
+/// assert!(world.used_bytes() < 700);
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// A window spans at most 65,536 cells an axis and 16,777,216 chunks. An edge outside 1..=32 fails
-/// to build.
+/// A window spans at most 65,536 cells an axis, and costs no RAM for its size. Light, the view, rays
+/// and bodies also see what lies beyond it. An edge outside 1..=32 fails to build.
 #[repr(C)]
 pub struct World<A, B, const EDGE: usize> {
     state: State,
-    base: Erased<A, EDGE>,
-    work: [Work; Work::IN_WORLD],
     buffer: B,
+    base: Erased<A, EDGE>,
 }
 
 impl<V: Voxel, B: Buffer, const EDGE: usize> World<Air<V>, B, EDGE> {
@@ -106,9 +109,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// A world with no chunks yet, for a `static`. [`Self::reset`] gives it a window in place.
     pub const fn new(base: A, buffer: B) -> Self {
         Self {
-            state: State::new(Edge::of::<EDGE>(), A::Voxel::BYTES),
+            state: State::new(Format::new(Edge::of::<EDGE>(), A::Voxel::BYTES)),
             base: Erased(base),
-            work: [Work::NEW; _],
             buffer,
         }
     }
@@ -135,12 +137,13 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Drops every change and takes a new window, in chunks.
     ///
     /// # Errors
-    /// [`Error::Invalid`] for a window past the limits, or [`Error::Full`] if its directory does
-    /// not fit.
-    #[inline(never)]
+    /// [`Error::Invalid`] for a window past the limits, or [`Error::Full`] for a buffer of under 4
+    /// bytes.
     pub fn reset(&mut self, window: Region) -> Result<(), Error> {
         let window = Window::new(Edge::of::<EDGE>(), window)?;
-        Ok(self.engine().reset(&window)?)
+        self.store().clear(&window)?;
+        self.state.link.note_reset();
+        Ok(())
     }
 
     /// [`Self::reset`] over another base, such as the next level.
@@ -150,7 +153,6 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn reset_over(&mut self, base: A, window: Region) -> Result<(), Error> {
         self.reset(window)?;
         self.base = Erased(base);
-        self.engine().hash_surroundings();
         Ok(())
     }
 
@@ -161,39 +163,39 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The chunks that it covers.
     pub const fn window(&self) -> Region {
-        self.state.window().chunks()
+        self.state.window.chunks
     }
 
     /// The cells that it covers.
     pub const fn bounds(&self) -> Region {
-        self.state.window().cells()
+        self.state.window.cells()
     }
 
-    pub(crate) fn place(&self, chunk: Pos) -> Result<Place, Error> {
-        self.state.window().place(chunk).ok_or(Error::OutOfBounds)
-    }
-
-    pub(crate) const fn history(&self) -> History {
-        self.state.history()
-    }
-
-    #[inline(always)]
-    pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader { blocks: self.blocks(), base: &self.base }
-    }
-
-    #[inline(always)]
-    fn blocks(&self) -> Blocks<'_> {
-        Blocks::new(&self.state, self.buffer.bytes())
-    }
-
-    #[inline(always)]
-    pub(crate) fn engine(&mut self) -> Engine<'_> {
-        Engine {
-            store: Store::new(&mut self.state, &mut self.buffer),
-            base: &self.base,
-            work: self.work.first_mut(),
+    /// The cells of a chunk that lies in the window.
+    pub(crate) fn cells_of(&self, chunk: Pos) -> Result<Region, Error> {
+        if self.window().contains(chunk) {
+            Ok(self.state.cells_of(chunk))
+        } else {
+            Err(Error::OutOfBounds)
         }
+    }
+
+    pub(crate) const fn any_base(&self) -> &dyn AnyBase {
+        &self.base
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self) -> Slots<'_> {
+        Slots::new(&self.state, self.buffer.bytes())
+    }
+
+    #[inline]
+    pub(crate) fn store(&mut self) -> Store<'_> {
+        Store::new(&mut self.state, &mut self.buffer)
+    }
+
+    pub(crate) fn store_and_base(&mut self) -> (Store<'_>, &dyn AnyBase) {
+        (Store::new(&mut self.state, &mut self.buffer), &self.base)
     }
 }
 

@@ -2,9 +2,12 @@
 
 use core::fmt;
 
-use crate::bits::bytes;
-use crate::codec::Entries;
-use crate::palette::MAX_VALUES;
+use super::edit::NewCells;
+use super::patch::Patch;
+use super::store::Slots;
+use crate::error::{Broken, Error, Invariant};
+use crate::grid::{Crop, Pos};
+use crate::palette::Row;
 use crate::voxel::Voxel;
 
 /// Room for one chunk, which loading and saving borrow. It holds nothing between calls; its size is
@@ -12,47 +15,90 @@ use crate::voxel::Voxel;
 #[repr(C)]
 pub struct Scratch<V, const EDGE: usize> {
     cells: [[[V; EDGE]; EDGE]; EDGE],
-    palette: [V; MAX_VALUES],
+    /// For each row, a bit for each cell that has been put.
+    stored: [[[u8; 4]; EDGE]; EDGE],
 }
 
 impl<V: Voxel, const EDGE: usize> Scratch<V, EDGE> {
     /// Unused scratch space. It is all zeros, so in a `static` it takes no flash.
     pub const fn new() -> Self {
-        Self { cells: [[[V::AIR; EDGE]; EDGE]; EDGE], palette: [V::AIR; MAX_VALUES] }
+        Self { cells: [[[V::AIR; EDGE]; EDGE]; EDGE], stored: [[[0; 4]; EDGE]; EDGE] }
     }
 
-    /// Its cells in their order, and its palette.
-    pub(crate) fn parts(&mut self) -> (&mut [V], &mut [V; MAX_VALUES]) {
-        (self.cells.as_flattened_mut().as_flattened_mut(), &mut self.palette)
+    /// Its cells in their order.
+    pub(crate) const fn cells_mut(&mut self) -> &mut [V] {
+        self.cells.as_flattened_mut().as_flattened_mut()
     }
 }
 
 /// A [`Scratch`] with its types erased. It holds stored values.
-pub(crate) trait Bench: Entries {
-    /// Reads consecutive cells.
-    fn read(&self, first: usize, run: &mut [u32]);
-    fn write(&mut self, first: usize, run: &[u32]);
+pub(crate) trait AnyScratch {
+    fn clear(&mut self);
+    fn put(&mut self, local: Pos, value: u32) -> Result<(), Broken>;
+    /// Writes the cells of a row that have been put, and gives a bit for each.
+    fn read_row(&self, line: [u8; 2], row: &mut Row) -> Result<u32, Broken>;
 }
 
-impl<V: Voxel, const EDGE: usize> Bench for Scratch<V, EDGE> {
-    fn read(&self, first: usize, run: &mut [u32]) {
-        let cells = bytes::part(self.cells.as_flattened().as_flattened(), first, run.len());
-        run.iter_mut().zip(cells).for_each(|(stored, cell)| *stored = cell.to_stored());
+impl<V: Voxel, const EDGE: usize> AnyScratch for Scratch<V, EDGE> {
+    fn clear(&mut self) {
+        self.stored.as_flattened_mut().as_flattened_mut().fill(0);
     }
 
-    fn write(&mut self, first: usize, run: &[u32]) {
-        let cells = bytes::part_mut(self.parts().0, first, run.len());
-        cells.iter_mut().zip(run).for_each(|(cell, &stored)| *cell = V::from_stored(stored));
+    fn put(&mut self, local: Pos, value: u32) -> Result<(), Broken> {
+        let [x, y, z] = local.map(|coordinate| coordinate as usize);
+        *self.cells.get_mut(z).and_then(|layer| layer.get_mut(y)?.get_mut(x)).must()? =
+            V::from_stored(value);
+        *self.stored.get_mut(z).and_then(|layer| layer.get_mut(y)?.get_mut(x / 8)).must()? |=
+            1 << (x % 8);
+        Ok(())
+    }
+
+    fn read_row(&self, [y, z]: [u8; 2], row: &mut Row) -> Result<u32, Broken> {
+        let number = usize::from(y) + usize::from(z) * EDGE;
+        let stored = u32::from_le_bytes(*self.stored.as_flattened().get(number).must()?);
+        if stored != 0 {
+            for (value, cell) in row.iter_mut().zip(self.cells.as_flattened().get(number).must()?) {
+                *value = cell.to_stored();
+            }
+        }
+        Ok(stored)
     }
 }
 
-impl<V: Voxel, const EDGE: usize> Entries for Scratch<V, EDGE> {
-    fn entry(&self, entry: usize) -> u32 {
-        self.palette.entry(entry)
+/// Cells that are gathered one by one for a chunk's slot.
+pub(crate) struct Gathered<'a> {
+    scratch: &'a mut dyn AnyScratch,
+    /// A bit for each x, y and z at which there is one.
+    occupied: [u32; 3],
+}
+
+impl<'a> Gathered<'a> {
+    pub(crate) fn new(scratch: &'a mut dyn AnyScratch) -> Self {
+        scratch.clear();
+        Self { scratch, occupied: [0; 3] }
     }
 
-    fn set_entry(&mut self, entry: usize, value: u32) {
-        self.palette.set_entry(entry, value);
+    pub(crate) fn put(&mut self, local: Pos, value: u32) -> Result<(), Broken> {
+        for (occupied, coordinate) in self.occupied.iter_mut().zip(local) {
+            *occupied |= 1 << coordinate;
+        }
+        self.scratch.put(local, value)
+    }
+}
+
+impl NewCells for Gathered<'_> {
+    fn crop(&self, _: &Patch<'_>) -> Crop {
+        Crop::around(&self.occupied)
+    }
+
+    fn read(
+        &self,
+        _: &Slots<'_>,
+        _: &Patch<'_>,
+        line: [u8; 2],
+        row: &mut Row,
+    ) -> Result<u32, Error> {
+        Ok(self.scratch.read_row(line, row)?)
     }
 }
 

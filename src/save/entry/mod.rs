@@ -13,10 +13,9 @@
 //! the details.
 
 mod read;
-mod records;
 mod tag;
 mod write;
 
-pub(super) use self::read::{install, measure, refuse};
+pub(super) use self::read::Incoming;
 pub(super) use self::tag::{At, Tag, Version};
-pub(super) use self::write::{Entry, is_plain_list, write_plain_list};
+pub(super) use self::write::write;

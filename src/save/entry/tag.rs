@@ -7,10 +7,10 @@
 //! bits 0–1 the form    bit 2 all records are listed    bit 3 the chunk's x, y and z follow, as i32
 //! ```
 
-use crate::bits::bytes;
+use crate::bits::varint;
 use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Input, Output};
-use crate::error::{Field, Invariant};
+use crate::error::Field;
 use crate::grid::Pos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +57,6 @@ pub(in crate::save) struct Tag {
     pub(super) version: Version,
     pub(super) form: Form,
     pub(super) records: RecordForm,
-    /// Whether the cells are to be compared with the base when they are read.
-    pub(in crate::save) needs_bench: bool,
 }
 
 const EXTENDED: usize = 3;
@@ -70,14 +68,13 @@ const fn form(bits: usize) -> Form {
 }
 
 impl Tag {
-    #[inline(never)]
     pub(super) fn write(&self, output: &mut Output<'_>, at: &At) -> Result<(), Halt> {
         let (skipped, has_chunk) =
             if let At::Skipping(skipped) = *at { (skipped, 0) } else { (0, HAS_CHUNK) };
         let more = self.form as u8
             | has_chunk
             | if self.records == RecordForm::Listed { LISTED } else { 0 };
-        let is_extended = self.version == Version::Two && more >= Form::Raw as u8;
+        let is_extended = more >= Form::Raw as u8;
         let form = if is_extended { EXTENDED } else { self.form as usize };
         write_varint(
             output,
@@ -89,7 +86,6 @@ impl Tag {
         if let At::Chunk(chunk) = *at { Preamble::write_position(output, chunk) } else { Ok(()) }
     }
 
-    #[inline(never)]
     pub(in crate::save) fn read(
         input: &mut Input<'_>,
         version: Version,
@@ -110,83 +106,31 @@ impl Tag {
             _ => RecordForm::Changes,
         };
         let form = form(more.into());
-        Ok((
-            at,
-            Self {
-                version,
-                form,
-                records,
-                needs_bench: version == Version::One || form == Form::Raw,
-            },
-        ))
+        Ok((at, Self { version, form, records }))
     }
 }
 
 /// Four bytes of seven bits hold every number in a save.
 const MAX_VARINT_LEN: usize = 4;
 
-pub(super) const fn varint_len(number: usize) -> usize {
-    1 + (number >= 1 << 7) as usize + (number >= 1 << 14) as usize + (number >= 1 << 21) as usize
-}
-
-#[inline(never)]
 pub(super) fn write_varint(output: &mut Output<'_>, number: usize) -> Result<(), Halt> {
-    let mut piece = Piece::EMPTY;
-    piece.push_varint(number);
-    piece.write(output)
+    debug_assert!(number >> (7 * MAX_VARINT_LEN) == 0);
+    output.put(varint::encode(number as u32, &mut [0; _]))
 }
 
-/// A few numbers that are written together, since a write costs more than its bytes do.
-pub(super) struct Piece {
-    len: usize,
-    bytes: [u8; 3 * MAX_VARINT_LEN],
-}
-
-impl Piece {
-    pub(super) const EMPTY: Self = Self { len: 0, bytes: [0; _] };
-
-    /// The tag of an entry that has only singles.
-    #[inline(always)]
-    pub(super) fn push_tag_of_singles(&mut self, skipped: usize) {
-        self.push_varint(skipped << 3 | Form::Singles as usize);
-    }
-
-    /// Seven bits a byte, lowest first; the top bit says that more follow.
-    #[inline(never)]
-    pub(super) fn push_varint(&mut self, mut number: usize) {
-        debug_assert!(number >> (7 * MAX_VARINT_LEN) == 0);
-        while let Ok(byte) = self.bytes.get_mut(self.len).must() {
-            (*byte, self.len) = (number as u8, self.len + 1);
-            number >>= 7;
-            if number == 0 {
-                break;
-            }
-            *byte |= 0x80;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn push_value(&mut self, value_len: u8, value: u32) {
-        bytes::store(&mut self.bytes, self.len, value_len.into(), value);
-        self.len += usize::from(value_len);
-    }
-
-    /// Leaves it empty.
-    #[inline(always)]
-    pub(super) fn write(&mut self, output: &mut Output<'_>) -> Result<(), Halt> {
-        output.put(bytes::part(&self.bytes, 0, core::mem::take(&mut self.len)))
-    }
-}
-
-#[inline(never)]
 pub(super) fn read_varint(input: &mut Input<'_>) -> Result<usize, Halt> {
-    let mut number = 0;
-    for place in 0..MAX_VARINT_LEN {
-        let [byte] = input.array()?;
-        number |= usize::from(byte & 0x7F) << (7 * place);
-        if byte < 0x80 {
-            return Ok(number);
+    let (mut len, mut read) = (0, Ok(()));
+    let number = varint::decode(|| {
+        len += 1;
+        // A zero ends a number that is too long, so that the error can give it.
+        if len > MAX_VARINT_LEN {
+            return Some(0);
         }
+        input.array().map(|[byte]| byte).map_err(|halt| read = Err(halt)).ok()
+    });
+    read?;
+    match number {
+        Some(number) if len <= MAX_VARINT_LEN => Ok(number as usize),
+        _ => Err(input.reject(Field::Varint, number.unwrap_or(0), MAX_VARINT_LEN)),
     }
-    Err(input.reject(Field::Varint, number as u32, MAX_VARINT_LEN))
 }

@@ -66,9 +66,6 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Air<V> {
     }
 
     #[inline(always)]
-    fn write_part(&self, _: &Region, _: &mut Target<'_, V>) {}
-
-    #[inline(always)]
     fn is_nothing(&self) -> bool {
         true
     }

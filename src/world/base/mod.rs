@@ -1,19 +1,16 @@
 //! What a world lies over.
 
 mod air;
+mod erased;
 mod generator;
-mod ground;
 mod layered;
-mod records;
 
 pub use self::air::Air;
+pub(crate) use self::erased::AnyBase;
+pub(super) use self::erased::Erased;
 pub use self::generator::{BoxGenerator, Canvas, Generator};
-pub(super) use self::ground::Erased;
-pub(crate) use self::ground::Ground;
 pub use self::layered::Layered;
-pub(super) use self::records::Matcher;
-pub(crate) use self::records::{Key, OwnRecord, OwnRecords};
-use crate::cells::{self, Cells, Target};
+use crate::cells::{self, Cells};
 use crate::grid::{Pos, Region};
 use crate::metadata::Record;
 
@@ -78,26 +75,11 @@ pub trait Base<const EDGE: usize>: Cells {
         cells::read_row(self, start, row);
     }
 
-    /// Writes `part`, which lies in one chunk and in the target, where the target is still air.
-    #[doc(hidden)]
-    fn write_part(&self, part: &Region, target: &mut Target<'_, Self::Voxel>) {
-        target.write_rows(*part, part.min, |start, row| {
-            self.read_row(crate::grid::add(start, part.min), row)
-        });
-    }
-
     /// Whether it is [`Air`], which the compiler can then leave out of every read.
     #[doc(hidden)]
     #[inline(always)]
     fn is_nothing(&self) -> bool {
         false
-    }
-
-    /// Whether a chunk's `cells` are known to be all air.
-    #[doc(hidden)]
-    fn is_air_chunk(&self, cells: &Region) -> bool {
-        self.bounds().intersection(*cells).is_empty()
-            || self.air_around(cells.min).is_some_and(|air| air.encloses(*cells))
     }
 
     /// A box in a chunk's `cells` outside which no cell passes `test`. Air does not pass.
@@ -120,14 +102,6 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
 
     fn read_row(&self, start: Pos, row: &mut [B::Voxel]) {
         B::read_row(self, start, row);
-    }
-
-    fn write_part(&self, part: &Region, target: &mut Target<'_, B::Voxel>) {
-        B::write_part(self, part, target);
-    }
-
-    fn is_air_chunk(&self, cells: &Region) -> bool {
-        B::is_air_chunk(self, cells)
     }
 
     fn passing_box(&self, cells: &Region, test: &dyn Fn(B::Voxel) -> bool) -> Region {

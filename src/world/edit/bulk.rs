@@ -1,152 +1,217 @@
-//! Edits of many cells: every chunk is measured before any is changed.
+//! Edits of a box, which may cross many chunks. All are measured before any is changed.
 
-use super::plan::Depth;
-use super::{Changed, Engine, Work};
+use super::rewrite::{Change, NewCells, NewRecords, Plan};
 use crate::bits::bytes;
-use crate::grid::{Place, Walk};
-use crate::palette::Packing;
-use crate::world::read::{Mode, Preview, Recipe, Style};
-use crate::world::store::{History, Refusal, Slot};
+use crate::error::Error;
+use crate::grid::{self, Crop, MAX_EDGE, Pos, Region, per_axis};
+use crate::palette::Row;
+use crate::world::base::AnyBase;
+use crate::world::patch::Patch;
+use crate::world::store::{INDEX_SHARE, Slots, Store};
 
-impl Engine<'_> {
-    /// Applies a recipe to the chunks of a walk, but for those that it would leave as they are.
-    #[inline(always)]
-    pub(in crate::world) fn bulk(
-        &mut self,
-        walk: &Walk,
-        recipe: &dyn Recipe,
-    ) -> Result<(), Refusal> {
-        let (mut depth, mut stage) = (Depth::Bulk, 0);
-        loop {
-            match self.reserve_peak(walk, recipe, depth) {
-                Err(Refusal::Full(_)) if self.make_room(&mut stage)? => {}
-                Err(Refusal::Full(_)) if depth == Depth::Bulk => depth = Depth::Deep,
-                result => break result?,
-            }
-        }
-        self.build_all(walk, recipe, depth)?;
-        if recipe.has_records() { self.tidy_all_records(walk, depth) } else { Ok(()) }
+/// Where the cells of an edit come from.
+pub(crate) trait CellSource {
+    /// Fills `row` with the values for the cells along x from `start`, and gives a bit for each that is
+    /// to be written.
+    fn read_row(&self, world: &Slots<'_>, start: Pos, row: &mut [u32]) -> Result<u32, Error>;
+}
+
+pub(crate) struct Bulk<'a> {
+    pub(crate) base: &'a dyn AnyBase,
+    pub(crate) region: Region,
+    pub(crate) cells: Option<&'a dyn CellSource>,
+    /// Whether cells that equal the base's may be stored too, where that makes a slot smaller.
+    pub(crate) may_claim: bool,
+    pub(crate) records: Option<&'a dyn NewRecords>,
+    /// The axes along which the chunks are written from the far end, as an overlapping copy needs.
+    pub(crate) backwards: [bool; 3],
+}
+
+impl<'a> Bulk<'a> {
+    /// An edit that changes nothing yet.
+    pub(crate) const fn new(base: &'a dyn AnyBase, region: Region) -> Self {
+        Self { base, region, cells: None, may_claim: false, records: None, backwards: [false; 3] }
     }
 
-    /// Takes the walk's next chunk, and says whether there is one.
-    #[inline(never)]
-    fn take_next(&self, work: &mut Work, walk: &Walk, step: &mut [u32; 3]) -> bool {
-        walk.next(self.window(), step).inspect(|place| self.take_chunk(work, place)).is_some()
-    }
-
-    /// Reserves the most that is in use at once while each chunk is built beside its old self.
-    #[inline(never)]
-    fn reserve_peak(
-        &mut self,
-        walk: &Walk,
-        recipe: &dyn Recipe,
-        depth: Depth,
-    ) -> Result<(), Refusal> {
-        self.with_work(|engine, work| {
-            let (mut bytes, mut step) = ([engine.state().used(); 2], [0; 3]);
-            while engine.take_next(work, walk, &mut step) {
-                if engine.compare_records(work, recipe) || engine.changes_cells(work, recipe) {
-                    engine.plan_compared(work, recipe, depth);
-                    engine.count_planned(work, recipe, &mut bytes);
-                }
-            }
-            Ok(engine.store.reserve(bytes[1] - engine.state().used())?)
-        })
-    }
-
-    #[inline(never)]
-    fn count_planned(&self, work: &Work, recipe: &dyn Recipe, [used, peak]: &mut [usize; 2]) {
-        let (old, both) =
-            (self.slot_len(work.place.index), used.saturating_add(work.plan.slot.len()));
-        *used = both - old;
-        *peak = (*peak).max(if recipe.style() == Style::Whole { *used } else { both });
-    }
-
-    #[inline(never)]
-    fn changes_cells(&self, Work { place, old, room, .. }: &mut Work, recipe: &dyn Recipe) -> bool {
-        Preview::new(&self.reader(), place, old, recipe, Mode::Solid).changes_cells(room.survey())
-    }
-
-    #[inline(never)]
-    fn build_all(&mut self, walk: &Walk, recipe: &dyn Recipe, depth: Depth) -> Result<(), Refusal> {
-        self.with_work(|engine, work| {
-            let mut step = [0; 3];
-            while engine.take_next(work, walk, &mut step) {
-                let changes_cells = engine.changes_cells(work, recipe);
-                if engine.compare_records(work, recipe) || changes_cells {
-                    engine.plan_compared(work, recipe, depth);
-                    engine.build(work, recipe)?;
-                    engine.commit_chunk(work, recipe, changes_cells);
-                }
-            }
-            Ok(())
-        })
-    }
-
-    #[inline(never)]
-    fn commit_chunk(
-        &mut self,
-        Work { place, .. }: &Work,
-        recipe: &dyn Recipe,
-        changes_cells: bool,
-    ) {
-        let cells = changes_cells.then(|| recipe.region().intersection(place.cells));
-        self.commit(
-            place.index,
-            &cells.as_ref().map_or(Changed::Nothing, Changed::Some),
-            self.digest_of(&self.slot(place.index)),
+    /// Measures what it makes of a chunk and hands that to `then`, unless the chunk stays as it is.
+    pub(super) fn with_plan<'s>(
+        &self,
+        store: &mut Store<'s>,
+        chunk: Pos,
+        then: &mut dyn FnMut(&mut Store<'s>, &Change<'_>, &mut Plan, Crop) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let world = &store.slots();
+        let cells = world.state.cells_of(chunk);
+        let part = Crop::of(self.region.intersection(cells).shifted(grid::sub([0; 3], cells.min)));
+        let overlay =
+            |source, claims| Overlay { source, base: self.base, origin: cells.min, part, claims };
+        let (differing, claiming) = (
+            self.cells.map(|source| overlay(source, false)),
+            self.cells.map(|source| overlay(source, true)),
         );
-    }
-
-    /// Counts a chunk that was replaced in some other way as edited.
-    #[inline(never)]
-    pub(crate) fn commit_whole(&mut self, place: &Place) {
-        self.commit(
-            place.index,
-            &Changed::Some(&place.cells),
-            self.digest_of(&self.slot(place.index)),
-        );
-    }
-
-    /// A hash of a chunk's slot.
-    #[inline(never)]
-    pub(super) fn digest_of(&self, slot: &Slot) -> u32 {
-        let (blocks, Packing { crop, has_gaps, .. }) = (self.store.blocks(), slot.packing);
-        let mut history = History { edits: 0, digest: 0, reforms: 0 };
-        for (flag, [x, y, z]) in [(slot.hides_base, crop.min), (slot.hides_records, crop.size)] {
-            history.hash(u32::from_le_bytes([
-                x,
-                y,
-                z,
-                1 | u8::from(flag) << 1 | u8::from(has_gaps) << 2,
-            ]));
-        }
-        for part in
-            [bytes::part(blocks.patch(slot).bytes, 0, slot.packing.len()), blocks.record_list(slot)]
+        let records = self.records.filter(|&records| changes_records(records, world, chunk));
+        let mut change = Change { chunk, cells: None, records };
+        if let Some(differing) = &differing
+            && differing.changes_cells(world, &world.stored(chunk).0)?
         {
-            part.iter().for_each(|&byte| history.hash(byte.into()));
+            change.cells = Some(differing);
+        } else if records.is_none() {
+            return Ok(());
         }
-        history.digest
-    }
-
-    /// A chunk is built with all its records, since that needs no comparison of keys.
-    #[inline(never)]
-    fn tidy_all_records(&mut self, walk: &Walk, depth: Depth) -> Result<(), Refusal> {
-        self.with_work(|engine, work| {
-            let mut step = [0; 3];
-            while engine.take_next(work, walk, &mut step) {
-                engine.tidy_records(work, depth, true);
+        let changed = if change.cells.is_some() { part } else { Crop::EMPTY };
+        let may_claim = change.cells.is_some() && self.may_claim && !self.base.is_nothing();
+        if let Some(claiming) = claiming.as_ref().filter(|_| may_claim) {
+            let claimed = Change { cells: Some(claiming), ..change };
+            let sizes = claimed.plan(world)?.sizes;
+            // A box of one value is as small as a slot gets, so the base need not be read.
+            if sizes.layout.stream_len() == 0 || sizes.len() < change.plan(world)?.sizes.len() {
+                change = claimed;
             }
-            Ok(())
-        })
+        }
+        let plan = &mut change.plan(world)?;
+        then(store, &change, plan, changed)
+    }
+}
+
+fn changes_records(records: &dyn NewRecords, world: &Slots<'_>, chunk: Pos) -> bool {
+    let mut rest = Some(world.stored(chunk).1.list);
+    records.write(world, chunk, &mut |piece| rest = rest.and_then(|rest| rest.strip_prefix(piece)));
+    rest.is_none_or(|rest| !rest.is_empty())
+}
+
+/// A source's cells over those that a chunk has.
+struct Overlay<'a> {
+    source: &'a dyn CellSource,
+    base: &'a dyn AnyBase,
+    /// The chunk's lowest corner, and the part of it that is written.
+    origin: Pos,
+    part: Crop,
+    claims: bool,
+}
+
+impl Overlay<'_> {
+    fn start_of(&self, [y, z]: [u8; 2]) -> Pos {
+        grid::add(self.origin, [self.part.min[0].into(), y.into(), z.into()])
     }
 
-    /// Makes a chunk the base's again.
-    #[inline(never)]
-    pub(in crate::world) fn revert(&mut self, place: &Place) {
-        let is_changed = self.reader().is_changed(place, &self.slot(place.index));
-        self.store.drop_cache(place.index);
-        self.store.drop_slot(place.index);
-        if is_changed { self.commit_whole(place) } else { self.note_reform() }
+    fn within_part<'r>(&self, row: &'r mut Row) -> &'r mut [u32] {
+        bytes::part_mut(row, self.part.min[0].into(), self.part.width())
+    }
+
+    /// It stops at the first row that differs.
+    fn changes_cells(&self, world: &Slots<'_>, old: &Patch<'_>) -> Result<bool, Error> {
+        let (mut now, mut new) = ([0; MAX_EDGE], [0; MAX_EDGE]);
+        for line in self.part.lines() {
+            self.base.read_row(self.start_of(line), self.within_part(&mut now));
+            old.read_row(line, &mut now);
+            let new = self.within_part(&mut new);
+            let written = self.source.read_row(world, self.start_of(line), new)?;
+            if written & differences(new, self.within_part(&mut now)) != 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A bit for each place at which two rows differ.
+fn differences(these: &[u32], those: &[u32]) -> u32 {
+    these.iter().zip(those).rfold(0, |bits, (this, that)| bits << 1 | u32::from(this != that))
+}
+
+impl NewCells for Overlay<'_> {
+    fn crop(&self, old: &Patch<'_>) -> Crop {
+        old.crop().union(self.part)
+    }
+
+    fn read(
+        &self,
+        world: &Slots<'_>,
+        old: &Patch<'_>,
+        line: [u8; 2],
+        row: &mut Row,
+    ) -> Result<u32, Error> {
+        if !self.part.has_row(line) {
+            return Ok(old.read_row(line, row));
+        }
+        let (start, shift) = (self.start_of(line), self.part.min[0]);
+        let written = self.source.read_row(world, start, self.within_part(row))?;
+        let mut other = [0; MAX_EDGE];
+        let mut stored = written;
+        if !self.claims {
+            self.base.read_row(start, self.within_part(&mut other));
+            stored &= differences(self.within_part(row), self.within_part(&mut other));
+        }
+        let kept = old.read_row(line, &mut other) & !(written << shift);
+        if kept != 0 {
+            for (x, (value, old)) in row.iter_mut().zip(other).enumerate() {
+                if kept >> x & 1 == 1 {
+                    *value = old;
+                }
+            }
+        }
+        Ok(stored << shift | kept)
+    }
+}
+
+impl Store<'_> {
+    pub(in crate::world) fn apply(&mut self, edit: &Bulk<'_>) -> Result<(), Error> {
+        if !self.state.window.cells().encloses(edit.region) {
+            return Err(Error::OutOfBounds);
+        }
+        let chunks = self.state.format.edge.chunks_covering(&edit.region);
+        if chunks.is_empty() {
+            return Ok(());
+        }
+        self.state.link.check_whole(chunks.min)?;
+        let mut promised = 0;
+        // One chunk is measured when it is written, and changes nothing if that fails.
+        if chunks.min != chunks.max {
+            self.with_room(&mut |store| store.admit_all(edit, chunks).map(|len| promised = len))?;
+        }
+        let mut is_counted = false;
+        for step in chunks {
+            let from_far_end = |a| chunks.max[a] - (step[a] - chunks.min[a]);
+            let chunk = per_axis(|a| if edit.backwards[a] { from_far_end(a) } else { step[a] });
+            let mut written = None;
+            self.with_room(&mut |store| {
+                edit.with_plan(store, chunk, &mut |store, change, plan, cells| {
+                    written = Some((store.rewrite(change, plan)?, cells));
+                    Ok(())
+                })
+            })?;
+            let Some((at, cells)) = written else { continue };
+            if !core::mem::replace(&mut is_counted, true) {
+                match edit.cells {
+                    Some(_) => self.state.history.note(&edit.region),
+                    None => self.state.history.count(),
+                }
+            }
+            self.commit(at, chunk, cells, promised)?;
+        }
+        Ok(())
+    }
+
+    /// Checks that the edit of every chunk fits, and gives the bytes that must stay free for it.
+    fn admit_all(&mut self, edit: &Bulk<'_>, chunks: Region) -> Result<usize, Error> {
+        let (mut growth, mut longest) = (0usize, 0);
+        for chunk in chunks {
+            edit.with_plan(self, chunk, &mut |store, _, plan, _| {
+                let len = plan.sizes.len();
+                growth +=
+                    plan.old_len.map_or(len + INDEX_SHARE, |old_len| len.saturating_sub(old_len));
+                longest = len.max(longest);
+                // An edit that no buffer of this size holds is refused without measuring the rest.
+                if growth > store.most_room() {
+                    store.admit_growth(growth, longest)
+                } else {
+                    Ok(())
+                }
+            })?;
+        }
+        if longest != 0 {
+            self.admit_growth(growth, longest)?;
+        }
+        Ok(growth + (longest + INDEX_SHARE).max(self.state.reserve()))
     }
 }

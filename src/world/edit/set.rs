@@ -1,310 +1,275 @@
-//! Writing one cell, in place and without looking at the rest of the chunk.
+//! Writing one cell. It takes the first of these ways that suits the slot:
+//!
+//! 1. In its place, with at most one more item and one more entry.
+//! 2. In a copy of a box with wider indices or a larger crop, which needs no measuring.
+//! 3. By a [rewrite](super::rewrite), which finds the smallest layout.
 
-use super::plan::Depth;
-use super::recipes::Fill;
-use super::rework::{stow, unstow};
-use super::{Changed, Engine, Work};
+use super::rewrite::{Change, NewCells, NewRecords, smallest};
 use crate::bits::{self, bytes};
-use crate::error::{Error, Invariant};
-use crate::grid::{Crop, Edge, Pos, Region, per_axis};
-use crate::palette::{ABSENT, Packing, Patch, Transcoder};
-use crate::world::read::Reader;
-use crate::world::store::{Refusal, Slack, Slot};
+use crate::error::{Broken, Error, Invariant};
+use crate::grid::{Crop, Pos, Region};
+use crate::palette::Row;
+use crate::world::patch::{Form, Layout, Patch};
+use crate::world::store::{Mark, Slots, Store, slot};
 
-/// A list is compared with a box whenever it has grown by this many cells, since that takes a pass.
-const LIST_STRIDE: usize = 8;
+/// A list is compared with a box whenever it has grown by this many items.
+const ITEMS_BETWEEN_CHECKS: usize = 8;
+/// No box of fewer cells is smaller than their list.
+const FEWEST_IN_A_BOX: usize = 4;
+/// Indices of this many bits are not widened before the unused entries have been dropped.
+const WIDEST_UNCHECKED: u8 = 5;
 
-/// Below this many entries, unused ones are left to maintenance even if they widen a box.
-const FEW_VALUES: u16 = 31;
-
-/// The widest index that a slot's header can state. A chunk with no unused values needs no more.
-const MAX_WIDTH: u8 = 15;
-
-/// One cell's edit, as its patch sees it.
+/// The write of one cell.
 #[derive(Clone, Copy)]
-pub(super) struct CellEdit {
-    local: [u8; 3],
-    value: u32,
-    /// [`ABSENT`] if it was.
-    old_entry: u16,
-    /// The entry of `value`, which is one past the last if that is new; or [`ABSENT`].
-    entry: u16,
+pub(in crate::world) struct CellWrite {
+    pub(in crate::world) chunk: Pos,
+    pub(in crate::world) local: Pos,
+    pub(in crate::world) value: u32,
+    /// The base's value there. A cell that gets it back is no longer stored.
+    pub(in crate::world) under: u32,
 }
 
-/// What came of writing a cell as far as its slot's length allows.
-pub(super) enum Written {
-    Same,
-    Done,
-    Pending(CellEdit),
+impl CellWrite {
+    fn stored(&self) -> Option<u32> {
+        (self.value != self.under).then_some(self.value)
+    }
 }
 
-impl Engine<'_> {
-    #[inline(always)]
-    pub(in crate::world) fn set(&mut self, pos: &Pos, value: u32) -> Result<(), Error> {
-        let local = &mut [0; 3];
-        let index = self.window().locate_into(pos, local).ok_or(Error::OutOfBounds)?;
-        let (mut stage, mut depth) = (0, None);
-        loop {
-            let result = match depth {
-                Some(depth) => self.set_exactly(pos, value, depth).map(|()| true),
-                None => match &self.write_cell(index, Some(pos), local, value) {
-                    Written::Same => return Ok(()),
-                    Written::Done => break,
-                    Written::Pending(edit) => self.repack(index, edit),
-                },
-            };
-            depth = match result {
-                Ok(true) => break,
-                Ok(false) => Some(Depth::Shallow),
-                Err(Refusal::Full(_)) if self.make_room(&mut stage)? => None,
-                Err(Refusal::Full(_)) if depth != Some(Depth::Deep) => Some(Depth::Deep),
-                Err(refusal) => return Err(refusal.into()),
-            };
+impl NewCells for CellWrite {
+    fn crop(&self, old: &Patch<'_>) -> Crop {
+        old.crop().including(self.local)
+    }
+
+    fn read(
+        &self,
+        _: &Slots<'_>,
+        old: &Patch<'_>,
+        line: [u8; 2],
+        row: &mut Row,
+    ) -> Result<u32, Error> {
+        let (stored, [x, y, z]) = (old.read_row(line, row), self.local);
+        if line != [y as u8, z as u8] {
+            return Ok(stored);
         }
-        self.commit(index, &Changed::One { pos, local }, value);
-        Ok(())
+        *row.get_mut(x as usize).must()? = self.value;
+        Ok(stored & !(1 << x) | u32::from(self.stored().is_some()) << x)
+    }
+}
+
+/// What a write makes of a slot that keeps its form.
+struct Step {
+    old: Layout,
+    new: Layout,
+    /// The cell's entry. It is the last of the new layout if the value is new.
+    entry: usize,
+    /// The number of the cell's item in a list.
+    item: usize,
+}
+
+impl Step {
+    fn has_new_value(&self) -> bool {
+        self.new.values() > self.old.values()
+    }
+}
+
+impl Store<'_> {
+    pub(in crate::world) fn set(&mut self, write: &CellWrite, pos: Pos) -> Result<(), Error> {
+        self.state.link.check_whole(write.chunk)?;
+        let mut written = None;
+        self.with_room(&mut |store| {
+            written = store.write_cell(write)?;
+            Ok(())
+        })?;
+        let Some(at) = written else { return Ok(()) };
+        self.state.history.note(&Region::at(pos));
+        self.commit(at, write.chunk, Crop::at(write.local), 0)
     }
 
-    /// Measures the chunk as it will be, and converts it in place. The cell must change.
-    #[cold]
-    #[inline(never)]
-    fn set_exactly(&mut self, pos: &Pos, value: u32, depth: Depth) -> Result<(), Refusal> {
-        self.with_work(|engine, work| {
-            engine.take_chunk_of_cell(work, pos)?;
-            engine.reform(
-                work,
-                Some(&Fill { region: Region::at(*pos), value, may_claim: false }),
-                depth,
-            )
-        })
-    }
-
-    #[inline(never)]
-    pub(super) fn take_chunk_of_cell(&self, work: &mut Work, pos: &Pos) -> Result<(), Refusal> {
-        self.take_chunk(work, &self.window().place_of_cell(*pos).must()?);
-        Ok(())
-    }
-
-    /// Makes a cell absent if that gives it its value, and stores it if not. The base is asked only if
-    /// `pos` is given.
-    #[inline(never)]
-    pub(super) fn write_cell(
+    /// Replaces records of one cell, and with a `write` its value too.
+    pub(in crate::world) fn edit_cell(
         &mut self,
-        index: usize,
-        pos: Option<&Pos>,
-        local: &Pos,
-        value: u32,
-    ) -> Written {
-        let (blocks, slot) = (self.store.blocks(), &mut self.store.blocks().slot(index));
-        let under = match pos {
-            Some(pos) => {
-                Some(blocks.own_backdrop(index, slot, local).unwrap_or_else(|| self.base.get(pos)))
-            }
-            None => slot.hides_base.then_some(0),
+        pos: Pos,
+        write: Option<&CellWrite>,
+        records: &dyn NewRecords,
+    ) -> Result<(), Error> {
+        let (chunk, local) = self.state.format.edge.split(pos);
+        self.state.link.check_whole(chunk)?;
+        let change = &Change {
+            chunk,
+            cells: write.map(|write| write as &dyn NewCells),
+            records: Some(records),
         };
-        let (patch, packing) = (blocks.patch(slot), &slot.packing);
-        let (values, old_entry) = (patch.values(), patch.entry(self.window().edge, local));
-        if old_entry.map(|entry| values.get(entry)).or(under) == Some(value) {
-            return Written::Same;
+        let mut at = 0;
+        self.with_room(&mut |store| {
+            store.rewrite(change, &change.plan(&store.slots())?).map(|new| at = new)
+        })?;
+        if write.is_none() {
+            self.state.history.count();
+            return self.commit(at, chunk, Crop::EMPTY, 0);
         }
-        let edit = CellEdit {
-            local: per_axis(|a| local[a] as u8),
-            value,
-            old_entry: old_entry.map_or(ABSENT, |entry| entry as u16),
-            entry: if under == Some(value) {
-                ABSENT
-            } else {
-                values.find(value).map_or(packing.values, |entry| entry as u16)
-            },
-        };
-        // An absent cell's entry wraps round to the gap's index, if there is one.
-        let (index, stored) =
-            (edit.entry.wrapping_add(packing.has_gaps.into()), edit.stored(packing));
-        let has_index = index < packing.values + u16::from(packing.has_gaps);
-        let (Some(cell), true, 1..) = (packing.crop.index(*local), has_index, stored) else {
-            return Written::Pending(edit);
-        };
-        (slot.packing.stored, slot.slack) = (stored, Slack::Loose);
-        let bytes = self.store.bytes_of(slot);
-        bits::put(
-            bytes::tail_mut(bytes, slot.header_len()),
-            cell,
-            slot.packing.width.into(),
-            index.into(),
-        );
-        slot.write_edited(bytes);
-        self.store.note_slack(slot);
-        Written::Done
+        self.state.history.note(&Region::at(pos));
+        self.commit(at, chunk, Crop::at(local), 0)
     }
 
-    /// Makes an edit that changes the slot's length or form. Says false if the slot has to shed its
-    /// unused values first.
-    #[inline(never)]
-    pub(super) fn repack(&mut self, index: usize, edit: &CellEdit) -> Result<bool, Refusal> {
-        self.with_work(|engine, work| {
-            engine.take_slot(work, index);
-            if !engine.plan_growth(work, edit) {
-                return Ok(false);
+    /// Gives the offset of the slot, unless the cell has the value already.
+    fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Error> {
+        let slot = self.slots().find(write.chunk);
+        let patch = &slot.map_or(Patch::empty(self.state.format), |slot| slot.patch());
+        let own = patch.get(write.local);
+        if own.unwrap_or(write.under) == write.value {
+            return Ok(None);
+        }
+        if let Some(at) = slot.map(|slot| slot.at)
+            && let Some(step) = &self.plan_step(patch, write, own.is_some())
+        {
+            match self.take_step(at, step, write) {
+                // The smallest layout may still fit.
+                Err(Error::Full { .. }) => {}
+                written => return written.map(Some),
             }
-            let (edge, room) = (engine.window().edge, work.old.len().max(work.plan.slot.len()));
-            edit.apply(engine.store.open(&mut work.old, room)?, work, edge);
-            work.plan.slot.at = work.old.at;
-            engine.store.finish(&mut work.plan.slot, room);
-            Ok(true)
-        })
-    }
-
-    #[inline(never)]
-    fn plan_growth(&self, Work { old, plan, .. }: &mut Work, edit: &CellEdit) -> bool {
-        let (edge, patch) = (self.window().edge, &self.store.blocks().patch(old));
-        (plan.slot.packing, plan.slot.slack) = (grown(patch, edge, edit), Slack::Loose);
-        let (from, to) = (&old.packing, &plan.slot.packing);
-        if !is_in_step(from, to) {
-            plan.crop = patch.bounds(edge).including(edit.local());
         }
-        let is_wider =
-            to.width > from.width && to.values > from.values && from.values >= FEW_VALUES;
-        let is_crowded = is_wider && old.slack == Slack::Loose || to.width > MAX_WIDTH;
-        from.is_list() || to.values == 0 || !is_crowded && to.values <= to.stored + 1
-    }
-}
-
-/// Whether the other cells keep their items or indices.
-fn is_in_step(from: &Packing, to: &Packing) -> bool {
-    to.stored == 0 || from.is_list() && from.item_len == to.item_len || from.has_stream_of(to)
-}
-
-impl Reader<'_> {
-    /// The most that [`grown`] can add to any slot.
-    pub(in crate::world) fn worst_set_bytes(&self) -> usize {
-        let edge = self.edge();
-        let growths = (0..self.window().len()).map(|index| {
-            let slot = self.blocks.slot(index);
-            let Packing { stored, values, value_len, .. } = slot.packing;
-            let (stored, values) = (usize::from(stored) + 1, usize::from(values) + 1);
-            let worst = if slot.packing.is_list() && values <= Packing::MAX_LIST_VALUES {
-                Packing::list(edge, value_len, stored, values)
-            } else {
-                let crop = self.blocks.patch(&slot).bounds(edge);
-                let size =
-                    per_axis(|a| (crop.min[a] + crop.size[a]).max(edge.len() as u8 - crop.min[a]));
-                Packing::boxed(Crop { min: [0; 3], size }, value_len, stored, values, true)
-                    .or_list(edge)
-            };
-            let worst = Slot::len_of(&worst, slot.records_len).saturating_sub(slot.len());
-            worst.max(value_len.into())
-        });
-        growths.max().unwrap_or(0)
-    }
-}
-
-/// The packing that takes an edit: the same form, unless the other is now smaller.
-#[inline(never)]
-fn grown(patch: &Patch<'_>, edge: Edge, edit: &CellEdit) -> Packing {
-    let (old, stored) = (&patch.packing, usize::from(edit.stored(&patch.packing)));
-    if stored == 0 {
-        return Packing::empty(old.value_len);
-    }
-    let values = usize::from(edit.entry.wrapping_add(1).max(old.values));
-    let is_due = edit.old_entry == ABSENT && stored.is_multiple_of(LIST_STRIDE);
-    if old.is_list() && !is_due && values <= Packing::MAX_LIST_VALUES {
-        return Packing::list(edge, old.value_len, stored, values);
-    }
-    let crop = patch.bounds(edge).including(edit.local());
-    let has_gaps = old.has_gaps || stored < crop.volume();
-    let boxed = Packing::boxed(crop, old.value_len, stored, values, has_gaps);
-    if boxed.has_stream_of(old) { boxed } else { boxed.or_list(edge) }
-}
-
-impl CellEdit {
-    fn local(&self) -> Pos {
-        per_axis(|a| self.local[a].into())
+        let change = &Change { chunk: write.chunk, cells: Some(write), records: None };
+        self.rewrite(change, &change.plan(&self.slots())?).map(Some)
     }
 
-    /// The cells that a patch stores after it.
-    fn stored(&self, old: &Packing) -> u16 {
-        (old.stored + u16::from(self.entry != ABSENT))
-            .saturating_sub((self.old_entry != ABSENT).into())
-    }
-
-    /// Turns the old slot into the planned one, in bytes that have room for either.
-    #[inline(never)]
-    fn apply(&self, bytes: &mut [u8], Work { old, plan, room, .. }: &mut Work, edge: Edge) {
-        let (from, to) = (&old.packing, &plan.slot.packing);
-        let values_len = from.values_len().min(to.values_len());
-        let (area, _) = stow(bytes, old, values_len);
-        if to.stored == 0 {
-        } else if is_in_step(from, to) {
-            self.put(from, to, bytes::tail_mut(area, old.header_len()), edge);
-        } else {
-            let (rows, row) = (&mut Transcoder::in_place(edge, from, plan.crop), room.rows().0);
-            bytes::shift(area, old.header_len(), 0, from.stream_len());
-            rows.repack_to(to, area);
-            while let Some(at) = rows.next_row(area, row) {
-                if let Some(entry) = row
-                    .get_mut(usize::from(self.local[0]))
-                    .filter(|_| at == [self.local[1], self.local[2]])
-                {
-                    *entry = self.entry;
-                }
+    /// `None` if the chunk should be measured again.
+    fn plan_step(&self, patch: &Patch<'_>, write: &CellWrite, was_stored: bool) -> Option<Step> {
+        let (old, format) = (patch.layout, self.state.format);
+        let cells = usize::from(old.cells) + usize::from(write.stored().is_some())
+            - usize::from(was_stored);
+        // An absent cell has entry 0.
+        let known = write.stored().map_or(Some(0), |value| patch.entry_of(value));
+        let values = old.values() + usize::from(known.is_none());
+        if cells == 0 {
+            return None;
+        }
+        if old.form == Form::List {
+            let new = Layout::list(format, cells, values);
+            let has_grown = cells > old.cells.into() && cells % ITEMS_BETWEEN_CHECKS == 0;
+            let suits = new.item_len == old.item_len
+                && values <= Layout::MAX_LIST_ENTRIES.min(cells + 1)
+                && !(has_grown
+                    && smallest(format, write.crop(patch), cells, values).form == Form::Box);
+            let (Ok(item) | Err(item)) = patch.search(format.edge.index(write.local)?);
+            return suits.then_some(Step { old, new, entry: known.unwrap_or(values - 1), item });
+        }
+        let is_inside = old.crop.index(write.local).is_some();
+        let has_entry = known.is_some() && (old.has_gaps || write.stored().is_some());
+        if is_inside && has_entry {
+            return Some(Step {
+                old,
+                new: Layout { cells: cells as u16, ..old },
+                entry: known?,
+                item: 0,
+            });
+        }
+        let crop = old.crop.including(write.local);
+        let new = Layout::boxed(format, crop, cells, values, old.has_gaps || cells < crop.volume());
+        let entry = match known {
+            Some(entry) if write.stored().is_some() => {
+                entry + usize::from(new.has_gaps != old.has_gaps)
             }
-            bytes::shift(area, 0, plan.slot.header_len(), to.stream_len());
-        }
-        unstow(bytes, &plan.slot, values_len);
-        if to.values > from.values {
-            to.put_value(
-                bytes::tail_mut(bytes, plan.slot.header_len()),
-                from.values.into(),
-                self.value,
-            );
-        }
-        if from.is_list() && to.is_list() && self.old_entry < to.values {
-            drop_if_unused(bytes, &mut plan.slot, self.old_entry.into());
-        }
+            Some(gap) => gap,
+            None => usize::from(new.entries) - 1,
+        };
+        let is_wasteful = new.width > old.width && old.width >= WIDEST_UNCHECKED
+            || smallest(format, crop, cells, values).form == Form::List;
+        (!is_wasteful).then_some(Step { old, new, entry, item: 0 })
     }
 
-    /// Writes the cell's index, or puts in, replaces or takes out its item.
-    #[inline(never)]
-    fn put(&self, from: &Packing, to: &Packing, stream: &mut [u8], edge: Edge) {
-        if let Some(cell) = to.crop.index(self.local()) {
-            bits::put(
-                stream,
+    fn take_step(&mut self, mut at: usize, step: &Step, write: &CellWrite) -> Result<usize, Error> {
+        let Step { old, new, entry, item } = step;
+        let is_same_stream =
+            new.crop == old.crop && new.width == old.width && new.has_gaps == old.has_gaps;
+        if !is_same_stream {
+            at = self.widen(at, write.chunk, new)?;
+        } else if step.has_new_value() || new.form == Form::List && new.cells != old.cells {
+            at = self.reshape(at, write.chunk, step)?;
+        }
+        let slot = self.bytes_from(at);
+        slot::set_cell_count(slot, new.cells)?;
+        let patch = bytes::tail_mut(slot, slot::len_with(new) - new.len());
+        if step.has_new_value() {
+            new.put_value(patch, *entry, write.value)?;
+        }
+        if new.form == Form::Box {
+            let stream = patch.get_mut(new.palette_len()..new.len()).must()?;
+            bits::put(stream, new.crop.index(write.local).must()?, new.width.into(), *entry);
+        } else if write.stored().is_some() {
+            let cell = self.state.format.edge.index(write.local).must()?;
+            new.put_item(
+                self.bytes_from(at + slot::len_with(new) - new.len()),
+                *item,
                 cell,
-                to.width.into(),
-                self.entry.wrapping_add(to.has_gaps.into()).into(),
-            );
-        } else if let Ok(cell) = edge.index(self.local()).must() {
-            let number = Patch { packing: *from, bytes: stream }.items_before(cell);
-            let after =
-                |entry: u16| (number + usize::from(entry != ABSENT)) * usize::from(to.item_len);
-            bytes::shift(
-                stream,
-                after(self.old_entry),
-                after(self.entry),
-                from.stream_len() - after(self.old_entry),
-            );
-            if self.entry != ABSENT {
-                to.put_item(stream, number, cell, self.entry.into());
-            }
+                *entry,
+            )?;
         }
+        let is_tight = new.form == Form::List
+            && new.cells > old.cells
+            && usize::from(new.cells) < FEWEST_IN_A_BOX;
+        if !is_tight {
+            self.change_marks(at, Mark::Loose.flag(), 0)?;
+        }
+        Ok(at)
+    }
+
+    /// Opens room in a slot for an entry and an item, or closes that of an item.
+    fn reshape(&mut self, at: usize, chunk: Pos, step: &Step) -> Result<usize, Error> {
+        let Step { old, new, item, .. } = step;
+        let sizes = self.slot_at(at)?.sizes();
+        let (new_sizes, start) = (sizes.with_layout(*new), sizes.patch_at());
+        let (old_len, new_len) = (sizes.len(), new_sizes.len());
+        let mut at = at;
+        if new_len > old_len {
+            self.admit(Some(old_len), new_len)?;
+            at = self.resize(at, old_len, new_len)?;
+        }
+        // What follows the item moves by the whole change, and what precedes it by a new entry.
+        let rest = start + old.item_at(item + usize::from(new.cells < old.cells));
+        let slot = self.bytes_from(at);
+        bytes::shift(slot, rest, rest + new_len - old_len, old_len - rest)?;
+        let items_len = old.item_at(*item) - old.palette_len();
+        bytes::shift(slot, start + old.palette_len(), start + new.palette_len(), items_len)?;
+        new_sizes.write(slot, chunk)?;
+        if new_len < old_len {
+            self.resize(at, old_len, new_len)?;
+        }
+        Ok(at)
+    }
+
+    /// Replaces a box with a copy in another layout, which holds all its cells and entries.
+    fn widen(&mut self, at: usize, chunk: Pos, layout: &Layout) -> Result<usize, Error> {
+        let old = self.slot_at(at)?.sizes();
+        let sizes = &old.with_layout(*layout);
+        self.admit(Some(old.len()), sizes.len())?;
+        let draft = self.write_draft(chunk, sizes, &mut |world, patch, records| {
+            let (old, old_records) = world.stored(chunk);
+            bytes::put(records, 0, old_records.list)?;
+            Ok(copy_box(&old, layout, patch)?)
+        })?;
+        self.publish(draft, chunk)?;
+        Ok(draft)
     }
 }
 
-/// Keeps a list's palette tight: the last value takes the place of one that no item names.
-#[inline(never)]
-fn drop_if_unused(bytes: &mut [u8], slot: &mut Slot, entry: usize) {
-    let (list, records_at) = (&slot.packing, slot.records_at());
-    let (patch, last) = (bytes::tail_mut(bytes, slot.header_len()), usize::from(list.values) - 1);
-    if (0..list.stored.into()).any(|number| list.item(patch, number).1 == entry) {
-        return;
+fn copy_box(old: &Patch<'_>, new: &Layout, patch: &mut [u8]) -> Result<(), Broken> {
+    // The gaps take entry 0, so a box that gains them counts its values from 1.
+    let shift = u32::from(new.has_gaps && !old.layout.has_gaps);
+    bytes::put(patch, usize::from(new.value_len) * shift as usize, old.palette())?;
+    let stream = bytes::tail_mut(patch, new.palette_len());
+    let (crop, from_width, to_width) =
+        (old.layout.crop, u32::from(old.layout.width), u32::from(new.width));
+    let mut from = 0;
+    for [y, z] in crop.lines() {
+        let to =
+            new.crop.index([crop.min[0].into(), y.into(), z.into()]).must()? * to_width as usize;
+        bits::copy_fields(
+            (old.stream(), from, from_width),
+            (stream, to, to_width),
+            crop.width(),
+            shift,
+        );
+        from += crop.width() * from_width as usize;
     }
-    for number in 0..list.stored.into() {
-        let (cell, named) = list.item(patch, number);
-        if named == last {
-            list.put_item(patch, number, cell, entry);
-        }
-    }
-    list.put_value(patch, entry, Patch { packing: *list, bytes: patch }.values().get(last));
-    slot.packing.values = last as u16;
-    super::rework::shift(bytes, records_at, slot.records_at(), slot.records_len);
+    Ok(())
 }

@@ -1,163 +1,134 @@
-//! Reading a world: its changes laid over its base.
+//! Reading a world: its patches laid over its base. None of this asks where the window is.
 
-mod cells;
+mod boxes;
 mod mask;
-mod preview;
 mod records;
 mod search;
 
-pub(super) use self::cells::write_chunk;
-pub(super) use self::mask::test_part;
-pub(crate) use self::preview::{AsItIs, Lens, Mode, Preview, Recipe, Style};
-pub(crate) use self::records::{RecordCursor, RecordLists};
+pub(super) use self::boxes::lay_over;
+pub(super) use self::mask::test_changes;
+pub(crate) use self::records::{ChunkRecords, OwnRecord};
 pub(super) use self::search::Search;
-use super::base::Ground;
-pub(crate) use super::base::{Key, OwnRecord, OwnRecords};
-use super::store::{Blocks, Slot};
-use crate::grid::{Crop, Edge, Place, Pos, Region, Runs, Walk, Window};
-use crate::palette::Rows;
+use super::base::AnyBase;
+use super::patch::{Form, Layout, Patch};
+use super::store::{INDEX_SHARE, Sizes, Slots, slot};
+use crate::bits::bytes;
+use crate::cells::Parts;
+use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
 
-/// A world that is being read, with its types erased.
-#[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
-    pub(crate) blocks: Blocks<'a>,
-    pub(crate) base: &'a dyn Ground,
-}
-
-impl<'a> Reader<'a> {
-    #[inline(always)]
-    pub(crate) const fn window(&self) -> &'a Window {
-        self.blocks.state.window()
-    }
-
-    #[inline(always)]
-    pub(crate) const fn edge(&self) -> Edge {
-        self.blocks.state.edge()
-    }
-
-    /// Reads a run that lies inside the window, whatever chunks it crosses.
-    #[inline(always)]
-    pub(super) fn read_span(&self, start: &mut Pos, mut run: &mut [u32]) {
-        let local = &mut [0; 3];
-        while let Some(index) = self.window().locate_into(start, local)
-            && let Some(part @ [_, ..]) =
-                run.split_off_mut(..run.len().min(self.edge().len() - local[0] as usize))
-        {
-            part.fill(0);
-            if self.blocks.shows_base(index) {
-                self.base.read_run(start, part);
+impl<'a> Slots<'a> {
+    /// Hands `visit` each patch that has cells in a chunk of this box, with the box's part in that chunk.
+    fn visit_patches(&self, region: &Region, visit: &mut dyn FnMut(&Patch<'a>, &Parts)) {
+        let edge = self.state.format.edge;
+        for chunk in edge.chunks_covering(&region.intersection(self.state.changed)) {
+            if let Some(patch) =
+                &self.find(chunk).map(|slot| slot.patch()).filter(|patch| patch.layout.cells != 0)
+            {
+                let cells = self.state.cells_of(chunk);
+                visit(
+                    patch,
+                    &Parts { cells: cells.intersection(*region), origin: cells.min, index: 0 },
+                );
             }
-            self.overlay(index, local, part);
-            start[0] = start[0].wrapping_add(part.len() as i32);
         }
     }
 
-    #[inline(never)]
-    fn overlay(&self, index: usize, local: &Pos, run: &mut [u32]) {
-        let mut own = [0; Runs::LONGEST];
-        let own = crate::bits::bytes::part_mut(&mut own, 0, run.len());
-        let mut stored =
-            self.blocks.patch(&self.blocks.slot(index)).read_run(self.edge(), local, own);
-        for (cell, value) in run.iter_mut().zip(own) {
-            if stored & 1 == 1 {
-                *cell = *value;
-            }
-            stored >>= 1;
+    /// A cell's stored value, wherever it lies.
+    pub(super) fn own_cell(&self, pos: Pos) -> Option<u32> {
+        if !self.state.changed.contains(pos) {
+            return None;
+        }
+        let (chunk, local) = self.state.format.edge.split(pos);
+        self.find(chunk)?.patch().get(local)
+    }
+
+    /// A box around a cell in which no cell is stored, if one is known at little cost.
+    pub(super) fn absent_around(&self, pos: Pos) -> Option<Region> {
+        if self.state.changed.is_empty() {
+            return Some(Region::ALL);
+        }
+        if let Some(side) = self.state.changed.side_of(pos) {
+            return Some(side);
+        }
+        let chunk = self.state.format.edge.split(pos).0;
+        let cells = self.state.cells_of(chunk);
+        match self.find(chunk).map(|slot| slot.patch()).filter(|patch| patch.layout.cells != 0) {
+            Some(patch) => Some(
+                patch.rough_crop().region().shifted(cells.min).side_of(pos)?.intersection(cells),
+            ),
+            None => Some(cells),
         }
     }
 
-    /// Whether a chunk's cells or records differ from the base's.
-    #[inline(never)]
-    pub(crate) fn is_changed(&self, place: &Place, slot: &Slot) -> bool {
-        !self.record_lists(place, slot).equal_base() || self.cells_differ(place, slot)
-    }
-
-    /// It stops at the first cell that differs.
-    #[inline(never)]
-    pub(crate) fn cells_differ(&self, place: &Place, slot: &Slot) -> bool {
-        let (preview, mut run) =
-            (&Preview::new(self, place, slot, &AsItIs, Mode::Differing), [0; Runs::LONGEST]);
-        let mut start = Runs::first(preview.extent());
-        while let Some(run @ [_, ..]) = run.get_mut(..start.len) {
-            if preview.read(&start.pos, run) != 0 {
-                return true;
-            }
-            start.advance();
-        }
-        false
-    }
-
-    /// How many of the records in the chunk of `pos` a recipe drops; `None` outside the window.
-    #[inline(never)]
-    pub(super) fn count_dropped(&self, pos: &Pos, recipe: &dyn Recipe) -> Option<usize> {
-        let (place, mut cursor) = (&self.window().place_of_cell(*pos)?, RecordCursor::START);
-        Some(
-            core::iter::from_fn(|| self.next_record(place, &mut cursor))
-                .filter(|record| recipe.drops(record))
-                .count(),
-        )
-    }
-
-    /// The next chunk that a window leaves behind. `step` starts as zeros.
-    #[inline(never)]
-    pub(super) fn next_leaving(&self, new: &Window, step: &mut [u32; 3]) -> Option<Place> {
-        let walk = Walk::new(self.window().chunks(), [false; 3]);
-        core::iter::from_fn(|| walk.next(self.window(), step))
-            .find(|place| new.index_of(place.chunk).is_none())
-    }
-}
-
-impl Blocks<'_> {
-    /// A cell's stored value, unless it has to come from the base.
-    #[inline(never)]
-    pub(super) fn own_cell(&self, index: usize, local: &Pos) -> Option<u32> {
-        let slot = &self.slot(index);
-        self.patch(slot)
-            .get(self.state.edge(), local)
-            .or_else(|| self.own_backdrop(index, slot, local))
-    }
-
-    /// What an absent cell is, unless that has to come from the base.
-    #[inline]
-    pub(super) fn own_backdrop(&self, index: usize, slot: &Slot, local: &Pos) -> Option<u32> {
-        if slot.hides_base {
-            return Some(0);
-        }
-        (self.state.caches() != 0).then(|| self.cached_cell(index, local))?
-    }
-
-    #[inline(never)]
-    fn cached_cell(&self, index: usize, local: &Pos) -> Option<u32> {
-        self.cache(index).map(|copy| copy.get(self.state.edge(), local).unwrap_or(0))
-    }
-
-    #[inline(never)]
-    fn shows_base(&self, index: usize) -> bool {
-        !self.may_differ(index) || !self.slot(index).hides_base
-    }
-
-    /// Whether a chunk's absent cells come from the base itself.
-    pub(super) fn reads_base(&self, index: usize) -> bool {
-        self.shows_base(index) && self.cache(index).is_none()
-    }
-
-    /// A box of absent cells around one, and whether the base shows there.
-    #[inline(never)]
-    pub(super) fn absent_around(
-        &self,
-        index: usize,
-        pos: &Pos,
-        local: &Pos,
-    ) -> Option<(Region, bool)> {
-        let (edge, origin) = (self.state.edge(), crate::grid::sub(*pos, *local));
-        if !self.may_differ(index) {
-            return Some((edge.cells_at(origin), true));
-        }
-        let slot = &self.slot(index);
-        let side = match self.patch(slot).bounds(edge) {
-            Crop::EMPTY => Region::ALL,
-            stored => stored.region().shifted(origin).side_of(*pos)?,
+    /// Whether a chunk's cells or records differ from the base's. A fill may have stored cells that do
+    /// not, so it looks for the first that does.
+    pub(super) fn is_changed(&self, base: &dyn AnyBase, chunk: Pos) -> bool {
+        let (edge, patch) = (self.state.format.edge, self.stored(chunk).0);
+        let differs = |(cell, value)| {
+            let under = &mut [0];
+            base.read_row(grid::add(edge.origin(chunk), edge.position(cell)), under);
+            *under != [value]
         };
-        Some((side.intersection(edge.cells_at(origin)), !slot.hides_base))
+        patch.cells().any(differs) || ChunkRecords::of(self, base, chunk).differ()
+    }
+
+    /// A bound on what one set adds to the slots and to the reserve.
+    pub(super) fn worst_set_bytes(&self) -> usize {
+        let format = self.state.format;
+        let empty_slot = Sizes::new([i32::MAX; 3], Layout::list(format, 0, 0)).len() + INDEX_SHARE;
+        let mut most = empty_slot + Layout::list(format, 1, 1).len();
+        for old in self.all().map(|slot| slot.patch().layout) {
+            let (cells, values) = (usize::from(old.cells) + 1, old.values() + 1);
+            let list = slot::len_with(&Layout::list(format, cells, values));
+            let boxed = slot::len_with(&Layout::boxed(
+                format,
+                Crop::whole(format.edge),
+                cells,
+                values,
+                true,
+            ));
+            let new = match old.form {
+                _ if values > Layout::MAX_LIST_ENTRIES => boxed,
+                Form::List => list,
+                Form::Box => list.min(boxed),
+            };
+            most = most.max(new.saturating_sub(slot::len_with(&old)));
+        }
+        // The reserve may grow as much again, and a corner touches seven chunks that are then marked.
+        2 * most + 7 * empty_slot
+    }
+}
+
+/// Reads the cells along x from `start` as stored values, whatever chunks they lie in.
+pub(super) fn read_row(
+    world: &Slots<'_>,
+    base: &dyn AnyBase,
+    mut start: Pos,
+    mut rest: &mut [u32],
+) {
+    let (edge, mut row) = (world.state.format.edge, [0; MAX_EDGE]);
+    while !rest.is_empty() {
+        let (chunk, [x, y, z]) = edge.split(start);
+        let Some(part) = rest.split_off_mut(..rest.len().min(edge.len() - x as usize)) else {
+            return;
+        };
+        base.read_row(start, bytes::part_mut(&mut row, x as usize, part.len()));
+        world.stored(chunk).0.read_row([y as u8, z as u8], &mut row);
+        bytes::copy(part, 0, bytes::part(&row, x as usize, part.len()));
+        start[0] = start[0].wrapping_add(part.len() as i32);
+    }
+}
+
+/// Hands `visit` the cells of a list that lie in a part of its chunk, with their stored values.
+fn visit_list(list: &Patch<'_>, part: &Parts, visit: &mut dyn FnMut(Pos, u32)) {
+    let number = |corner| list.edge.index(grid::sub(corner, part.origin)).unwrap_or(0);
+    let last = number(part.cells.max);
+    for (cell, entry) in
+        list.items_from(number(part.cells.min)).take_while(|&(cell, _)| cell <= last)
+    {
+        let pos = grid::add(part.origin, list.edge.position(cell));
+        if part.cells.contains(pos) {
+            visit(pos, list.value(entry));
+        }
     }
 }

@@ -1,224 +1,193 @@
-//! A chunk's records: the base's, with the slot's in place of those that have their key, and then the
-//! rest of the slot's.
+//! A chunk's records, from those of the base and those that its slot holds.
+//!
+//! ```text
+//! | varint of cell << 1 | has no payload | kind | unless so: length, payload | …
+//! ```
+//!
+//! A record's *key* is its cell and its kind. A key may have several records, of which the first counts.
+//! A slot holds the records of each key that differs from the base, or one with no payload if the key has
+//! none left. If the slot *lists all*, as some saves do, the base's records are gone, and one with no
+//! payload has the payload of the base's.
 
-use super::Reader;
-use crate::bits::{SlotSet, bytes};
-use crate::grid::{self, Edge, Place, Pos};
-use crate::metadata::{self, Record};
-use crate::world::base::{Ground, Key, Matcher, OwnRecord, OwnRecords};
-use crate::world::store::Slot;
+use crate::bits::{bytes, varint};
+use crate::grid::{self, Edge, Pos, Region};
+use crate::metadata::Record;
+use crate::world::base::AnyBase;
+use crate::world::store::{OwnRecords, Slots};
 
-/// How far a walk over a chunk's records has got.
+/// A record as a slot holds it.
 #[derive(Clone, Copy)]
-pub(crate) struct RecordCursor {
-    in_base: Option<usize>,
-    /// In the slot's list: where a key was last found, and after the base's records where the next is.
-    own: usize,
+pub(crate) struct OwnRecord<'a> {
+    pub(crate) cell: u16,
+    pub(crate) kind: u16,
+    pub(crate) payload: Option<&'a [u8]>,
 }
 
-impl RecordCursor {
-    pub(crate) const START: Self = Self { in_base: Some(0), own: 0 };
-}
+impl<'a> OwnRecord<'a> {
+    pub(crate) const MAX_HEAD_LEN: usize = 9;
 
-/// A chunk's two lists of records.
-pub(crate) struct RecordLists<'a, 'p> {
-    pub(crate) base: &'a dyn Ground,
-    pub(crate) place: &'p Place,
-    pub(crate) edge: Edge,
-    pub(crate) own: &'a [u8],
-    pub(crate) hides_base: bool,
-}
-
-impl<'a> RecordLists<'a, '_> {
-    /// The base's next record. `cursor` starts at 0.
-    #[inline(always)]
-    pub(crate) fn next_in_base(&self, cursor: &mut usize) -> Option<OwnRecord<'a>> {
-        self.base.next_record(self.place, cursor)
+    /// Takes one off the start of a list.
+    pub(crate) fn take(list: &mut &'a [u8]) -> Option<Self> {
+        let (first, kind) = (varint::take(list)?, varint::take(list)?);
+        let mut record = Self { cell: (first >> 1) as u16, kind: kind as u16, payload: None };
+        if first & 1 == 0 {
+            let len = varint::take(list)? as usize;
+            record.payload = Some(list.split_off(..len)?);
+        }
+        Some(record)
     }
 
-    pub(crate) fn in_base(&self) -> impl Iterator<Item = OwnRecord<'a>> {
-        let mut cursor = 0;
-        core::iter::from_fn(move || self.next_in_base(&mut cursor))
+    pub(in crate::world) fn write_head(
+        cell: u16,
+        kind: u16,
+        len: Option<u16>,
+        out: &mut dyn FnMut(&[u8]),
+    ) {
+        let first = u32::from(cell) << 1 | u32::from(len.is_none());
+        for number in [Some(first), Some(kind.into()), len.map(u32::from)].into_iter().flatten() {
+            out(varint::encode(number, &mut [0; _]));
+        }
+    }
+
+    pub(in crate::world) fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        Self::write_head(
+            self.cell,
+            self.kind,
+            self.payload.map(|payload| payload.len() as u16),
+            out,
+        );
+        out(self.payload.unwrap_or_default());
+    }
+
+    const fn has_key_of(&self, other: &OwnRecord<'_>) -> bool {
+        self.cell == other.cell && self.kind == other.kind
+    }
+}
+
+/// The two lists of one chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct ChunkRecords<'a> {
+    base: &'a dyn AnyBase,
+    chunk: Pos,
+    edge: Edge,
+    own: OwnRecords<'a>,
+}
+
+impl<'a> ChunkRecords<'a> {
+    pub(crate) fn of(world: &Slots<'a>, base: &'a dyn AnyBase, chunk: Pos) -> Self {
+        Self { base, chunk, edge: world.state.format.edge, own: world.stored(chunk).1 }
+    }
+
+    pub(in crate::world) const fn cells(&self) -> Region {
+        self.edge.cells_at(self.edge.origin(self.chunk))
+    }
+
+    pub(in crate::world) const fn lists_all(&self) -> bool {
+        self.own.lists_all
+    }
+
+    pub(in crate::world) const fn position(&self, own: &OwnRecord<'_>) -> Pos {
+        grid::add(self.edge.origin(self.chunk), self.edge.position(own.cell as usize))
+    }
+
+    /// For a record that lies in the chunk.
+    pub(crate) fn as_own<'r>(&self, record: &Record<'r>) -> OwnRecord<'r> {
+        let cell = self.edge.index(grid::sub(record.pos, self.edge.origin(self.chunk)));
+        debug_assert!(cell.is_some());
+        OwnRecord {
+            cell: cell.unwrap_or(0) as u16,
+            kind: record.kind,
+            payload: Some(record.payload),
+        }
+    }
+
+    pub(in crate::world) fn own(&self) -> impl Iterator<Item = OwnRecord<'a>> + Clone + use<'a> {
+        let mut rest = self.own.list;
+        core::iter::from_fn(move || OwnRecord::take(&mut rest))
+    }
+
+    /// The base's records, but for those that break the limits.
+    pub(crate) fn in_base(&self) -> impl Iterator<Item = Record<'a>> + Clone + use<'a> {
+        let (Self { base, chunk, .. }, cells, mut cursor) = (*self, self.cells(), 0);
+        core::iter::from_fn(move || base.next_record(chunk, &mut cursor)).filter(move |record| {
+            cells.contains(record.pos) && record.payload.len() <= u16::MAX.into()
+        })
+    }
+
+    /// The base's records that still show, and then the slot's.
+    pub(crate) fn iter(self) -> impl Iterator<Item = Record<'a>> + Clone + use<'a> {
+        let mut hint = 0;
+        let in_base = self.in_base().take_while(move |_| !self.own.lists_all);
+        let shown = in_base.filter(move |record| !self.has_own(&self.as_own(record), &mut hint));
+        shown.chain(self.own().filter_map(move |own| self.resolve(&own)))
+    }
+
+    /// The payloads under one key.
+    pub(in crate::world) fn payloads(
+        self,
+        pos: Pos,
+        kind: u16,
+    ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let key = self.as_own(&Record { pos, kind, payload: &[] });
+        let shows_base = !self.own.lists_all && !self.has_own(&key, &mut 0);
+        let own = self
+            .own()
+            .filter(move |own| own.has_key_of(&key))
+            .filter_map(move |own| self.resolve(&own));
+        let in_base = self.in_base().take_while(move |_| shows_base);
+        let in_base = in_base.filter(move |record| record.pos == pos && record.kind == kind);
+        own.chain(in_base).map(|record| record.payload)
+    }
+
+    /// Where the first payload under a key lies in the slot's list, if it is there.
+    pub(in crate::world) fn own_payload(
+        &self,
+        pos: Pos,
+        kind: u16,
+    ) -> Option<core::ops::Range<usize>> {
+        let (key, mut rest) = (self.as_own(&Record { pos, kind, payload: &[] }), self.own.list);
+        loop {
+            let own = OwnRecord::take(&mut rest)?;
+            if own.has_key_of(&key) && self.resolve(&own).is_some() {
+                let end = self.own.list.len() - rest.len();
+                return Some(end - own.payload?.len()..end);
+            }
+        }
+    }
+
+    fn resolve(&self, own: &OwnRecord<'a>) -> Option<Record<'a>> {
+        let (pos, kind) = (self.position(own), own.kind);
+        match own.payload {
+            Some(payload) => Some(Record { pos, kind, payload }),
+            None if self.own.lists_all => {
+                self.in_base().find(|old| old.pos == pos && old.kind == kind)
+            }
+            None => None,
+        }
     }
 
     /// Whether the slot has a key. The search starts at `hint`, since both lists tend to be in one order.
-    #[inline(never)]
-    pub(crate) fn has_own(&self, key: Key, hint: &mut usize) -> bool {
-        for (from, to) in [(*hint, self.own.len()), (0, *hint)] {
-            let mut rest = OwnRecords(bytes::part(self.own, from, to - from));
-            if rest.any(|own| own.key == key) {
-                *hint = to - rest.0.len();
-                return true;
+    fn has_own(&self, key: &OwnRecord<'_>, hint: &mut usize) -> bool {
+        for (from, to) in [(*hint, self.own.list.len()), (0, *hint)] {
+            let mut rest = bytes::part(self.own.list, from, to - from);
+            while let Some(own) = OwnRecord::take(&mut rest) {
+                if own.has_key_of(key) {
+                    *hint = to - rest.len();
+                    return true;
+                }
             }
         }
         false
     }
 
-    /// The chunk's next record.
-    #[inline(never)]
-    pub(crate) fn next(&self, cursor: &mut RecordCursor) -> Option<OwnRecord<'a>> {
-        while let Some(in_base) = cursor.in_base.as_mut().filter(|_| !self.hides_base) {
-            match self.next_in_base(in_base) {
-                Some(OwnRecord { key, .. }) if self.has_own(key, &mut cursor.own) => {
-                    let rank = self.count_in_base(key, Some(*in_base));
-                    if let Some(own) = OwnRecords(self.own).nth_with(key, rank) {
-                        return Some(own);
-                    }
-                }
-                None => *cursor = RecordCursor { in_base: None, own: 0 },
-                shown => return shown,
-            }
-        }
-        let mut rest = OwnRecords(bytes::tail(self.own, cursor.own));
-        while let Some(own) = rest.next() {
-            cursor.own = self.own.len() - rest.0.len();
-            let places = if self.hides_base { 0 } else { self.count_in_base(own.key, None) };
-            let so_far = OwnRecords(bytes::part(self.own, 0, cursor.own));
-            if own.payload.is_some() && (places == 0 || so_far.nth_with(own.key, places).is_some())
-            {
-                return Some(own);
-            }
-        }
-        None
-    }
-
-    /// How many of the base's records have a key, before the one that leaves its cursor at `end`.
-    #[inline(always)]
-    fn count_in_base(&self, key: Key, end: Option<usize>) -> usize {
-        let (mut cursor, mut count) = (0, 0);
-        while let Some(record) = self.next_in_base(&mut cursor).filter(|_| Some(cursor) != end) {
-            count += usize::from(record.key == key);
-        }
-        count
-    }
-
-    /// The next of the payloads that the chunk has under one key. It takes linear time in all.
-    #[inline(never)]
-    pub(crate) fn next_payload(&self, key: Key, cursor: &mut RecordCursor) -> Option<&'a [u8]> {
-        if cursor.in_base == Some(0) && (self.hides_base || self.has_own(key, &mut 0)) {
-            cursor.in_base = None;
-        }
-        if let Some(in_base) = &mut cursor.in_base {
-            return self.next_base_payload(key, in_base);
-        }
-        let mut rest = OwnRecords(bytes::tail(self.own, cursor.own));
-        let payload = rest.find_map(|own| own.payload.filter(|_| own.key == key));
-        cursor.own = self.own.len() - rest.0.len();
-        payload
-    }
-
-    #[inline(always)]
-    pub(crate) fn next_base_payload(&self, key: Key, cursor: &mut usize) -> Option<&'a [u8]> {
-        core::iter::from_fn(|| self.next_in_base(cursor)).find(|record| record.key == key)?.payload
-    }
-
-    /// Whether the slot's payloads under a key are not the base's, after the first `skipped` of each.
-    #[inline(never)]
-    pub(crate) fn differs(&self, key: Key, mut skipped: usize) -> bool {
-        let (mut own, mut cursor) = (OwnRecords(self.own), 0);
-        loop {
-            let own = own.find_map(|own| own.payload.filter(|_| own.key == key));
-            match (own, self.next_base_payload(key, &mut cursor)) {
-                (None, None) => return false,
-                (own, in_base) if skipped == 0 && own != in_base => return true,
-                _ => skipped = skipped.saturating_sub(1),
-            }
-        }
-    }
-
-    /// Whether the base's records can be numbered in a [`SlotSet`].
-    #[inline(never)]
-    pub(crate) fn base_is_short(&self) -> bool {
-        self.in_base().nth(SlotSet::LEN).is_none()
-    }
-
-    /// Numbers the slot's records and then the base's, and sets `needed` to those that a slot must name if
-    /// it shows the base's: its own that differ, and the base's that are gone. Gives their bytes, or `None`
-    /// if there are too many to number. Comparing them takes quadratic time.
-    #[inline(never)]
-    pub(crate) fn differences(&self, needed: &mut SlotSet) -> Option<usize> {
-        let (mut own, mut numbers, mut cursor, mut len) =
-            (OwnRecords(self.own), 0..=u8::MAX, 0, 0usize);
-        OwnRecords(self.own).nth(SlotSet::LEN).is_none().then(|| *needed = SlotSet::EMPTY)?;
-        loop {
-            let is_own = !own.0.is_empty();
-            let Some(record) = (if is_own { own.next() } else { self.next_in_base(&mut cursor) })
-            else {
-                return Some(len);
-            };
-            let number = numbers.next()?;
-            if if is_own { self.differs(record.key, 0) } else { !self.has_own(record.key, &mut 0) }
-            {
-                needed.insert(number);
-                len = len.saturating_add(if is_own {
-                    record.stored_len()
-                } else {
-                    metadata::HEAD_LEN
-                });
-            }
-        }
-    }
-
-    /// The bytes of all the chunk's records.
-    #[inline(never)]
-    pub(crate) fn whole_len(&self) -> usize {
-        let mut cursor = RecordCursor::START;
-        core::iter::from_fn(|| self.next(&mut cursor))
-            .fold(0, |len, record| len.saturating_add(record.stored_len()))
-    }
-
-    /// Whether every key has the payloads that it has in the base.
-    #[inline(never)]
-    pub(crate) fn equal_base(&self) -> bool {
-        if !self.hides_base {
-            return !OwnRecords(self.own).any(|own| self.differs(own.key, 0));
-        }
-        let mut matcher = Matcher::new(self.base, self.place);
-        OwnRecords(self.own).filter(|own| own.payload.is_some()).for_each(|own| matcher.take(&own));
-        matcher.all_matched()
-    }
-
-    #[inline(never)]
-    pub(crate) fn placed(&self, record: &OwnRecord<'a>) -> Option<Record<'a>> {
-        let pos = grid::add(self.place.cells.min, self.edge.position(record.key.cell.into()));
-        Some(Record { pos, kind: record.key.kind, payload: record.payload? })
-    }
-}
-
-impl<'a> Reader<'a> {
-    #[inline(always)]
-    pub(crate) fn record_lists<'p>(&self, place: &'p Place, slot: &Slot) -> RecordLists<'a, 'p> {
-        let own = self.blocks.record_list(slot);
-        RecordLists {
-            base: self.base,
-            place,
-            edge: self.edge(),
-            own,
-            hides_base: slot.hides_records,
-        }
-    }
-
-    #[inline(never)]
-    pub(crate) fn records_of<'p>(&self, place: &'p Place) -> RecordLists<'a, 'p> {
-        self.record_lists(place, &self.blocks.slot(place.index))
-    }
-
-    /// A chunk's next record, at its world position.
-    #[inline(never)]
-    pub(crate) fn next_record(
-        &self,
-        place: &Place,
-        cursor: &mut RecordCursor,
-    ) -> Option<Record<'a>> {
-        let lists = self.records_of(place);
-        lists.placed(&lists.next(cursor)?)
-    }
-
-    /// The first payload under a key.
-    #[inline(never)]
-    pub(in crate::world) fn record(&self, pos: &Pos, kind: u16) -> Option<&'a [u8]> {
-        let place = &self.window().place_of_cell(*pos)?;
-        self.records_of(place)
-            .next_payload(Key::of(self.edge(), place, pos, kind), &mut { RecordCursor::START })
+    /// Whether any key has other payloads than in the base. The order of different keys does not count.
+    pub(super) fn differ(&self) -> bool {
+        let differs = |pos, kind| {
+            let in_base = self.in_base().filter(|old| old.pos == pos && old.kind == kind);
+            !in_base.map(|old| old.payload).eq(self.payloads(pos, kind))
+        };
+        self.own().any(|own| differs(self.position(&own), own.kind))
+            || self.own.lists_all
+                && self.in_base().any(|old| !self.has_own(&self.as_own(&old), &mut 0))
     }
 }

@@ -1,272 +1,211 @@
-//! A world's buffer, and all that keeps it in order. Nothing here knows the base.
+//! A world's buffer, and what must stay true of it.
 //!
 //! ```text
-//! | directory, 4 bytes a chunk | block | free | block | block | free … |
+//! 0                                                  end
+//! | slot | slot | hole | slot |      free      | buckets |
 //! ```
 //!
-//! A block is a chunk's [`Slot`], a cached copy of a chunk of the base, or a chunk that is [`Kept`]
-//! outside the window. Each says how long it is and whose it is, so any of them can be moved.
+//! | File | Its job |
+//! |---|---|
+//! | `slot` | The bytes of one slot |
+//! | `index` | Finding a chunk's slot through a hash |
+//! | `heap` | Finding room for a slot, and closing the holes |
+//! | `room` | What the buffer admits, and what gives way when it is short |
+//! | `marks`, `remesh` | What is to be saved, tidied and meshed |
+//!
+//! A slot is written beside the one that it replaces, as a *draft* that no chain leads to. So that this
+//! is always possible, the *reserve* stays free: as many bytes as the largest slot has.
 
-mod directory;
 mod heap;
-mod kept;
+mod index;
 mod marks;
-mod slot;
-mod span;
+mod remesh;
+mod room;
+pub(crate) mod slot;
 
-use self::directory::Entry;
-pub(crate) use self::directory::{ANNEX, ENTRY_LEN, MAX_BUFFER};
-pub(crate) use self::heap::Bookmark;
 use self::heap::Heap;
-pub(crate) use self::kept::{Kept, KeptAs};
+use self::index::Index;
+pub(crate) use self::marks::Mark;
 use self::marks::Marks;
-pub(super) use self::slot::{Peek, peek};
-pub(crate) use self::slot::{Slack, Slot};
-pub(super) use self::span::Span;
+use self::remesh::Handed;
+pub(crate) use self::room::{EMPTY_LEN, INDEX_SHARE, MAX_BUFFER};
+pub(super) use self::room::{Patience, Upkeep};
+pub(crate) use self::slot::{OwnRecords, Sizes, Slot};
+use super::history::History;
+use super::link::Link;
+use super::patch::{Format, Patch};
+use super::window::Window;
 use crate::bits::bytes;
 use crate::buffer::sealed::Bytes;
-use crate::error::{Broken, Error, Full};
-use crate::grid::{Edge, Pos, Window};
-use crate::palette::Patch;
+use crate::error::{Broken, Error, Invariant};
+use crate::grid::{Pos, Region};
 
-/// Why the world did not take an edit. It is smaller than an [`Error`], which keeps deep calls small.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Refusal {
-    Full(usize),
-    NeedsMaintenance,
-    Broken,
-}
-
-impl From<Full> for Refusal {
-    fn from(Full(needed): Full) -> Self {
-        Self::Full(needed)
-    }
-}
-
-impl From<Broken> for Refusal {
-    fn from(_: Broken) -> Self {
-        Self::Broken
-    }
-}
-
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Full(needed) => Self::Full { needed },
-            Refusal::NeedsMaintenance => Self::NeedsMaintenance,
-            Refusal::Broken => Self::Inconsistent,
-        }
-    }
-}
-
-/// What has happened to a world, by which work that is done in steps knows it from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct History {
-    pub(crate) edits: u32,
-    /// A running hash of what the edits were.
-    pub(crate) digest: u32,
-    /// Counts the times that the same contents were stored another way.
-    pub(crate) reforms: u32,
-}
-
-impl History {
-    /// Both steps can be undone, so two histories that differ in one word never meet.
-    #[inline]
-    pub(in crate::world) const fn hash(&mut self, word: u32) {
-        self.digest = (self.digest ^ word).wrapping_mul(0x9E37_79B1).rotate_left(13);
-    }
-}
-
-/// What is left for maintenance to do.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Chores {
-    /// The chunks among which some may be [`Slack::Loose`].
-    pub(super) loose: Span,
-    /// The chunks among which some may not be [`Slack::Settled`].
-    pub(super) unsettled: Span,
-    /// The chunks among which some may have a cache.
-    pub(super) cached: Span,
-    /// Whether a kept chunk may not be, or could become a stub.
-    pub(super) outside: bool,
-    /// The chunk whose records are being loaded, and must stay as they are.
-    pub(super) loading: Option<u32>,
-    /// The chunk that [`ANNEX`] was last loaded with.
-    pub(super) in_annex: Pos,
-    /// Whether an edit is waiting for bytes, or for the free ones to be joined.
-    pub(super) wants_bytes: bool,
-    pub(super) wants_packing: bool,
-}
-
-/// What a world keeps outside its buffer.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)] // Keeps the window, which every read needs, within the reach of one Thumb load.
+/// All of a world that is not in its buffer, but for its base.
+#[repr(C)] // Keeps what `get` reads within the reach of one Thumb load.
 pub(crate) struct State {
-    window: Window,
-    value_len: u8,
-    /// The number by which a journal knows the world that it follows. While it is 0, edits mark no
-    /// chunk as due. Dropping all changes makes it 0.
-    pub(super) token: u32,
+    pub(crate) window: Window,
+    pub(crate) format: Format,
+    index: Index,
     heap: Heap,
     marks: Marks,
+    handed: Handed,
+    pub(super) upkeep: Upkeep,
+    /// A box around the cells of every chunk that has a slot.
+    pub(super) changed: Region,
+    /// A box around the chunks that are unsaved although they have no slot.
+    pub(super) unsaved: Region,
+    pub(crate) link: Link,
     pub(super) history: History,
-    pub(super) chores: Chores,
-    /// The directory entry of [`ANNEX`].
-    annex: u32,
-    caches: u32,
-    kept: u32,
-    stubs: u32,
 }
 
 impl State {
-    pub(super) const fn new(edge: Edge, value_len: usize) -> Self {
+    pub(super) const fn new(format: Format) -> Self {
         Self {
-            window: Window::empty(edge),
-            value_len: value_len as u8,
-            token: 0,
-            heap: Heap::new(0),
+            window: Window::EMPTY,
+            format,
+            index: Index::NONE,
+            heap: Heap::EMPTY,
             marks: Marks::NONE,
-            history: History { edits: 0, digest: 0, reforms: 0 },
-            chores: Chores {
-                loose: Span::EMPTY,
-                unsettled: Span::EMPTY,
-                cached: Span::EMPTY,
-                outside: false,
-                loading: None,
-                in_annex: [0; 3],
-                wants_bytes: false,
-                wants_packing: false,
-            },
-            annex: 0,
-            caches: 0,
-            kept: 0,
-            stubs: 0,
+            handed: Handed::NONE,
+            upkeep: Upkeep::NONE,
+            changed: Region::EMPTY,
+            unsaved: Region::EMPTY,
+            link: Link::NONE,
+            history: History::NEW,
         }
     }
 
-    #[inline(always)]
-    pub(crate) const fn window(&self) -> &Window {
-        &self.window
-    }
-
-    #[inline(always)]
-    pub(crate) const fn edge(&self) -> Edge {
-        self.window.edge
-    }
-
-    pub(crate) const fn value_len(&self) -> u8 {
-        self.value_len
-    }
-
-    pub(crate) const fn history(&self) -> History {
-        self.history
-    }
-
-    pub(super) const fn caches(&self) -> usize {
-        self.caches as usize
-    }
-
-    /// The chunks outside the window, stubs included.
-    pub(crate) const fn kept(&self) -> usize {
-        self.kept as usize
-    }
-
-    pub(crate) const fn stubs(&self) -> usize {
-        self.stubs as usize
+    /// The cells of a chunk that lies within `i32`.
+    pub(crate) const fn cells_of(&self, chunk: Pos) -> Region {
+        self.format.edge.cells_at(self.format.edge.origin(chunk))
     }
 }
 
-/// A buffer that is being read.
+/// The slots, for reading.
 #[derive(Clone, Copy)]
-pub(crate) struct Blocks<'a> {
+pub(crate) struct Slots<'a> {
     pub(crate) state: &'a State,
-    /// The buffer, in two pieces while a new block between them is being written.
+    /// While a draft is written, the buffer's bytes below it. Otherwise there are none.
     low: &'a [u8],
+    /// The bytes from `high_at` on.
     high: &'a [u8],
     high_at: usize,
 }
 
-impl<'a> Blocks<'a> {
-    #[inline(always)]
+impl<'a> Slots<'a> {
+    #[inline]
     pub(super) const fn new(state: &'a State, buffer: &'a [u8]) -> Self {
-        Self { state, low: buffer, high: &[], high_at: usize::MAX }
+        Self { state, low: &[], high: buffer, high_at: 0 }
     }
 
-    #[inline(always)]
-    fn from(&self, at: usize) -> &'a [u8] {
+    #[inline]
+    fn bytes_from(&self, at: usize) -> &'a [u8] {
         match at.checked_sub(self.high_at) {
-            Some(at) => bytes::tail(self.high, at),
+            Some(offset) => bytes::tail(self.high, offset),
             None => bytes::tail(self.low, at),
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn patch(&self, slot: &Slot) -> Patch<'a> {
-        Patch { packing: slot.packing, bytes: self.from(slot.at + slot.header_len()) }
+    /// The slot at an offset. The link that ends a chain leads to none.
+    #[inline]
+    fn at(&self, at: usize) -> Option<Slot<'a>> {
+        Slot::new(at, self.bytes_from(at), &self.state.format)
     }
 
-    #[inline(never)]
-    pub(crate) fn record_list(&self, slot: &Slot) -> &'a [u8] {
-        bytes::part(self.from(slot.at + slot.records_at()), 0, slot.records_len)
+    /// What is stored of a chunk, which may be nothing.
+    pub(crate) fn stored(&self, chunk: Pos) -> (Patch<'a>, OwnRecords<'a>) {
+        match self.find(chunk) {
+            Some(slot) => (slot.patch(), slot.records()),
+            None => (Patch::empty(self.state.format), OwnRecords { list: &[], lists_all: false }),
+        }
     }
 }
 
-/// A buffer that is being changed.
+/// The slots, for changing. Any call that makes room may move them all.
 pub(crate) struct Store<'a> {
-    pub(super) state: &'a mut State,
+    pub(crate) state: &'a mut State,
     buffer: &'a mut dyn Bytes,
-    /// Whether it may do work that grows with the world to find room.
-    pub(super) is_patient: bool,
+    pub(super) patience: Patience,
 }
 
 impl<'a> Store<'a> {
-    #[inline(always)]
-    pub(super) const fn new(state: &'a mut State, buffer: &'a mut dyn Bytes) -> Self {
-        Self { state, buffer, is_patient: true }
+    pub(super) fn new(state: &'a mut State, buffer: &'a mut dyn Bytes) -> Self {
+        Self { state, buffer, patience: Patience::Waits }
     }
 
-    #[inline(always)]
-    pub(crate) fn blocks(&self) -> Blocks<'_> {
-        Blocks::new(self.state, self.buffer.bytes())
+    #[inline]
+    pub(crate) fn slots(&self) -> Slots<'_> {
+        Slots::new(self.state, self.buffer.bytes())
     }
 
-    /// The bytes of a block that is not yet in the directory, and all the others to be read meanwhile.
-    #[inline(always)]
-    pub(super) fn around(
+    /// The slot or the draft at an offset.
+    pub(super) fn slot_at(&self, at: usize) -> Result<Slot<'_>, Broken> {
+        self.slots().at(at).must()
+    }
+
+    /// The buffer from an offset on.
+    #[inline]
+    pub(super) fn bytes_from(&mut self, at: usize) -> &mut [u8] {
+        bytes::tail_mut(self.buffer.bytes_mut(), at)
+    }
+
+    pub(super) fn into_bytes(self) -> &'a mut [u8] {
+        self.buffer.bytes_mut()
+    }
+
+    /// A draft for writing, and all other slots for reading.
+    pub(super) fn split(
         &mut self,
         at: usize,
         len: usize,
-    ) -> Result<(Blocks<'_>, &mut [u8]), Broken> {
-        use crate::error::Invariant;
+    ) -> Result<(&mut [u8], Slots<'_>), Broken> {
         let (low, rest) = self.buffer.bytes_mut().split_at_mut_checked(at).must()?;
-        let (new, high) = rest.split_at_mut_checked(len).must()?;
-        Ok((Blocks { state: self.state, low, high, high_at: at + len }, new))
+        let (draft, high) = rest.split_at_mut_checked(len).must()?;
+        Ok((draft, Slots { state: self.state, low, high, high_at: at + len }))
     }
 
-    /// Takes another window, with every chunk as in the base.
-    pub(super) fn reset(&mut self, window: &Window) -> Result<(), Full> {
-        self.buffer
-            .ensure((window.len() * ENTRY_LEN).max(self.buffer.reserved().min(MAX_BUFFER)))?;
-        self.state.window = *window;
-        self.buffer.bytes_mut().fill(0);
-        self.clear();
-        Ok(())
+    /// Drops every slot and takes a window.
+    pub(crate) fn clear(&mut self, window: &Window) -> Result<(), Error> {
+        let end = self.usable_len()?;
+        let state = &mut *self.state;
+        state.window = *window;
+        state.heap = Heap::EMPTY;
+        state.marks = Marks::NONE;
+        state.handed = Handed::NONE;
+        state.upkeep = Upkeep::NONE;
+        state.changed = Region::EMPTY;
+        state.unsaved = Region::EMPTY;
+        state.history.note(&Region::ALL);
+        Ok(self.clear_index(end)?)
     }
 
-    /// Makes every chunk the base's.
-    #[inline(never)]
-    pub(super) fn clear(&mut self) {
-        let State { window, value_len, history, heap, .. } = *self.state;
-        *self.state = State::new(window.edge, value_len.into());
-        self.state.window = window;
-        self.state.history = History { edits: history.edits.wrapping_add(1), ..history };
-        self.state.heap = Heap::new(window.len() * ENTRY_LEN);
-        self.state.marks = Marks::all_to_remesh(window.len());
-        let buffer = self.buffer.bytes_mut();
-        // Past the heap's top all is zero, unless the world has never had a window.
-        let dirty = if window.len() == 0 { buffer.len() } else { heap.top().min(buffer.len()) };
-        bytes::part_mut(buffer, 0, dirty).fill(0);
-        bytes::part_mut(buffer.as_chunks_mut::<ENTRY_LEN>().0, 0, window.len())
-            .iter_mut()
-            .for_each(|entry| entry[0] = Entry::FRESH.low_byte());
+    /// Takes bytes that have been admitted for a draft, and writes its header. Its patch is all zeros.
+    pub(super) fn draft(&mut self, chunk: Pos, sizes: &Sizes) -> Result<usize, Error> {
+        let at = self.allocate(sizes.len())?;
+        let draft = self.bytes_from(at);
+        draft.get_mut(..sizes.patch_end()).must()?.fill(0);
+        sizes.write(draft, chunk)?;
+        Ok(at)
+    }
+
+    /// Makes a draft the slot of its chunk. It takes over the marks of the slot that it replaces.
+    pub(super) fn publish(&mut self, draft: usize, chunk: Pos) -> Result<(), Broken> {
+        let mut marks = 0;
+        match self.slots().find(chunk).map(|old| (old.at, old.flags())) {
+            Some((old, flags)) => {
+                marks = flags & Mark::ALL & !Mark::Loose.flag();
+                self.remove(old)?;
+            }
+            None => self.state.changed = self.state.changed.union(self.state.cells_of(chunk)),
+        }
+        self.link(draft)?;
+        self.change_marks(draft, marks, 0)
+    }
+
+    /// Drops a slot with its marks.
+    pub(super) fn remove(&mut self, at: usize) -> Result<(), Broken> {
+        self.change_marks(at, 0, Mark::ALL)?;
+        self.unlink(at)?;
+        self.release(at)
     }
 }

@@ -1,19 +1,16 @@
 //! Edits of many cells at once, and copying a chunk out.
 
-use core::iter;
-
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Target};
-use crate::error::Error;
-use crate::grid::{self, Place, Pos, Region, Walk, per_axis};
-use crate::metadata::Record;
+use crate::cells::{self, Cells};
+use crate::error::{Argument, Error};
+use crate::grid::{self, Pos, Region, per_axis};
+use crate::metadata::{Head, Record};
 use crate::palette::{PaletteChunk, RecordStore};
 use crate::stored::Stored;
 use crate::voxel::Transform;
-use crate::world::edit::{Fill, Placing, Transfer};
-use crate::world::read::{Reader, Recipe, RecordCursor, Style};
-use crate::world::{Base, World};
+use crate::world::edit::{Bulk, Copying, Differences, Fill, Landing, Placing};
+use crate::world::{AnyBase, Base, ChunkRecords, Store, World};
 
 /// Where and how [`World::stamp`] puts a piece down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +24,8 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// All of the piece, air included, with its lowest corner on `to`.
+    /// All of the piece, air included, with its lowest corner on `to`. Of a level or a world, that is the
+    /// box around its solid cells and records.
     pub const fn at(to: Pos) -> Self {
         Self { to, part: None, transform: Transform::IDENTITY, skips_air: false }
     }
@@ -47,14 +45,16 @@ impl Stamp {
         Self { skips_air: true, ..self }
     }
 
-    /// `None` if it leaves the piece.
-    #[inline(never)]
-    fn source_box(&self, piece: &Region) -> Option<Region> {
-        Some(self.part.unwrap_or(*piece)).filter(|&part| piece.encloses(part))
+    fn landing(&self, piece: &impl Cells) -> Result<Landing, Error> {
+        let from = self.part.unwrap_or_else(|| piece.piece());
+        if !piece.bounds().encloses(from) {
+            return Err(Error::OutOfBounds);
+        }
+        Landing::new(from, self.to, self.transform)
     }
 }
 
-/// Bulk edits. Each succeeds whenever the free bytes cover what its chunks grow by and one chunk more,
+/// Bulk edits. Each succeeds whenever the free bytes cover what its chunks and the reserve grow by,
 /// and otherwise changes nothing. A chunk that it would leave as it is does not count as edited.
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Writes every cell of a box. Records stay. The whole box may count as changed, so that a
@@ -63,7 +63,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`] if the box leaves the window, or [`Error::Full`].
     pub fn fill_box(&mut self, region: Region, value: A::Voxel) -> Result<(), Error> {
-        self.apply(&region, [false; 3], &Fill { region, value: value.to_stored(), may_claim: true })
+        let ((mut store, base), fill) = (self.store_and_base(), &Fill(value.to_stored()));
+        store.apply(&Bulk { cells: Some(fill), may_claim: true, ..Bulk::new(base, region) })
     }
 
     /// Copies a box so that its lowest corner lands on `to`. The two may overlap. The records in
@@ -71,13 +72,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ///
     /// # Errors
     /// [`Error::OutOfBounds`] if either box leaves the window, or [`Error::Full`].
-    #[inline(always)]
     pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
-        let Some(copy) = &Transfer::new(None, self.bounds(), from, to) else {
-            return Err(Error::OutOfBounds);
-        };
-        // Like `memmove`: start at the end that the box moves towards.
-        self.apply(copy.region(), per_axis(|a| to[a] > from.min[a]), copy)
+        let landing = Stamp::at(to).part(from).landing(self)?;
+        let (mut store, base) = self.store_and_base();
+        // Like `memmove`, it starts at the end that the box moves towards.
+        let backwards = per_axis(|a| to[a] > from.min[a]);
+        copy(&mut store, base, &Copying { other: None, base, landing }, backwards)
     }
 
     /// As [`Self::copy_within`], from another world of any edge.
@@ -90,11 +90,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        let reader = &source.reader();
-        let Some(copy) = &Transfer::new(Some(reader), source.bounds(), from, to) else {
-            return Err(Error::OutOfBounds);
-        };
-        self.apply(copy.region(), [false; 3], copy)
+        let landing = Stamp::at(to).part(from).landing(source)?;
+        let copying = &Copying { other: Some(source.slots()), base: source.any_base(), landing };
+        let (mut store, base) = self.store_and_base();
+        copy(&mut store, base, copying, [false; 3])
     }
 
     /// Copies a box of any cells, air included, so that its lowest corner lands on `to`. Records
@@ -108,17 +107,15 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        if !source.bounds().encloses(from) {
-            return Err(Error::OutOfBounds);
-        }
-        let placing =
-            &mut Placing::<_, iter::Empty<_>>::new(source, from, Transform::IDENTITY, None);
-        self.place_cells(placing, &to)
+        let landing = Stamp::at(to).part(from).landing(source)?;
+        let ((mut store, base), placing) =
+            (self.store_and_base(), &Placing::new(source, (), landing));
+        store.apply(&Bulk { cells: Some(placing), ..Bulk::new(base, landing.target) })
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
     /// that lie among them. These replace the world's records where the piece lands. A packed voxel's own
-    /// transform turns with the piece.
+    /// transform turns with the piece; [`Self::stamp_with`] can turn a block's variant.
     ///
     /// ```
     /// use pocketvox::world::Stamp;
@@ -146,11 +143,43 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        let Some(from) = stamp.source_box(&piece.bounds()) else { return Err(Error::OutOfBounds) };
-        let records = &records.into_iter();
-        let placing = &mut Placing::new(piece, from, stamp.transform, Some(records));
+        self.stamp_with(piece, records, stamp, |value, _| value)
+    }
+
+    /// [`Self::stamp`], with each value that is not air replaced by what `turn` makes of it and of the
+    /// stamp's transform. Only the game knows which variants of its blocks face which way.
+    ///
+    /// ```
+    /// use pocketvox::world::Stamp;
+    /// use pocketvox::{Block, Flat, Region, Transform, World};
+    ///
+    /// // In this game, the variant of a stair counts quarter turns.
+    /// let turn = |block: Block, by: Transform| match block.kind() {
+    ///     7 => Block::new(7, (block.variant() + by.quarter_turns()) % 4).unwrap_or(block),
+    ///     _ => block,
+    /// };
+    /// let stair = [Block::new(7, 3)?];
+    /// let mut buffer = [0; 256];
+    /// let mut world = World::<_, _, 16>::over_air(&mut buffer, Region::at([0; 3]))?;
+    /// let stamp = Stamp::at([5, 0, 5]).transformed(Transform::turned(2));
+    /// world.stamp_with(&Flat::new(Region::at([0; 3]), &stair)?, [], stamp, turn)?;
+    /// assert_eq!(world.get([5, 0, 5]), Some(Block::new(7, 1)?));
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::stamp`].
+    pub fn stamp_with<'r>(
+        &mut self,
+        piece: &impl Cells<Voxel = A::Voxel>,
+        records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
+        stamp: Stamp,
+        turn: impl Fn(A::Voxel, Transform) -> A::Voxel,
+    ) -> Result<(), Error> {
+        let mut placing = Placing::new(piece, records.into_iter(), stamp.landing(piece)?);
         placing.skips_air = stamp.skips_air;
-        self.place_cells(placing, &stamp.to)
+        placing.turn = Some(&turn);
+        self.place(&placing)
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -175,14 +204,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         cells: &impl Cells<Voxel = A::Voxel>,
         records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
     ) -> Result<(), Error> {
-        let (to, records) = (self.place(chunk)?.cells.min, records.into_iter());
+        let (to, records) = (self.cells_of(chunk)?.min, records.into_iter());
         if records.clone().any(|record| grid::index::<EDGE>(record.pos).is_none()) {
             return Err(Error::OutOfBounds);
         }
         let from = Region::sized([0; 3], [EDGE as u32; 3]);
-        let placing = &mut Placing::new(cells, from, Transform::IDENTITY, Some(&records));
-        placing.style = Style::Whole;
-        self.place_cells(placing, &to)
+        self.place(&Placing::new(cells, records, Landing::new(from, to, Transform::IDENTITY)?))
     }
 
     /// Copies a whole chunk out, records included. It stays in the world.
@@ -195,48 +222,57 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         chunk: Pos,
         out: &mut PaletteChunk<A::Voxel, EDGE, C, R>,
     ) -> Result<(), Error> {
-        let place = &self.place(chunk)?;
-        let read_row = |local, row: &mut [A::Voxel]| {
-            let cells = Region::sized(grid::add(local, place.cells.min), [row.len() as u32, 1, 1]);
-            self.write_to(&mut Target::exact(cells, row));
-        };
+        let origin = self.cells_of(chunk)?.min;
+        let read_row =
+            |local, row: &mut [A::Voxel]| cells::read_row(self, grid::add(local, origin), row);
         out.load_rows(&read_row).map_err(|error| match error {
             Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
             other => other,
         })?;
-        copy_records(&self.reader(), place, &mut out.parts().1).inspect_err(|_| out.reset())
+        let records = ChunkRecords::of(&self.slots(), self.any_base(), chunk);
+        copy_records(records, &mut out.parts().1).inspect_err(|_| out.reset())
     }
 
-    #[inline(always)]
-    pub(super) fn apply(
+    fn place<'r, R: Iterator<Item = Record<'r>> + Clone>(
         &mut self,
-        region: &Region,
-        backwards: [bool; 3],
-        recipe: &dyn Recipe,
+        placing: &Placing<'_, A::Voxel, R>,
     ) -> Result<(), Error> {
-        let Some(walk) = &Walk::over(self.state.window(), region, backwards) else {
-            return Err(Error::OutOfBounds);
-        };
-        Ok(self.engine().bulk(walk, recipe)?)
-    }
-
-    #[inline(always)]
-    fn place_cells<'r, C: Cells, R: Iterator<Item = Record<'r>> + Clone>(
-        &mut self,
-        placing: &mut Placing<'_, C, R>,
-        to: &Pos,
-    ) -> Result<(), Error> {
-        placing.aim(to, self.state.window())?;
-        placing.check_source()?;
-        self.apply(placing.region(), [false; 3], placing)
+        let is_too_long = |record: Record<'_>| record.payload.len() > u16::MAX.into();
+        if placing
+            .records
+            .clone()
+            .filter(|record| placing.landing.from.contains(record.pos))
+            .any(is_too_long)
+        {
+            return Err(Argument::Payload.into());
+        }
+        let (mut store, base) = self.store_and_base();
+        let records = &Differences { edit: placing, base, claims: false };
+        store.apply(&Bulk {
+            cells: Some(placing),
+            records: Some(records),
+            ..Bulk::new(base, placing.landing.target)
+        })
     }
 }
 
-#[inline(never)]
-fn copy_records(world: &Reader<'_>, place: &Place, out: &mut RecordStore<'_>) -> Result<(), Error> {
-    let (lists, mut cursor) = (world.records_of(place), RecordCursor::START);
-    while let Some(record) = &lists.next(&mut cursor) {
-        bytes::copy(out.append(record.head())?, 0, record.payload.unwrap_or_default());
+fn copy(
+    store: &mut Store<'_>,
+    base: &dyn AnyBase,
+    copying: &Copying<'_>,
+    backwards: [bool; 3],
+) -> Result<(), Error> {
+    let (records, edit) = (
+        &Differences { edit: copying, base, claims: false },
+        Bulk::new(base, copying.landing.target),
+    );
+    store.apply(&Bulk { cells: Some(copying), records: Some(records), backwards, ..edit })
+}
+
+fn copy_records(records: ChunkRecords<'_>, out: &mut RecordStore<'_>) -> Result<(), Error> {
+    for record in records.iter() {
+        let head = Head::new(records.as_own(&record).cell.into(), record.kind, record.payload)?;
+        bytes::put(out.append(head)?, 0, record.payload)?;
     }
     Ok(())
 }

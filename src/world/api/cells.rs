@@ -1,0 +1,332 @@
+//! Reading and writing single cells, boxes of them, and those that pass a test.
+
+use crate::bits::bytes;
+use crate::buffer::Buffer;
+use crate::cells::{Cells, Held, Mask, Target};
+use crate::error::Error;
+use crate::grid::{self, Edge, Pos, Region};
+use crate::stored::Stored;
+use crate::voxel::Voxel;
+use crate::world::edit::CellWrite;
+use crate::world::read::{self, Search};
+use crate::world::store::{Patience, Slot};
+use crate::world::{Base, World};
+
+/// Cells.
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
+    /// The cell at `pos`, or `None` outside the window.
+    #[inline]
+    pub fn get(&self, pos: Pos) -> Option<A::Voxel> {
+        let (chunk, local) = self.state.window.locate(Edge::of::<EDGE>(), pos)?;
+        let own = self.own_cell(chunk, local);
+        Some(own.or_else(|| self.base().get(pos)).unwrap_or(A::Voxel::AIR))
+    }
+
+    #[inline(always)] // Most cells lie in boxes, and a call would add a fifth to their reads.
+    fn own_cell(&self, chunk: Pos, local: Pos) -> Option<A::Voxel> {
+        let slot = self.slots().find_in_line(chunk)?;
+        let stored = match slot.as_box(A::Voxel::BYTES as u8) {
+            Some(patch) => patch.get_in_box(local),
+            None => get_in_list(slot, local),
+        };
+        stored.map(A::Voxel::from_stored)
+    }
+
+    fn write(&mut self, pos: Pos, value: A::Voxel, patience: Patience) -> Result<(), Error> {
+        let write = &self.cell_write(pos, value)?;
+        let store = &mut self.store();
+        store.patience = patience;
+        store.set(write, pos)
+    }
+
+    pub(super) fn cell_write(&self, pos: Pos, value: A::Voxel) -> Result<CellWrite, Error> {
+        let (chunk, local) =
+            self.state.window.locate(Edge::of::<EDGE>(), pos).ok_or(Error::OutOfBounds)?;
+        let under = self.base().get(pos).map_or(0, Stored::to_stored);
+        Ok(CellWrite { chunk, local, value: value.to_stored(), under })
+    }
+
+    /// Writes one cell. Its records stay. Writing the value that it has is no edit.
+    ///
+    /// It reads one cell of the base, and while a tenth of the buffer is free its time does not grow
+    /// with the world. In a fuller buffer it may first have to take back all slack, which
+    /// [`Self::try_set`] refuses to do.
+    ///
+    /// # Errors
+    /// [`Error::OutOfBounds`], or [`Error::Full`] if the world after the write does not fit with
+    /// its [reserve](Self::reserve_bytes). Erasing can need room too.
+    #[inline]
+    pub fn set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
+        self.write(pos, value, Patience::Waits)
+    }
+
+    /// [`Self::set`] for a frame that must not stall.
+    ///
+    /// ```
+    /// use pocketvox::world::{OverAir, Step};
+    /// use pocketvox::{Block, Error, Pos};
+    ///
+    /// /// Says whether the block is there yet. If not, call it again in the next frame.
+    /// fn place(world: &mut OverAir<16>, pos: Pos, block: Block) -> Result<bool, Error> {
+    ///     match world.try_set(pos, block) {
+    ///         Err(Error::NeedsMaintenance) => {
+    ///             let _ = world.maintain();
+    ///             Ok(false)
+    ///         }
+    ///         result => result.map(|()| true),
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::set`], or [`Error::NeedsMaintenance`] where that would work on other chunks to find
+    /// room. Once [`Self::maintain`] is done, it does not give that error until the world has changed.
+    #[inline]
+    pub fn try_set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
+        let patience = if self.state.upkeep.is_done { Patience::Waits } else { Patience::Hurries };
+        self.write(pos, value, patience)
+    }
+
+    /// Every cell that is not air, chunk by chunk.
+    pub fn solids(&self) -> impl Iterator<Item = (Pos, A::Voxel)> {
+        self.solids_in(self.bounds())
+    }
+
+    /// The cells of a box that are not air, chunk by chunk.
+    pub fn solids_in(&self, region: Region) -> impl Iterator<Item = (Pos, A::Voxel)> {
+        self.find(region, |value| value != A::Voxel::AIR)
+    }
+
+    /// The cells of a box whose values pass `test`, chunk by chunk. A chunk is skipped unread if its
+    /// palette has no such value; one that comes from a generator has no palette.
+    ///
+    /// ```
+    /// use pocketvox::{Block, Region, World};
+    ///
+    /// let (mut buffer, lamp) = ([0; 512], Block::of::<7>());
+    /// let mut world = World::<_, _, 16>::over_air(&mut buffer[..], Region::sized([0; 3], [2; 3]))?;
+    /// world.fill_box(Region::sized([0; 3], [32, 2, 32]), Block::of::<1>())?;
+    /// world.set([20, 2, 5], lamp)?;
+    /// assert!(world.find(world.bounds(), |block| block == lamp).eq([([20, 2, 5], lamp)]));
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub fn find(
+        &self,
+        region: Region,
+        test: impl Fn(A::Voxel) -> bool,
+    ) -> impl Iterator<Item = (Pos, A::Voxel)> {
+        let (cells, piece) = ([A::Voxel::AIR; Search::PIECE], Region::EMPTY);
+        let mut region = region.intersection(self.bounds());
+        if !test(A::Voxel::AIR) {
+            region = region.intersection(self.base().extent().union(self.state.changed));
+        }
+        Found {
+            world: self,
+            test,
+            search: Search::new(&self.slots(), region),
+            cells,
+            piece,
+            next: 0,
+            row_end: 0,
+            len: 0,
+        }
+    }
+
+    /// The cells that the world stores for a chunk, with no look at the base: those that differ from
+    /// it, and any others that a [fill](Self::fill_box) has claimed. The chunk may lie outside the window.
+    ///
+    /// ```
+    /// use pocketvox::world::Generator;
+    /// use pocketvox::{Block, Region, World};
+    ///
+    /// let (mut buffer, rock) = ([0; 256], Generator::new(1, |_| Block::of::<1>()));
+    /// let mut world = World::<_, _, 16>::with_window(rock, &mut buffer, Region::sized([0; 3], [4; 3]))?;
+    /// world.set([20, 2, 5], Block::AIR)?;
+    /// assert!(world.changed_cells([1, 0, 0]).eq([([20, 2, 5], Block::AIR)]));
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub fn changed_cells(&self, chunk: Pos) -> impl Iterator<Item = (Pos, A::Voxel)> {
+        let edge = Edge::of::<EDGE>();
+        let cells = self.slots().stored(chunk).0.cells();
+        cells.map(move |(cell, value)| {
+            (grid::add(edge.origin(chunk), edge.position(cell)), A::Voxel::from_stored(value))
+        })
+    }
+}
+
+#[inline(never)] // It keeps the registers of a list's search out of the reads of boxes.
+fn get_in_list(slot: Slot<'_>, local: Pos) -> Option<u32> {
+    slot.patch().get(local)
+}
+
+struct Found<'a, A: Cells, B, const EDGE: usize, T> {
+    world: &'a World<A, B, EDGE>,
+    test: T,
+    search: Search,
+    /// The rows in `cells` from the current one on.
+    piece: Region,
+    next: usize,
+    row_end: usize,
+    len: usize,
+    cells: [A::Voxel; Search::PIECE],
+}
+
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool>
+    Found<'_, A, B, EDGE, T>
+{
+    fn read_piece(&mut self) -> Option<()> {
+        let (world, test) = (self.world, &self.test);
+        let in_base = |cells: &Region| world.base().passing_box(cells, test);
+        self.piece = self.search.next_piece(
+            &world.slots(),
+            &|stored| test(A::Voxel::from_stored(stored)),
+            &in_base,
+        )?;
+        (self.next, self.row_end) = (0, self.piece.width());
+        self.len = self.row_end * self.piece.size()[1] as usize;
+        if world.read_extent(self.piece, &mut self.cells).is_err() {
+            self.cells.fill(A::Voxel::AIR);
+        }
+        Some(())
+    }
+}
+
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool> Iterator
+    for Found<'_, A, B, EDGE, T>
+{
+    type Item = (Pos, A::Voxel);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let row = self.cells.get(self.next..self.row_end)?;
+            if let Some((skipped, &value)) =
+                row.iter().enumerate().find(|&(_, &value)| (self.test)(value))
+            {
+                self.next += skipped + 1;
+                let [_, y, z] = self.piece.min;
+                return Some((
+                    [self.piece.max[0] - (self.row_end - self.next) as i32, y, z],
+                    value,
+                ));
+            } else if self.row_end < self.len {
+                (self.next, self.row_end) = (self.row_end, self.row_end + self.piece.width());
+                self.piece.min[1] += 1;
+            } else {
+                self.next = self.row_end;
+                self.read_piece()?;
+            }
+        }
+    }
+}
+
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
+    /// A box of air around a cell, given the base's.
+    fn air_over(&self, pos: Pos, in_base: impl FnOnce() -> Option<Region>) -> Option<Region> {
+        let absent = self.slots().absent_around(pos)?;
+        let extent = self.base().extent();
+        let air =
+            if extent.is_empty() { Region::ALL } else { extent.side_of(pos).or_else(in_base)? };
+        Some(air.intersection(absent))
+    }
+
+    /// Makes the cells of a box that lie outside the window air.
+    fn blank_outside(&self, target: &mut Target<'_, A::Voxel>) {
+        let (region, window) = (target.region, self.bounds());
+        if window.intersection(region).is_empty() {
+            return target.cells_mut().fill(A::Voxel::AIR);
+        }
+        for axis in grid::Axis::ALL {
+            let (mut below, mut above) = (region, region);
+            below.max[axis] = window.min[axis].wrapping_sub(1);
+            above.min[axis] = window.max[axis].wrapping_add(1);
+            for (side, exists) in [
+                (below, region.min[axis] < window.min[axis]),
+                (above, region.max[axis] > window.max[axis]),
+            ] {
+                if exists {
+                    target.write_rows(side, side.min, |_, row| bytes::fill(row, A::Voxel::AIR));
+                }
+            }
+        }
+    }
+}
+
+impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
+    type Voxel = A::Voxel;
+
+    fn bounds(&self) -> Region {
+        Self::bounds(self)
+    }
+
+    #[inline]
+    fn get(&self, pos: Pos) -> Option<A::Voxel> {
+        Self::get(self, pos)
+    }
+
+    fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
+        self.read_extent(region, out)?;
+        if !self.bounds().encloses(region) {
+            self.blank_outside(&mut Target::over(region, Target::check(region, out)?));
+        }
+        Ok(())
+    }
+
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        let window = Some(self.bounds()).filter(|window| window.contains(pos))?;
+        Some(self.air_over(pos, || self.base().air_around(pos))?.intersection(window))
+    }
+
+    fn extent(&self) -> Region {
+        self.base().extent().union(self.bounds()).union(self.state.changed)
+    }
+
+    fn changes_since(&self, edits: u32, changed: &mut dyn FnMut(Region)) -> u32 {
+        self.state.history.changes_since(edits, changed);
+        self.edits()
+    }
+
+    fn read_extent(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
+        let out = Target::check(region, out)?;
+        if !out.is_empty() {
+            self.base().read_box(region, out)?;
+            read::lay_over(&self.slots(), &mut Target::over(region, out), self.base().is_nothing());
+        }
+        Ok(())
+    }
+
+    fn piece(&self) -> Region {
+        let positions =
+            self.solids().map(|(pos, _)| pos).chain(self.records().map(|record| record.pos));
+        positions.fold(Region::EMPTY, |piece, pos| piece.union(Region::at(pos)))
+    }
+
+    #[inline]
+    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<A::Voxel> {
+        let place = self.state.window.locate(Edge::of::<EDGE>(), pos);
+        let own = match place {
+            Some((chunk, local)) => self.own_cell(chunk, local),
+            None => self.slots().own_cell(pos).map(A::Voxel::from_stored),
+        };
+        let between = || (place.is_some() || self.extent().contains(pos)).then_some(A::Voxel::AIR);
+        own.or_else(|| self.base().get_held(pos, held).filter(|_| !self.base().is_nothing()))
+            .or_else(between)
+    }
+
+    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+        self.air_over(pos, || self.base().air_held(pos, held))
+    }
+
+    fn test_part(&self, part: &Region, mask: &mut Mask<'_, A::Voxel>) {
+        let (air, in_base) =
+            ((mask.test)(A::Voxel::AIR), &self.base().extent().intersection(*part));
+        if air && in_base != part {
+            mask.fill(part, true);
+            mask.fill(in_base, false);
+        }
+        if !in_base.is_empty() {
+            self.base().test_part(in_base, mask);
+        }
+        read::test_changes(&self.slots(), part, mask, in_base.is_empty().then_some(air));
+    }
+}

@@ -1,0 +1,156 @@
+//! A chunk that comes from a stream. It is a draft until all of it has been read, so a fault in the
+//! stream changes nothing.
+
+use super::bulk::Bulk;
+use super::rewrite::{Change, NewCells, Plan};
+use super::upkeep::Same;
+use crate::bits::bytes;
+use crate::error::{Argument, Error, Invariant};
+use crate::grid::{Crop, Pos};
+use crate::metadata;
+use crate::world::patch::{Form, Layout};
+use crate::world::read::OwnRecord;
+use crate::world::store::{Mark, Sizes, Store, slot};
+
+/// A draft that is being loaded. It must end in [`Store::end_load`] or [`Store::abandon`].
+pub(crate) struct Loading {
+    chunk: Pos,
+    at: usize,
+    sizes: Sizes,
+}
+
+impl Store<'_> {
+    /// Begins a chunk that stores these cells and has no records yet.
+    pub(crate) fn load_cells(
+        &mut self,
+        chunk: Pos,
+        cells: &dyn NewCells,
+    ) -> Result<Loading, Error> {
+        let change = &Change { chunk, cells: Some(cells), records: None };
+        self.begin_load(change, &mut change.plan(&self.slots())?)
+    }
+
+    /// Begins a chunk of which an edit writes every cell.
+    pub(crate) fn load_whole(&mut self, chunk: Pos, edit: &Bulk<'_>) -> Result<Loading, Error> {
+        let mut loading = None;
+        edit.with_plan(self, chunk, &mut |store, change, plan, _| {
+            loading = Some(store.begin_load(change, plan)?);
+            Ok(())
+        })?;
+        loading.map_or_else(|| self.load_cells(chunk, &Same), Ok)
+    }
+
+    fn begin_load(&mut self, change: &Change<'_>, plan: &mut Plan) -> Result<Loading, Error> {
+        let chunk = change.chunk;
+        plan.sizes = Sizes::new(chunk, plan.sizes.layout);
+        self.admit_load(chunk, &plan.sizes)?;
+        // Finding room may have tidied or dropped the old slot.
+        plan.old_len = self.slots().find(chunk).map(|old| old.len());
+        Ok(Loading { chunk, at: self.draft_planned(change, plan)?, sizes: plan.sizes })
+    }
+
+    /// Begins a chunk whose box `read` fills as it lies in a save. That gives how many cells it stores.
+    pub(crate) fn load_box(
+        &mut self,
+        chunk: Pos,
+        layout: &Layout,
+        read: &mut dyn FnMut(&mut [u8]) -> Result<usize, Error>,
+    ) -> Result<Loading, Error> {
+        let mut sizes = Sizes::new(chunk, *layout);
+        self.admit_load(chunk, &sizes)?;
+        let mut cells = 0;
+        let at = self.write_draft(chunk, &sizes, &mut |_, patch, _| {
+            read(patch).map(|count| cells = count)
+        })?;
+        sizes.layout.cells = cells as u16;
+        slot::set_cell_count(self.bytes_from(at), sizes.layout.cells)?;
+        Ok(Loading { chunk, at, sizes })
+    }
+
+    fn admit_load(&mut self, chunk: Pos, sizes: &Sizes) -> Result<(), Error> {
+        self.with_room(&mut |store| {
+            let old_len = store.slots().find(chunk).map(|old| old.len());
+            store.admit(old_len, sizes.len())
+        })
+    }
+
+    /// Says that the records to come are all of the chunk's, and not only those that differ.
+    pub(crate) fn list_all_records(&mut self, loading: &mut Loading) -> Result<(), Error> {
+        let mut sizes = loading.sizes;
+        sizes.lists_all = true;
+        self.grow_load(loading, &sizes)
+    }
+
+    /// Adds a record, and gives the room for its payload. One with no length has none.
+    pub(crate) fn load_record(
+        &mut self,
+        loading: &mut Loading,
+        [cell, kind]: [u16; 2],
+        len: Option<u16>,
+    ) -> Result<&mut [u8], Error> {
+        let mut head = heapless::Vec::<u8, { OwnRecord::MAX_HEAD_LEN }>::new();
+        let mut fits = true;
+        OwnRecord::write_head(cell, kind, len, &mut |piece| {
+            fits &= head.extend_from_slice(piece).is_ok()
+        });
+        fits.must()?;
+        let added = head.len() + usize::from(len.unwrap_or(0));
+        let mut sizes = loading.sizes;
+        sizes.records_len += added;
+        if sizes.records_len > metadata::MAX_BYTES {
+            return Err(Argument::Payload.into());
+        }
+        self.grow_load(loading, &sizes)?;
+        let record =
+            self.bytes_from(loading.at).get_mut(sizes.len() - added..sizes.len()).must()?;
+        bytes::put(record, 0, &head)?;
+        Ok(record.get_mut(head.len()..).must()?)
+    }
+
+    fn grow_load(&mut self, loading: &mut Loading, sizes: &Sizes) -> Result<(), Error> {
+        let (old_len, new_len) = (loading.sizes.len(), sizes.len());
+        self.holding(&mut loading.at, |store| {
+            store.with_room(&mut |store| store.admit(Some(old_len), new_len))
+        })?;
+        loading.at = self.resize(loading.at, old_len, new_len)?;
+        loading.sizes = *sizes;
+        Ok(sizes.write(self.bytes_from(loading.at), loading.chunk)?)
+    }
+
+    pub(crate) fn abandon(&mut self, loading: Loading) -> Result<(), Error> {
+        Ok(self.release(loading.at)?)
+    }
+
+    /// Makes the chunk what was loaded. It counts as an edit if it `is_unsaved`.
+    pub(crate) fn end_load(&mut self, loading: Loading, is_unsaved: bool) -> Result<(), Error> {
+        let Loading { chunk, at, sizes } = loading;
+        self.publish(at, chunk)?;
+        self.state.history.note_load(&self.state.cells_of(chunk));
+        self.state.upkeep.begin_again();
+        if sizes.layout.form == Form::Box {
+            // It lies as it was saved, with any slack that it had then.
+            self.change_marks(at, Mark::Loose.flag(), 0)?;
+        }
+        let cells = Crop::whole(self.state.format.edge);
+        if is_unsaved {
+            return self.commit(at, chunk, cells, 0);
+        }
+        self.change_marks(at, 0, Mark::Written.flag())?;
+        self.unmark(at, Mark::Due)?;
+        self.mark_for_remesh(chunk, cells, 0)
+    }
+
+    /// Rewrites a chunk that has just been loaded, if that makes it smaller.
+    pub(crate) fn tidy_chunk(&mut self, chunk: Pos) -> Result<(), Error> {
+        let Some(at) = self.slots().find(chunk).map(|slot| slot.at) else { return Ok(()) };
+        self.tidy(at)
+    }
+
+    /// Drops a chunk as if it had never been loaded.
+    pub(crate) fn discard(&mut self, chunk: Pos) -> Result<(), Error> {
+        let Some(at) = self.slots().find(chunk).map(|slot| slot.at) else { return Ok(()) };
+        self.remove(at)?;
+        self.state.history.note_load(&self.state.cells_of(chunk));
+        self.mark_for_remesh(chunk, Crop::whole(self.state.format.edge), 0)
+    }
+}

@@ -1,0 +1,201 @@
+//! Where the cells and records of a bulk edit come from: one value, a world, or any cells.
+
+use super::bulk::CellSource;
+use super::records::RecordEdit;
+use crate::bits::bytes;
+use crate::cells::Cells;
+use crate::error::Error;
+use crate::grid::{self, Axis, MAX_EDGE, Pos, Region};
+use crate::metadata::Record;
+use crate::voxel::{Transform, Voxel};
+use crate::world::base::AnyBase;
+use crate::world::read::{self, ChunkRecords};
+use crate::world::store::Slots;
+
+/// A bit for each cell of a row.
+const fn all_of(row: &[u32]) -> u32 {
+    u32::MAX.unbounded_shr(u32::BITS - row.len() as u32)
+}
+
+/// One stored value.
+pub(in crate::world) struct Fill(pub(in crate::world) u32);
+
+impl CellSource for Fill {
+    fn read_row(&self, _: &Slots<'_>, _: Pos, row: &mut [u32]) -> Result<u32, Error> {
+        row.fill(self.0);
+        Ok(all_of(row))
+    }
+}
+
+/// Where the cells of a box land, turned and mirrored.
+#[derive(Clone, Copy)]
+pub(crate) struct Landing {
+    pub(crate) from: Region,
+    pub(crate) target: Region,
+    transform: Transform,
+}
+
+impl Landing {
+    /// The lowest corner of the turned box lands on `to`.
+    pub(crate) fn new(from: Region, to: Pos, transform: Transform) -> Result<Self, Error> {
+        let [x, y, z] = from.size();
+        let size = if transform.quarter_turns() & 1 == 0 { [x, y, z] } else { [z, y, x] };
+        let target = Region::sized(to, size);
+        if target.size() == size {
+            Ok(Self { from, target, transform })
+        } else {
+            Err(Error::OutOfBounds)
+        }
+    }
+
+    /// Where a cell of the source's box lands.
+    fn forward(&self, pos: Pos) -> Pos {
+        let [x, y, z] = grid::sub(pos, self.from.min);
+        let [far_x, _, far_z] = grid::sub(self.from.max, pos);
+        let turned = [[x, z], [z, far_x], [far_x, far_z], [far_z, x]];
+        let [x, z] = turned[usize::from(self.transform.quarter_turns() & 3)];
+        self.mirrored(grid::add(self.target.min, [x, y, z]))
+    }
+
+    /// Where a cell of the target comes from.
+    fn back(&self, pos: Pos) -> Pos {
+        let pos = self.mirrored(pos);
+        let [x, y, z] = grid::sub(pos, self.target.min);
+        let [far_x, _, far_z] = grid::sub(self.target.max, pos);
+        let turned = [[x, z], [far_z, x], [far_x, far_z], [z, far_x]];
+        let [x, z] = turned[usize::from(self.transform.quarter_turns() & 3)];
+        grid::add(self.from.min, [x, y, z])
+    }
+
+    fn mirrored(&self, pos: Pos) -> Pos {
+        let flips = [self.transform.flips_x(), self.transform.flips_y(), self.transform.flips_z()];
+        let other = grid::add(self.target.min, grid::sub(self.target.max, pos));
+        grid::per_axis(|a| if flips[a] { other[a] } else { pos[a] })
+    }
+
+    /// The line of the source that lands on a row, and whether it runs against the row.
+    fn line_for(&self, start: Pos, len: usize) -> (Region, bool) {
+        let turns = self.transform.quarter_turns();
+        let axis = if turns & 1 == 0 { Axis::X } else { Axis::Z };
+        let is_reversed = (turns >= 2) != self.transform.flips_x();
+        let mut line = Region::at(self.back(start));
+        if is_reversed {
+            line.min[axis] -= len as i32 - 1;
+        } else {
+            line.max[axis] += len as i32 - 1;
+        }
+        (line, is_reversed)
+    }
+
+    /// Hands `visit` those of the source's records that land among these cells, as they will be.
+    fn land<'r>(
+        &self,
+        records: impl Iterator<Item = Record<'r>>,
+        cells: &Region,
+        visit: &mut dyn FnMut(Record<'_>),
+    ) {
+        for record in records.filter(|record| self.from.contains(record.pos)) {
+            let pos = self.forward(record.pos);
+            if cells.contains(pos) {
+                visit(Record { pos, ..record });
+            }
+        }
+    }
+}
+
+/// A box of a world, which may be the one that is edited.
+pub(in crate::world) struct Copying<'a> {
+    /// `None` for the world that is edited.
+    pub(in crate::world) other: Option<Slots<'a>>,
+    pub(in crate::world) base: &'a dyn AnyBase,
+    pub(in crate::world) landing: Landing,
+}
+
+impl CellSource for Copying<'_> {
+    fn read_row(&self, world: &Slots<'_>, start: Pos, row: &mut [u32]) -> Result<u32, Error> {
+        read::read_row(
+            self.other.as_ref().unwrap_or(world),
+            self.base,
+            self.landing.back(start),
+            row,
+        );
+        Ok(all_of(row))
+    }
+}
+
+impl RecordEdit for Copying<'_> {
+    fn replaces(&self, pos: Pos, _: u16) -> bool {
+        self.landing.target.contains(pos)
+    }
+
+    fn visit_new(&self, world: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(Record<'_>)) {
+        let (source, part) =
+            (self.other.as_ref().unwrap_or(world), cells.intersection(self.landing.target));
+        let from = Region::new(self.landing.back(part.min), self.landing.back(part.max));
+        for chunk in source.state.format.edge.chunks_covering(&from) {
+            self.landing.land(ChunkRecords::of(source, self.base, chunk).iter(), cells, visit);
+        }
+    }
+}
+
+/// A box of any cells, and the records among them.
+pub(crate) struct Placing<'a, V, R> {
+    pub(crate) source: &'a dyn Cells<Voxel = V>,
+    pub(crate) records: R,
+    pub(crate) landing: Landing,
+    pub(crate) skips_air: bool,
+    /// What the game makes of a value that is turned.
+    pub(crate) turn: Option<&'a dyn Fn(V, Transform) -> V>,
+}
+
+impl<'a, V, R> Placing<'a, V, R> {
+    pub(crate) const fn new(
+        source: &'a dyn Cells<Voxel = V>,
+        records: R,
+        landing: Landing,
+    ) -> Self {
+        Self { source, records, landing, skips_air: false, turn: None }
+    }
+}
+
+impl<V: Voxel, R> CellSource for Placing<'_, V, R> {
+    fn read_row(&self, _: &Slots<'_>, start: Pos, row: &mut [u32]) -> Result<u32, Error> {
+        let mut cells = [V::AIR; MAX_EDGE];
+        let cells = bytes::part_mut(&mut cells, 0, row.len());
+        let (line, is_reversed) = self.landing.line_for(start, row.len());
+        self.source.read_box(line, cells)?;
+        if is_reversed {
+            cells.reverse();
+        }
+        let transform = self.landing.transform;
+        for (stored, cell) in row.iter_mut().zip(&*cells) {
+            *stored = transform.turn_stored::<V>(cell.to_stored());
+        }
+        if let Some(turn) = self.turn {
+            for stored in row.iter_mut().filter(|stored| **stored != 0) {
+                *stored = turn(V::from_stored(*stored), transform).to_stored();
+            }
+        }
+        if !self.skips_air {
+            return Ok(all_of(row));
+        }
+        Ok(cells.iter().rfold(0, |solid, &cell| solid << 1 | u32::from(cell != V::AIR)))
+    }
+}
+
+impl<'r, V: Voxel, R: Iterator<Item = Record<'r>> + Clone> RecordEdit for Placing<'_, V, R> {
+    /// Where air is skipped, a record stays unless one lands on its key.
+    fn replaces(&self, pos: Pos, kind: u16) -> bool {
+        if !self.landing.target.contains(pos) {
+            return false;
+        }
+        let from = self.landing.back(pos);
+        !self.skips_air
+            || self.source.get(from).is_some_and(|value| value != V::AIR)
+            || self.records.clone().any(|new| new.pos == from && new.kind == kind)
+    }
+
+    fn visit_new(&self, _: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(Record<'_>)) {
+        self.landing.land(self.records.clone(), cells, visit);
+    }
+}

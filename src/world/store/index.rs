@@ -1,0 +1,185 @@
+//! Finding a chunk's slot: a linear hash table, with a chain of slots from each bucket.
+//!
+//! The buckets are links of four bytes, which grow down from the buffer's end. The table gains or
+//! loses one bucket at a time, which moves the slots of one chain, so it never stalls to rehash.
+
+use super::slot::{self, NEXT};
+use super::{Slot, Slots, Store};
+use crate::bits::bytes;
+use crate::error::{Broken, Invariant};
+use crate::grid::Pos;
+
+pub(super) const LINK_LEN: usize = 4;
+/// The link that ends a chain. No buffer reaches that far.
+const END_OF_CHAIN: usize = u32::MAX as usize;
+
+pub(super) struct Index {
+    /// The bytes of the buffer that the world uses.
+    pub(super) end: usize,
+    pub(super) buckets: usize,
+    /// One less than the least power of two that is no smaller than `buckets`.
+    mask: usize,
+}
+
+impl Index {
+    pub(super) const NONE: Self = Self { end: 0, buckets: 0, mask: 0 };
+
+    #[inline]
+    pub(super) const fn bucket_of(&self, key: u32) -> usize {
+        // A product's high byte is its best, and the table looks at the low bits.
+        let bucket = key.wrapping_mul(0x9E37_79B1).swap_bytes() as usize & self.mask;
+        // A bucket that is yet to come still lies in the one that it will be split from.
+        if bucket < self.buckets { bucket } else { bucket & self.mask >> 1 }
+    }
+
+    /// Where a bucket's link lies.
+    #[inline]
+    const fn link_at(&self, bucket: usize) -> usize {
+        self.end.wrapping_sub(LINK_LEN * (bucket + 1))
+    }
+
+    /// Where the buckets start.
+    pub(super) const fn start(&self) -> usize {
+        self.end - LINK_LEN * self.buckets
+    }
+}
+
+impl<'a> Slots<'a> {
+    /// The slot that the link at an offset leads to.
+    #[inline]
+    fn follow(&self, link: usize) -> Option<Slot<'a>> {
+        self.at(u32::from_le_bytes(*self.bytes_from(link).first_chunk()?) as usize)
+    }
+
+    pub(super) fn chain(self, bucket: usize) -> impl Iterator<Item = Slot<'a>> + use<'a> {
+        let first = self.follow(self.state.index.link_at(bucket));
+        core::iter::successors(first, move |slot| self.at(slot.next()))
+    }
+
+    /// Every slot, in no order.
+    pub(crate) fn all(self) -> impl Iterator<Item = Slot<'a>> + use<'a> {
+        (0..self.state.index.buckets).flat_map(move |bucket| self.chain(bucket))
+    }
+
+    pub(crate) fn find(&self, chunk: Pos) -> Option<Slot<'a>> {
+        self.find_in_line(chunk)
+    }
+
+    /// [`Self::find`] for `World::get`, where a call would show.
+    #[inline(always)]
+    pub(in crate::world) fn find_in_line(&self, chunk: Pos) -> Option<Slot<'a>> {
+        let (key, index) = (slot::key_of(chunk), &self.state.index);
+        let mut slot = self.follow(index.link_at(index.bucket_of(key)))?;
+        while slot.key() != key || !slot.is_for(chunk) {
+            slot = self.at(slot.next())?;
+        }
+        Some(slot)
+    }
+
+    /// Where the link lies that leads to the slot with this key and offset. A draft has none.
+    fn link_to(&self, key: u32, at: usize) -> Option<usize> {
+        let mut link = self.state.index.link_at(self.state.index.bucket_of(key));
+        while bytes::u32_at(self.bytes_from(link), 0) as usize != at {
+            link = self.follow(link)?.at + NEXT;
+        }
+        Some(link)
+    }
+}
+
+impl Store<'_> {
+    fn set_link(&mut self, link: usize, to: usize) -> Result<(), Broken> {
+        bytes::put_number(self.buffer.bytes_mut(), link, LINK_LEN, to as u32)
+    }
+
+    fn get_link(&self, link: usize) -> usize {
+        bytes::u32_at(self.buffer.bytes(), link) as usize
+    }
+
+    /// Hands `change` the offset of every slot. It may remove that slot, and must move none.
+    pub(in crate::world) fn change_each(
+        &mut self,
+        change: &mut dyn FnMut(&mut Self, usize) -> Result<(), Broken>,
+    ) -> Result<(), Broken> {
+        for bucket in 0..self.state.index.buckets {
+            let mut at = self.get_link(self.state.index.link_at(bucket));
+            while at != END_OF_CHAIN {
+                let next = self.get_link(at + NEXT);
+                change(self, at)?;
+                at = next;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves one empty bucket, at the end of a buffer of this length.
+    pub(super) fn clear_index(&mut self, end: usize) -> Result<(), Broken> {
+        self.state.index = Index { end, buckets: 1, mask: 0 };
+        self.set_link(self.state.index.link_at(0), END_OF_CHAIN)
+    }
+
+    /// Moves the buckets to the end of a buffer that grows or shrinks.
+    pub(super) fn move_index(&mut self, end: usize) -> Result<(), Broken> {
+        let (from, len) = (self.state.index.start(), LINK_LEN * self.state.index.buckets);
+        bytes::shift(self.buffer.bytes_mut(), from, end - len, len)?;
+        self.state.index.end = end;
+        Ok(())
+    }
+
+    /// Puts a slot at the front of its chain.
+    pub(super) fn link(&mut self, at: usize) -> Result<(), Broken> {
+        let index = &self.state.index;
+        let link = index.link_at(index.bucket_of(self.slot_at(at)?.key()));
+        self.set_link(at + NEXT, self.get_link(link))?;
+        self.set_link(link, at)
+    }
+
+    pub(super) fn unlink(&mut self, at: usize) -> Result<(), Broken> {
+        let slot = self.slot_at(at)?;
+        let link = self.slots().link_to(slot.key(), at).must()?;
+        self.set_link(link, slot.next())
+    }
+
+    /// Moves a slot or a draft, and keeps its chain whole.
+    pub(super) fn relocate(&mut self, from: usize, to: usize, len: usize) -> Result<(), Broken> {
+        if let Some(link) = self.slots().link_to(self.slot_at(from)?.key(), from) {
+            self.set_link(link, to)?;
+        }
+        bytes::shift(self.buffer.bytes_mut(), from, to, len)
+    }
+
+    /// Adds a bucket in the four bytes below the others, which must be free.
+    pub(super) fn add_bucket(&mut self) -> Result<(), Broken> {
+        let index = &mut self.state.index;
+        let new = index.buckets;
+        index.buckets += 1;
+        if new > index.mask {
+            index.mask = 2 * index.mask + 1;
+        }
+        let (link, source) = (index.link_at(new), new & index.mask >> 1);
+        self.set_link(link, END_OF_CHAIN)?;
+        self.rehash(source)
+    }
+
+    pub(super) fn remove_bucket(&mut self) -> Result<(), Broken> {
+        let index = &mut self.state.index;
+        index.buckets -= 1;
+        let last = index.buckets;
+        if last == (index.mask >> 1) + 1 {
+            index.mask >>= 1;
+        }
+        self.rehash(last)
+    }
+
+    /// Puts each slot of a bucket's chain in the bucket that it now belongs to.
+    fn rehash(&mut self, bucket: usize) -> Result<(), Broken> {
+        let link = self.state.index.link_at(bucket);
+        let mut at = self.get_link(link);
+        self.set_link(link, END_OF_CHAIN)?;
+        while at != END_OF_CHAIN {
+            let next = self.get_link(at + NEXT);
+            self.link(at)?;
+            at = next;
+        }
+        Ok(())
+    }
+}
