@@ -3,6 +3,7 @@
 #[cfg(feature = "art")]
 mod art;
 mod banks;
+mod beyond;
 mod budget;
 mod codec;
 mod costs;

@@ -8,8 +8,10 @@ use pocketvox::mesh::Class;
 use pocketvox::neighbourhood::{Kind, Layout, MAX_RADIUS, Neighbourhood, READ_COST};
 use pocketvox::query::{Aabb, ONE, Shape, centre};
 use pocketvox::view::{Frustum, Seen, View};
-use pocketvox::world::{BoxGenerator, Canvas, Generator};
-use pocketvox::{Argument, Block, Cells, Error, Face, Flat, Pos, Region, budget};
+use pocketvox::world::{BoxGenerator, Canvas, Generator, Scratch};
+use pocketvox::{
+    Argument, Block, Cells, Chunk10, Error, Face, Fixed, Flat, Pos, Region, World, budget, save,
+};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -124,6 +126,51 @@ fn a_step_reads_no_more_than_its_budget_and_a_walk_only_what_enters() {
     let body = Aabb::from_f32([0.2, 3.5, 0.2], [0.8, 5.0, 0.8]).unwrap();
     assert!(body.touches(&near.over(&counted), |block| block == ROCK));
     assert_eq!(columns.get(), 0);
+}
+
+#[test]
+fn a_world_tells_it_of_sets_fills_and_loads_and_a_move_of_the_window_costs_nothing() {
+    let window = Region::new([-1, 0, -1], [0, 3, 0]);
+    let mut world = World::<_, _, 10>::with_window(plain(4), Fixed::<4096>::new(), window).unwrap();
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    let sees = |near: &Neighbourhood<'_, Block>, pos| {
+        all_around(near, [0, 9, 0]).iter().any(|(seen, _)| seen.pos == pos)
+    };
+    let mut untouched = [0; 256];
+    save::write(&world, b"", &mut untouched[..], &mut Scratch::new()).unwrap();
+    settle(&mut near, &world, [0; 3]);
+
+    world.set([2, 6, 2], ROCK).unwrap();
+    world.set([-3, 6, 1], SLAB).unwrap();
+    assert_eq!(near.over(&world).get([2, 6, 2]), Some(ROCK));
+    near.step(&world, [0; 3], 0);
+    assert!(sees(&near, [2, 6, 2]) && sees(&near, [-3, 6, 1]));
+
+    world.fill_box(Region::new([-10, 35, -10], [9, 35, 9]), ROCK).unwrap();
+    settle(&mut near, &world, [0; 3]);
+    assert_eq!(near.light([0, 9, 0]), Some(Brightness::default()));
+
+    world.travel([5, 0, 5]).unwrap();
+    assert!(near.step(&world, [0; 3], 1).is_settled && sees(&near, [2, 6, 2]));
+
+    save::load(&mut world, &untouched[..], &mut Scratch::new()).unwrap();
+    settle(&mut near, &world, [0; 3]);
+    assert!(!sees(&near, [2, 6, 2]));
+    assert_eq!(near.light([0, 9, 0]), Some(Brightness { sky: 7, block: 7 }));
+}
+
+#[test]
+fn cells_that_tell_of_no_changes_need_one_line() {
+    let mut chunk = Chunk10::new();
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    settle(&mut near, &chunk, [0; 3]);
+    chunk.set([1, 1, 1], ROCK).unwrap();
+    near.refresh(Region::at([1, 1, 1]));
+    assert_eq!(near.over(&chunk).get([1, 1, 1]), Some(ROCK));
+    settle(&mut near, &chunk, [0; 3]);
+    assert_eq!(all_around(&near, [0; 3]).len(), 3);
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn remeshing_the_marked_chunks_equals_remeshing_everything() {
             Block::nth(random.below(5) as u16),
         );
         match step % 20 {
-            0 => world.move_window(random.pos(2), |_, _| Ok(())),
+            0 => world.travel(random.pos(2)),
             1..8 => world.fill_box(Region::sized(pos, [3; 3]), value),
             _ => world.set(pos, value),
         }

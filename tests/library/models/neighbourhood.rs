@@ -71,9 +71,9 @@ impl Check for Play {
                     let size = [(); 3].map(|()| dice.pick(&[1, 1, 1, 1, 1, 2, 9]));
                     let cells = Region::sized(dice.pos(bounds), size).intersection(bounds);
                     world.fill_box(cells, dice.value()).unwrap();
-                    near.refresh(cells);
                     check_cells(&near, world, cells.with_border(1));
                 }
+                11 if dice.below(4) == 3 => near.refresh(dice.region(bounds)),
                 10 if dice.below(4) == 3 => near.restart(dice.between(-12, 0)).unwrap(),
                 _ => take_a_step(&mut near, world, player, dice.pick(&[1, 0, 9, 40, 300, 9999])),
             }
