@@ -24,6 +24,7 @@ use crate::{metadata, save, sparse};
 pub use self::entropy::entropy;
 pub use self::world::*;
 pub use crate::palette::{MAX_VALUES, bits_per_cell};
+pub use crate::save::journal_sizes::*;
 
 const fn checked(edge: usize) -> Option<Edge> {
     if edge > MAX_EDGE { None } else { Edge::checked(edge as u8) }

@@ -39,6 +39,8 @@ pub enum Argument {
     Distance,
     /// An address range does not suit the sizes of its storage.
     Geometry,
+    /// A `Stream` was given a `std::fs::File`, which it cannot sync.
+    Unsynced,
     /// A journal has no slots, or none of this number.
     Slot,
     /// A block's shape is empty, or leaves its cell.
@@ -76,6 +78,7 @@ impl fmt::Display for Argument {
             Self::Coordinate => "coordinates must lie within i32 cells, the lower corner first",
             Self::Distance => "a distance is at most 32768 cells, and a reach is not negative",
             Self::Geometry => "the range does not suit the storage's read, write and erase sizes",
+            Self::Unsynced => "a Stream cannot sync a std::fs::File, so use save::File",
             Self::Slot => "the journal has no such slot",
             Self::Shape => "a shape lies within 0..=16 on each axis, the lower corner first",
             Self::Range => "a view's range is at most 255 cells",

@@ -110,6 +110,6 @@ fields! {
     Value: "a value is not a valid cell",
     Varint: "a number is too long",
     Position: "a change lies outside its window or chunk",
-    Frame: "the journal is damaged here, and later commits are lost with it",
+    Frame: "the journal is damaged here",
     Range: "the journal was made for another range or number of slots",
 }

@@ -53,18 +53,17 @@ pub enum Error {
         /// The identity of the world's base.
         current: u32,
     },
-    /// The world was edited between two steps of a save or load. Start it again.
+    /// The world was edited between two steps of a transfer. Start it again.
     Edited,
-    /// A reader, writer or save cannot go on: an earlier call on it failed, or another write to the
-    /// banks came between its steps. Start it again.
+    /// A reader or writer cannot go on, since an earlier call on it failed. Start it again.
     Aborted,
-    /// Neither bank holds a good copy.
+    /// The memory holds no save.
     NoSave,
     /// The save memory took a write and did not keep it: it is worn, protected or absent. The last
     /// good save is untouched.
     NotKept,
-    /// The memory holds a save that the journal has not loaded, and saving would replace it. Load
-    /// it, or call `Journal::start_afresh`.
+    /// The memory holds a save that the journal has not loaded into this world, and saving would
+    /// replace it. That includes a card that was swapped. Load it, or call `Journal::start_afresh`.
     NotLoaded,
     /// The call needs a chunk that has left RAM and is only in the world's journal. Move the window
     /// and save through that journal.
@@ -97,11 +96,11 @@ impl fmt::Display for Error {
                 write!(f, "saved chunk ({x}, {y}, {z}) lies outside the world's window")
             }
             Self::WrongBase { saved, current } => {
-                write!(f, "the save belongs to base {saved:08x}, not to {current:08x}")
+                write!(f, "the save belongs to base {saved:#010x}, not to {current:#010x}")
             }
             Self::Edited => f.write_str("the world was edited between two steps"),
-            Self::Aborted => f.write_str("an earlier failure or another write ended this transfer"),
-            Self::NoSave => f.write_str("neither bank holds a good copy"),
+            Self::Aborted => f.write_str("an earlier failure ended this transfer"),
+            Self::NoSave => f.write_str("the memory holds no save"),
             Self::NotKept => f.write_str("the save memory did not keep what was written"),
             Self::NotLoaded => f.write_str("saving would replace a save that was not loaded"),
             Self::Evicted { chunk: [x, y, z] } => {
@@ -231,7 +230,7 @@ impl From<StreamError<StreamError<Error>>> for Error {
 }
 
 impl<E> StreamError<StreamError<E>> {
-    /// Joins the errors of a call that ran on the reader or writer of [`Banks`](crate::save::Banks).
+    /// Joins the errors of a call that ran on the reader of [`Banks`](crate::save::Banks).
     pub fn flatten(self) -> StreamError<E> {
         match self {
             Self::Io(inner) => inner,

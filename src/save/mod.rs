@@ -7,33 +7,26 @@
 //! | To | Use |
 //! |---|---|
 //! | Save to SRAM, flash or a file during play, so that a power cut loses nothing | [`Journal`] |
-//! | Do that with a whole save, while the game is paused | [`Banks`] and [`Saving`] |
 //! | Write or load a save on any stream | [`len`], [`write`](fn@write), [`load`] |
 //! | Read the game's own state without a world | [`inspect`], [`read_state`] |
 //! | Send or store one chunk's changes | [`write_changes`], [`apply_changes`] |
+//! | Read a payload in the format `PVXB` | [`Banks`] |
 //!
 //! ```
-//! use pocketvox::save::{self, Banks, Saving, Sram, Status};
-//! use pocketvox::world::{Scratch, Step};
-//! use pocketvox::{Block, Region, World};
+//! use pocketvox::world::Scratch;
+//! use pocketvox::{Block, Error, Region, World, save};
 //!
-//! let (mut buffer, mut sram, mut scratch) = ([0; 1024], [0; 512], Scratch::new());
+//! let (mut buffer, mut file, mut scratch) = ([0; 1024], [0; 256], Scratch::new());
 //! let mut world = World::<_, _, 8>::over_air(&mut buffer, Region::sized([0; 3], [4; 3]))?;
-//! let mut banks = Banks::new(Sram(&mut sram), 0..512);
-//! assert_eq!(banks.scan()?, Status::Empty);
-//!
 //! world.set([9, 9, 9], Block::of::<1>())?;
-//! let mut saving = Saving::new(&world, b"3 lives");
-//! while saving.step(&mut world, &mut banks, 4, &mut scratch)? == Step::Pending {
-//!     // Draw a frame.
-//! }
+//! save::write(&world, b"3 lives", &mut file[..], &mut scratch)?;
 //!
 //! // After the next start:
 //! world.reset(world.window())?;
-//! save::load(&mut world, banks.reader()?, &mut scratch)?;
+//! save::load(&mut world, &file[..], &mut scratch)?;
 //! assert_eq!(world.get([9, 9, 9]), Some(Block::of::<1>()));
-//! assert_eq!(save::read_state(banks.reader()?, &mut [0; 16])?, b"3 lives");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert_eq!(save::read_state(&file[..], &mut [0; 16])?, b"3 lives");
+//! # Ok::<(), Error>(())
 //! ```
 //!
 //! `docs/saves.md` gives the bytes.
@@ -41,16 +34,21 @@
 mod changes;
 mod chunks;
 mod entry;
+mod journal;
 mod read;
 mod write;
 
 pub use changes::{apply_changes, changes_len, write_changes};
+#[cfg(feature = "embedded-storage-async")]
+pub use journal::AsyncJournal;
+pub(crate) use journal::sizes as journal_sizes;
+pub use journal::{CopyError, Journal, Usage};
 pub use read::{Info, inspect, load, read_state};
 pub use write::{len, write};
 
 use crate::codec::Preamble;
-pub(crate) use crate::storage::banks::range_for;
-pub use crate::storage::banks::{BankReader, BankWriter, Banks, Status};
+pub use crate::storage::banks::{BankReader, Banks, Status};
+pub use crate::storage::log::TableRow;
 #[cfg(feature = "std")]
 pub use crate::storage::memory::File;
 #[cfg(feature = "embedded-storage")]

@@ -37,9 +37,11 @@ pub struct Info {
 /// # Errors
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
-    Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, &mut |_, _, info| Ok(*info))
-    })
+    Input::run(&mut reader, Progress::CHECKSUMMED, inspect_erased)
+}
+
+pub(super) fn inspect_erased(input: &mut Input<'_>) -> Result<Info, Halt> {
+    read_checked(input, &mut |_, _, info| Ok(*info))
 }
 
 /// Reads the game's own state to the start of `buffer`, without a world, and verifies the checksum.
@@ -50,16 +52,18 @@ pub fn read_state<R: Read>(
     mut reader: R,
     buffer: &mut [u8],
 ) -> Result<&[u8], StreamError<R::Error>> {
-    let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| {
-        read_checked(input, &mut |input, _, info| {
-            let needed = info.state_len;
-            let state = buffer
-                .get_mut(..needed)
-                .ok_or_else(|| input.fail(Error::SliceTooShort { needed }))?;
-            input.fill(state).map(|()| needed)
-        })
-    })?;
+    let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| state_erased(input, buffer))?;
     Ok(bytes::part(buffer, 0, len))
+}
+
+/// Returns the state's length.
+pub(super) fn state_erased(input: &mut Input<'_>, buffer: &mut [u8]) -> Result<usize, Halt> {
+    read_checked(input, &mut |input, _, info| {
+        let needed = info.state_len;
+        let state =
+            buffer.get_mut(..needed).ok_or_else(|| input.fail(Error::SliceTooShort { needed }))?;
+        input.fill(state).map(|()| needed)
+    })
 }
 
 /// Replaces the world's changes with those of a save. The window stays where it is, and chunks outside

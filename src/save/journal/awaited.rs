@@ -4,11 +4,12 @@ use core::ops::Range;
 
 use embedded_storage_async::nor_flash::NorFlash;
 
-use super::Book;
+use super::copy::{CopyError, CopyStop, Copying};
 use super::front::names::*;
-use super::front::{Desk, Work, operations};
+use super::front::{Parts, operations};
+use super::{DEFAULT_ROWS, Tie};
 use crate::error::StreamError;
-use crate::storage::log::{Deferred, Port, Site, Stop};
+use crate::storage::log::{Deferred, Device, Port, Site, Stop, TableRow};
 
 /// [`Journal`](super::Journal) on an `embedded-storage-async` flash driver, with the same calls and
 /// the same bytes. Other tasks run while it waits for the flash.
@@ -41,12 +42,12 @@ use crate::storage::log::{Deferred, Port, Site, Stop};
 /// }
 /// ```
 #[derive(Debug)]
-pub struct AsyncJournal<F: NorFlash, const BUFFER: usize> {
+pub struct AsyncJournal<F: NorFlash, const BUFFER: usize, T = [TableRow; DEFAULT_ROWS]> {
     flash: F,
     is_damage: fn(&F::Error) -> bool,
     error: Option<F::Error>,
     device: Deferred<BUFFER>,
-    desk: Desk<PAGE>,
+    parts: Parts<PAGE, T>,
 }
 
 const PAGE: usize = 256;
@@ -59,9 +60,16 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
 
     /// As [`Journal::in_slot`](super::Journal::in_slot).
     pub const fn in_slot(flash: F, range: Range<u32>, slot: u8, slots: u8) -> Self {
+        Self::with_table(flash, range, slot, slots, [TableRow::EMPTY; DEFAULT_ROWS])
+    }
+}
+
+impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUFFER, T> {
+    /// As [`Journal::with_table`](super::Journal::with_table).
+    pub const fn with_table(flash: F, range: Range<u32>, slot: u8, slots: u8, table: T) -> Self {
         const { assert!(BUFFER >= 4 * PAGE, "the buffer must hold at least 1,024 bytes") };
-        let desk = Desk::new(Site::new(range, slot, slots));
-        Self { flash, is_damage: |_| false, error: None, device: Deferred::NEW, desk }
+        let parts = Parts::new(Site::new(range, slot, slots), table);
+        Self { flash, is_damage: |_| false, error: None, device: Deferred::NEW, parts }
     }
 
     /// Names the read errors that mean damage, as [`Ecc`](crate::save::Ecc) does.
@@ -85,25 +93,78 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
     /// # Errors
     /// The driver's.
     pub async fn erase_ahead(&mut self) -> Result<(), StreamError<F::Error>> {
-        let erased = self.run(|book, _, port| match &mut book.tail {
-            Some(tail) if !book.is_busy => tail.erase_ahead(port),
-            _ => Ok(()),
+        let erased = self.run(|tie, port| {
+            // Only the slot of a world that is being saved may be touched.
+            let is_open = tie.token.is_some() && tie.store.is_unchanged(port)?;
+            if is_open { tie.store.erase_ahead(port) } else { Ok(()) }
         });
         erased.await.map_err(|stop| self.report(stop))
     }
 
-    async fn run(
+    /// As [`Journal::copy_to`](super::Journal::copy_to).
+    ///
+    /// # Errors
+    /// As there.
+    pub async fn copy_to<Other: NorFlash, const OTHER_BUFFER: usize>(
         &mut self,
-        mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let geometry = Deferred::<BUFFER>::geometry(&self.flash);
-        self.desk.prepare(&|| (geometry, geometry.write_size))?;
-        self.device.clear();
+        target: &mut AsyncJournal<Other, OTHER_BUFFER, impl AsMut<[TableRow]>>,
+    ) -> Result<(), CopyError<F::Error, Other::Error>> {
+        self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
+        target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;
+        let copying = &mut { Copying::NEW };
         loop {
-            match self.desk.attempt(&mut self.device, &mut job) {
-                Err(Stop::Wait) => {}
-                result => return result,
+            let copied = self.parts.copy_to(
+                &mut self.device,
+                &mut target.parts,
+                &mut target.device,
+                copying,
+            );
+            match copied {
+                Ok(()) => return Ok(()),
+                Err(CopyStop::Source(stop)) => {
+                    self.wait(stop).await.map_err(|stop| CopyError::Source(self.report(stop)))?;
+                }
+                Err(CopyStop::Target(stop)) => {
+                    target
+                        .wait(stop)
+                        .await
+                        .map_err(|stop| CopyError::Target(target.report(stop)))?;
+                }
             }
+        }
+    }
+
+    fn prepare(&mut self) -> Result<(), Stop> {
+        let geometry = Deferred::<BUFFER>::geometry(&self.flash);
+        self.device.clear();
+        self.parts.prepare(&mut self.device, geometry, geometry.write_size)
+    }
+
+    async fn run<R>(
+        &mut self,
+        mut job: impl FnMut(&mut Tie, &mut Port<'_>) -> Result<R, Stop>,
+    ) -> Result<R, Stop> {
+        self.prepare()?;
+        loop {
+            let stop = match self
+                .parts
+                .open(&mut self.device)
+                .and_then(|(tie, mut port)| job(tie, &mut port))
+            {
+                Ok(result) => return Ok(result),
+                Err(stop) => stop,
+            };
+            self.wait(stop).await?;
+        }
+    }
+
+    /// Serves a job that has stopped. `Ok` means that it is to be run again.
+    async fn wait(&mut self, stop: Stop) -> Result<(), Stop> {
+        // Even a refusal can leave frames in the buffer, which the store counts as written.
+        let has_writes = self.device.sync().is_err();
+        if stop == Stop::Wait || has_writes {
+            let was_busy = self.parts.tie.store.is_busy;
+            self.parts.tie.store.is_busy |= has_writes;
             match self.device.serve(&mut self.flash, self.is_damage).await {
                 Ok(damage) => self.error = damage.or(self.error.take()),
                 Err(error) => {
@@ -111,11 +172,13 @@ impl<F: NorFlash, const BUFFER: usize> AsyncJournal<F, BUFFER> {
                     return Err(Stop::Io);
                 }
             }
+            self.parts.tie.store.is_busy = was_busy;
         }
+        if stop == Stop::Wait { Ok(()) } else { Err(stop) }
     }
 
     fn report(&mut self, stop: Stop) -> StreamError<F::Error> {
-        self.desk.report(stop, &mut self.error)
+        self.parts.report(stop, &mut self.error)
     }
 
     operations!(F::Error, [async], [.await]);

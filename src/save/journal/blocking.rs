@@ -2,11 +2,12 @@
 
 use core::ops::Range;
 
-use super::Book;
+use super::copy::{CopyError, CopyStop, Copying};
 use super::front::names::*;
-use super::front::{Desk, Work, operations};
+use super::front::{Parts, operations};
+use super::{DEFAULT_ROWS, Tie};
 use crate::error::StreamError;
-use crate::storage::log::{Direct, Port, Site, Stop};
+use crate::storage::log::{Direct, Port, Site, Stop, TableRow};
 use crate::storage::memory::{Sram, Storage};
 
 /// A save that grows while the world is played, and holds the chunks that have left RAM.
@@ -38,25 +39,26 @@ use crate::storage::memory::{Sram, Storage};
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// Two pages of `PAGE` bytes inside it gather reads and writes into the storage's units. The default
-/// suits every unit up to 256 bytes. `docs/journal.md` is its manual.
+/// Three pages of `PAGE` bytes inside it gather reads and writes into the storage's units. The default
+/// suits every unit up to 256 bytes. `T` is its [table](Self::with_table). `docs/journal.md` is its
+/// manual.
 #[derive(Debug)]
-pub struct Journal<S: Storage, const PAGE: usize = 256> {
+pub struct Journal<S: Storage, const PAGE: usize = 256, T = [TableRow; DEFAULT_ROWS]> {
     device: Direct<S>,
-    desk: Desk<PAGE>,
+    parts: Parts<PAGE, T>,
 }
 
 impl<S: Storage> Journal<S> {
     /// A journal in this range of addresses, which must start on an erase unit. Nothing is read yet.
     ///
-    /// The range decides where the second bank lies, so it must stay the same in every release of
-    /// the game. It may be one that [`Banks`](crate::save::Banks) used: their save is carried over.
+    /// The range decides where the second bank lies, so a save opens only in the range that it was made
+    /// in. It may be one that [`Banks`](crate::save::Banks) used: their save is carried over.
     pub const fn new(storage: S, range: Range<u32>) -> Self {
         Self::in_slot(storage, range, 0, 1)
     }
 
-    /// Number `slot` of `slots` journals that share a range evenly. The number of slots must never
-    /// change either. A save that [`Banks`](crate::save::Banks) left is in slot 0, and the others
+    /// Number `slot` of `slots` journals that share a range evenly. A save opens only with the number
+    /// of slots that it was made with. One that [`Banks`](crate::save::Banks) left is in slot 0, and the others
     /// cannot be written until it has been saved again or deleted.
     ///
     /// ```
@@ -83,17 +85,39 @@ impl<'a> Journal<Sram<&'a mut [u8]>> {
     /// A slot of the first journal in a dump of any memory, whose range and slots need not be known.
     pub fn in_dump(dump: &'a mut [u8], slot: u8) -> Option<Self> {
         let site = Site { slot, ..Site::find(dump)? };
-        Some(Self { device: Direct { storage: Sram(dump), error: None }, desk: Desk::new(site) })
+        Some(Self::at(Sram(dump), site, [TableRow::EMPTY; DEFAULT_ROWS]))
     }
 }
 
 impl<S: Storage, const PAGE: usize> Journal<S, PAGE> {
     /// [`Journal::in_slot`] with a `PAGE` of your own: at least the storage's read and write units.
     pub const fn with_page(storage: S, range: Range<u32>, slot: u8, slots: u8) -> Self {
-        Self {
-            device: Direct { storage, error: None },
-            desk: Desk::new(Site::new(range, slot, slots)),
-        }
+        Self::with_table(storage, range, slot, slots, [TableRow::EMPTY; DEFAULT_ROWS])
+    }
+}
+
+impl<S: Storage, const PAGE: usize, T: AsMut<[TableRow]>> Journal<S, PAGE, T> {
+    /// [`Journal::in_slot`] with a table of your own, of 8 rows or more. The default of 64 rows serves
+    /// 1,536 changed chunks well, and [`budget::journal_table`](crate::budget::journal_table) gives the
+    /// rows for more. A save opens with a table of any size.
+    ///
+    /// ```
+    /// use pocketvox::budget;
+    /// use pocketvox::save::{Journal, Sram, Status, TableRow};
+    ///
+    /// let mut memory = vec![0; 1 << 20];
+    /// let mut table = [TableRow::EMPTY; budget::journal_table(6000)];
+    /// let mut journal: Journal<_, 256, _> =
+    ///     Journal::with_table(Sram(&mut memory[..]), 0..1 << 20, 0, 1, &mut table);
+    /// assert_eq!(journal.scan()?, Status::Empty);
+    /// # Ok::<(), pocketvox::Error>(())
+    /// ```
+    pub const fn with_table(storage: S, range: Range<u32>, slot: u8, slots: u8, table: T) -> Self {
+        Self::at(storage, Site::new(range, slot, slots), table)
+    }
+
+    const fn at(storage: S, site: Site, table: T) -> Self {
+        Self { device: Direct { storage, error: None }, parts: Parts::new(site, table) }
     }
 
     /// The storage.
@@ -111,19 +135,47 @@ impl<S: Storage, const PAGE: usize> Journal<S, PAGE> {
         self.device.storage
     }
 
-    #[inline(always)]
-    fn run(
+    /// Copies the last commit to another journal, such as a larger one, with no need of a world. The
+    /// target must be empty, or have had [`start_afresh`](Self::start_afresh).
+    ///
+    /// The world that this journal was saving can go on in either, with its unsaved changes. Whichever
+    /// saves it first keeps it.
+    ///
+    /// # Errors
+    /// For the source, as [`Self::inspect`], or [`Error::Format`](crate::Error::Format), once, when it
+    /// has met a damaged chunk. For the target, as [`Self::step`].
+    pub fn copy_to<Other: Storage, const OTHER_PAGE: usize>(
         &mut self,
-        mut job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let storage = &self.device.storage;
-        self.desk.prepare(&|| (storage.geometry(), storage.tear_size()))?;
-        self.desk.attempt(&mut self.device, &mut job)
+        target: &mut Journal<Other, OTHER_PAGE, impl AsMut<[TableRow]>>,
+    ) -> Result<(), CopyError<S::Error, Other::Error>> {
+        self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
+        target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;
+        let copying = &mut { Copying::NEW };
+        let copied =
+            self.parts.copy_to(&mut self.device, &mut target.parts, &mut target.device, copying);
+        copied.map_err(|stop| match stop {
+            CopyStop::Source(stop) => CopyError::Source(self.report(stop)),
+            CopyStop::Target(stop) => CopyError::Target(target.report(stop)),
+        })
     }
 
-    #[inline(always)]
+    fn prepare(&mut self) -> Result<(), Stop> {
+        let geometry = self.device.storage.geometry();
+        let tear_size = self.device.storage.tear_size();
+        self.parts.prepare(&mut self.device, geometry, tear_size)
+    }
+
+    fn run<R>(
+        &mut self,
+        mut job: impl FnMut(&mut Tie, &mut Port<'_>) -> Result<R, Stop>,
+    ) -> Result<R, Stop> {
+        self.prepare()?;
+        let (tie, port) = &mut self.parts.open(&mut self.device)?;
+        job(tie, port)
+    }
+
     fn report(&mut self, stop: Stop) -> StreamError<S::Error> {
-        self.desk.report(stop, &mut self.device.error)
+        self.parts.report(stop, &mut self.device.error)
     }
 
     operations!(S::Error, [], []);

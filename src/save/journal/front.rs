@@ -1,123 +1,109 @@
 //! The calls that [`Journal`](super::Journal) and its awaited twin share.
 
-use core::fmt;
-
-use super::Book;
-use super::load::{Loading, Target};
-use super::locate::Batch;
-use super::step::Pass;
-use super::travel::Trip;
-use crate::error::StreamError;
-use crate::storage::log::{Device, Held, Layout, Port, Scan, Site, Stop};
+use super::copy::{CopyStop, Copying, End};
+use super::{LEAST_ROWS, Tie};
+use crate::error::{Error, StreamError};
+use crate::storage::log::{Device, Layout, Port, PortState, Site, Stop, TableRow};
 use crate::storage::memory::{Geometry, Page};
-use crate::world::journaling::Due;
-
-/// What one call is working on. It is kept here, where it outlives a wait and takes no stack.
-pub(super) struct Work {
-    pub(super) scan: Option<Scan>,
-    pub(super) pass: Pass,
-    pub(super) due: Option<Due>,
-    pub(super) loading: Loading,
-    pub(super) target: Option<Target>,
-    pub(super) trip: Trip,
-    pub(super) batch: Batch,
-}
-
-impl fmt::Debug for Work {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Work").finish_non_exhaustive()
-    }
-}
 
 /// All of a journal but its memory.
 #[derive(Debug)]
-pub(super) struct Desk<const PAGE: usize> {
-    pub(super) book: Book,
-    pub(super) work: Work,
+pub(super) struct Parts<const PAGE: usize, T> {
+    pub(super) tie: Tie,
     site: Site,
     layout: Option<Layout>,
-    held: Held,
+    port: PortState,
     input: Page<PAGE>,
-    output: Page<PAGE>,
+    outputs: [Page<PAGE>; 2],
+    table: T,
 }
 
-impl<const PAGE: usize> Desk<PAGE> {
-    pub(super) const fn new(site: Site) -> Self {
+impl<const PAGE: usize, T: AsMut<[TableRow]>> Parts<PAGE, T> {
+    pub(super) const fn new(site: Site, table: T) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
-        let (input, output) = (Page([0; PAGE]), Page([0; PAGE]));
-        let (pass, trip, loading) = (Pass::NONE, Trip::NONE, Loading::Over);
-        let work =
-            Work { scan: None, pass, due: None, loading, target: None, trip, batch: Batch::new() };
-        Self { book: Book::NEW, work, site, layout: None, held: Held::NOTHING, input, output }
+        Self {
+            tie: Tie::NEW,
+            site,
+            layout: None,
+            port: PortState::NEW,
+            input: Page([0; PAGE]),
+            outputs: [Page([0; PAGE]), Page([0; PAGE])],
+            table,
+        }
     }
 
-    /// Comes before a piece of work. `sizes` gives the memory's geometry and its tear size.
-    #[inline(never)]
-    pub(super) fn prepare(&mut self, sizes: &dyn Fn() -> (Geometry, u32)) -> Result<(), Stop> {
+    /// Comes once before a job.
+    pub(super) fn prepare(
+        &mut self,
+        device: &mut dyn Device,
+        geometry: Geometry,
+        tear_size: u32,
+    ) -> Result<(), Stop> {
         if self.layout.is_none() {
-            let (geometry, tear_size) = sizes();
+            if self.table.as_mut().len() < LEAST_ROWS {
+                return Err(self.port.refuse(Error::SliceTooShort { needed: LEAST_ROWS }));
+            }
             let layout = Layout::new(&self.site, geometry, tear_size, PAGE as u32);
-            self.layout = Some(layout.map_err(|argument| self.held.refuse(argument))?);
+            self.layout = Some(layout.map_err(|argument| self.port.refuse(argument))?);
         }
-        self.held.forget();
+        let (tie, mut port) = self.open(device)?;
+        tie.begin_call(&mut port);
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn attempt(
-        &mut self,
-        device: &mut dyn Device,
-        job: &mut impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
-        let Self { book, work, layout: Some(layout), held, input, output, .. } = self else {
-            return Err(Stop::Broken);
+    pub(super) fn open<'a>(
+        &'a mut self,
+        device: &'a mut dyn Device,
+    ) -> Result<(&'a mut Tie, Port<'a>), Stop> {
+        let [first, second] = &mut self.outputs;
+        let port = Port {
+            device,
+            layout: self.layout.as_ref().ok_or(Stop::Broken)?,
+            state: &mut self.port,
+            input: &mut self.input.0,
+            outputs: [&mut first.0, &mut second.0],
+            rows: self.table.as_mut(),
         };
-        job(
-            book,
-            work,
-            &mut Port { device, layout, held, input: &mut input.0, output: &mut output.0 },
-        )
+        Ok((&mut self.tie, port))
     }
 
-    #[cold]
-    #[inline(never)]
+    pub(super) fn copy_to<const OTHER: usize>(
+        &mut self,
+        device: &mut dyn Device,
+        target: &mut Parts<OTHER, impl AsMut<[TableRow]>>,
+        target_device: &mut dyn Device,
+        copying: &mut Copying,
+    ) -> Result<(), CopyStop> {
+        let (tie, port) = &mut self.open(device).map_err(CopyStop::Source)?;
+        let source = &mut End { tie, port };
+        let (tie, port) = &mut target.open(target_device).map_err(CopyStop::Target)?;
+        copying.run(source, &mut End { tie, port })
+    }
+
+    pub(super) fn is_full(&self, stop: Stop) -> bool {
+        stop == Stop::Refused && matches!(self.port.failure, Error::Full { .. })
+    }
+
     pub(super) fn report<E>(&self, stop: Stop, error: &mut Option<E>) -> StreamError<E> {
-        stop.report(&self.held.failure, error.take())
+        stop.report(&self.port.failure, error.take())
     }
 }
 
-/// Declares the calls, in a type that has a `desk`, a `report`, and a `run` which repeats its job
-/// after a wait. Errors stay small until they are reported, to spare the stack.
+/// Declares the calls, in a type that has `parts`, a `report`, and a `run` which repeats its job after
+/// a wait. Errors stay small until they are reported, to spare the stack.
 macro_rules! operations {
     ($error:ty, [$($async:tt)?], [$($await:tt)*]) => {
-        /// Reads the slot and verifies all that it holds. Only the first call reads; the others below
-        /// make it when they must.
+        /// Finds the slot's last commit. Only the first call reads; the others below make it when they
+        /// must. It checks what was saved since the last move between the banks. Older chunks are
+        /// checked when they are read.
         ///
         /// # Errors
         /// The storage's error, or [`Error::Invalid`](crate::Error::Invalid) if the range does not
         /// start on an erase unit, lie inside the storage or hold two units a slot, or if the units
         /// do not suit each other or the page.
         pub $($async)? fn scan(&mut self) -> Result<Status, StreamError<$error>> {
-            let scanned = self.scan_once()$($await)*;
-            scanned.map(|()| self.desk.book.status()).map_err(|stop| self.report(stop))
-        }
-
-        #[inline(never)]
-        $($async)? fn scan_once(&mut self) -> Result<(), Stop> {
-            if self.desk.book.is_current() {
-                return Ok(());
-            }
-            self.desk.work.scan = None;
-            self.run(|book, work, port| book.scan(port, &mut work.scan))$($await)*
-        }
-
-        #[inline(always)]
-        $($async)? fn run_scanned(
-            &mut self,
-            job: impl FnMut(&mut Book, &mut Work, &mut Port<'_>) -> Result<(), Stop>,
-        ) -> Result<(), Stop> {
-            self.scan_once()$($await)*?;
-            self.run(job)$($await)*
+            let scanned = self.run(|tie, port| tie.store.scan(port))$($await)*;
+            scanned.map(|()| self.parts.tie.store.status()).map_err(|stop| self.report(stop))
         }
 
         /// What the last commit says about itself. Its `len` is the bytes in use in its bank.
@@ -126,9 +112,16 @@ macro_rules! operations {
         /// As [`Self::scan`]; [`Error::NoSave`](crate::Error::NoSave) if the slot is empty, and
         /// [`Error::Format`](crate::Error::Format) if it is damaged.
         pub $($async)? fn inspect(&mut self) -> Result<Info, StreamError<$error>> {
-            let mut info = None;
-            let read = self.run_scanned(|book, _, port| book.inspect(port).map(|found| info = Some(found)));
-            read$($await)*.and_then(|()| Ok(info.must()?)).map_err(|stop| self.report(stop))
+            self.run(|tie, port| tie.inspect(port))$($await)*.map_err(|stop| self.report(stop))
+        }
+
+        /// How full the slot is. It reads nothing once the slot has been scanned, so a game can watch
+        /// it and warn the player well before a step gives [`Error::Full`](crate::Error::Full).
+        ///
+        /// # Errors
+        /// As [`Self::scan`].
+        pub $($async)? fn usage(&mut self) -> Result<Usage, StreamError<$error>> {
+            self.run(|tie, port| tie.usage(port))$($await)*.map_err(|stop| self.report(stop))
         }
 
         /// Reads the game's state as of the last commit to the start of `buffer`, without a world.
@@ -139,20 +132,21 @@ macro_rules! operations {
             &mut self,
             buffer: &'b mut [u8],
         ) -> Result<&'b [u8], StreamError<$error>> {
-            let mut len = 0;
-            let read = self.run_scanned(|book, _, port| book.read_state(port, buffer).map(|read| len = read));
-            read$($await)*.and_then(|()| Ok(buffer.get(..len).must()?)).map_err(|stop| self.report(stop))
+            let read = self.run(|tie, port| tie.read_state(port, buffer))$($await)*;
+            read.and_then(|len| Ok(buffer.get(..len).must()?)).map_err(|stop| self.report(stop))
         }
 
         /// Replaces the world's changes with those of the last commit, and lets steps add to it. The
-        /// window stays where it is; chunks outside it take 16 bytes each until it reaches them. If
-        /// the slot is [`Status::Empty`], the world is left alone.
+        /// window stays where it is, and chunks outside it stay in the journal until it reaches them.
+        ///
+        /// If the slot is [`Status::Empty`], a world that came from a save or went to one is cleared.
+        /// One that the game has only just built is left alone.
         ///
         /// # Errors
         /// As [`Self::scan`]; [`Error::Format`](crate::Error::Format), also for
         /// [`Status::Damaged`]; [`Error::WrongBase`](crate::Error::WrongBase); or
-        /// [`Error::Full`](crate::Error::Full). Each leaves the world as its base, and the save safe
-        /// from being replaced.
+        /// [`Error::Full`](crate::Error::Full). Each leaves the world as its base with its window
+        /// where it was, and the save safe from being replaced.
         pub $($async)? fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
@@ -161,8 +155,8 @@ macro_rules! operations {
             self.load_with(world, scratch, false)$($await)*
         }
 
-        /// [`Self::load`] for a game whose window moves: it first puts the window where it was at the last
-        /// commit. There, a save always fits the buffer that it was made from.
+        /// [`Self::load`] for a game whose window moves: it first puts the window where it was at the
+        /// last commit. There, a save always fits the buffer that it was made from.
         ///
         /// # Errors
         /// As [`Self::load`].
@@ -174,56 +168,82 @@ macro_rules! operations {
             self.load_with(world, scratch, true)$($await)*
         }
 
-        #[inline(always)]
         $($async)? fn load_with<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
             scratch: &mut Scratch<A::Voxel, EDGE>,
             resumes: bool,
         ) -> Result<Status, StreamError<$error>> {
-            self.desk.work.loading = Loading::Beginning { resumes };
-            let loaded = self.run_scanned(|book, work, port| book.load(port, &mut Followed::of(world, scratch), work));
-            let Err(stop) = loaded$($await)* else { return Ok(self.desk.book.status()) };
-            world.engine().clear();
+            let here = world.window().min;
+            let mut load = Load::new(resumes);
+            let loaded = self.run(|tie, port| tie.load(port, &mut Chunks::of(world, scratch), &mut load));
+            let Err(stop) = loaded$($await)* else { return Ok(self.parts.tie.store.status()) };
+            self.parts.tie.clear(&mut Chunks::of(world, scratch), here)?;
             Err(self.report(stop))
         }
 
-        /// Gives up what lies behind the damage in a [`Status::Damaged`] slot, so that the last good
-        /// commit before it loads. Returns the new status, which is `Empty` if there is none. Nothing
-        /// is written until the next step.
+        /// Accepts the loss of what is damaged in a [`Status::Damaged`] slot, so that the rest loads. A
+        /// damaged chunk or state is as it was at an earlier commit, or is gone. Returns the new status,
+        /// which stays `Damaged` for a save of another range or version. Nothing is written until the
+        /// next step.
         ///
         /// # Errors
         /// As [`Self::scan`].
         pub $($async)? fn salvage(&mut self) -> Result<Status, StreamError<$error>> {
             self.scan()$($await)*?;
-            self.desk.book.salvage();
-            Ok(self.desk.book.status())
+            self.parts.tie.store.salvage();
+            Ok(self.parts.tie.store.status())
         }
 
-        /// Lets steps replace a save that was not loaded, as for a new game. That save stays until
-        /// the new one's first commit.
+        /// Lets steps replace whatever the slot holds, as for a new game. That save stays until the new
+        /// one's first commit, unless the slot cannot be read: then it is first wiped.
         pub const fn start_afresh(&mut self) {
-            self.desk.book.is_open = true;
+            self.parts.tie.may_replace = true;
         }
 
-        /// Empties the slot. A power cut leaves the last commit or nothing. A world that has evicted
-        /// chunks to this journal loses them, and must be reset.
+        /// Sets the least number of steps from one commit to the next. The default is 300, or 0 on a
+        /// memory with an erase unit of one byte, which does not wear. [`Self::save`] never waits.
+        pub const fn set_commit_spacing(&mut self, steps: u16) {
+            self.parts.tie.pace.spacing = Some(steps);
+            self.parts.tie.pace.rest = 0;
+        }
+
+        /// Empties the slot. A power cut leaves the last commit or nothing. A slot that cannot be read
+        /// is wiped instead, with no reading. A world that has evicted chunks to this journal loses
+        /// them, and must be reset.
         ///
         /// # Errors
         /// As [`Self::scan`], or [`Error::NotKept`](crate::Error::NotKept).
         pub $($async)? fn delete(&mut self) -> Result<(), StreamError<$error>> {
-            self.desk.work.pass.begin(usize::MAX);
-            let deleted = self.run_scanned(|book, work, port| book.delete(port, &mut work.pass));
-            deleted$($await)*.map_err(|stop| self.report(stop))
+            self.scan_or_wipe()$($await)*.map_err(|stop| self.report(stop))?;
+            let mut stage = Deletion::Beginning;
+            self.run(|tie, port| tie.delete(port, &mut stage))$($await)*.map_err(|stop| self.report(stop))
+        }
+
+        /// For a slot that the game has given up. One failed read is no reason to wipe it, but two are.
+        $($async)? fn scan_or_wipe(&mut self) -> Result<(), Stop> {
+            for _ in 0..2 {
+                match self.run(|tie, port| tie.refresh(port))$($await)* {
+                    Err(Stop::Io | Stop::Unreadable) => {}
+                    scanned => return scanned,
+                }
+            }
+            let begun = self.run(|tie, port| {
+                tie.begin_wipe(port);
+                Ok(())
+            });
+            begun$($await)*
         }
 
         /// Appends about `budget` bytes of what has changed, erases at most once, and reads the bytes
-        /// back. When no change is left, it commits them with the game's `state`. Call it each frame:
-        /// with nothing new in the world or the state, it only hashes the state.
+        /// back. When no change is left, it commits them with the game's `state`. Call it each frame.
+        /// On a memory that wears, commits are [spaced out](Self::set_commit_spacing), and the steps
+        /// between them give [`Step::Pending`].
         ///
         /// [`Step::Done`] means that the world and the state load as they are now. The world may be
-        /// edited and moved between steps. After a [`reset`](World::reset) or a whole load, or given
-        /// another world, the next commit replaces everything.
+        /// edited and moved between steps. After a [`reset`](World::reset), a
+        /// [`reset_over`](World::reset_over) or a whole load, or given a new world over the same base,
+        /// the next commit replaces everything.
         ///
         /// A step keeps to its budget if that covers a commit and the entries of one chunk more than the
         /// game changes between two steps. If chunks change faster than that, steps exceed the budget
@@ -231,11 +251,12 @@ macro_rules! operations {
         ///
         /// # Errors
         /// As [`Self::scan`]; [`Error::NotLoaded`](crate::Error::NotLoaded);
+        /// [`Error::WrongBase`](crate::Error::WrongBase) for another world over another base;
         /// [`Error::Full`](crate::Error::Full) with the least range that it would take;
         /// [`Error::NotKept`](crate::Error::NotKept); [`Error::Evicted`](crate::Error::Evicted) for
-        /// a world that depends on another journal; or [`Error::Format`](crate::Error::Format) if an
-        /// evicted chunk has been damaged. The last commit stays, and so do the changes: later steps
-        /// try again in the other bank.
+        /// a world that depends on another journal; or [`Error::Format`](crate::Error::Format), once,
+        /// when it has met a damaged chunk. The last commit stays, and so do the changes: later steps
+        /// try again.
         pub $($async)? fn step<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
@@ -243,27 +264,28 @@ macro_rules! operations {
             budget: usize,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<Step, StreamError<$error>> {
-            let stepped = self.take_step(world, state, budget, scratch);
-            stepped$($await)*.map_err(|stop| self.report(stop))
+            let mut pass = Pass::new(budget);
+            self.take_step(world, state, scratch, &mut pass)$($await)*.map_err(|stop| self.report(stop))?;
+            pass.damage.map_or(Ok(pass.outcome), |address| Err(damage_at(address).into()))
         }
 
-        #[inline(never)]
         $($async)? fn take_step<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
             state: &[u8],
-            budget: usize,
             scratch: &mut Scratch<A::Voxel, EDGE>,
-        ) -> Result<Step, Stop> {
-            self.desk.work.pass.begin(budget);
-            let stepped = self.run_scanned(|book, work, port| book.step(port, &mut Followed::of(world, scratch), state, work));
-            stepped$($await)*.map(|()| self.desk.work.pass.outcome)
+            pass: &mut Pass,
+        ) -> Result<(), Stop> {
+            if self.parts.tie.may_replace && self.parts.tie.token.is_none() {
+                self.scan_or_wipe()$($await)*?;
+            }
+            self.run(|tie, port| tie.step(port, &mut Chunks::of(world, scratch), state, pass))$($await)*
         }
 
-        /// Takes steps until all is saved, as before the power goes off.
+        /// Commits now, however long that takes, as before the power goes off.
         ///
         /// # Errors
-        /// As [`Self::step`].
+        /// As [`Self::step`]. It tells of a damaged chunk only once it has committed all the others.
         pub $($async)? fn save<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
@@ -271,36 +293,43 @@ macro_rules! operations {
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
             let mut may_retry = true;
+            let mut damage = None;
             loop {
-                match self.take_step(world, state, usize::MAX, scratch)$($await)* {
-                    Ok(Step::Pending) => {}
-                    // Earlier steps may have stored or counted a chunk several times.
-                    Err(_) if self.desk.book.is_too_large() && core::mem::take(&mut may_retry) => {}
-                    saved => return saved.map(drop).map_err(|stop| self.report(stop)),
+                let mut pass = Pass::urgent();
+                let stepped = self.take_step(world, state, scratch, &mut pass)$($await)*;
+                damage = damage.or(pass.damage);
+                match stepped {
+                    Ok(()) if pass.outcome == Step::Pending => {}
+                    Ok(()) => return damage.map_or(Ok(()), |address| Err(damage_at(address).into())),
+                    // Earlier steps may have counted a chunk that has changed since.
+                    Err(stop) if may_retry && self.parts.is_full(stop) => may_retry = false,
+                    Err(stop) => return Err(self.report(stop)),
                 }
             }
         }
 
-        /// [`World::travel`], which also reads back the chunks that the window reaches, and lets
-        /// committed ones outside it leave RAM when that runs short. It writes nothing.
+        /// [`World::travel`], which also reads back the chunks that the window reaches. From now on,
+        /// committed chunks outside the window leave RAM when that runs short. It writes nothing.
         ///
         /// # Errors
-        /// As [`World::travel`], the storage's error, or [`Error::Format`](crate::Error::Format) if a
-        /// chunk has been damaged. The window and all cells then stay as they were. After
+        /// As [`World::travel`]; the storage's error; [`Error::NotLoaded`](crate::Error::NotLoaded) if
+        /// the slot has been changed by someone else; or [`Error::Format`](crate::Error::Format), once,
+        /// when it has met a damaged chunk. The window and its cells then stay as they were. After
         /// [`Error::Full`](crate::Error::Full), a [`save`](Self::save) lets more chunks leave.
+        ///
+        /// Where the buffer cannot hold both windows, the old one is dropped first and read again after
+        /// a failure. If that fails too, edits give [`Error::Evicted`](crate::Error::Evicted) until a
+        /// later call succeeds.
         pub $($async)? fn travel<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
             min_chunk: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<(), StreamError<$error>> {
-            self.desk.work.trip.begin(&min_chunk);
-            let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
-            moved$($await)*.map_err(|stop| self.report(stop))
+            self.go(world, min_chunk, scratch)$($await)*.map(drop)
         }
 
-        /// [`World::follow`], by way of [`Self::travel`]. Call it every frame: it also makes room when
-        /// the buffer runs short while the window stands still.
+        /// [`World::follow`], by way of [`Self::travel`]. Call it every frame.
         ///
         /// # Errors
         /// As [`Self::travel`].
@@ -310,9 +339,26 @@ macro_rules! operations {
             pos: Pos,
             scratch: &mut Scratch<A::Voxel, EDGE>,
         ) -> Result<bool, StreamError<$error>> {
-            self.desk.work.trip.begin(&world.following(pos));
-            let moved = self.run(|book, work, port| book.travel(port, &mut Followed::of(world, scratch), work));
-            moved$($await)*.map(|()| self.desk.work.trip.has_moved).map_err(|stop| self.report(stop))
+            self.go(world, world.following(pos), scratch)$($await)*
+        }
+
+        /// Moves the window, and says whether it is elsewhere now.
+        $($async)? fn go<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
+            &mut self,
+            world: &mut World<A, B, EDGE>,
+            min: Pos,
+            scratch: &mut Scratch<A::Voxel, EDGE>,
+        ) -> Result<bool, StreamError<$error>> {
+            let here = world.window().min;
+            let mut trip = Trip::to(min);
+            let moved = self.run(|tie, port| tie.travel(port, &mut Chunks::of(world, scratch), &mut trip));
+            let Err(stop) = moved$($await)* else { return Ok(min != here) };
+            let error = self.report(stop);
+            // The way back does nothing unless the old window was dropped. The first error is the news.
+            trip = Trip::to(here);
+            let back = self.run(|tie, port| tie.travel(port, &mut Chunks::of(world, scratch), &mut trip));
+            let _ = back$($await)*;
+            Err(error)
         }
     };
 }
@@ -321,12 +367,16 @@ pub(super) use operations;
 
 /// What [`operations`] names.
 pub(super) mod names {
-    pub(in super::super) use super::super::followed::Followed;
-    pub(in super::super) use super::super::load::Loading;
+    pub(in super::super) use super::super::fetch::damage_at;
+    pub(in super::super) use super::super::load::Load;
+    pub(in super::super) use super::super::slot::{Deletion, Usage};
+    pub(in super::super) use super::super::step::Pass;
+    pub(in super::super) use super::super::travel::Trip;
     pub(crate) use crate::buffer::Buffer;
     pub(crate) use crate::error::Invariant;
     pub(crate) use crate::grid::Pos;
     pub(crate) use crate::save::Info;
+    pub(in super::super) use crate::save::chunks::Chunks;
     pub(crate) use crate::storage::banks::Status;
     pub(crate) use crate::world::{Base, Scratch, Step, World};
 }

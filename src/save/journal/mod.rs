@@ -1,185 +1,131 @@
-//! The journal: a world's changes, appended to a log while the world is played.
+//! The journal: a world joined to a store that outlasts power cuts.
 //!
-//! ```text
-//! entry: | chunk x, y, z | the chunk's entry, as in a whole save |
-//! state: | the window's lowest chunk and size | the game's state |, or nothing for a deletion
-//! ```
-//!
-//! - A chunk's last entry before the last commit is what it holds.
+//! - A chunk's entry is the value of the key that is its position.
 //! - A commit is begun and finished in one step, when no chunk is due. So it is one instant.
-//! - A chunk outside the window gets an address only once that entry is committed.
+//! - A chunk leaves RAM only once it is committed, and is read back when the window comes to it.
 //!
-//! [`Book`] is all that the journal knows. Its work is written once, over a [`Port`], and
-//! `front.rs` wraps it for memories that block and for those that are awaited.
+//! The work is written once, as methods of [`Tie`] that can be called again after a wait. `front.rs`
+//! wraps them for memories that block and for those that are awaited.
 
 #[cfg(feature = "embedded-storage-async")]
 mod awaited;
 mod blocking;
-mod followed;
-mod frames;
+mod copy;
+mod fetch;
 mod front;
 mod load;
-mod locate;
 pub(crate) mod sizes;
+mod slot;
 mod step;
-mod stubs;
 mod travel;
+
+use core::num::NonZeroU32;
 
 #[cfg(feature = "embedded-storage-async")]
 pub use awaited::AsyncJournal;
 pub use blocking::Journal;
+pub use copy::CopyError;
+pub use slot::Usage;
 
-use self::locate::{Filter, Repointing};
-use crate::error::{Error, Invariant};
+use self::step::Pace;
+use super::chunks::Chunks;
+use crate::error::Error;
 use crate::storage::banks::Status;
-use crate::storage::log::{Commit, Contents, Frame, Hash, Port, Scan, Stop, Tail};
-use crate::world::journaling::Marking;
+use crate::storage::log::{Hash, Label, Port, Stop, Store};
 
-/// What the journal knows of its slot, and how far it has got.
+/// The rows of a journal's table, unless the game gives its own.
+const DEFAULT_ROWS: usize = 64;
+const LEAST_ROWS: usize = 8;
+
+/// A store, and what joins it to one world.
 #[derive(Debug)]
-struct Book {
-    contents: Contents,
-    is_scanned: bool,
-    /// Whether the save that the slot holds was loaded, or may be replaced.
-    is_open: bool,
-    /// Whether a step has begun and not ended well. Its frames cannot be relied on then.
-    is_busy: bool,
-    /// What the world that it follows was last stamped with, or 0.
-    token: u32,
-    draft: Draft,
-    tail: Option<Tail>,
-    /// A state whose seal is being written. After an error, that seal may or may not be there.
-    sealing: Option<Frame>,
-    /// Of the game's state in the last commit.
-    state_hash: Hash,
-    /// The chunks that were due when the last step began, if it did not commit.
-    backlog: usize,
-    /// The entries that a step takes whatever its budget. It grows while steps do not gain on the edits.
-    pace: u32,
-    /// Whether the last step ended because its budget was spent.
-    ran_out: bool,
-    /// The chunks that are not as in the last commit although they may not be due.
-    taken: Filter,
-    /// A move has yet to make all chunks due.
-    marking: Option<Marking>,
-    /// The index in the window from which a move takes its next chunk.
-    turn: usize,
-    /// Whether more chunks may have come to be committed outside the window.
-    may_locate: bool,
-    /// Some chunks still have addresses in the bank before the last move.
-    repointing: Option<Repointing>,
+struct Tie {
+    store: Store,
+    /// What the world bears that the store describes, but for its chunks that are due. Without such a
+    /// world, nothing is written over a save.
+    token: Option<NonZeroU32>,
+    /// Whether the game has agreed to lose what the slot holds.
+    may_replace: bool,
+    /// Whether the last commit is of a world that has been reset since, or of another.
+    is_replacing: bool,
+    /// Whether the last copy or move of the window was refused to tell of damage.
+    has_told_of_damage: bool,
+    pace: Pace,
 }
 
-/// What has been done towards the next commit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Draft {
-    Nothing,
-    /// Entries follow the last commit.
-    Appending,
-    /// All chunks are going to the spare bank.
-    Moving,
-    /// All chunks are being measured, which has come to this many bytes.
-    Measuring(u32),
-    /// It failed, so all chunks must go to the spare bank.
-    Lost,
-    /// They did not fit there. They are measured before the next try, which would wear the memory.
-    TooLarge,
-}
-
-impl Book {
+impl Tie {
     const NEW: Self = Self {
-        contents: Contents::NOTHING,
-        is_scanned: false,
-        is_open: false,
-        is_busy: false,
-        token: 0,
-        draft: Draft::Nothing,
-        tail: None,
-        sealing: None,
-        state_hash: Hash::NEW,
-        backlog: usize::MAX,
-        pace: 1,
-        ran_out: false,
-        taken: Filter::EMPTY,
-        marking: None,
-        turn: 0,
-        may_locate: false,
-        repointing: None,
+        store: Store::NEW,
+        token: None,
+        may_replace: false,
+        is_replacing: false,
+        has_told_of_damage: false,
+        pace: Pace::NEW,
     };
 
-    const fn is_too_large(&self) -> bool {
-        matches!(self.draft, Draft::TooLarge)
+    /// Comes once before each call.
+    fn begin_call(&mut self, port: &mut Port<'_>) {
+        if self.store.begin_call(port) {
+            // Each try erases, so the next does not come at once.
+            self.pace.begin_rest(port.layout);
+        }
+        if !self.store.is_scanned() {
+            self.token = None;
+        }
     }
 
-    /// Whether the contents are what the memory holds.
-    const fn is_current(&self) -> bool {
-        self.is_scanned && self.sealing.is_none()
-    }
-
-    /// Goes on with a scan that began as `None`.
-    fn scan(&mut self, port: &mut Port<'_>, scan: &mut Option<Scan>) -> Result<(), Stop> {
-        if self.is_scanned {
-            return self.settle_seal(port);
+    /// Scans the slot, and does so again if someone else has changed it.
+    fn refresh(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        self.store.scan(port)?;
+        if !self.store.is_unchanged(port)? {
+            self.token = None;
+            self.store.forget(port);
+            self.store.scan(port)?;
         }
-        if scan.is_none() {
-            self.contents = Contents::NOTHING;
-        }
-        scan.get_or_insert(Scan::START).run(port, &mut self.contents)?;
-        self.is_scanned = true;
         Ok(())
     }
 
-    /// Finds out whether a step that failed made its commit. Erasing a bank with such a commit would
-    /// look like damage after a power cut.
-    #[inline(never)]
-    fn settle_seal(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let (state, last) = (self.sealing.must()?, self.contents.commit.map(|commit| commit.bank));
-        let tail = self.tail.as_mut().must()?;
-        if tail.confirm(port, &state, &mut self.contents)?
-            && let Some(old) = last.filter(|last| last.side != tail.bank.side)
-        {
-            self.repointing = Some(Repointing { old, next: state.previous });
-        }
-        self.sealing = None;
-        Ok(())
+    fn begin_wipe(&mut self, port: &mut Port<'_>) {
+        self.token = None;
+        self.store.begin_wipe(port);
     }
 
-    /// The last commit, unless it is a deletion.
-    fn commit(&self) -> Option<&Commit> {
-        self.contents.commit.as_ref().filter(|commit| commit.state.payload_len != 0)
+    /// Refuses a slot that someone else has changed.
+    fn check_unchanged(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        if self.store.is_unchanged(port)? { Ok(()) } else { Err(port.refuse(Error::NotLoaded)) }
     }
 
-    fn status(&self) -> Status {
-        match self.commit().is_some() || self.contents.whole.is_some() {
-            _ if self.contents.flaw.is_some() => Status::Damaged,
-            true if self.contents.was_cut => Status::Recovered,
-            true => Status::Good,
-            false => Status::Empty,
-        }
+    /// The address of damage that a call has met and should be refused for. No two calls in a row are,
+    /// so the game hears of it and then gets on.
+    fn damage_to_tell(&mut self) -> Option<u32> {
+        let damage = self.store.index.untold_damage.take_if(|_| !self.has_told_of_damage);
+        self.has_told_of_damage = damage.is_some();
+        damage
     }
 
-    /// Refuses a slot that has nothing to read.
-    fn check_readable(&self, port: &mut Port<'_>) -> Result<(), Stop> {
-        match (self.contents.flaw, self.status()) {
-            (Some((field, found, address)), _) => Err(port.reject(field, found, address)),
-            (_, Status::Empty) => Err(port.refuse(Error::NoSave)),
-            _ => Ok(()),
-        }
+    fn follows(&self, world: &mut Chunks<'_>) -> bool {
+        self.token.is_some() && self.token == world.link().token
     }
 
-    fn salvage(&mut self) {
-        if self.contents.flaw.take().is_some() {
-            // The damage would be found again, unless the next step moves away from it.
-            (self.contents.was_cut, self.draft) = (true, Draft::Lost);
-        }
+    /// Gives the world a token that no other world or journal is likely to have, and returns it.
+    fn stamp(&self, world: &mut Chunks<'_>) -> Option<NonZeroU32> {
+        let link = world.link();
+        // Two journals can have the same history, but not the same place in RAM.
+        let place = core::ptr::from_ref(self).addr() as u32;
+        let [own, borne] = [self.token, link.token].map(|token| token.map_or(0, NonZeroU32::get));
+        link.token =
+            NonZeroU32::new(Hash::of_words(&[own, borne, place, self.store.fingerprint()]) | 1);
+        link.token
     }
 
-    /// Gives up the frames since the last commit.
-    fn lose_draft(&mut self) {
-        (self.tail, self.marking, self.turn) = (None, None, 0);
-        self.draft = match self.draft {
-            Draft::TooLarge | Draft::Measuring(_) => Draft::TooLarge,
-            _ => Draft::Lost,
-        };
+    /// Whether the slot may be written by one who has not loaded it.
+    fn is_free(&self) -> bool {
+        !self.store.contents.is_occupied
+            && (self.may_replace || self.store.status() == Status::Empty)
     }
+}
+
+/// The identity of the base that a label names.
+const fn identity(&[_cell_bytes, _edge, identity @ ..]: &Label) -> u32 {
+    u32::from_le_bytes(identity)
 }

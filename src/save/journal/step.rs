@@ -1,460 +1,395 @@
-//! One step of saving: entries for the chunks that are due, and a commit once there are none.
+//! One step of saving: entries for the chunks that are due, a commit once there are none, and then a
+//! share of any move between the banks.
 
-use super::followed::Followed;
-use super::frames::{Position, window_positions};
-use super::front::Work;
-use super::locate::{Filter, Repointing};
-use super::{Book, Draft};
+use super::{Tie, identity};
 use crate::codec::stream::{Halt, Output};
-use crate::error::{Argument, Error, Invariant};
+use crate::error::{Error, Invariant};
 use crate::grid::Pos;
-use crate::save::entry::{At, Entry, Version};
-use crate::storage::banks::Status;
-use crate::storage::log::{
-    FRAME_OVERHEAD, Frame, FrameCheck, HEAD_LEN, Hash, Kind, Port, Room, Stop, Tail,
-};
-use crate::world::journaling::Due;
-use crate::world::{ANNEX, Step};
+use crate::save::chunks::Chunks;
+use crate::storage::log::{Allowance, Heading, Layout, Moved, Port, Room, SEAL_LEN, Stop, Store};
+use crate::world::Step;
 
-/// What marking one chunk counts for in a step's budget, and how many any step marks.
-const MARK_COST: u32 = 8;
-const LEAST_MARKS: u32 = 16;
+/// The steps from one commit to the next on a memory that wears: five seconds, at 60 frames a second.
+const DEFAULT_SPACING: u16 = 300;
 
-/// The frame of one changed cell. A step does not look for an entry with less than this left.
-const LEAST_ENTRY_LEN: u32 = FRAME_OVERHEAD + 7;
+/// Steps with nothing to write look this seldom whether the memory is still the same.
+const IDLE_STEPS_FOR_A_LOOK: u8 = 60;
+
+/// A step that has written nothing else gives a move this many bytes, whatever its budget.
+const LEAST_MOVE_LEN: u32 = 64;
+
+/// How often steps commit, and how much they must write to keep up with the game.
+#[derive(Debug)]
+pub(super) struct Pace {
+    /// The game's choice, if it has made one.
+    pub(super) spacing: Option<u16>,
+    /// The steps until the next commit may be begun.
+    pub(super) rest: u16,
+    idle_steps: u8,
+    /// The chunks that were due when the last step began, if it ran out of budget.
+    backlog: Option<usize>,
+    /// The entries that a step takes whatever its budget. It doubles while steps do not gain.
+    least_entries: u32,
+}
+
+impl Pace {
+    pub(super) const NEW: Self =
+        Self { spacing: None, rest: 0, idle_steps: 0, backlog: None, least_entries: 1 };
+
+    pub(super) fn begin_rest(&mut self, layout: &Layout) {
+        let default = if layout.erases_freely { 0 } else { DEFAULT_SPACING };
+        *self = Self { spacing: self.spacing, rest: self.spacing.unwrap_or(default), ..Self::NEW };
+    }
+}
 
 /// How far a step has got.
 pub(super) struct Pass {
-    /// The bytes that it may still write.
-    pub(super) budget: u32,
-    may_erase: bool,
-    entries: u32,
     stage: Stage,
+    budget: u32,
+    allowance: Allowance,
+    /// Whether the game waits for the commit.
+    is_urgent: bool,
+    may_append: bool,
+    /// The entries that it may still write beyond its budget. A commit counts as one.
+    owed: u32,
+    due_at_start: usize,
+    /// The chunk that it is about to write.
+    chunk: Option<Pos>,
+    /// Whether the game's state is that of the last commit, once they have been compared.
+    is_state_saved: Option<bool>,
     pub(super) outcome: Step,
+    /// The address of damage that it has met.
+    pub(super) damage: Option<u32>,
 }
 
+#[derive(Clone, Copy)]
 enum Stage {
-    Beginning,
-    /// The step goes to chunks that have addresses in the old bank.
-    Repointing,
-    /// All chunks must go to the spare bank.
-    Restarting,
-    Marking,
+    Counting,
+    Deciding,
     Appending,
-    /// The first chunk that is due is a stub, and its entry is being copied.
-    Copying(FrameCheck),
-    /// Its entry is written or measured.
-    Taking,
-    /// The step is over but for reading back.
-    Pausing,
-    Checking(Frame),
-    Sealing(Frame),
+    Sealing,
+    /// What was appended is read back before a move can copy it.
+    Checking,
+    Moving,
+    Ending,
     Over,
 }
 
 impl Pass {
-    pub(super) const NONE: Self = Self {
-        budget: 0,
-        may_erase: true,
-        entries: 0,
-        stage: Stage::Beginning,
-        outcome: Step::Pending,
-    };
+    pub(super) fn new(budget: usize) -> Self {
+        let budget = u32::try_from(budget).unwrap_or(u32::MAX).max(1);
+        Self {
+            stage: Stage::Counting,
+            budget,
+            allowance: Allowance { bytes: budget, may_erase: true },
+            is_urgent: false,
+            may_append: false,
+            owed: 0,
+            due_at_start: 0,
+            chunk: None,
+            is_state_saved: None,
+            outcome: Step::Pending,
+            damage: None,
+        }
+    }
 
-    #[inline(never)]
-    pub(super) fn begin(&mut self, budget: usize) {
-        *self = Self { budget: u32::try_from(budget).unwrap_or(u32::MAX).max(1), ..Self::NONE };
+    pub(super) fn urgent() -> Self {
+        Self { is_urgent: true, ..Self::new(usize::MAX) }
     }
 }
 
-impl Book {
-    const fn affords(&self, pass: &Pass, entry_len: u32) -> bool {
-        entry_len <= pass.budget || pass.entries < self.pace
-    }
-
-    const fn run_out(&mut self, pass: &mut Pass) {
-        (self.ran_out, pass.stage) = (true, Stage::Pausing);
-    }
-
-    /// Whether this is the world that the log describes, but for the chunks that are due.
-    pub(super) fn follows(&self, world: &Followed<'_>) -> bool {
-        self.token != 0 && self.token == world.engine.state().token()
-    }
-
-    /// Gives the world a token that no other world or journal is likely to have.
-    pub(super) fn stamp(&mut self, world: &mut Followed<'_>, words: [u32; 2]) {
-        let mut hash = Hash(self.token);
-        hash.update(words.map(u32::to_le_bytes).as_flattened());
-        self.token = hash.0.max(1);
-        world.engine.set_token(self.token);
-    }
-
-    #[inline(never)]
+impl Tie {
     pub(super) fn step(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        state: &[u8],
-        Work { pass, due, batch, .. }: &mut Work,
-    ) -> Result<(), Stop> {
-        loop {
-            match pass.stage {
-                Stage::Beginning => self.begin(port, world, state, pass)?,
-                Stage::Repointing => {
-                    self.repoint(port, world, batch, &mut pass.budget)?;
-                    pass.stage = Stage::Over;
-                }
-                Stage::Appending if world.due() == 0 => {
-                    self.append_state(port, world, state, pass)?
-                }
-                Stage::Appending if !self.affords(pass, LEAST_ENTRY_LEN) => self.run_out(pass),
-                Stage::Appending => match next_due(world, self.turn, due).must()? {
-                    due if due.stub != 0 => self.begin_copy(port, due, pass)?,
-                    due => self.append(port, world, due, pass)?,
-                },
-                Stage::Taking => {
-                    self.take(world, due.as_ref().must()?)?;
-                    pass.stage = Stage::Appending;
-                }
-                Stage::Restarting | Stage::Marking => self.mark(port, world, pass),
-                Stage::Over => return Ok(()),
-                _ => self.finish_stage(port, world, state, pass)?,
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn begin(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Followed<'_>,
+        world: &mut Chunks<'_>,
         state: &[u8],
         pass: &mut Pass,
     ) -> Result<(), Stop> {
-        if self.contents.is_occupied || !(self.is_open || self.status() == Status::Empty) {
-            return Err(port.refuse(Error::NotLoaded));
-        }
-        if core::mem::take(&mut self.is_busy) {
-            self.lose_draft();
-        }
-        if !self.follows(world) {
-            world.drop_addresses().map_err(|error| port.refuse(error))?;
-            // None of the old entries is this world's.
-            (self.is_open, self.repointing, self.taken) = (true, None, Filter::FULL);
-            self.lose_draft();
-            self.stamp(world, [port.layout.address(), self.contents.sequence]);
-        } else if self.repointing.is_some() {
-            let is_idle = self.is_idle(world, state);
-            (pass.stage, pass.outcome) =
-                (Stage::Repointing, if is_idle { Step::Done } else { Step::Pending });
-            return Ok(());
-        } else if self.is_idle(world, state) {
-            (pass.stage, pass.outcome) = (Stage::Over, Step::Done);
-            world.engine.store.mark_saved();
-            return Ok(());
-        }
-        let ran_out = core::mem::take(&mut self.ran_out);
-        if world.due() >= self.backlog && (ran_out || self.pace == 1) {
-            self.pace = self.pace.saturating_mul(2);
-        }
-        (self.backlog, self.is_busy) = (world.due(), true);
-        if self.draft == Draft::Nothing {
-            self.tail = self.tail.take().or_else(|| Tail::after_scan(&mut self.contents));
-            self.draft = if self.tail.is_some() { Draft::Appending } else { Draft::Lost };
-        }
-        pass.stage = match self.draft {
-            Draft::Lost | Draft::TooLarge => Stage::Restarting,
-            _ if self.marking.is_some() => Stage::Marking,
-            _ => Stage::Appending,
-        };
-        Ok(())
-    }
-
-    fn is_idle(&self, world: &Followed<'_>, state: &[u8]) -> bool {
-        self.draft == Draft::Nothing && world.due() == 0 && hash_of(state) == self.state_hash
-    }
-
-    /// Begins a move or its measuring, or goes on making all chunks due for it.
-    #[inline(never)]
-    fn mark(&mut self, port: &Port<'_>, world: &mut Followed<'_>, pass: &mut Pass) {
-        if matches!(pass.stage, Stage::Restarting) {
-            self.marking = Some(world.engine.begin_marking());
-            (self.draft, self.tail) = match self.draft {
-                Draft::TooLarge => (Draft::Measuring(HEAD_LEN), None),
-                _ => (Draft::Moving, Some(Tail::in_spare(port, &mut self.contents, world.label()))),
+        loop {
+            if self.store.is_busy {
+                port.heed(self.make_up_for_losses(world, pass))?;
+            }
+            pass.stage = match pass.stage {
+                Stage::Counting => {
+                    self.pace.rest = self.pace.rest.saturating_sub(1);
+                    self.pace.idle_steps = self.pace.idle_steps.saturating_add(1);
+                    Stage::Deciding
+                }
+                Stage::Deciding => self.decide(port, world, state, pass)?,
+                Stage::Appending if !pass.may_append => Stage::Moving,
+                Stage::Appending if world.due_len() != 0 => self.append_entry(port, world, pass)?,
+                Stage::Appending => self.append_notes(port, world, state, pass)?,
+                Stage::Sealing => self.seal(port, world, pass)?,
+                Stage::Checking => self.store.read_back(port).map(|()| Stage::Moving)?,
+                Stage::Moving => self.advance_move(port, world, state, pass)?,
+                Stage::Ending => {
+                    self.store.read_back(port)?;
+                    if self.is_saved(port, world, state, pass)? {
+                        pass.outcome = Step::Done;
+                    }
+                    self.store.is_busy = false;
+                    Stage::Over
+                }
+                Stage::Over => return Ok(()),
             };
         }
-        let chunks = (pass.budget / MARK_COST).max(LEAST_MARKS) as usize;
-        self.marking.take_if(|marking| world.engine.mark_some(marking, chunks));
-        let goes_on = self.marking.is_none() && world.due() <= chunks / 2;
-        (self.backlog, pass.stage) =
-            (usize::MAX, if goes_on { Stage::Appending } else { Stage::Pausing });
     }
 
-    /// Makes room for what ends at `end`, and says whether it can be written now. If not, the pass
-    /// knows what to do next.
-    #[inline(never)]
-    fn make_room(&mut self, port: &mut Port<'_>, end: u32, pass: &mut Pass) -> Result<bool, Stop> {
-        match self.tail.as_mut().must()?.make_room(port, end, &mut pass.may_erase)? {
-            Room::Ready => return Ok(true),
-            Room::Later => pass.stage = Stage::Pausing,
-            Room::Full if self.draft == Draft::Appending => pass.stage = Stage::Restarting,
-            Room::Full => return Err(self.too_large(port, end)),
+    /// Makes due what the store has given up or found damaged, where RAM still has it.
+    fn make_up_for_losses(&mut self, world: &mut Chunks<'_>, pass: &mut Pass) -> Result<(), Error> {
+        if core::mem::take(&mut self.store.has_lost_entries) {
+            world.make_unsaved_due()?;
         }
-        Ok(false)
+        if let Some(address) = self.store.index.untold_damage.take() {
+            world.make_all_due()?;
+            pass.damage = Some(address);
+        }
+        Ok(())
     }
 
-    fn too_large(&mut self, port: &mut Port<'_>, bank_len: u32) -> Stop {
-        self.draft = Draft::TooLarge;
-        port.refuse(Error::Full { needed: port.layout.range_for(bank_len) })
-    }
-
-    /// Opens a frame for an entry, and says so, unless the budget, the room or measuring stands against it.
-    #[inline(never)]
-    fn open_entry(
+    /// Whether the last commit is the world and the state as they are now.
+    fn is_saved(
         &mut self,
         port: &mut Port<'_>,
-        payload_len: u32,
+        world: &mut Chunks<'_>,
+        state: &[u8],
         pass: &mut Pass,
     ) -> Result<bool, Stop> {
-        let len = payload_len.saturating_add(FRAME_OVERHEAD);
-        let cost = len.saturating_add(self.tail.as_ref().map_or(0, Tail::opening_len));
-        if !self.affords(pass, cost) {
-            self.run_out(pass);
+        Ok(world.due_len() == 0
+            && self.store.is_settled()
+            && self.store.notes.window == Some(world.window())
+            && self.is_state_saved(port, state, pass)?)
+    }
+
+    /// It compares the bytes themselves, since two states can have one hash.
+    fn is_state_saved(
+        &self,
+        port: &mut Port<'_>,
+        state: &[u8],
+        pass: &mut Pass,
+    ) -> Result<bool, Stop> {
+        let Some(saved) = self.store.notes.state.filter(|saved| saved.len() == state.len()) else {
             return Ok(false);
+        };
+        if let Some(is_saved) = pass.is_state_saved {
+            return Ok(is_saved);
         }
-        let is_opened = if let Draft::Measuring(total) = &mut self.draft {
-            *total = total.saturating_add(len);
-            false
-        } else {
-            let end = self.tail.as_ref().must()?.end().saturating_add(len);
-            if !self.make_room(port, end, pass)? {
-                return Ok(false);
-            }
-            self.tail.as_mut().must()?.open(port, Kind::Entry, payload_len)?;
-            true
-        };
-        pass.stage = Stage::Taking;
-        (pass.budget, pass.entries) =
-            (pass.budget.saturating_sub(cost), pass.entries.saturating_add(1));
-        Ok(is_opened)
+        let mut reading = saved.reading_at_once(port)?;
+        let mut rest = state;
+        while let piece @ [_, ..] = reading.take(port, usize::MAX)?
+            && let Some(later) = rest.strip_prefix(piece)
+        {
+            rest = later;
+        }
+        let is_saved = rest.is_empty() && saved.confirms(port, &mut reading)?;
+        Ok(*pass.is_state_saved.insert(is_saved))
     }
 
-    #[inline(never)]
-    fn take(&mut self, world: &mut Followed<'_>, due: &Due) -> Result<(), Stop> {
-        self.taken.insert(&due.place.chunk);
-        // In a move, a chunk that is edited all the time waits for its next turn.
-        self.turn = if self.draft == Draft::Appending || due.place.index == ANNEX {
-            0
-        } else {
-            due.place.index + 1
-        };
-        Ok(world.engine.clear_due(due.place.index)?)
-    }
-
-    #[inline(always)]
-    fn append(
+    fn decide(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        due: &Due,
+        world: &mut Chunks<'_>,
+        state: &[u8],
         pass: &mut Pass,
-    ) -> Result<(), Stop> {
-        // Most entries fit the page for reading, which spares encoding them a second time.
-        let (page, mut len) = (port.lend_page(), 0usize);
-        let mut keep = |piece: &[u8]| {
-            page.iter_mut().skip(len).zip(piece).for_each(|(kept, &byte)| *kept = byte);
-            len = len.saturating_add(piece.len());
-            true
-        };
-        encode(world, due, &mut keep).is_ok().must()?;
-        if !self.open_entry(port, u32::try_from(len).unwrap_or(u32::MAX), pass)? {
-            return Ok(());
+    ) -> Result<Stage, Stop> {
+        pass.may_append = pass.is_urgent || self.pace.rest == 0 || self.store.is_unsealed();
+        if self.follows(world) && !self.must_replace(world) && !self.store.is_moving() {
+            let is_saved = self.is_saved(port, world, state, pass)?;
+            if is_saved && !pass.is_urgent && self.pace.idle_steps < IDLE_STEPS_FOR_A_LOOK {
+                pass.outcome = Step::Done;
+                return Ok(Stage::Over);
+            } else if !is_saved && !pass.may_append {
+                return Ok(Stage::Over);
+            }
         }
-        let tail = self.tail.as_mut().must()?;
-        if len <= port.input.len() {
-            tail.put_page(port, len)?;
+        self.take_on(port, world)?;
+        self.store.is_busy = true;
+        self.pace.idle_steps = 0;
+        pass.due_at_start = world.due_len();
+        if self.pace.backlog.take().is_some_and(|backlog| pass.due_at_start >= backlog) {
+            self.pace.least_entries = self.pace.least_entries.saturating_mul(2);
+        }
+        pass.owed = self.pace.least_entries;
+        Ok(Stage::Appending)
+    }
+
+    fn must_replace(&self, world: &mut Chunks<'_>) -> bool {
+        world.link().was_reset || self.is_replacing && !self.store.is_replacing()
+    }
+
+    /// Makes sure that this world may be written to what the slot now holds.
+    fn take_on(&mut self, port: &mut Port<'_>, world: &mut Chunks<'_>) -> Result<(), Stop> {
+        if self.follows(world) && !self.may_replace {
+            self.check_unchanged(port)?;
         } else {
+            self.refresh(port)?;
+        }
+        let is_new = !self.follows(world);
+        if is_new {
+            port.heed(self.check_newcomer(world))?;
+        }
+        if is_new || self.must_replace(world) {
+            self.store.replace(port, world.label());
+            self.is_replacing = true;
+            port.heed(world.make_all_due())?;
+            let link = world.link();
+            link.was_reset = false;
+            link.may_drop = false;
+        }
+        world.link().is_from_save = true;
+        // A copy of the world as it was before this step is another world from now on.
+        self.token = self.stamp(world);
+        Ok(())
+    }
+
+    /// Refuses a world that the journal has not been following, unless it may replace the save.
+    fn check_newcomer(&self, world: &mut Chunks<'_>) -> Result<(), Error> {
+        let label = world.label();
+        let link = world.link();
+        match self.store.label().filter(|_| self.token.is_some() && !self.may_replace) {
+            None if !self.is_free() => Err(Error::NotLoaded),
+            Some(own) if identity(&own) != identity(&label) => {
+                Err(Error::WrongBase { saved: identity(&own), current: identity(&label) })
+            }
+            // Two journals would take the world from each other in every frame.
+            Some(own) if own != label || link.token.is_some() => Err(Error::NotLoaded),
+            _ if !link.absent.is_empty() => Err(Error::Evicted { chunk: link.absent.min }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes room for an entry or a commit. If it cannot be written now, returns the next stage.
+    fn make_room(
+        &mut self,
+        port: &mut Port<'_>,
+        chunk: Option<&Pos>,
+        frames_len: u32,
+        pass: &mut Pass,
+    ) -> Result<Option<Stage>, Stop> {
+        // Nothing is spoilt by this refusal, so the next step has nothing to erase.
+        Store::check_len(port, frames_len).inspect_err(|_| self.store.is_busy = false)?;
+        let cost = frames_len + self.store.skip_len() + if chunk.is_some() { 0 } else { SEAL_LEN };
+        if cost > pass.allowance.bytes && pass.owed == 0 {
+            self.pace.backlog = Some(pass.due_at_start);
+            return Ok(Some(Stage::Checking));
+        }
+        if self.store.make_room(port, chunk, frames_len, &mut pass.allowance)? != Room::Ready {
+            return Ok(Some(Stage::Checking));
+        }
+        pass.allowance.spend(cost);
+        pass.owed = pass.owed.saturating_sub(1);
+        Ok(None)
+    }
+
+    fn append_entry(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Chunks<'_>,
+        pass: &mut Pass,
+    ) -> Result<Stage, Stop> {
+        if pass.chunk.is_none() {
+            pass.chunk = port.heed(world.next_due())?;
+        }
+        let chunk = pass.chunk.must()?;
+        let heading = &Heading::Entry(chunk);
+        let len = world.entry_len(chunk);
+        if let Some(stage) = self.make_room(port, Some(&chunk), heading.frame_len(len), pass)? {
+            return Ok(stage);
+        }
+        self.store.begin_frame(port, heading, len)?;
+        if len != 0 {
             let mut stop = Stop::Broken;
-            let mut push =
-                |bytes: &[u8]| tail.put(port, bytes).map_err(|error| stop = error).is_ok();
-            encode(world, due, &mut push).map_err(|Halt| stop)?;
+            let mut push = |bytes: &[u8]| {
+                self.store.push_value(port, bytes).map_err(|error| stop = error).is_ok()
+            };
+            Output::feed(&mut push, |output| world.write_entry(chunk, output))
+                .map_err(|Halt| stop)?;
         }
-        tail.close(port)
+        self.store.end_frame(port)?;
+        port.heed(world.clear_due(chunk))?;
+        pass.chunk = None;
+        Ok(Stage::Appending)
     }
 
-    #[inline(never)]
-    fn begin_copy(&mut self, port: &mut Port<'_>, due: &Due, pass: &mut Pass) -> Result<(), Stop> {
-        let (bank, stored) = &self.stored(port, &due.place.chunk, due.stub)?;
-        if self.open_entry(port, stored.frame.payload_len, pass)? {
-            pass.stage = Stage::Copying(FrameCheck::new(bank, &stored.frame));
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn append_state(
+    /// Writes the window and the state, where they have changed.
+    fn append_notes(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
+        world: &mut Chunks<'_>,
         state: &[u8],
         pass: &mut Pass,
-    ) -> Result<(), Stop> {
-        let [min, size] = &window_positions(world.window());
-        let len = u32::try_from(state.len()).map_err(|_| port.refuse(Argument::FileSize))?;
-        let len = len.saturating_add(min.len() + size.len());
-        if let Draft::Measuring(total) = self.draft {
-            match port.layout.commit_end(total, len) {
-                end if end > port.layout.bank_len => return Err(self.too_large(port, end)),
-                _ => pass.stage = Stage::Restarting,
-            }
-            return Ok(());
+    ) -> Result<Stage, Stop> {
+        if self.is_saved(port, world, state, pass)? {
+            return Ok(if pass.is_urgent { Stage::Ending } else { Stage::Checking });
         }
-        let start = self.tail.as_ref().must()?.end();
-        let end = port.layout.commit_end(start, len);
-        let is_owed = pass.entries == 0 || self.pace > 1 && pass.entries <= self.pace;
-        if end - start > pass.budget && !is_owed {
-            self.run_out(pass);
-        } else if self.make_room(port, end, pass)? {
-            let tail = self.tail.as_mut().must()?;
-            pass.stage = Stage::Checking(write_state(
-                port,
-                tail,
-                &[min.as_bytes(), size.as_bytes(), state],
-                len,
-            )?);
+        let window = world.window();
+        let notes = [
+            (self.store.notes.window != Some(window)).then_some((Heading::Window(window), &[][..])),
+            (!self.is_state_saved(port, state, pass)?).then_some((Heading::State, state)),
+        ];
+        let notes = notes.iter().flatten();
+        let lens = notes.clone().map(|(heading, value)| heading.frame_len(value.len()));
+        if let Some(stage) = self.make_room(port, None, lens.fold(0, u32::saturating_add), pass)? {
+            return Ok(stage);
         }
-        Ok(())
+        for (heading, value) in notes {
+            self.store.put(port, heading, value)?;
+        }
+        Ok(Stage::Sealing)
     }
 
-    #[inline(never)]
-    fn finish_stage(
+    fn seal(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
+        world: &mut Chunks<'_>,
+        pass: &mut Pass,
+    ) -> Result<Stage, Stop> {
+        self.store.seal(port)?;
+        port.heed(world.mark_committed())?;
+        self.may_replace = false;
+        self.is_replacing = false;
+        self.pace.begin_rest(port.layout);
+        pass.is_state_saved = Some(true);
+        Ok(if pass.is_urgent { Stage::Ending } else { Stage::Moving })
+    }
+
+    fn advance_move(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Chunks<'_>,
         state: &[u8],
         pass: &mut Pass,
-    ) -> Result<(), Stop> {
-        let last = self.contents.commit.map(|commit| commit.bank);
-        match (&mut pass.stage, &mut self.tail) {
-            (Stage::Copying(source), Some(tail)) => {
-                tail.copy(port, &last.must()?, source)?;
-                tail.close(port)?;
-                pass.stage = Stage::Taking;
-                return Ok(());
-            }
-            (Stage::Checking(frame), Some(tail)) => {
-                tail.read_back(port)?;
-                (self.sealing, pass.stage) = (Some(*frame), Stage::Sealing(*frame));
-                return Ok(());
-            }
-            (Stage::Sealing(frame), Some(tail)) => {
-                tail.seal(port, frame, &mut self.contents)?;
-                if let Some(old) =
-                    last.filter(|_| self.draft == Draft::Moving && world.engine.state().kept() != 0)
-                {
-                    self.repointing = Some(Repointing { old, next: frame.previous });
-                }
-                (self.draft, self.backlog, self.pace, self.taken) =
-                    (Draft::Nothing, usize::MAX, 1, Filter::EMPTY);
-                (self.state_hash, self.turn, self.may_locate) = (hash_of(state), 0, true);
-                (self.sealing, pass.outcome) = (None, Step::Done);
-                world.engine.store.mark_saved();
-            }
-            (Stage::Pausing, Some(tail)) => tail.read_back(port)?,
-            (Stage::Pausing, None) => {}
-            _ => return Err(Stop::Broken),
+    ) -> Result<Stage, Stop> {
+        if pass.allowance.bytes == pass.budget {
+            pass.budget = pass.budget.max(LEAST_MOVE_LEN);
+            pass.allowance.bytes = pass.budget;
         }
-        let words = self.tail.as_ref().map_or([0; 2], Tail::fingerprint);
-        self.stamp(world, words);
-        (self.is_busy, pass.stage) = (false, Stage::Over);
-        Ok(())
-    }
-
-    /// Commits an empty state in the spare bank.
-    #[inline(never)]
-    pub(super) fn delete(&mut self, port: &mut Port<'_>, pass: &mut Pass) -> Result<(), Stop> {
-        loop {
-            match (&pass.stage, &mut self.tail) {
-                (Stage::Beginning, _) => {
-                    // After a failed step, the memory may hold a commit that the book does not know.
-                    if self.status() == Status::Empty && self.draft == Draft::Nothing {
-                        return Ok(());
-                    }
-                    (self.token, self.repointing, self.is_busy, self.draft) =
-                        (0, None, true, Draft::Lost);
-                    self.tail = Some(Tail::in_spare(port, &mut self.contents, [0; 6]));
-                    pass.stage = Stage::Appending;
-                }
-                (Stage::Appending, Some(tail)) => {
-                    match tail.make_room(port, port.layout.commit_end(tail.end(), 0), &mut true)? {
-                        Room::Ready => {
-                            pass.stage = Stage::Checking(write_state(port, tail, &[], 0)?)
-                        }
-                        room => (room == Room::Later).must()?,
-                    }
-                }
-                (&Stage::Checking(frame), Some(tail)) => {
-                    tail.read_back(port)?;
-                    (self.sealing, pass.stage) = (Some(frame), Stage::Sealing(frame));
-                }
-                (Stage::Sealing(frame), Some(tail)) => {
-                    tail.seal(port, frame, &mut self.contents)?;
-                    (self.is_busy, self.draft, self.tail) = (false, Draft::Nothing, None);
-                    self.sealing = None;
-                    return Ok(());
-                }
-                _ => return Err(Stop::Broken),
+        pass.owed = 0;
+        match self.store.advance(port, &mut pass.allowance, &mut |chunk| world.is_due(*chunk))? {
+            Moved::Nothing | Moved::Partly => Ok(Stage::Ending),
+            // The old bank cannot be given up before the new one has a seal.
+            Moved::Wholly => {
+                pass.may_append = true;
+                Ok(Stage::Appending)
+            }
+            Moved::Measured(kept_len) => {
+                let len = kept_len.saturating_add(port.heed(commit_len(world, state))?);
+                self.store.judge_fit(port, len).inspect_err(|_| self.store.is_busy = false)?;
+                Ok(Stage::Ending)
             }
         }
     }
 }
 
-#[inline(never)]
-fn next_due<'a>(
-    world: &mut Followed<'_>,
-    turn: usize,
-    due: &'a mut Option<Due>,
-) -> Option<&'a Due> {
-    *due = world.engine.next_due(turn).ok();
-    due.as_ref()
-}
-
-/// Hands `push` the payload of a chunk's frame, while it returns `true`.
-#[inline(never)]
-fn encode(
-    world: &mut Followed<'_>,
-    due: &Due,
-    push: &mut dyn FnMut(&[u8]) -> bool,
-) -> Result<(), Halt> {
-    let reader = &world.engine.reader();
-    let entry = &Entry::of(reader, &due.place, &due.slot, Version::Two);
-    Output::feed(push, |output| {
-        write_position(output, &due.place.chunk)?;
-        if entry.is_empty() { Ok(()) } else { entry.write(output, At::Skipping(0), world.bench) }
-    })
-}
-
-#[inline(never)]
-fn write_position(output: &mut Output<'_>, chunk: &Pos) -> Result<(), Halt> {
-    output.put(Position::of(chunk).as_bytes())
-}
-
-fn write_state(
-    port: &mut Port<'_>,
-    tail: &mut Tail,
-    parts: &[&[u8]],
-    len: u32,
-) -> Result<Frame, Stop> {
-    let frame = tail.open(port, Kind::State, len)?;
-    parts.iter().try_for_each(|part| tail.put(port, part))?;
-    tail.close(port)?;
-    tail.pad(port);
-    Ok(frame)
-}
-
-fn hash_of(state: &[u8]) -> Hash {
-    let mut hash = Hash::NEW;
-    hash.update(state);
-    hash
+/// The bytes of the frames that a new bank would be given now.
+fn commit_len(world: &mut Chunks<'_>, state: &[u8]) -> Result<u32, Error> {
+    let window_len = Heading::Window(world.window()).frame_len(0);
+    let mut len = Heading::State.frame_len(state.len()).saturating_add(window_len);
+    for _ in 0..world.due_len() {
+        if let Some(chunk) = world.next_due()? {
+            len = len.saturating_add(Heading::Entry(chunk).frame_len(world.entry_len(chunk)));
+        }
+    }
+    Ok(len)
 }

@@ -1,144 +1,136 @@
-//! Moving the window through the journal.
+//! Moving the window, and reading the chunks that it comes to.
+//!
+//! The new chunks are read beside the old, so that a failure changes nothing. If the buffer cannot
+//! hold both, the old window's committed chunks leave first. The world then refuses edits until one
+//! window or the other is whole again.
 
-use super::Book;
-use super::followed::Followed;
-use super::front::Work;
-use super::load::{Target, install};
-use super::locate::{Batch, Locating};
-use crate::error::{Error, Invariant};
-use crate::grid::{Pos, Region, Window};
-use crate::storage::log::{Port, Stop};
+use super::Tie;
+use super::fetch::damage_at;
+use crate::error::Error;
+use crate::grid::{Axis, Pos, Region};
+use crate::save::chunks::Chunks;
+use crate::storage::log::{Cursor, Port, Stop};
 
 /// How far a move of the window has got.
 pub(super) struct Trip {
     min: Pos,
-    /// The window there, once it has been checked.
-    window: Option<Window>,
-    /// Whether a first try found the buffer full.
-    is_short: bool,
-    is_located: bool,
-    locating: Option<Locating>,
-    pub(super) has_moved: bool,
+    stage: Stage,
+}
+
+enum Stage {
+    Beginning,
+    /// It reads the slab at the cursor. `rest` is the new window without the slabs so far.
+    Fetching {
+        cursor: Cursor,
+        rest: Region,
+    },
+    Over,
 }
 
 impl Trip {
-    pub(super) const NONE: Self = Self {
-        min: [0; 3],
-        window: None,
-        is_short: false,
-        is_located: false,
-        locating: None,
-        has_moved: false,
-    };
-
-    #[inline(never)]
-    pub(super) fn begin(&mut self, min: &Pos) {
-        *self = Self { min: *min, ..Self::NONE };
-    }
-
-    /// A first try that finds the buffer full is followed by one that lets more chunks leave it.
-    #[inline(never)]
-    fn may_retry(&mut self, port: &Port<'_>, stop: Stop) -> bool {
-        let is_full = stop == Stop::Refused && matches!(port.held.failure, Error::Full { .. });
-        let may_retry = is_full && !self.is_short;
-        if may_retry {
-            (self.is_short, self.is_located, self.locating) = (true, false, None);
-        }
-        may_retry
-    }
-
-    #[inline(never)]
-    fn window(&mut self, port: &mut Port<'_>, world: &Followed<'_>) -> Result<&Window, Stop> {
-        let moved = world.engine.window().moved_to(self.min);
-        Ok(self.window.insert(moved.map_err(|error| port.refuse(error))?))
+    pub(super) const fn to(min: Pos) -> Self {
+        Self { min, stage: Stage::Beginning }
     }
 }
 
-impl Book {
-    #[inline(never)]
+impl Tie {
     pub(super) fn travel(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        Work { trip, batch, target, .. }: &mut Work,
+        world: &mut Chunks<'_>,
+        trip: &mut Trip,
     ) -> Result<(), Stop> {
-        while let Some(new) = self.prepare(port, world, trip, batch)? {
-            let moved = match self.aim(port, world, new, target) {
-                Ok(Some(target)) => install(port, world, target),
-                Ok(None) => arrive(port, world, new).inspect(|()| trip.has_moved = true),
-                Err(stop) => Err(stop),
-            };
-            if trip.has_moved || moved.is_err_and(|stop| !trip.may_retry(port, stop)) {
-                return moved;
+        loop {
+            match &mut trip.stage {
+                Stage::Beginning => trip.stage = self.begin_trip(port, world, trip.min)?,
+                Stage::Fetching { cursor, rest } => {
+                    self.fetch_making_room(port, world, cursor)?;
+                    if let Some(slab) = take_slab(rest, world.window()) {
+                        *cursor = Cursor::new(slab.intersection(world.link().absent));
+                        continue;
+                    }
+                    if let Some(address) = self.damage_to_tell() {
+                        return Err(port.refuse(damage_at(address)));
+                    }
+                    trip.stage = Stage::Over;
+                }
+                Stage::Over => {
+                    if trip.min != world.window().min {
+                        port.heed(world.move_to(trip.min))?;
+                    }
+                    let link = world.link();
+                    link.has_holes = false;
+                    link.expected = Region::EMPTY;
+                    return Ok(());
+                }
             }
         }
-        Ok(())
     }
 
-    /// Lets chunks leave RAM if that is due, and gives the new window unless it is the old.
-    #[inline(never)]
-    fn prepare<'a>(
+    fn begin_trip(
         &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        trip: &'a mut Trip,
-        batch: &mut Batch,
-    ) -> Result<Option<&'a Window>, Stop> {
-        let stays = world.window().min == trip.min;
-        // A player who builds without walking needs room too.
-        trip.is_short |= stays && self.may_locate && world.engine.is_short();
-        if !trip.is_located && (trip.is_short || !stays) {
-            self.locate(port, world, batch, trip.is_short, &mut trip.locating)?;
-            (trip.is_located, self.may_locate) = (true, !stays);
+        world: &mut Chunks<'_>,
+        min: Pos,
+    ) -> Result<Stage, Stop> {
+        let is_followed = self.follows(world) && !world.link().was_reset;
+        let is_staying = min == world.window().min;
+        // A game that moves through the journal has no need of chunks outside its window.
+        world.link().may_drop |= is_followed && !self.is_replacing;
+        if is_staying && !world.link().has_holes {
+            return Ok(Stage::Over);
         }
-        if stays { Ok(None) } else { trip.window(port, world).map(Some) }
+        let window = port.heed(world.window_at(min))?;
+        let wanted = window.intersection(world.link().absent);
+        if wanted.is_empty() {
+            return Ok(Stage::Over);
+        } else if !is_followed {
+            return Err(port.refuse(Error::Evicted { chunk: wanted.min }));
+        }
+        self.check_unchanged(port)?;
+        world.link().expected = window;
+        if world.link().has_holes {
+            port.heed(world.drop_committed(window))?;
+            return Ok(Stage::Fetching { cursor: Cursor::new(wanted), rest: Region::EMPTY });
+        }
+        Ok(Stage::Fetching { cursor: Cursor::new(Region::EMPTY), rest: window })
     }
 
-    /// Aims at a stub that this window would bring in.
-    #[inline(never)]
-    fn aim<'a>(
-        &self,
+    fn fetch_making_room(
+        &mut self,
         port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        new: &Window,
-        target: &'a mut Option<Target>,
-    ) -> Result<Option<&'a Target>, Stop> {
-        let Some((chunk, address)) = &self.next_stub(port, world, new)? else { return Ok(None) };
-        self.aim_at(port, world, chunk, *address, target)?;
-        Ok(target.as_ref())
-    }
-
-    #[inline(never)]
-    fn aim_at(
-        &self,
-        port: &mut Port<'_>,
-        world: &Followed<'_>,
-        chunk: &Pos,
-        address: u32,
-        target: &mut Option<Target>,
+        world: &mut Chunks<'_>,
+        cursor: &mut Cursor,
     ) -> Result<(), Stop> {
-        let (bank, stored) = &self.stored(port, chunk, address)?;
-        Target::of(port, world, bank, stored).map(|found| *target = Some(found))
-    }
-
-    #[inline(never)]
-    fn next_stub(
-        &self,
-        port: &mut Port<'_>,
-        world: &mut Followed<'_>,
-        new: &Window,
-    ) -> Result<Option<(Pos, u32)>, Stop> {
-        match world.engine.expect(new) {
-            Some(chunk) if !self.follows(world) => Err(port.refuse(Error::Evicted { chunk })),
-            Some(chunk) => {
-                Ok(Some((chunk, world.engine.find_stub(&Region::at(chunk)).must()?.address)))
+        loop {
+            let fetched = self.fetch(port, world, cursor);
+            let is_full =
+                fetched == Err(Stop::Refused) && matches!(port.state.failure, Error::Full { .. });
+            let link = world.link();
+            if !is_full || link.has_holes {
+                return fetched;
             }
-            None => Ok(None),
+            link.has_holes = true;
+            let window = link.expected;
+            port.heed(world.drop_committed(window))?;
         }
     }
 }
 
-#[inline(never)]
-fn arrive(port: &mut Port<'_>, world: &mut Followed<'_>, new: &Window) -> Result<(), Stop> {
-    world.engine.move_to(new, true).map_err(|error| port.refuse(error))
+/// Cuts off a part of `rest` that lies outside `old`, while there is one. Both had the same size.
+fn take_slab(rest: &mut Region, old: Region) -> Option<Region> {
+    if rest.is_empty() {
+        return None;
+    }
+    let axis =
+        Axis::ALL.into_iter().find(|&a| rest.min[a] < old.min[a] || rest.max[a] > old.max[a])?;
+    let mut slab = *rest;
+    if rest.min[axis] < old.min[axis] {
+        slab.max[axis] = rest.max[axis].min(old.min[axis] - 1);
+        rest.min[axis] = old.min[axis];
+    } else {
+        slab.min[axis] = rest.min[axis].max(old.max[axis] + 1);
+        rest.max[axis] = old.max[axis];
+    }
+    Some(slab)
 }

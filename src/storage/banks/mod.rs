@@ -1,54 +1,45 @@
-//! Two copies of a payload in an address range; a new one overwrites the older.
+//! Reading the two copies of a payload that games kept in an address range before the journal.
 //!
 //! ```text
 //! range: | bank 0 | bank 1 |, each a whole number of erase units
 //! bank:  | PVXB | sequence u32 | length u32 | payload | CRC-32C of all before |
 //! ```
 //!
-//! A copy is written front to back and counts only once it has been read back. Nothing in the other
-//! bank is touched meanwhile. A deletion is a copy whose length is [`DELETED`], with no payload.
+//! A deletion is a copy whose length is [`DELETED`], with no payload.
 
-mod check;
 mod reader;
 mod scan;
-mod writer;
 
 use core::ops::Range;
 
 pub use reader::BankReader;
 pub use scan::Status;
-pub(super) use scan::{Found, judge};
-pub use writer::BankWriter;
-pub(crate) use writer::Ticket;
+pub(super) use scan::{Found, is_marked, judge};
 
-use self::check::Check;
 use self::scan::Stamp;
-use self::writer::Draft;
 use super::memory::{Geometry, Page, Storage, round_up};
-use crate::error::{Argument, Error};
+use crate::error::Argument;
 
-pub(super) const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
+const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
 pub(super) const HEAD_LEN: u32 = 12;
 const DELETED: u32 = u32::MAX;
 
 /// The bytes of a bank that are not payload.
 const OVERHEAD: u32 = HEAD_LEN + 4;
 
-/// Two copies of a payload, so that a power cut during a write leaves the older one.
+/// Reads a payload that is kept in two copies, in the format `PVXB`. To go on saving a world that was
+/// kept so, open a [`Journal`](crate::save::Journal) on the same range.
 ///
-/// `PAGE` bytes inside it gather reads and writes into the storage's units. The default suits every
-/// unit up to 256 bytes.
+/// `PAGE` bytes inside it gather reads into the storage's units. The default suits every unit up to
+/// 256 bytes.
 ///
 /// ```
-/// use pocketvox::embedded_io::{Read, Write};
+/// use pocketvox::embedded_io::Read;
 /// use pocketvox::save::{Banks, Sram, Status};
 ///
 /// let mut sram = [0; 128];
+/// sram[..21].copy_from_slice(b"PVXB\0\0\0\0\x05\0\0\0hello\xa1\x23\x47\x30");
 /// let mut banks = Banks::new(Sram(&mut sram), 0..128);
-/// let mut writer = banks.writer(5)?;
-/// writer.write_all(b"hello")?;
-/// writer.commit()?;
-///
 /// assert_eq!(banks.scan()?, Status::Good);
 /// let mut payload = [0; 5];
 /// banks.reader()?.read_exact(&mut payload)?;
@@ -61,25 +52,11 @@ pub struct Banks<S, const PAGE: usize = 256> {
     range: Range<u32>,
     /// The newest good copy, once the banks have been scanned.
     newest: Option<Option<Stamp>>,
-    task: Task,
-    /// Counts the writes begun, so that a stale one cannot go on.
-    generation: u32,
     page: Page<PAGE>,
 }
 
-/// What has the page.
-#[derive(Clone, Copy, Debug)]
-enum Task {
-    None,
-    Writing(Draft),
-    Checking(Check),
-}
-
 impl<S: Storage> Banks<S> {
-    /// Banks in this range of addresses, which must start on an erase unit. Nothing is read yet.
-    ///
-    /// The range decides where the second bank lies, so it must stay the same in every release of
-    /// the game.
+    /// Banks in the range of addresses that they were written in. Nothing is read yet.
     pub const fn new(storage: S, range: Range<u32>) -> Self {
         Self::with_page(storage, range)
     }
@@ -105,23 +82,7 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     /// [`Banks::new`] with a `PAGE` of your own: at least the storage's read and write units.
     pub const fn with_page(storage: S, range: Range<u32>) -> Self {
         const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
-        Self {
-            storage,
-            range,
-            newest: None,
-            task: Task::None,
-            generation: 0,
-            page: Page([0; PAGE]),
-        }
-    }
-
-    /// The largest payload that fits.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`] if the range does not start on an erase unit, hold
-    /// two of them or lie inside the storage, or if the units do not suit each other or the page.
-    pub fn capacity(&self) -> Result<usize, Error> {
-        Ok((self.plan()?.bank_len - OVERHEAD) as usize)
+        Self { storage, range, newest: None, page: Page([0; PAGE]) }
     }
 
     /// The storage.
@@ -165,12 +126,4 @@ pub(super) fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<
         geometry,
         page_len,
     })
-}
-
-/// The address range that two copies of a payload take.
-pub(crate) const fn range_for(payload_len: usize, erase_size: usize) -> usize {
-    match payload_len.saturating_add(OVERHEAD as usize).checked_next_multiple_of(erase_size) {
-        Some(bank) => bank.saturating_mul(2),
-        None => usize::MAX,
-    }
 }

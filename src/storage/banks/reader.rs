@@ -2,7 +2,7 @@
 
 use embedded_io::{ErrorType, Read};
 
-use super::{Banks, HEAD_LEN, Plan, Storage, Task, round_up};
+use super::{Banks, HEAD_LEN, Plan, Storage, round_up};
 use crate::bits::bytes;
 use crate::error::{Error, StreamError};
 
@@ -19,7 +19,7 @@ pub struct BankReader<'a, S> {
 }
 
 impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
-    /// Reads the newest good copy, scanning first if need be. It ends a write in progress.
+    /// Reads the newest good copy, scanning first if need be.
     ///
     /// # Errors
     /// As [`Self::scan`], or [`Error::NoSave`].
@@ -30,7 +30,6 @@ impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
     }
 
     pub(super) fn span(&mut self, plan: &Plan, start: u32, len: u32) -> BankReader<'_, S> {
-        self.task = Task::None;
         let (page, read_size) =
             (bytes::part_mut(&mut self.page.0, 0, plan.page_len as usize), plan.geometry.read_size);
         BankReader {

@@ -16,7 +16,8 @@ pub enum Status {
     Good,
     /// The newest is damaged or was cut short, and the one before it is good.
     Recovered,
-    /// Something was saved, but no copy is good, or a journal is damaged before its last commit.
+    /// Something was saved, but no copy is good, or a journal is damaged or was made for
+    /// another range.
     Damaged,
 }
 
@@ -48,7 +49,15 @@ pub(in crate::storage) struct Found {
     pub(in crate::storage) good: bool,
 }
 
+pub(in crate::storage) const fn is_marked(first_word: u32) -> bool {
+    (first_word ^ MAGIC).count_ones() <= 3
+}
+
 impl Found {
+    pub(in crate::storage) const fn is_damaged(&self) -> bool {
+        self.marked && !self.good
+    }
+
     /// A head that cannot be read was being written.
     pub(in crate::storage) const fn unreadable(bank: u8) -> Self {
         Self { copy: Stamp { bank, sequence: 0, len: 0 }, marked: true, good: false }
@@ -61,8 +70,9 @@ impl Found {
         bank_len: u32,
     ) -> Option<u32> {
         let magic = u32_at(head, 0);
-        (self.copy.sequence, self.copy.len) = (u32_at(head, 4), u32_at(head, 8));
-        self.marked = (magic ^ MAGIC).count_ones() <= 3;
+        self.copy.sequence = u32_at(head, 4);
+        self.copy.len = u32_at(head, 8);
+        self.marked = is_marked(magic);
         let len = self.copy.payload_len();
         (magic == MAGIC && len <= bank_len - OVERHEAD).then(|| HEAD_LEN + len)
     }
@@ -92,11 +102,12 @@ pub(in crate::storage) fn judge([first, second]: &[Found; 2]) -> (Option<Stamp>,
 }
 
 impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
-    /// Reads both banks and verifies their checksums. Call it at start-up. It ends a write in
-    /// progress.
+    /// Reads both banks and verifies their checksums.
     ///
     /// # Errors
-    /// The storage's error, or as [`Self::capacity`].
+    /// The storage's error, or [`Error::Invalid`](crate::Error::Invalid) if the range does not start
+    /// on an erase unit, hold two of them or lie inside the storage, or if the units do not suit each
+    /// other or the page.
     pub fn scan(&mut self) -> Result<Status, StreamError<S::Error>> {
         let (plan, mut banks) = (self.plan()?, [Found::unreadable(0), Found::unreadable(1)]);
         for found in &mut banks {

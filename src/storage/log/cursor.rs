@@ -1,176 +1,211 @@
-//! Finding the frames of a bank, and checking one.
+//! Visiting the keys in a box in order, from the run and the tail together.
 
-use super::format::{self, Bank, FRAME_HEAD_LEN, FRAME_OVERHEAD, HEAD_LEN, Kind, MARK_LEN, SKIP};
-use super::port::{Port, Stop};
-use crate::bits::Crc32c;
-use crate::bits::bytes::u32_at;
-use crate::error::Field;
-use crate::storage::memory::round_up;
+use super::device::Stop;
+use super::format::Bank;
+use super::frame::Fault;
+use super::index::Index;
+use super::port::Port;
+use super::table::{LOWEST_KEY, TableRow};
+use super::writer::Allowance;
+use crate::grid::{Pos, Region};
 
-/// A frame that lies inside its bank. Its checksum may be wrong.
+/// Within this many bytes, going from frame to frame is quicker than probing.
+const NEAR: u32 = 128;
+
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
-    /// From the start of the bank.
-    pub(crate) offset: u32,
-    pub(crate) payload_len: u32,
-    /// The offset of the last entry before it, or 0.
-    pub(crate) previous: u32,
-    pub(crate) kind: Kind,
+pub(crate) struct Cursor {
+    region: Region,
+    /// The lowest key in the box that has not been passed.
+    wanted: Option<Pos>,
+    run: Option<RunCursor>,
 }
 
-impl Frame {
-    /// The frame at `offset`, if its length can be right.
-    #[inline(never)]
-    fn at(port: &mut Port<'_>, bank: &Bank, offset: u32, ahead: u32) -> Result<Option<Self>, Stop> {
-        let Some(room) = bank.len.checked_sub(offset.saturating_add(FRAME_OVERHEAD)) else {
-            return Ok(None);
-        };
-        let mut head = [0; FRAME_HEAD_LEN as usize];
-        port.fill(bank.start + offset, &mut head, ahead)?;
-        let (word, previous) = (u32_at(&head, 0), u32_at(&head, 4));
-        let kind = if word & 1 == 0 { Kind::Entry } else { Kind::State };
-        Ok(Some(Self { offset, payload_len: word >> 1, previous, kind })
-            .filter(|_| word >> 1 <= room && previous < offset))
-    }
-
-    /// [`Self::at`] where an entry is known to be. The start of its payload is read with it.
-    pub(crate) fn entry_at(port: &mut Port<'_>, bank: &Bank, offset: u32) -> Result<Self, Stop> {
-        let frame = Self::at(port, bank, offset, bank.start + bank.len.min(offset + 24))?;
-        frame
-            .filter(|frame| frame.kind == Kind::Entry)
-            .ok_or_else(|| port.reject(Field::Length, 0, bank.start + offset))
-    }
-
-    pub(crate) const fn payload_at(&self, bank: &Bank) -> u32 {
-        bank.start + self.offset + FRAME_HEAD_LEN
-    }
-
-    pub(crate) const fn len(&self) -> u32 {
-        self.payload_len + FRAME_OVERHEAD
-    }
-
-    pub(super) const fn head(&self) -> [[u8; 4]; 2] {
-        [(self.payload_len << 1 | self.kind as u32).to_le_bytes(), self.previous.to_le_bytes()]
-    }
-
-    /// Where the seal of a state lies.
-    pub(super) fn seal_offset(&self, bank: &Bank) -> u32 {
-        round_up(self.offset + self.len(), bank.units.write)
-    }
-}
-
-/// A pass over a frame's payload that computes its checksum.
+/// A search in the run. It probes in strides that double, until they halve what is left.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct FrameCheck {
-    address: u32,
-    end: u32,
-    crc: Crc32c,
+struct RunCursor {
+    /// The start of a frame. All before it have keys below the wanted one.
+    low: u32,
+    /// No frame that starts from here on has such a key.
+    high: u32,
+    /// Up to here it goes from frame to frame, since the wanted key is often the next.
+    stroll_end: u32,
+    stride: u32,
+    motion: Motion,
 }
 
-impl FrameCheck {
-    pub(crate) fn new(bank: &Bank, frame: &Frame) -> Self {
-        let (mut crc, address) = (Crc32c::NEW, frame.payload_at(bank));
-        crc.update(frame.head().as_flattened());
-        Self { address, end: address + frame.payload_len, crc }
-    }
-
-    /// The same for bytes of another format.
-    pub(super) const fn over(address: u32, len: u32) -> Self {
-        Self { address, end: address + len, crc: Crc32c::NEW }
-    }
-
-    /// The next bytes of the payload, which are none only at its end.
-    #[inline(never)]
-    pub(crate) fn take<'a>(&mut self, port: &'a mut Port<'_>, most: u32) -> Result<&'a [u8], Stop> {
-        if self.address == self.end {
-            return Ok(&[]);
-        }
-        let piece = port.piece(self.address, most.min(self.end - self.address), self.end + 4)?;
-        self.crc.update(piece);
-        self.address += piece.len() as u32;
-        Ok(piece)
-    }
-
-    /// Reads the rest, and returns the stored checksum if it is the CRC xor `sequence`.
-    #[inline(never)]
-    pub(super) fn checksum(
-        &mut self,
-        port: &mut Port<'_>,
-        sequence: u32,
-    ) -> Result<Option<[u8; 4]>, Stop> {
-        while !self.take(port, u32::MAX)?.is_empty() {}
-        let mut stored = [0; 4];
-        port.fill(self.end, &mut stored, 0)?;
-        Ok(Some(stored).filter(|&stored| u32::from_le_bytes(stored) == self.crc.value() ^ sequence))
-    }
-
-    /// Reads the rest, and refuses a wrong checksum.
-    pub(crate) fn finish(&mut self, port: &mut Port<'_>, bank: &Bank) -> Result<(), Stop> {
-        match self.checksum(port, bank.sequence)? {
-            Some(_) => Ok(()),
-            None => Err(port.reject(Field::Checksum, self.crc.value(), self.end)),
-        }
-    }
-}
-
-/// A place between two frames.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cursor {
-    pub(super) offset: u32,
-    last_entry: u32,
-    /// Whether a commit ends here, so that the log may go on behind a skip.
-    follows_commit: bool,
-    /// The start of the next erase unit, once it has been looked at, and the offset in its skip.
-    skip: (u32, Option<u32>),
+enum Motion {
+    /// It has yet to choose its next read.
+    Choosing,
+    /// The frame at `low` has been checked.
+    At(TableRow),
+    /// It looks for the first frame from `middle` on, and has got to `address`.
+    Probing { middle: u32, address: u32 },
+    /// It looks for the first frame behind damage.
+    Recovering,
 }
 
 impl Cursor {
-    pub(super) const START: Self =
-        Self { offset: HEAD_LEN, last_entry: 0, follows_commit: false, skip: (0, None) };
+    pub(crate) const fn new(region: Region) -> Self {
+        let wanted = if region.is_empty() { None } else { Some(region.min) };
+        Self { region, wanted, run: None }
+    }
 
-    /// The next frame, if there can be one.
-    #[inline(never)]
-    pub(super) fn frame(
+    /// Goes past a key that [`Index::peek`] gave.
+    pub(crate) fn pass(&mut self, key: &Pos) {
+        self.want(self.first_after(key));
+    }
+
+    fn want(&mut self, key: Option<Pos>) {
+        self.wanted = key;
+        if let Some(run) = &mut self.run {
+            run.high = u32::MAX;
+            run.stroll_end = run.low.saturating_add(NEAR);
+            run.stride = NEAR;
+        }
+    }
+
+    /// The first key in the box above `key`, whose x is not below the box's.
+    fn first_after(&self, &[x, y, z]: &Pos) -> Option<Pos> {
+        let Region { min, max } = self.region;
+        let is_in_plane = x <= max[0];
+        let is_in_row = is_in_plane && (min[1]..=max[1]).contains(&y);
+        if is_in_row && z < max[2] {
+            Some([x, y, min[2].max(z + 1)])
+        } else if is_in_plane && y < max[1] {
+            Some([x, min[1].max(y + 1), min[2]])
+        } else if x < max[0] {
+            Some([x + 1, min[1], min[2]])
+        } else {
+            None
+        }
+    }
+}
+
+/// What [`Index::peek_within`] came to.
+pub(super) enum Next {
+    Key(TableRow),
+    /// The allowance is spent.
+    Later,
+    End,
+}
+
+impl Index {
+    /// The cursor's next key, and its newest frame. The cursor stays before it.
+    pub(super) fn peek_within(
+        &mut self,
+        port: &mut Port<'_>,
+        cursor: &mut Cursor,
+        allowance: &mut Allowance,
+    ) -> Result<Next, Stop> {
+        let Some(bank) = self.bank else { return Ok(Next::End) };
+        while let Some(wanted) = cursor.wanted {
+            if !self.update(port, Some(&wanted), allowance)? {
+                return Ok(Next::Later);
+            }
+            let run = cursor.run.get_or_insert_with(|| RunCursor::new(&bank, &wanted));
+            let in_run = self.seek(port, &bank, run, &wanted)?;
+            let in_tail = self.table.first_from(port.rows, &wanted);
+            let first = match (in_tail, in_run) {
+                (Some(newer), Some(older)) if older.key < newer.key => Some(older),
+                _ => in_tail.or(in_run),
+            };
+            match (first.filter(|row| self.table.covers(&row.key)), self.table.left_out) {
+                (Some(row), _) if cursor.region.contains(row.key) => return Ok(Next::Key(row)),
+                (Some(row), _) => cursor.pass(&row.key),
+                // The tail has more keys than the table shows.
+                (None, Some(key)) if cursor.region.contains(key) => cursor.want(Some(key)),
+                (None, Some(key)) => cursor.pass(&key),
+                (None, None) => break,
+            }
+        }
+        Ok(Next::End)
+    }
+
+    /// [`Self::peek_within`], however long it takes.
+    pub(crate) fn peek(
+        &mut self,
+        port: &mut Port<'_>,
+        cursor: &mut Cursor,
+    ) -> Result<Option<TableRow>, Stop> {
+        Ok(match self.peek_within(port, cursor, &mut { Allowance::WHOLE })? {
+            Next::Key(row) => Some(row),
+            Next::Later | Next::End => None,
+        })
+    }
+
+    /// The run's first entry that is not below `wanted`.
+    fn seek(
         &mut self,
         port: &mut Port<'_>,
         bank: &Bank,
-    ) -> Result<Option<Frame>, Stop> {
-        if self.follows_commit {
-            self.take_skip(port, bank)?;
-            self.follows_commit = false;
+        run: &mut RunCursor,
+        wanted: &Pos,
+    ) -> Result<Option<TableRow>, Stop> {
+        while run.low < bank.run_end {
+            let left = run.high.min(bank.run_end).saturating_sub(run.low);
+            match &mut run.motion {
+                Motion::At(row) if row.key >= *wanted => return Ok(Some(*row)),
+                Motion::At(row) => {
+                    run.low = row.end;
+                    run.motion = Motion::Choosing;
+                }
+                Motion::Choosing if run.low > run.stroll_end && left > NEAR => {
+                    let middle = run.low + run.stride.min(left / 2);
+                    run.stride = run.stride.saturating_mul(2);
+                    run.motion = Motion::Probing { middle, address: middle };
+                }
+                Motion::Choosing => self.check_next(port, bank, run)?,
+                Motion::Probing { middle, address } => {
+                    match port.find_frame(bank, address, run.low + left)? {
+                        Some(frame) if frame.key().is_some_and(|key| key < *wanted) => {
+                            run.low = frame.end();
+                        }
+                        _ => run.high = *middle,
+                    }
+                    run.motion = Motion::Choosing;
+                }
+                Motion::Recovering => {
+                    port.find_frame(bank, &mut run.low, bank.run_end)?;
+                    run.motion = Motion::Choosing;
+                }
+            }
         }
-        let frame = Frame::at(port, bank, self.offset, bank.start + bank.len)?;
-        Ok(frame.filter(|frame| frame.previous == self.last_entry))
+        Ok(None)
     }
 
-    /// Goes past a frame, and past the seal of a state.
-    pub(super) fn pass(&mut self, bank: &Bank, frame: &Frame) {
-        self.follows_commit = frame.kind == Kind::State;
-        match frame.kind {
-            Kind::Entry => {
-                (self.last_entry, self.offset) = (frame.offset, frame.offset + frame.len())
+    /// Checks the frame at which a search stands.
+    fn check_next(
+        &mut self,
+        port: &mut Port<'_>,
+        bank: &Bank,
+        run: &mut RunCursor,
+    ) -> Result<(), Stop> {
+        match port.frame_at(bank, run.low, bank.run_end)? {
+            Ok(frame) => match frame.key() {
+                Some(key) => run.motion = Motion::At(TableRow::of(key, &frame)),
+                None => run.low = frame.end(),
+            },
+            Err(_) if port.look_again(run.low) => {}
+            Err(obstacle) => {
+                self.note_damage(run.low);
+                if obstacle.fault == Fault::Header {
+                    run.low += 1;
+                    run.motion = Motion::Recovering;
+                } else {
+                    run.low = obstacle.end;
+                }
             }
-            Kind::State => {
-                self.offset = round_up(frame.seal_offset(bank) + MARK_LEN, bank.units.commit)
-            }
-        }
-    }
-
-    fn take_skip(&mut self, port: &mut Port<'_>, bank: &Bank) -> Result<(), Stop> {
-        let at = round_up(self.offset, bank.units.erase);
-        if at == self.offset || at + MARK_LEN > bank.len {
-            return Ok(());
-        }
-        if self.skip.0 != at {
-            let mut found = [0; MARK_LEN as usize];
-            let is_read = port.try_fill(bank.start + at, &mut found, 0)?;
-            let skip = format::parse_mark(&found, SKIP, at);
-            let skip = skip.filter(|&(sequence, _)| is_read && sequence == bank.sequence);
-            self.skip = (at, skip.map(|(_, from)| from));
-        }
-        if self.skip.1 == Some(self.offset) {
-            self.offset = at + MARK_LEN;
         }
         Ok(())
+    }
+}
+
+impl RunCursor {
+    fn new(bank: &Bank, wanted: &Pos) -> Self {
+        let low = bank.run_start();
+        // The first search may end anywhere, so it halves the run from the start.
+        let stroll_end = if *wanted == LOWEST_KEY { low } else { low - 1 };
+        Self { low, high: u32::MAX, stroll_end, stride: u32::MAX, motion: Motion::Choosing }
     }
 }

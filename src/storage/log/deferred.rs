@@ -1,4 +1,4 @@
-//! Asynchronous flash behind the log's blocking logic.
+//! Asynchronous flash behind the store's blocking logic.
 //!
 //! A call that needs the flash notes what it needs and asks to wait. [`Deferred::serve`] awaits
 //! that, and the same call then succeeds. One buffer holds either what was read or what is to be
@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use embedded_storage_async::nor_flash::NorFlash;
 
-use super::port::{Device, Stop};
+use super::device::{Device, Stop};
 use crate::bits::bytes;
 use crate::error::Invariant;
 use crate::storage::memory::{Geometry, Page};
@@ -51,8 +51,10 @@ impl<const LEN: usize> Deferred<LEN> {
 
     /// Forgets all, also what a call that was dropped midway left.
     pub(crate) fn clear(&mut self) {
-        (self.held, self.is_dirty, self.need) = (0..0, false, Need::Nothing);
-        (self.erased, self.unreadable) = (None, 0..0);
+        self.is_dirty = false;
+        self.need = Need::Nothing;
+        self.erased = None;
+        self.forget_reads();
     }
 
     /// Does what was asked for. A read error that means damage is returned as `Ok`, since the logic
@@ -64,13 +66,15 @@ impl<const LEN: usize> Deferred<LEN> {
     ) -> Result<Option<F::Error>, F::Error> {
         if self.is_dirty {
             flash.write(self.held.start, bytes::part(&self.buffer.0, 0, self.held.len())).await?;
-            (self.held, self.is_dirty, self.unreadable) = (0..0, false, 0..0);
+            self.is_dirty = false;
+            self.forget_reads();
         }
         match core::mem::replace(&mut self.need, Need::Nothing) {
             Need::Nothing => {}
             Need::Erase(range) => {
                 flash.erase(range.start, range.end).await?;
-                (self.held, self.erased, self.unreadable) = (0..0, Some(range.start), 0..0);
+                self.erased = Some(range.start);
+                self.forget_reads();
             }
             Need::Read(range) => {
                 // A call may read several pieces in a row, and all must be there when it is repeated.
@@ -133,7 +137,8 @@ impl<const LEN: usize> Device for Deferred<LEN> {
 
     fn expect_reads(&mut self, address: u32, len: u32) -> Result<(), Stop> {
         let range = address..address + len;
-        if !self.is_dirty && self.held.start <= range.start && range.end <= self.held.end {
+        let is_held = self.held.start <= range.start && range.end <= self.held.end;
+        if len == 0 || !self.is_dirty && is_held {
             Ok(())
         } else if !self.is_dirty && range == self.unreadable {
             Err(Stop::Unreadable)
@@ -145,5 +150,12 @@ impl<const LEN: usize> Device for Deferred<LEN> {
 
     fn expect_writes(&mut self) -> Result<(), Stop> {
         self.sync()
+    }
+
+    fn forget_reads(&mut self) {
+        if !self.is_dirty {
+            self.held = 0..0;
+        }
+        self.unreadable = 0..0;
     }
 }

@@ -2,13 +2,29 @@
 
 use core::ops::Range;
 
-use super::format::{FRAME_OVERHEAD, HEAD_LEN, HeadView, MAGIC, MARK_LEN};
+use super::format::{HEAD_LEN, Head, RUN_MARK_LEN, SEAL_LEN};
 use crate::error::Argument;
 use crate::storage::banks::plan;
 use crate::storage::memory::{Geometry, round_up};
 
-/// A bank's bytes past this many go unused, so that an offset and its side fit 26 bits.
-const MAX_BANK_LEN: u32 = 1 << 25;
+/// A bank's bytes past this many go unused.
+pub(super) const MAX_BANK_LEN: u32 = 1 << 25;
+
+/// The half of the range that a bank is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    First,
+    Second,
+}
+
+impl Side {
+    pub(super) const fn other(self) -> Self {
+        match self {
+            Self::First => Self::Second,
+            Self::Second => Self::First,
+        }
+    }
+}
 
 /// Each is a multiple of the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +41,25 @@ impl Units {
             && self.erase.checked_rem(self.commit) == Some(0)
             && (1..=MAX_BANK_LEN).contains(&self.erase)
     }
+
+    /// Whether a write can damage what earlier ones left beside it, as on a disk.
+    pub(super) const fn tear_by_the_block(&self) -> bool {
+        self.commit > self.write
+    }
+
+    /// The offset of the run. The head and the run mark are written at different times, so they
+    /// share no unit.
+    pub(super) fn run_start(&self) -> u32 {
+        round_up(HEAD_LEN, self.write) + round_up(RUN_MARK_LEN, self.write)
+    }
+
+    /// Where a seal ends that follows frames which end at `offset`.
+    pub(super) fn sealed_end(&self, offset: u32) -> u32 {
+        round_up(round_up(offset, self.write).saturating_add(SEAL_LEN), self.write)
+    }
 }
 
-/// The part of a memory that the caller gave to one log.
+/// The part of a memory that the caller gave to one store.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) range: Range<u32>,
@@ -45,8 +77,7 @@ impl Site {
     /// Slot 0 of the range that the first good head in a dump belongs to.
     pub(crate) fn find(dump: &[u8]) -> Option<Self> {
         (0..dump.len()).find_map(|at| {
-            let head = dump.get(at..)?.first_chunk().filter(|head| head.starts_with(&MAGIC))?;
-            let head = HeadView::of(head)?;
+            let head = Head::parse(*dump.get(at..)?.first_chunk()?)?;
             let start = u32::try_from(at).ok()?.checked_sub(head.offset())?;
             let range = start..start.checked_add(head.half().checked_mul(2)?)?;
             Some(Self { least_erase_size: head.units().erase, ..Self::new(range, 0, head.slots()) })
@@ -58,7 +89,7 @@ impl Site {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
     pub(super) start: u32,
-    /// The length of a released bank in the same range.
+    /// The length of a bank of [`Banks`](crate::storage::banks::Banks) in the same range.
     pub(super) half: u32,
     pub(crate) bank_len: u32,
     pub(super) units: Units,
@@ -66,13 +97,12 @@ pub(crate) struct Layout {
     /// The part of a page that is a whole number of units.
     pub(super) page_len: u32,
     pub(super) slots: u8,
-    pub(crate) slot: u8,
-    /// Whether erasing takes no time, as in SRAM.
-    pub(super) erases_freely: bool,
+    pub(super) slot: u8,
+    /// Whether erasing takes no time and wears nothing, as in SRAM.
+    pub(crate) erases_freely: bool,
 }
 
 impl Layout {
-    #[inline(never)]
     pub(crate) fn new(
         site: &Site,
         geometry: Geometry,
@@ -81,8 +111,7 @@ impl Layout {
     ) -> Result<Self, Argument> {
         // A dump may start anywhere in its memory, so only its length must suit that memory's unit.
         let erase_size = geometry.erase_size.max(site.least_erase_size);
-        let plan = plan(geometry, &site.range, page);
-        let plan = plan.ok_or(Argument::Geometry)?;
+        let plan = plan(geometry, &site.range, page).ok_or(Argument::Geometry)?;
         let write = geometry.read_size.max(geometry.write_size);
         let erase = erase_size.max(write);
         let commit = round_up(tear_size.max(1), write);
@@ -101,23 +130,23 @@ impl Layout {
             slot: site.slot,
             erases_freely: erase_size == 1,
         };
-        let holds_a_commit = layout.commit_end(HEAD_LEN, 0) <= layout.bank_len;
-        if units.are_sound() && holds_a_commit { Ok(layout) } else { Err(Argument::Geometry) }
+        let holds_a_seal = units.sealed_end(HEAD_LEN) <= layout.bank_len;
+        if units.are_sound() && holds_a_seal { Ok(layout) } else { Err(Argument::Geometry) }
     }
 
-    pub(super) const fn bank_at(&self, slot: u8, side: u8) -> u32 {
+    pub(super) const fn bank_at(&self, slot: u8, side: Side) -> u32 {
         self.start + side as u32 * self.half + slot as u32 * self.bank_len
     }
 
-    /// That of the slot's first bank.
-    pub(crate) const fn address(&self) -> u32 {
-        self.bank_at(self.slot, 0)
+    /// The addresses of one of this slot's banks.
+    pub(super) const fn bank(&self, side: Side) -> Range<u32> {
+        let start = self.bank_at(self.slot, side);
+        start..start + self.bank_len
     }
 
-    /// Where a commit ends that starts at `offset` with this many bytes of state.
-    pub(crate) fn commit_end(&self, offset: u32, state_len: u32) -> u32 {
-        let state_end = offset.saturating_add(FRAME_OVERHEAD).saturating_add(state_len);
-        round_up(round_up(state_end, self.units.write).saturating_add(MARK_LEN), self.units.write)
+    /// The bytes that a bank needs for frames of this length in all, and one seal.
+    pub(crate) fn bank_len_for(&self, frames_len: u32) -> u32 {
+        self.units.sealed_end(self.units.run_start().saturating_add(frames_len))
     }
 
     /// The range that would give each bank this many bytes.

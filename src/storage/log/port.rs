@@ -1,219 +1,203 @@
-//! A memory with its type erased, so that the log is in flash once, and reading it through a page.
+//! The store's memory and its pages, for the length of one call, and reading through a page.
 
+use core::ops::Range;
+
+use super::device::{Device, Stop};
+use super::format::{Bank, HEAD_LEN, Head, Mark};
+use super::frame::Inspection;
 use super::layout::Layout;
+use super::table::TableRow;
+use super::writer::Writer;
 use crate::bits::bytes;
-use crate::error::{Broken, Error, Field, FormatError, StreamError};
-use crate::storage::memory::{Storage, round_up};
+use crate::error::{Error, Field, FormatError};
+use crate::storage::memory::round_up;
 
-/// Why an operation did not finish. It fits a register, which keeps deep call chains small.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stop {
-    /// The memory failed, and the device has its error.
-    Io,
-    /// As `Io`, for a read whose error means damage.
-    Unreadable,
-    /// The device has work to await. Then the operation is to be called again.
-    #[cfg_attr(not(feature = "embedded-storage-async"), expect(dead_code))]
-    Wait,
-    /// The cause is in the port.
-    Refused,
-    /// An invariant is broken.
-    Broken,
-}
+/// How often bad bytes are read again before they count as damaged.
+const SECOND_LOOKS: u8 = 2;
 
-impl From<Broken> for Stop {
-    fn from(_: Broken) -> Self {
-        Self::Broken
-    }
-}
-
-/// [`Storage`], where any call but a write may ask to wait.
-pub(crate) trait Device {
-    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop>;
-    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Stop>;
-    fn erase(&mut self, address: u32, len: u32) -> Result<(), Stop>;
-    fn sync(&mut self) -> Result<(), Stop>;
-
-    /// The most bytes that can be read or written without a wait in between.
-    fn reach(&self) -> u32 {
-        u32::MAX
-    }
-
-    /// After this, reads among these bytes do not wait.
-    fn expect_reads(&mut self, _address: u32, _len: u32) -> Result<(), Stop> {
-        Ok(())
-    }
-
-    /// Comes before each run of writes.
-    fn expect_writes(&mut self) -> Result<(), Stop> {
-        Ok(())
-    }
-}
-
-/// A memory whose calls block.
+/// What outlives a port.
 #[derive(Debug)]
-pub(crate) struct Direct<S: Storage> {
-    pub(crate) storage: S,
-    pub(crate) error: Option<S::Error>,
-}
-
-impl<S: Storage> Direct<S> {
-    fn keep(&mut self, result: Result<(), S::Error>) -> Result<(), Stop> {
-        result.map_err(|error| {
-            self.error = Some(error);
-            Stop::Io
-        })
-    }
-}
-
-impl<S: Storage> Device for Direct<S> {
-    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop> {
-        let result = self.storage.read(address, buffer);
-        let is_damage = result.as_ref().is_err_and(|error| self.storage.is_damage(error));
-        self.keep(result).map_err(|stop| if is_damage { Stop::Unreadable } else { stop })
-    }
-
-    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Stop> {
-        let result = self.storage.write(address, bytes);
-        self.keep(result)
-    }
-
-    fn erase(&mut self, address: u32, len: u32) -> Result<(), Stop> {
-        let result = self.storage.erase(address, len);
-        self.keep(result)
-    }
-
-    fn sync(&mut self) -> Result<(), Stop> {
-        let result = self.storage.sync();
-        self.keep(result)
-    }
-}
-
-impl Stop {
-    /// The error for the caller, from the port's `failure` and the device's `error`.
-    pub(crate) fn report<E>(self, failure: &Error, error: Option<E>) -> StreamError<E> {
-        match (self, error) {
-            (Self::Io | Self::Unreadable, Some(error)) => StreamError::Io(error),
-            (Self::Refused, _) => StreamError::Refused(*failure),
-            _ => Broken.into(),
-        }
-    }
-}
-
-/// What outlives a port: the state of its page for reading, and the cause of a refusal.
-#[derive(Debug)]
-pub(crate) struct Held {
-    start: u32,
-    len: u32,
-    /// Reading ahead met a torn word before this address, so up to here reads are exact.
-    exact_until: u32,
+pub(crate) struct PortState {
+    /// The addresses of the bytes in the page for reading.
+    held: Range<u32>,
+    /// Reading ahead met a torn word among these addresses, so there reads are exact.
+    exact: Range<u32>,
+    /// The address that is being read again, and how often it has been.
+    doubt: Option<(u32, u8)>,
+    /// The last frame that was looked at.
+    pub(super) inspection: Option<Inspection>,
+    /// One for each side.
+    pub(super) writers: [Writer; 2],
+    /// The cause of [`Stop::Refused`].
     pub(crate) failure: Error,
 }
 
-impl Held {
-    #[cold]
-    #[inline(never)]
+impl PortState {
+    pub(crate) const NEW: Self = Self {
+        held: 0..0,
+        exact: 0..0,
+        doubt: None,
+        inspection: None,
+        writers: [Writer::IDLE; 2],
+        failure: Error::Inconsistent,
+    };
+
     pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
         self.failure = error.into();
         Stop::Refused
     }
 
-    /// Forgets what was read, since the memory may have changed.
+    /// Forgets all that was read, since the memory may have changed.
     pub(crate) const fn forget(&mut self) {
-        self.len = 0;
+        self.held = 0..0;
+        self.doubt = None;
+        self.inspection = None;
     }
 
-    pub(crate) const NOTHING: Self =
-        Self { start: 0, len: 0, exact_until: 0, failure: Error::Inconsistent };
+    /// Forgets what was read of addresses that are about to change.
+    pub(super) fn forget_among(&mut self, changed: Range<u32>) {
+        if self.held.start < changed.end && changed.start < self.held.end {
+            self.held = 0..0;
+        }
+        self.inspection.take_if(|inspection| !inspection.is_of_a_good_frame());
+    }
 }
 
 pub(crate) struct Port<'a> {
     pub(crate) device: &'a mut dyn Device,
     pub(crate) layout: &'a Layout,
-    pub(crate) held: &'a mut Held,
+    pub(crate) state: &'a mut PortState,
     pub(crate) input: &'a mut [u8],
-    /// The bytes of a tail that wait for their unit to fill.
-    pub(crate) output: &'a mut [u8],
+    /// For each side, the bytes that wait for their unit of writing to fill.
+    pub(crate) outputs: [&'a mut [u8]; 2],
+    pub(crate) rows: &'a mut [TableRow],
 }
 
 impl Port<'_> {
-    #[cold]
     pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
-        self.held.refuse(error)
+        self.state.refuse(error)
+    }
+
+    /// Passes on what the store's owner has come to.
+    pub(crate) fn heed<T>(&mut self, result: Result<T, Error>) -> Result<T, Stop> {
+        result.map_err(|error| self.refuse(error))
     }
 
     /// Refuses the bytes at an address.
-    #[cold]
-    #[inline(never)]
     pub(crate) fn reject(&mut self, field: Field, found: u32, address: u32) -> Stop {
         self.refuse(FormatError::new(field, found.into(), address.into()))
     }
 
-    /// The page for reading, as room for other bytes until the next read.
-    pub(crate) const fn lend_page(&mut self) -> &mut [u8] {
-        self.held.forget();
-        self.input
+    /// Says whether the bad bytes at `address` should be read once more, since a read can be wrong
+    /// where the memory is right.
+    pub(crate) fn look_again(&mut self, address: u32) -> bool {
+        let looks = self.state.doubt.filter(|doubt| doubt.0 == address).map_or(0, |doubt| doubt.1);
+        if looks < SECOND_LOOKS {
+            self.state.forget();
+            self.device.forget_reads();
+            self.state.doubt = Some((address, looks + 1));
+        }
+        looks < SECOND_LOOKS
     }
 
     /// From 1 to `len` bytes at `address`. Those up to `ahead` may be read with them.
-    #[inline(never)]
-    pub(crate) fn piece(&mut self, address: u32, len: u32, ahead: u32) -> Result<&[u8], Stop> {
-        if address.wrapping_sub(self.held.start) >= self.held.len {
+    pub(super) fn piece(&mut self, address: u32, mut len: u32, ahead: u32) -> Result<&[u8], Stop> {
+        // The last bytes of a frame may still be waiting in a page for writing.
+        for side in 0..2 {
+            let waiting = self.state.writers[side].waiting();
+            if waiting.contains(&address) {
+                let skipped = (address - waiting.start) as usize;
+                let len = len.min(waiting.end - address) as usize;
+                return Ok(bytes::part(self.outputs[side], skipped, len));
+            } else if address < waiting.start && !waiting.is_empty() {
+                len = len.min(waiting.start - address);
+            }
+        }
+        if !self.state.held.contains(&address) {
             self.fetch(address, len, ahead)?;
         }
-        let skipped = address - self.held.start;
-        Ok(bytes::part(self.input, skipped as usize, len.min(self.held.len - skipped) as usize))
+        let held = &self.state.held;
+        let len = len.min(held.end - address);
+        Ok(bytes::part(self.input, (address - held.start) as usize, len as usize))
     }
 
-    /// All bytes that are held from an address on, which a piece has just been taken at.
-    pub(super) fn held_from(&self, address: u32) -> &[u8] {
-        let held = bytes::part(self.input, 0, self.held.len as usize);
-        bytes::tail(held, (address - self.held.start) as usize)
+    /// Up to a page of bytes from `address` towards `end`. There are none if the first cannot be read.
+    pub(super) fn glance(&mut self, address: u32, end: u32) -> Result<&[u8], Stop> {
+        match self.piece(address, 1, end) {
+            Ok(_) => {}
+            Err(Stop::Unreadable) => return Ok(&[]),
+            Err(stop) => return Err(stop),
+        }
+        self.piece(address, end - address, end)
     }
 
     fn fetch(&mut self, address: u32, len: u32, ahead: u32) -> Result<(), Stop> {
-        let (unit, most) = (self.layout.read_size, self.layout.page_len);
+        let unit = self.layout.read_size;
         let start = round_up(address + 1, unit) - unit;
-        let up_to = |end: u32| round_up((end - start).min(most), unit);
-        let (exact, wide) = (up_to(address + len), up_to(ahead.max(address + len)));
-        self.held.len = 0;
+        let needed_end = address.saturating_add(len);
+        self.state.held = 0..0;
         loop {
-            let is_exact = self.held.exact_until.wrapping_sub(start).wrapping_sub(1) < 2 * most;
-            let len = if is_exact { exact } else { wide };
+            let is_exact = self.state.exact.contains(&start);
+            let end = if is_exact { needed_end } else { needed_end.max(ahead) };
+            let len = round_up((end - start).min(self.layout.page_len), unit);
             match self.device.read(start, bytes::part_mut(self.input, 0, len as usize)) {
-                Err(Stop::Unreadable) if !is_exact => self.held.exact_until = start + len,
-                result => return result.map(|()| (self.held.start, self.held.len) = (start, len)),
+                Ok(()) => {
+                    self.state.held = start..start + len;
+                    return Ok(());
+                }
+                Err(Stop::Unreadable) if !is_exact => self.state.exact = start..start + len,
+                Err(stop) => return Err(stop),
             }
         }
     }
 
-    #[inline(never)]
-    pub(crate) fn fill(
+    /// Fills `buffer`, and says whether the bytes could be read.
+    pub(super) fn fill(
         &mut self,
         mut address: u32,
         mut buffer: &mut [u8],
         ahead: u32,
-    ) -> Result<(), Stop> {
+    ) -> Result<bool, Stop> {
+        // Bytes that cross the page's end start the next page, since they are often asked for again.
+        if address.saturating_add(buffer.len() as u32) > self.state.held.end {
+            self.state.held = 0..0;
+        }
         while !buffer.is_empty() {
-            let piece = self.piece(address, buffer.len() as u32, ahead)?;
+            let piece = match self.piece(address, buffer.len() as u32, ahead) {
+                Err(Stop::Unreadable) => return Ok(false),
+                piece => piece?,
+            };
             bytes::copy(buffer, 0, piece);
             address += piece.len() as u32;
             buffer = bytes::tail_mut(buffer, piece.len());
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// [`Self::fill`], which says whether the bytes could be read.
-    pub(super) fn try_fill(
+    pub(super) fn word(&mut self, address: u32, ahead: u32) -> Result<Option<u32>, Stop> {
+        let mut word = [0; 4];
+        Ok(self.fill(address, &mut word, ahead)?.then(|| u32::from_le_bytes(word)))
+    }
+
+    pub(super) fn head(&mut self, address: u32) -> Result<Option<Head>, Stop> {
+        let mut head = [0; HEAD_LEN as usize];
+        Ok(if self.fill(address, &mut head, 0)? { Head::parse(head) } else { None })
+    }
+
+    /// The bank's own seal or skip at `address`, if there is one.
+    pub(super) fn mark(
         &mut self,
+        bank: &Bank,
+        magic: [u8; 4],
         address: u32,
-        buffer: &mut [u8],
         ahead: u32,
-    ) -> Result<bool, Stop> {
-        match self.fill(address, buffer, ahead) {
-            Err(Stop::Unreadable) => Ok(false),
-            result => result.map(|()| true),
-        }
+    ) -> Result<Option<Mark>, Stop> {
+        let mut mark = Mark::blank(super::format::SEAL_LEN);
+        let is_there = mark.as_bytes().len() as u32 <= bank.end.saturating_sub(address)
+            && self.fill(address, mark.as_bytes_mut(), ahead)?
+            && mark.mend(magic, address - bank.start)
+            && mark.sequence() == bank.sequence;
+        Ok(is_there.then_some(mark))
     }
 
     /// Makes sure that these bytes can be read with no wait.
@@ -224,18 +208,8 @@ impl Port<'_> {
         self.device.expect_reads(start, round_up(address + len - start, unit))
     }
 
-    /// Where the device would wait for each read, has it fetch the bytes from `start` up to `end` at
-    /// once, or the last of them.
-    pub(crate) fn read_behind(&mut self, start: u32, end: u32) -> Result<(), Stop> {
-        let len = (end - start).min(self.device.reach().saturating_sub(2 * self.layout.page_len));
-        match self.expect_reads(end - len, len) {
-            Err(Stop::Unreadable) => Ok(()),
-            result => result,
-        }
-    }
-
     /// Refuses a frame that the device could not pass in one piece, with a page on either side.
-    pub(super) fn check_reach(&mut self, len: u32) -> Result<(), Stop> {
+    pub(crate) fn check_reach(&mut self, len: u32) -> Result<(), Stop> {
         match len.saturating_add(2 * self.layout.page_len) {
             needed if needed <= self.device.reach() => Ok(()),
             needed => Err(self.refuse(Error::SliceTooShort { needed: needed as usize })),

@@ -1,356 +1,401 @@
-//! Telling what a slot's banks hold.
+//! Telling what a slot's two banks hold.
 
-use super::cursor::{Cursor, Frame, FrameCheck};
-use super::format::{
-    self, Bank, FRAME_HEAD_LEN, HEAD_LEN, HeadView, Kind, MARK_LEN, SEAL, VERSION, is_newer,
-};
-use super::layout::Layout;
-use super::port::{Port, Stop};
+use super::device::Stop;
+use super::format::{Bank, HEAD_LEN, Mark, RUN_MARK_LEN, RUNS, Version, is_newer};
+use super::frame::Reading;
+use super::layout::{Layout, Side};
+use super::port::Port;
+use super::replay::{Commit, Doubt, Replay};
 use super::search::Search;
-use crate::bits::Crc32c;
+use super::table::Table;
 use crate::error::Field;
 use crate::storage::banks::{self, Found, Status};
-use crate::storage::memory::round_up;
 
-/// The last commit of a bank.
+/// Why the newest save cannot be had whole.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Commit {
-    pub(crate) bank: Bank,
-    pub(crate) state: Frame,
-    /// The offset at which the next frame would start.
-    pub(crate) end: u32,
-    pub(super) chain: Crc32c,
+pub(crate) struct Flaw {
+    pub(crate) field: Field,
+    pub(crate) found: u32,
+    pub(crate) address: u32,
 }
 
-/// Why the newest save cannot be had: the field at fault, its value and its address.
-pub(crate) type Flaw = (Field, u32, u32);
+impl Flaw {
+    pub(crate) const fn damage(address: u32) -> Self {
+        Self { field: Field::Frame, found: 0, address }
+    }
+}
 
 /// What a slot holds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contents {
-    pub(crate) commit: Option<Commit>,
+    pub(super) commit: Option<Commit>,
     /// Without a commit: the address and length of the payload that `Banks` left in the range.
     pub(crate) whole: Option<(u32, u32)>,
     pub(crate) flaw: Option<Flaw>,
-    /// Whether something newer was begun.
-    pub(crate) was_cut: bool,
-    /// Whether the log can go on behind the commit.
-    pub(crate) can_append: bool,
+    /// Whether a newer commit was begun.
+    pub(super) was_cut: bool,
     /// Whether slot 0 has yet to carry over a payload, which can lie in this slot's banks.
     pub(crate) is_occupied: bool,
     /// The side that holds nothing of value.
-    pub(super) spare: u8,
+    pub(super) spare: Side,
     /// No head or seal in the slot has a newer sequence number.
-    pub(crate) sequence: u32,
+    pub(super) sequence: Option<u32>,
+    /// The address of a seal that may be in the spare bank and does not count.
+    pub(super) loose_seal: Option<u32>,
 }
 
 impl Contents {
-    pub(crate) const NOTHING: Self = Self {
+    pub(super) const NOTHING: Self = Self {
         commit: None,
         whole: None,
         flaw: None,
         was_cut: false,
-        can_append: false,
         is_occupied: false,
-        spare: 0,
-        sequence: 0,
+        spare: Side::First,
+        sequence: None,
+        loose_seal: None,
     };
+
+    pub(super) fn is_new(&self, sequence: u32) -> bool {
+        self.sequence.is_none_or(|newest| is_newer(sequence, newest))
+    }
+
+    fn note(&mut self, sequence: u32) {
+        if self.is_new(sequence) {
+            self.sequence = Some(sequence);
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Walk {
-    cursor: Cursor,
-    chain: Crc32c,
-    /// The frame at the cursor, and its check until that has passed.
-    frame: Option<(Frame, Option<FrameCheck>)>,
-}
-
-/// The steps for one slot. Heads, walks and searches are each made for both sides, newer first.
-#[derive(Clone, Copy, Debug)]
+/// The steps for one slot, in their order. Most are taken for both sides.
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is one, and no allocator")]
 enum Stage {
     /// Looking for the magic of `Banks`.
     Probe,
     Head,
-    Walk(Walk),
-    /// With the offsets of the bytes that could not be followed.
-    Search(Search, [u32; 2]),
+    /// From here to `Headless` the newer bank comes first, and the other only if that has no commit.
+    RunMark(Bank),
+    Tail(Replay),
+    /// Looking for seals in a bank whose start is bad.
+    Headless(Search),
+    /// The rest is for a slot with no commit. It may hold a payload of `Banks`.
     WholeHead,
-    Whole(FrameCheck),
+    Whole(Reading),
+    /// Looking for a head of this layout in this slot or a later one.
+    Neighbour(u8),
+    /// Looking for a head of another layout.
+    OtherLayout(Search),
     Done,
 }
 
 /// A scan in progress, which fills in a [`Contents`] that starts as `NOTHING`.
 #[derive(Debug)]
-pub(crate) struct Scan {
+pub(super) struct Scan {
     stage: Stage,
     slot: u8,
-    side: u8,
+    side: Side,
+    /// Whether the other side has been examined.
     is_second: bool,
-    has_sequence: bool,
-    /// Of a head that is good, but not for this version or layout.
+    banks: [Option<Bank>; 2],
+    /// A head that is good, but not for this version or layout.
     misfit: Option<Flaw>,
-    /// Of a last commit on a disk, whose seal may have torn the frames in its own block.
+    /// A seal of a bank that starts elsewhere.
+    stray: Option<Flaw>,
     doubt: Option<Flaw>,
-    banks: [Option<(Bank, Crc32c)>; 2],
     wholes: [Found; 2],
+    /// Whether frames may follow the last commit.
+    pub(super) can_append: bool,
+    /// Whether the table holds just the last commit's entries.
+    pub(super) is_indexed: bool,
 }
 
 impl Scan {
-    pub(crate) const START: Self = Self {
+    pub(super) const START: Self = Self {
         stage: Stage::Probe,
         slot: 0,
-        side: 0,
+        side: Side::First,
         is_second: false,
-        has_sequence: false,
-        misfit: None,
-        doubt: None,
         banks: [None; 2],
+        misfit: None,
+        stray: None,
+        doubt: None,
         wholes: [Found::unreadable(0), Found::unreadable(1)],
+        can_append: true,
+        is_indexed: false,
     };
 
-    #[inline(never)]
-    pub(crate) fn run(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
+    pub(super) fn run(
+        &mut self,
+        port: &mut Port<'_>,
+        contents: &mut Contents,
+        table: &mut Table,
+    ) -> Result<(), Stop> {
         loop {
-            match self.stage {
+            match &mut self.stage {
                 Stage::Probe => self.probe(port)?,
                 Stage::Head => self.read_head(port, contents)?,
-                Stage::Walk(_) => self.walk(port, contents)?,
-                Stage::Search(..) => self.search(port, contents)?,
+                Stage::RunMark(_) => self.read_run_mark(port, contents)?,
+                Stage::Tail(replay) => {
+                    replay.run(port, table)?;
+                    self.judge_tail(port.layout, contents, table);
+                }
+                Stage::Headless(_) => self.search_headless(port, contents)?,
                 Stage::WholeHead | Stage::Whole(_) => self.check_whole(port, contents)?,
+                Stage::Neighbour(_) => self.ask_neighbour(port)?,
+                Stage::OtherLayout(search) => {
+                    let head = search.next_head(port)?;
+                    let head = head.map(|address| Flaw { field: Field::Range, found: 0, address });
+                    contents.flaw = head.or(self.stray);
+                    self.stage = Stage::Done;
+                }
                 Stage::Done if self.slot == port.layout.slot => return Ok(()),
+                // That was slot 0, on the way to this one.
                 Stage::Done => {
-                    *contents =
-                        Contents { is_occupied: contents.whole.is_some(), ..Contents::NOTHING };
-                    *self = Self { stage: Stage::Head, slot: port.layout.slot, ..Self::START };
+                    let is_occupied = contents.whole.is_some();
+                    *contents = Contents { is_occupied, ..Contents::NOTHING };
+                    *table = Table::EMPTY;
+                    *self = Self::START;
+                    self.stage = Stage::Head;
+                    self.slot = port.layout.slot;
                 }
             }
         }
     }
 
-    const fn bank(&self) -> &Option<(Bank, Crc32c)> {
-        &self.banks[self.side as usize & 1]
+    const fn bank_start(&self, layout: &Layout) -> u32 {
+        layout.bank_at(self.slot, self.side)
+    }
+
+    /// Turns to the other side, and says whether that has yet to have its turn.
+    const fn turn(&mut self) -> bool {
+        self.side = self.side.other();
+        matches!(self.side, Side::Second)
     }
 
     /// Slot 0 is scanned first wherever it may hold a payload of `Banks`.
-    #[inline(never)]
     fn probe(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let mut magic = [0; 4];
-        let is_read = port.try_fill(port.layout.bank_at(0, self.side), &mut magic, 0)?;
-        if is_read && u32::from_le_bytes(magic) == banks::MAGIC {
-            (self.stage, self.side) = (Stage::Head, 0);
-        } else if self.side == 0 {
-            self.side = 1;
-        } else {
-            (self.stage, self.side, self.slot) = (Stage::Head, 0, port.layout.slot);
+        if port.word(self.bank_start(port.layout), 0)?.is_some_and(banks::is_marked) {
+            self.side = Side::First;
+            self.stage = Stage::Head;
+        } else if !self.turn() {
+            self.slot = port.layout.slot;
+            self.stage = Stage::Head;
         }
         Ok(())
     }
 
-    #[inline(never)]
     fn read_head(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
-        let (layout, side) = (port.layout, self.side);
-        let (start, mut bytes) = (layout.bank_at(self.slot, side), [0; HEAD_LEN as usize]);
-        if port.try_fill(start, &mut bytes, 0)?
-            && let Some(head) = HeadView::of(&bytes)
-        {
-            let (sequence, units) = (head.sequence(), head.units());
-            self.note(contents, sequence);
-            if head.version() != VERSION {
-                self.misfit = Some((Field::Version, head.version().into(), start + 4));
-            } else if !suits(&head, layout, start) {
-                self.misfit = Some((Field::Range, head.half(), start + 20));
-            } else {
-                let bank = Bank {
-                    side,
-                    label: head.label(),
-                    start,
-                    len: layout.bank_len,
-                    sequence,
-                    units,
-                };
-                self.banks[side as usize & 1] = Some((bank, format::chain_from(&bytes)));
+        let layout = port.layout;
+        let address = self.bank_start(layout);
+        if let Some(head) = port.head(address)? {
+            contents.note(head.sequence());
+            match head.version() {
+                Some(version) if head.suits(layout, address) => {
+                    self.banks[self.side as usize] = Some(head.bank(layout, self.side, version));
+                }
+                Some(_) => self.misfit = Some(Flaw { field: Field::Range, found: 0, address }),
+                None => {
+                    let found = head.version_byte().into();
+                    self.misfit = Some(Flaw { field: Field::Version, found, address });
+                }
             }
         }
-        if side == 0 {
-            self.side = 1;
-        } else {
-            self.side = match &self.banks {
-                [Some((first, _)), Some((second, _))] => is_newer(second.sequence, first.sequence),
+        if !self.turn() {
+            let is_second_newer = match &self.banks {
+                [Some(first), Some(second)] => is_newer(second.sequence, first.sequence),
                 [_, second] => second.is_some(),
-            }
-            .into();
+            };
+            self.side = if is_second_newer { Side::Second } else { Side::First };
             self.begin_side(layout);
         }
         Ok(())
     }
 
-    fn note(&mut self, contents: &mut Contents, sequence: u32) {
-        if !self.has_sequence || is_newer(sequence, contents.sequence) {
-            (self.has_sequence, contents.sequence) = (true, sequence);
-        }
-    }
-
     fn begin_side(&mut self, layout: &Layout) {
-        self.stage = match *self.bank() {
-            Some((_, chain)) => Stage::Walk(Walk { cursor: Cursor::START, chain, frame: None }),
-            None => {
-                Stage::Search(Search::new(layout.bank_at(self.slot, self.side), 0), [0, HEAD_LEN])
-            }
-        };
+        match self.banks[self.side as usize] {
+            Some(bank) if bank.version == Version::One => self.begin_tail(bank, bank.run_end),
+            Some(bank) => self.stage = Stage::RunMark(bank),
+            None => self.begin_headless(layout),
+        }
     }
 
-    #[inline(never)]
-    fn walk(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
-        if let (Stage::Walk(walk), Some((bank, _))) =
-            (&mut self.stage, &self.banks[self.side as usize & 1])
+    fn begin_tail(&mut self, bank: Bank, from: u32) {
+        self.stage = Stage::Tail(Replay::new(bank, from));
+    }
+
+    fn begin_headless(&mut self, layout: &Layout) {
+        let start = self.bank_start(layout);
+        self.stage = Stage::Headless(Search::among(start..start + layout.bank_len));
+    }
+
+    fn read_run_mark(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
+        let Stage::RunMark(mut bank) = self.stage else { return Err(Stop::Broken) };
+        let mut mark = Mark::blank(RUN_MARK_LEN);
+        let is_read =
+            bank.run_start() <= bank.end && port.fill(bank.run_mark(), mark.as_bytes_mut(), 0)?;
+        let is_blank = [0, 0xFF].iter().any(|fill| mark.as_bytes().iter().all(|byte| byte == fill));
+        let is_good = is_read && mark.mend(RUNS, bank.run_mark() - bank.start);
+        let [run_end, last_block] = [mark.value(0), mark.value(1)];
+        if is_read && is_blank || is_good && mark.sequence() != bank.sequence {
+            // The move to this bank was not finished, so it never had a seal.
+            self.end_side(port.layout, contents);
+        } else if is_good
+            && [bank.units.run_start(), last_block, run_end, port.layout.bank_len].is_sorted()
         {
-            loop {
-                match walk.advance(port, bank, contents) {
-                    Ok(true) => {}
-                    Ok(false) | Err(Stop::Unreadable) => break,
-                    Err(stop) => return Err(stop),
-                }
-            }
-            let offset = walk.cursor.offset;
-            let end = offset + walk.frame.map_or(FRAME_HEAD_LEN, |(frame, _)| frame.len());
-            self.stage = Stage::Search(Search::new(bank.start, offset), [offset, end]);
+            bank.run_end = bank.start + run_end;
+            bank.salt = mark.value(2);
+            self.begin_tail(bank, bank.start + last_block);
+        } else {
+            self.begin_headless(port.layout);
         }
         Ok(())
     }
 
-    #[inline(never)]
-    fn search(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
-        let Stage::Search(search, [from, end]) = &mut self.stage else { return Err(Stop::Broken) };
-        search.run(port)?;
-        let address = port.layout.bank_at(self.slot, self.side) + *from;
-        let (only, end) = (search.only, *end);
-        if let Some(sequence) = search.newest {
-            let is_stale = match (self.bank(), &contents.commit) {
-                (Some((bank, _)), _) => is_newer(bank.sequence, sequence),
-                (None, Some(commit)) => !is_newer(sequence, commit.bank.sequence),
-                (None, None) => false,
-            };
-            let units = self.bank().map_or(port.layout.units, |(bank, _)| bank.units);
-            let shares_block = |seal: u32| round_up(end, units.commit) > seal;
-            let is_doubtful = units.commit > units.write && only.is_some_and(shares_block);
-            if !is_stale {
-                let flaw = if is_doubtful { &mut self.doubt } else { &mut contents.flaw };
-                flaw.get_or_insert((Field::Frame, sequence, address));
-            }
-            self.note(contents, sequence);
+    fn judge_tail(&mut self, layout: &Layout, contents: &mut Contents, table: &mut Table) {
+        let Stage::Tail(replay) = &self.stage else { return };
+        contents.commit = replay.commit;
+        contents.flaw = contents.flaw.or(replay.damage.map(Flaw::damage));
+        if let Some(Doubt { address, seal }) = replay.doubt {
+            self.doubt = Some(Flaw::damage(address));
+            contents.loose_seal = Some(seal).filter(|_| replay.commit.is_none());
         }
-        self.side ^= 1;
-        let is_older = contents.commit.is_some() && self.bank().is_some();
-        if !core::mem::replace(&mut self.is_second, true) && !is_older {
-            self.begin_side(port.layout);
-        } else if let Some(Commit { bank, .. }) = &contents.commit {
-            let is_newest = contents.sequence == bank.sequence;
-            contents.flaw = self.misfit.filter(|_| !is_newest).or(contents.flaw);
-            let is_whole = is_newest && self.doubt.is_none();
-            contents.was_cut |= !is_whole;
-            contents.can_append =
-                is_whole && contents.flaw.is_none() && bank.units == port.layout.units;
-            (contents.spare, self.stage) = (bank.side ^ 1, Stage::Done);
+        if replay.commit.is_some() {
+            contents.was_cut |= replay.has_leftovers;
+            self.is_indexed = !replay.has_leftover_rows && replay.doubt.is_none();
         } else {
-            contents.flaw = self.misfit.or(contents.flaw).or(self.doubt);
-            (self.side, self.stage) =
-                (0, if self.slot == 0 { Stage::WholeHead } else { Stage::Done });
+            // A torn seal there may yet come to be read as whole, so the older bank takes no more.
+            contents.was_cut = true;
+            self.can_append = false;
+            *table = Table::EMPTY;
+        }
+        self.end_side(layout, contents);
+    }
+
+    /// A seal that is newer than the last commit shows that the bank's start has been damaged.
+    fn search_headless(
+        &mut self,
+        port: &mut Port<'_>,
+        contents: &mut Contents,
+    ) -> Result<(), Stop> {
+        let start = self.bank_start(port.layout);
+        let Stage::Headless(search) = &mut self.stage else { return Err(Stop::Broken) };
+        let Some(seal) = search.next_seal(port, start)? else {
+            self.end_side(port.layout, contents);
+            return Ok(());
+        };
+        let is_stale = match (&self.banks[self.side as usize], &contents.commit) {
+            (Some(own), _) => is_newer(own.sequence, seal.sequence),
+            (None, Some(commit)) => !is_newer(seal.sequence, commit.bank.sequence),
+            (None, None) => false,
+        };
+        let units = port.layout.units;
+        if seal.is_stray {
+            self.stray = Some(Flaw { field: Field::Range, found: 0, address: seal.address });
+        } else if !is_stale {
+            contents.note(seal.sequence);
+            if units.tear_by_the_block() && seal.address - start < units.commit.max(HEAD_LEN) {
+                // Writing the seal may have torn the head beside it.
+                self.doubt = Some(Flaw::damage(start));
+                contents.loose_seal = Some(seal.address);
+            } else {
+                contents.flaw.get_or_insert(Flaw::damage(start));
+            }
         }
         Ok(())
+    }
+
+    fn end_side(&mut self, layout: &Layout, contents: &mut Contents) {
+        self.side = self.side.other();
+        let is_older = contents.commit.is_some() && self.banks[self.side as usize].is_some();
+        if !self.is_second && !is_older {
+            self.is_second = true;
+            self.begin_side(layout);
+        } else if let Some(Commit { bank, .. }) = &contents.commit {
+            let is_newest = contents.sequence == Some(bank.sequence);
+            contents.flaw = self.misfit.filter(|_| !is_newest).or(contents.flaw);
+            contents.was_cut |= self.doubt.is_some();
+            contents.spare = bank.side.other();
+            self.can_append &= self.doubt.is_none()
+                && contents.flaw.is_none()
+                && bank.version == Version::Two
+                && bank.units == layout.units;
+            self.stage = Stage::Done;
+        } else {
+            contents.flaw = self.misfit.or(contents.flaw);
+            self.side = Side::First;
+            if self.slot == 0 {
+                self.stage = Stage::WholeHead;
+            } else {
+                self.end_without_commit(contents);
+            }
+        }
     }
 
     /// Judges a bank of `Banks` as they do.
-    #[inline(never)]
     fn check_whole(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
-        let (layout, found) = (port.layout, &mut self.wholes[self.side as usize & 1]);
-        let start = layout.bank_at(0, self.side);
-        if let Stage::Whole(check) = &mut self.stage {
-            found.good = match check.checksum(port, 0) {
-                Err(Stop::Unreadable) => false,
-                checksum => checksum?.is_some(),
-            };
+        let layout = port.layout;
+        let start = self.bank_start(layout);
+        let found = &mut self.wholes[self.side as usize];
+        if let Stage::Whole(reading) = &mut self.stage {
+            found.good = reading.finish(port)? && port.word(reading.end, 0)? == Some(reading.crc());
         } else {
-            // A head that cannot be read may as well be a log's that was cut short.
+            // A head that cannot be read may as well be a journal's that was cut short.
             let mut head = [0; banks::HEAD_LEN as usize];
-            if !port.try_fill(start, &mut head, 0)? {
+            if !port.fill(start, &mut head, 0)? {
                 head.fill(0);
             }
             if let Some(len) = found.parse(&head, layout.half) {
-                self.stage = Stage::Whole(FrameCheck::over(start, len));
+                self.stage = Stage::Whole(Reading::over(start, len));
                 return Ok(());
             }
         }
-        if self.side == 0 {
-            (self.side, self.stage) = (1, Stage::WholeHead);
+        self.stage = Stage::WholeHead;
+        if found.is_damaged() && port.look_again(start) || self.turn() {
             return Ok(());
         }
         let (copy, status) = banks::judge(&self.wholes);
         contents.was_cut = status == Status::Recovered;
         if status == Status::Damaged {
-            contents.flaw.get_or_insert((Field::Checksum, 0, layout.start));
+            contents.flaw.get_or_insert(Flaw {
+                field: Field::Checksum,
+                found: 0,
+                address: layout.start,
+            });
         }
-        if let Some(copy) = copy {
-            let payload = (layout.bank_at(0, copy.bank) + banks::HEAD_LEN, copy.len);
-            (contents.whole, contents.spare) =
-                ((!copy.is_deletion()).then_some(payload), copy.bank ^ 1);
-        }
+        let Some(copy) = copy else {
+            self.end_without_commit(contents);
+            return Ok(());
+        };
+        let side = if copy.bank == 0 { Side::First } else { Side::Second };
+        let payload = (layout.bank_at(0, side) + banks::HEAD_LEN, copy.len);
+        contents.whole = Some(payload).filter(|_| !copy.is_deletion());
+        contents.spare = side.other();
         self.stage = Stage::Done;
         Ok(())
     }
-}
 
-/// Whether a head was written for this place in this range.
-fn suits(head: &HeadView<'_>, layout: &Layout, start: u32) -> bool {
-    (head.slots(), head.half(), head.offset()) == (layout.slots, layout.half, start - layout.start)
-        && head.units().are_sound()
-}
-
-impl Walk {
-    /// Checks one frame, and says whether it was good.
-    fn advance(
-        &mut self,
-        port: &mut Port<'_>,
-        bank: &Bank,
-        contents: &mut Contents,
-    ) -> Result<bool, Stop> {
-        if self.frame.is_none() {
-            self.frame = self
-                .cursor
-                .frame(port, bank)?
-                .map(|frame| (frame, Some(FrameCheck::new(bank, &frame))));
-        }
-        let Some((frame, check)) = &mut self.frame else { return Ok(false) };
-        if let Some(running) = check {
-            let Some(checksum) = running.checksum(port, bank.sequence)? else { return Ok(false) };
-            self.chain.update(&checksum);
-            (contents.was_cut, *check) = (true, None);
-        }
-        let chain = self.chain;
-        if frame.kind == Kind::State {
-            let (offset, mut found) = (frame.seal_offset(bank), [0; MARK_LEN as usize]);
-            if offset + MARK_LEN > bank.len {
-                return Ok(false);
-            }
-            port.fill(bank.start + offset, &mut found, bank.start + bank.len)?;
-            if !format::is_sealed(&found, &format::mark(SEAL, bank.sequence, chain.value(), offset))
-            {
-                return Ok(false);
-            }
-        }
-        self.cursor.pass(bank, frame);
-        if frame.kind == Kind::State {
-            contents.commit =
-                Some(Commit { bank: *bank, state: *frame, end: self.cursor.offset, chain });
-            contents.was_cut = false;
-        }
-        self.frame = None;
-        Ok(true)
+    fn end_without_commit(&mut self, contents: &mut Contents) {
+        // With nothing to go back to, a commit that is in doubt can only be called damaged.
+        contents.flaw = contents.flaw.or(self.doubt);
+        let looks_empty = contents.flaw.is_none() && !contents.is_occupied;
+        self.stage = if looks_empty { Stage::Neighbour(0) } else { Stage::Done };
     }
-}
 
-impl Commit {
-    /// Differs from that of any other commit.
-    pub(crate) const fn fingerprint(&self) -> u32 {
-        self.chain.value()
+    /// One head of this layout shows that the game has taken the range over.
+    fn ask_neighbour(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        let Stage::Neighbour(slot) = self.stage else { return Err(Stop::Broken) };
+        let layout = port.layout;
+        let address = layout.bank_at(slot, self.side);
+        if port.head(address)?.is_some_and(|head| head.suits(layout, address)) {
+            self.stage = Stage::Done;
+        } else if !self.turn() {
+            self.stage = if slot + 1 < layout.slots {
+                Stage::Neighbour(slot + 1)
+            } else {
+                Stage::OtherLayout(Search::among(layout.start..layout.start + 2 * layout.half))
+            };
+        }
+        Ok(())
     }
 }

@@ -1,69 +1,95 @@
-//! Looking for seals where the frames cannot be followed.
+//! Looking for seals and heads where there are no frames to follow.
 
-use super::format::{self, MARK_LEN, SEAL, is_newer};
-use super::port::{Port, Stop};
-use crate::storage::memory::round_up;
+use core::ops::Range;
+
+use super::device::Stop;
+use super::format::{HEAD_LEN, MAGIC, Mark, SEAL, SEAL_LEN};
+use super::layout::MAX_BANK_LEN;
+use super::port::Port;
 
 /// After this many bytes that are all alike, beyond an erase unit, the rest counts as never written.
 const BLANK_LEN: u32 = 64 * 1024;
 
+/// No game moves between its banks this often.
+const MOST_MOVES: u32 = 1 << 24;
+
+/// A seal that a search came upon.
+pub(super) struct Sighting {
+    pub(super) address: u32,
+    pub(super) sequence: u32,
+    /// Whether it was written for a bank that starts elsewhere.
+    pub(super) is_stray: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Search {
-    /// The bank's address.
-    start: u32,
-    offset: u32,
+    address: u32,
+    end: u32,
     blank_from: u32,
-    /// The newest sequence number in any seal so far.
-    pub(super) newest: Option<u32>,
-    /// The offset of the last seal with that number, unless there are several.
-    pub(super) only: Option<u32>,
 }
 
 impl Search {
-    pub(super) const fn new(start: u32, offset: u32) -> Self {
-        Self { start, offset, blank_from: offset, newest: None, only: None }
+    pub(super) const fn among(range: Range<u32>) -> Self {
+        Self { address: range.start, end: range.end, blank_from: range.start }
     }
 
-    /// Goes on to the end of the bank, or of what was ever written in it.
-    #[inline(never)]
-    pub(super) fn run(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let (len, units) = (port.layout.bank_len, port.layout.units);
-        while self.offset + MARK_LEN <= len
-            && self.offset - self.blank_from < BLANK_LEN + units.erase
+    /// Goes past the next seal of the bank at `bank_start`, whatever its sequence number.
+    pub(super) fn next_seal(
+        &mut self,
+        port: &mut Port<'_>,
+        bank_start: u32,
+    ) -> Result<Option<Sighting>, Stop> {
+        let most_blank = BLANK_LEN + port.layout.units.erase;
+        while SEAL_LEN <= self.end.saturating_sub(self.address)
+            && self.address - self.blank_from < most_blank
         {
-            let address = self.start + self.offset;
-            let rest = match port.piece(address, 1, self.start + len) {
-                Ok(_) => port.held_from(address),
-                Err(Stop::Unreadable) => {
-                    self.offset = round_up(self.offset + 1, port.layout.read_size);
+            let bytes = port.glance(self.address, self.end)?;
+            if matches!(bytes, [fill @ (0 | 0xFF), ..] if bytes.iter().all(|byte| byte == fill)) {
+                self.address += bytes.len() as u32;
+                continue;
+            }
+            let others = bytes.iter().take_while(|&&byte| byte != SEAL[0]).count() as u32;
+            let may_be_seal = bytes.first() == Some(&SEAL[0]);
+            let sighting = if may_be_seal { self.look(port, bank_start)? } else { None };
+            self.address += others.max(1);
+            self.blank_from = self.address;
+            if sighting.is_some() {
+                return Ok(sighting);
+            }
+        }
+        Ok(None)
+    }
+
+    fn look(&self, port: &mut Port<'_>, bank_start: u32) -> Result<Option<Sighting>, Stop> {
+        let mut seal = Mark::blank(SEAL_LEN);
+        if !port.fill(self.address, seal.as_bytes_mut(), self.end)?
+            || !seal.as_bytes().starts_with(&SEAL)
+        {
+            return Ok(None);
+        }
+        // Any bytes imply some offset, so a stray seal must at least have likely numbers.
+        let is_likely = seal.implied_offset() < MAX_BANK_LEN && seal.sequence() < MOST_MOVES;
+        let is_stray = !seal.mend(SEAL, self.address - bank_start);
+        let sighting = Sighting { address: self.address, sequence: seal.sequence(), is_stray };
+        Ok(Some(sighting).filter(|_| is_likely || !is_stray))
+    }
+
+    /// The address of the next head. Whatever its range was, it starts an erase unit.
+    pub(super) fn next_head(&mut self, port: &mut Port<'_>) -> Result<Option<u32>, Stop> {
+        let layout = port.layout;
+        while HEAD_LEN <= self.end.saturating_sub(self.address) {
+            if layout.units.erase == 1 {
+                let bytes = port.glance(self.address, self.end)?;
+                if let others @ 1.. = bytes.iter().take_while(|&&byte| byte != MAGIC[0]).count() {
+                    self.address += others as u32;
                     continue;
                 }
-                Err(stop) => return Err(stop),
-            };
-            let (is_blank, passed) = match rest {
-                [fill @ (0 | 0xFF), ..] if rest.iter().all(|byte| byte == fill) => {
-                    (true, rest.len())
-                }
-                _ => (false, rest.iter().take_while(|&&byte| byte != SEAL[0]).count()),
-            };
-            if passed == 0 {
-                self.look(port)?;
             }
-            self.offset += passed.max(1) as u32;
-            self.blank_from = if is_blank { self.blank_from } else { self.offset };
+            if port.head(self.address)?.is_some() {
+                return Ok(Some(self.address));
+            }
+            self.address = self.address.saturating_add(layout.units.erase);
         }
-        Ok(())
-    }
-
-    fn look(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let mut found = [0; MARK_LEN as usize];
-        if port.try_fill(self.start + self.offset, &mut found, self.start + port.layout.bank_len)?
-            && let Some((sequence, _)) = format::parse_mark(&found, SEAL, self.offset)
-            && self.newest.is_none_or(|newest| !is_newer(newest, sequence))
-        {
-            self.only = Some(self.offset).filter(|_| self.newest != Some(sequence));
-            self.newest = Some(sequence);
-        }
-        Ok(())
+        Ok(None)
     }
 }

@@ -5,8 +5,11 @@ use super::{Geometry, Storage};
 /// A memory with error-correcting codes, such as the flash inside many microcontrollers.
 ///
 /// There, a word that a power cut tore gives a read error until it is erased. The function names
-/// those errors, so that the copy which holds the word counts as damaged and can be replaced. Every
-/// other read error stops the call, since the data behind it may be the newest save.
+/// those errors, so that the word counts as damaged and the save before it loads. Every other read
+/// error stops the call, since the data behind it may be the newest save.
+///
+/// On some chips, reading a torn word raises a fault or an NMI. The driver must then catch that, clear
+/// it, and return an error from `read`. Otherwise one power cut stops the game at every start.
 ///
 /// ```
 /// # #[cfg(feature = "embedded-storage")] {

@@ -16,10 +16,11 @@ pub struct File {
 }
 
 impl File {
-    /// Opens the file, or creates it, and makes it at least `capacity` bytes long.
+    /// Opens the file, or creates it, and makes it at least `capacity` bytes long. It is locked until it
+    /// is dropped, so that a second copy of the game cannot write to it.
     ///
     /// # Errors
-    /// The operating system's.
+    /// The operating system's, which is [`io::ErrorKind::WouldBlock`] if the file is locked.
     pub fn open(path: impl AsRef<Path>, capacity: u32) -> io::Result<Self> {
         let path = path.as_ref();
         let file = std::fs::File::options()
@@ -28,6 +29,11 @@ impl File {
             .create(true)
             .truncate(false)
             .open(path)?;
+        match file.try_lock().map_err(io::Error::from) {
+            // A file system without locks is no reason not to save.
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
+            locked => locked?,
+        }
         if file.metadata()?.len() < capacity.into() {
             file.set_len(capacity.into())?;
             file.sync_all()?;

@@ -1,4 +1,4 @@
-//! What banks and the journal need from a memory, and the memories that come with the library.
+//! What the journal needs from a memory, and the memories that come with the library.
 
 mod ecc;
 #[cfg(feature = "std")]
@@ -65,12 +65,12 @@ impl Geometry {
 /// A memory that keeps its contents with the power off: [`Sram`], [`Stream`], `Nor` with the
 /// `embedded-storage` feature, `File` with `std`, or a type of your own.
 ///
-/// Banks and the journal write each unit at most once after erasing it. Every call is aligned to
-/// its unit in the [`Geometry`] and lies inside their range. Every buffer starts at an address
+/// The journal writes each unit at most once after erasing it. Every call is aligned to
+/// its unit in the [`Geometry`] and lies inside its range. Every buffer starts at an address
 /// that is a multiple of 4.
 ///
 /// ```
-/// use pocketvox::save::{Banks, Geometry, Status, Storage};
+/// use pocketvox::save::{Geometry, Journal, Status, Storage};
 ///
 /// /// A memory card of eight 128-byte frames.
 /// struct Card([u8; 1024]);
@@ -108,7 +108,7 @@ impl Geometry {
 ///     }
 /// }
 ///
-/// assert_eq!(Banks::new(Card([0; 1024]), 0..1024).scan(), Ok(Status::Empty));
+/// assert_eq!(Journal::new(Card([0; 1024]), 0..1024).scan(), Ok(Status::Empty));
 /// ```
 pub trait Storage {
     /// What the driver reports.

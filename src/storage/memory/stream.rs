@@ -7,7 +7,8 @@ use crate::bits::bytes;
 use crate::error::{Error, StreamError};
 
 /// [`Storage`] on any `embedded-io` stream, such as a file on an SD card. A sync is its `flush`,
-/// which must return only once the bytes are on the card.
+/// which must return only once the bytes are on the card. Where that rewrites the file system's own
+/// tables, as in `embedded-sdmmc`, use [`without_flushes`](Self::without_flushes).
 ///
 /// ```
 /// use pocketvox::StreamError;
@@ -24,6 +25,7 @@ pub struct Stream<T> {
     stream: T,
     capacity: u32,
     block_size: u32,
+    flushes: bool,
 }
 
 impl<T: Read + Write + Seek> Stream<T> {
@@ -31,12 +33,17 @@ impl<T: Read + Write + Seek> Stream<T> {
     /// `block_size` is what a power cut can tear at once: at least 512 bytes on a card.
     ///
     /// # Errors
-    /// The stream's error, or [`Error::WriteZero`] if it cannot grow.
+    /// The stream's error, or [`Error::WriteZero`] if it cannot grow. [`Error::Invalid`] for a
+    /// `std::fs::File` in a `FromStd`, whose `flush` does nothing: use `save::File` for that.
     pub fn open(
         mut stream: T,
         capacity: u32,
         block_size: u32,
     ) -> Result<Self, StreamError<T::Error>> {
+        #[cfg(feature = "std")]
+        if is_std_file::<T>() {
+            return Err(crate::error::Argument::Unsynced.into());
+        }
         let mut len = stream.seek(SeekFrom::End(0)).map_err(StreamError::Io)?;
         while let missing @ 1.. = u64::from(capacity).saturating_sub(len) {
             let zeros = bytes::part(&[0; 128], 0, missing.min(128) as usize);
@@ -46,7 +53,16 @@ impl<T: Read + Write + Seek> Stream<T> {
             }
         }
         stream.flush().map_err(StreamError::Io)?;
-        Ok(Self { stream, capacity, block_size })
+        Ok(Self { stream, capacity, block_size, flushes: true })
+    }
+
+    /// Never flushes the stream again. This is for one whose every `write` reaches the card, as in
+    /// `embedded-sdmmc`. Its `flush` only rewrites the directory and the count of free blocks, and a
+    /// power cut during that can lose the file or the whole card.
+    #[must_use]
+    pub const fn without_flushes(mut self) -> Self {
+        self.flushes = false;
+        self
     }
 
     /// Gives the stream back.
@@ -92,6 +108,14 @@ impl<T: Read + Write + Seek> Storage for Stream<T> {
     }
 
     fn sync(&mut self) -> Result<(), T::Error> {
-        self.stream.flush()
+        if self.flushes { self.stream.flush() } else { Ok(()) }
     }
+}
+
+/// No trait tells a file from another stream, and adapters come from several crates, so it goes by
+/// the type's name.
+#[cfg(feature = "std")]
+fn is_std_file<T>() -> bool {
+    let name = core::any::type_name::<T>();
+    name.contains("::FromStd<") && name.contains(core::any::type_name::<std::fs::File>())
 }

@@ -39,6 +39,7 @@ fn an_erase_can_be_awaited_without_the_world_and_a_long_entry_is_refused() {
     let flash = Flash::new(Geometry { capacity: 4096, ..NOR });
     let (mut journal, mut world) =
         (AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096), world(&mut buffer));
+    journal.set_commit_spacing(0);
     block_on(journal.save(&mut world, b"1", scratch)).unwrap();
     assert_eq!(poll(journal.erase_ahead(), 1), None, "other tasks run");
     block_on(journal.erase_ahead()).unwrap();

@@ -3,11 +3,15 @@
 #[cfg(feature = "embedded-storage-async")]
 mod awaited;
 mod memories;
+mod mistakes;
 mod pace;
+mod room;
+mod rot;
+mod sd_card;
 mod slots;
 
 use pocketvox::embedded_io::{ErrorKind, ErrorType, Read, Seek, SeekFrom, Write};
-use pocketvox::save::{self, Banks, Geometry, Journal, Saving, Sram, Status, Storage, Stream};
+use pocketvox::save::{self, Geometry, Journal, Sram, Status, Storage, Stream};
 use pocketvox::world::{Air, Scratch, Step};
 use pocketvox::{Argument, Block, Error, Field, Pos, Region, StreamError, World, budget};
 use proptest::collection::vec;
@@ -40,7 +44,7 @@ fn finish(journal: &mut Either, world: &mut Roamed<'_>, state: &[u8]) -> Result<
 
 fn found_in(flash: &Flash) -> Option<Picture> {
     let mut flash = flash.clone();
-    flash.power = None;
+    flash.calm();
     Either::open(flash, false).picture().unwrap()
 }
 
@@ -107,9 +111,9 @@ fn power_is_cut_at_every_byte_of_a_commit_and_of_a_move_and_again_during_the_nex
 
 #[test]
 fn a_commit_has_the_documented_bytes_and_holds_only_what_changed() {
-    let (mut buffer, mut sram, scratch) = ([0; 256], [0; 512], &mut Scratch::<Block, 4>::new());
+    let (mut buffer, mut sram, scratch) = ([0; 512], [0; 1024], &mut Scratch::<Block, 4>::new());
     let mut world = World::over_air(&mut buffer, Region::sized([-1, 0, 0], [2, 1, 2])).unwrap();
-    let mut journal = Journal::new(Sram(&mut sram), 0..512);
+    let mut journal = Journal::new(Sram(&mut sram), 0..1024);
     let mut used = Vec::new();
     for (pos, state) in
         [(Some([-1, 0, 4]), b"a"), (None, b"a"), (None, b"b"), (Some([1, 0, 0]), b"b")]
@@ -118,22 +122,19 @@ fn a_commit_has_the_documented_bytes_and_holds_only_what_changed() {
         assert_eq!(journal.step(&mut world, state, 256, scratch), Ok(Step::Done));
         used.push(journal.inspect().unwrap().len);
     }
-    let (entry, commit) = (used[3] - used[2] - 35, 12 + 6 + 1 + 16);
-    assert_eq!(
-        used,
-        [40 + entry + commit, used[0], used[0] + commit, used[0] + entry + 2 * commit]
-    );
-    assert!(
-        used[0] - 1 <= 96
-            && entry <= budget::journal_entry(entry - 15)
-            && commit <= budget::journal_commit(1, 1)
-    );
+    let (window, state, seal) = (10 + 6, 10 + 1, 16);
+    let entry = used[3] - used[2] - seal;
+    assert_eq!(used[..3], [64 + entry + window + state + seal, used[0], used[0] + state + seal]);
+    assert!(entry <= budget::journal_entry(entry - 13));
+    assert!(window + state + seal <= budget::journal_commit(1, 1));
 
-    let words = [1, 0, 256, 1, 1, 1].map(u32::to_le_bytes);
-    assert_eq!(sram[..36], [&b"JPVX\x01\x01\x02\x04\0\0\0\0"[..], words.as_flattened()].concat());
-    assert_eq!(sram[44..51], [0, 0, 0, 0, 1, 0, 2]);
-    assert_eq!(sram[40 + entry..][..15], [15, 0, 0, 0, 40, 0, 0, 0, 1, 0, 0, 4, 2, 4, b'a']);
-    assert_eq!(parse(&sram, 1).state().unwrap(), b"b");
+    let words = [1, 0, 512, 1, 1, 1].map(u32::to_le_bytes);
+    assert_eq!(sram[..36], [&b"JPVX\x02\x01\x02\x04\0\0\0\0"[..], words.as_flattened()].concat());
+    assert_eq!(sram[40..56], *b"RUNS\x01\0\0\0\x40\0\0\0\x40\0\0\0");
+    assert_eq!(sram[64 + 6..][..3], [1, 0, 2]);
+    assert_eq!(sram[64 + entry..][..3], [6 * 4 + 2, 0, 0]);
+    assert_eq!(sram[64 + entry + 6..][..6], [1, 0, 0, 4, 2, 4]);
+    assert_eq!(parse(&sram, 1).unwrap().unwrap().state, b"b");
 }
 
 /// Fills each chunk of the land with many values, which takes more than 1,000 bytes.
@@ -184,88 +185,6 @@ fn chunks_leave_ram_and_come_back_and_a_failed_read_changes_nothing() {
         let mut other = Journal::new(Flash::new(geometry), 0..geometry.capacity);
         let step = other.step(&mut world, &[], 1, &mut Scratch::new());
         assert!(matches!(step, Err(StreamError::Refused(Error::Evicted { .. }))));
-    }
-}
-
-#[test]
-fn a_move_that_no_chunk_can_make_room_for_is_refused() {
-    let (mut journal, mut buffer) = (Either::open(Flash::new(NOR), false), [0; 64]);
-    let mut world = world(&mut buffer);
-    assert!(
-        (0..64).rev().any(|len| world.set_record(corner(HOME.min), 7, &[7; 64][..len]).is_ok())
-    );
-    let before = Model::of_world(&world);
-    assert!(matches!(
-        refusal(journal.travel(&mut world, [1, -1, 1]).unwrap_err()),
-        Error::Full { .. }
-    ));
-    assert_eq!(Model::of_world(&world), before);
-}
-
-#[test]
-fn steps_keep_their_place_among_kept_chunks_that_a_growing_slot_pushes_along() {
-    // A step that lost its place would take some of these payloads for a chunk.
-    for payload in (0..=u8::MAX).step_by(3).map(|byte| [byte; 24]) {
-        let (mut buffer, mut sram, scratch) = ([0; 1500], [0; 16 * 1024], &mut Scratch::new());
-        let mut world =
-            World::<Air<Block>, _, 4>::over_air(&mut buffer, Region::at([0; 3])).unwrap();
-        let mut journal = Journal::new(Sram(&mut sram), 0..16 * 1024);
-        journal.save(&mut world, &[], scratch).unwrap();
-        world.set_record([0; 3], 1, &[1; 700]).unwrap();
-        for x in 1..9 {
-            world.travel([x, 0, 0]).unwrap();
-            world.set_record(corner([x, 0, 0]), 1, &payload).unwrap();
-        }
-        world.travel([0; 3]).unwrap();
-        for len in (700..=800).step_by(20) {
-            world.set_record([0; 3], 1, &[2; 800][..len]).unwrap();
-            let _ = journal.step(&mut world, &[], 1, scratch).unwrap();
-        }
-        journal.save(&mut world, &[], scratch).unwrap();
-        journal.load(&mut world, scratch).unwrap();
-        assert_eq!(world.record([0; 3], 1), Some(&[2; 800][..]));
-        for x in 1..9 {
-            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
-            assert_eq!(world.record(corner([x, 0, 0]), 1), Some(&payload[..]));
-        }
-    }
-}
-
-#[test]
-fn damage_is_never_passed_off_as_a_clean_older_save() {
-    for (geometry, visits) in [(SRAM, 2), (SRAM, 4), (NOR, 2), (NOR, 3)] {
-        let (start, mut damaged) = (saved(geometry, visits), 0);
-        let older: Vec<_> = (0..visits).map(|visits| found_in(&saved(geometry, visits))).collect();
-        let newest = found_in(&start);
-        for at in geometry.erase_size as usize..start.bytes.len() {
-            let mut flash = start.clone();
-            flash.bytes[at] ^= 1 << (at % 8);
-            let mut journal = Journal::new(flash.clone(), geometry.erase_size..geometry.capacity);
-            if journal.scan() != Ok(Status::Damaged) {
-                assert!(found_in(&flash) == newest, "byte {at}");
-                continue;
-            }
-            damaged += 1;
-            let (mut buffer, scratch) = ([0; 1024], &mut Scratch::new());
-            let mut world = world(&mut buffer);
-            assert_eq!(
-                field_of(refusal(journal.load(&mut world, scratch).unwrap_err())),
-                Field::Frame
-            );
-            assert_eq!(journal.step(&mut world, &[], 1, scratch), Err(Error::NotLoaded.into()));
-
-            let status = journal.salvage().unwrap();
-            assert_eq!(journal.load(&mut world, scratch), Ok(status));
-            let state = journal.read_state(&mut [0]).map(<[u8]>::to_vec).unwrap_or_default();
-            journal.save(&mut world, &state, scratch).unwrap();
-            let found = found_in(journal.storage());
-            assert!(if status == Status::Empty {
-                found == Some((untouched(), vec![]))
-            } else {
-                older.contains(&found)
-            });
-        }
-        assert!(damaged > 100);
     }
 }
 
@@ -331,8 +250,8 @@ fn the_range_that_an_error_or_the_budget_names_is_enough() {
                 1
             )
     );
-    assert_eq!(try_in(135).0, Err(Argument::Geometry.into()));
-    assert_eq!((budget::journal_entry(100), budget::journal_commit(5, 1)), (100 + 27, 5 + 52));
+    assert_eq!(try_in(111).0, Err(Argument::Geometry.into()));
+    assert_eq!((budget::journal_entry(100), budget::journal_commit(5, 1)), (100 + 25, 5 + 60));
 }
 
 #[test]
@@ -364,18 +283,18 @@ fn it_never_replaces_a_save_that_it_did_not_load_unless_told_to() {
 }
 
 #[test]
-fn another_world_with_as_many_edits_replaces_everything() {
+fn a_new_world_over_the_same_base_replaces_everything_and_the_old_one_is_then_refused() {
     let (mut first, mut second) = ([0; 512], [0; 512]);
-    let (mut journal, mut first, mut second) =
-        (Either::open(Flash::new(SRAM), false), world(&mut first), world(&mut second));
-    first.set(corner(HOME.min), Block::nth(7)).unwrap();
-    second.set(corner(HOME.max), Block::nth(8)).unwrap();
-    for turn in 0..4 {
-        let (world, mut land) = (if turn % 2 == 0 { &mut first } else { &mut second }, untouched());
+    let mut journal = Either::open(Flash::new(SRAM), false);
+    let mut worlds = [world(&mut first), world(&mut second)];
+    for (world, chunk) in worlds.iter_mut().zip([HOME.min, HOME.max]) {
+        world.set(corner(chunk), Block::nth(7)).unwrap();
         finish(&mut journal, world, &[]).unwrap();
+        let mut land = untouched();
         land.0.extend(Model::of_world(world).0);
         assert!(found_in(journal.flash()) == Some((land, vec![])));
     }
+    assert_eq!(finish(&mut journal, &mut worlds[0], &[]), Err(Error::NotLoaded.into()));
 }
 
 type Strip<'a> = World<Air<Block>, &'a mut [u8], 4>;
@@ -383,34 +302,6 @@ type Strip<'a> = World<Air<Block>, &'a mut [u8], 4>;
 /// A world over air whose window is one chunk.
 fn strip(buffer: &mut [u8]) -> Strip<'_> {
     World::over_air(buffer, Region::at([0; 3])).unwrap()
-}
-
-#[test]
-fn a_save_loads_into_its_own_buffer_however_many_changes_were_taken_back() {
-    // The smaller buffer has room for the lasting changes' stubs, and hardly more.
-    for load_len in [4 + 9 * 16, 512] {
-        let (mut buffer, mut sram, scratch) = ([0; 512], vec![0; 1 << 16], &mut Scratch::new());
-        let (mut journal, mut world) =
-            (Journal::new(Sram(&mut sram[..]), 0..1 << 16), strip(&mut buffer));
-        let torch = |x: i32| if x % 10 == 5 { Block::nth(7) } else { Block::AIR };
-        for x in (0..90).map(|turn| turn * 37 % 90).chain([100]) {
-            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
-            for block in [Block::nth(3), torch(x)] {
-                world.set([4 * x, 0, 0], block).unwrap();
-                journal.save(&mut world, &[], scratch).unwrap();
-            }
-        }
-
-        let mut world = strip(&mut buffer[..load_len]);
-        assert_eq!(journal.load(&mut world, scratch), Ok(Status::Good));
-        let mut kept: Vec<_> = world.kept_chunks().map(|[x, ..]| x).collect();
-        kept.sort_unstable();
-        assert_eq!(kept, [5, 15, 25, 35, 45, 55, 65, 75, 85]);
-        for x in kept.into_iter().filter(|_| load_len == 512) {
-            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
-            assert_eq!(world.get([4 * x, 0, 0]), Some(torch(x)));
-        }
-    }
 }
 
 #[test]

@@ -51,21 +51,21 @@ fn slots_share_a_memory_and_each_can_be_deleted() {
 
 /// Banks that were saved to this many times.
 fn released(geometry: Geometry, start: u32, saves: u16) -> (Flash, Picture) {
-    let (mut banks, mut buffer) =
-        (Banks::new(Flash::new(geometry), start..geometry.capacity), [0; 512]);
-    let (mut world, mut land) = (world(&mut buffer), untouched());
-    for number in 0..saves {
+    let (mut buffer, mut land) = ([0; 512], untouched());
+    let mut world = world(&mut buffer);
+    let files = (0..saves).map(|number| {
         world.set(corner(HOME.max), Block::nth(40 + number)).unwrap();
-        let step = Saving::new(&world, b"old").step(
-            &mut world,
-            &mut banks,
-            usize::MAX,
-            &mut Scratch::new(),
-        );
-        assert_eq!(step, Ok(Step::Done));
-    }
+        let mut file = vec![0; save::len(&world, 3, &mut Scratch::new()).unwrap()];
+        save::write(&world, b"old", &mut file[..], &mut Scratch::new()).unwrap();
+        file
+    });
+    let files: Vec<_> = files.collect();
     land.0.extend(Model::of_world(&world).0);
-    (banks.into_storage(), (land, b"old".to_vec()))
+    let mut flash = Flash::new(geometry);
+    let range = &mut flash.bytes[start as usize..];
+    let payloads: Vec<_> = files.iter().map(Vec::as_slice).collect();
+    range.copy_from_slice(&models::banks::holding(range.len(), &payloads));
+    (flash, (land, b"old".to_vec()))
 }
 
 #[test]

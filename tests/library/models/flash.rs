@@ -35,6 +35,11 @@ pub struct Flash {
     unsynced: Vec<(usize, Vec<u8>)>,
     /// The reads that succeed before one fails.
     pub good_reads: Option<usize>,
+    /// The reads that are right before one has a wrong bit.
+    pub right_reads: Option<usize>,
+    /// The writes, erases and syncs that succeed before one fails with the power on.
+    pub good_writes: Option<usize>,
+    pub reads: usize,
     pub bytes_written: usize,
     pub erases: usize,
 }
@@ -58,6 +63,9 @@ impl Flash {
             is_disk: false,
             unsynced: Vec::new(),
             good_reads: None,
+            right_reads: None,
+            good_writes: None,
+            reads: 0,
             bytes_written: 0,
             erases: 0,
         }
@@ -76,8 +84,22 @@ impl Flash {
         self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
     }
 
+    /// Ends all faults that are yet to come.
+    pub fn calm(&mut self) {
+        self.power = None;
+        self.good_reads = None;
+        self.right_reads = None;
+        self.good_writes = None;
+    }
+
+    /// Loses what was not synced, as when the plug is pulled between two calls.
+    pub fn unplug(&mut self) {
+        let _ = self.lose_power();
+        self.calm();
+    }
+
     fn lose_power(&mut self) -> Result<(), Fault> {
-        for (at, old) in std::mem::take(&mut self.unsynced) {
+        for (at, old) in std::mem::take(&mut self.unsynced).into_iter().rev() {
             self.stir();
             if self.noise >> 31 == 0 {
                 self.bytes[at..at + old.len()].copy_from_slice(&old);
@@ -103,6 +125,13 @@ impl Flash {
     }
 }
 
+/// Counts down, and says when the count has run out. That happens once.
+fn is_up(left: &mut Option<usize>) -> bool {
+    let is_up = *left == Some(0);
+    *left = left.and_then(|left| left.checked_sub(1));
+    is_up
+}
+
 impl Storage for Flash {
     type Error = Fault;
 
@@ -112,21 +141,27 @@ impl Storage for Flash {
 
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
         let span = self.span(address, buffer.len(), self.geometry.read_size);
-        if self.good_reads.take_if(|left| *left == 0).is_some() {
+        assert!(buffer.as_ptr().addr().is_multiple_of(4));
+        if is_up(&mut self.good_reads) {
             return Err(Fault::Glitch);
         }
-        self.good_reads = self.good_reads.map(|left| left - 1);
+        self.reads += 1;
         self.bytes_read += span.len();
         if self.torn[span.clone()].contains(&true) {
             buffer.fill(0xEC);
             return Err(TornWord);
         }
         buffer.copy_from_slice(&self.bytes[span]);
+        if is_up(&mut self.right_reads) {
+            self.stir();
+            buffer[(self.noise >> 8) as usize % buffer.len()] ^= 1 << (self.noise >> 29);
+        }
         Ok(())
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
         let span = self.span(address, bytes.len(), self.geometry.write_size);
+        assert!(bytes.as_ptr().addr().is_multiple_of(4));
         if self.is_disk {
             self.unsynced.push((span.start, self.bytes[span.clone()].to_vec()));
         }
@@ -137,10 +172,13 @@ impl Storage for Flash {
             let kept = if self.worn.contains(&at) { self.bytes[at] } else { byte };
             (self.bytes[at], self.writable[at]) = (kept, false);
         }
-        Ok(())
+        if is_up(&mut self.good_writes) { Err(Fault::Glitch) } else { Ok(()) }
     }
 
     fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
+        if is_up(&mut self.good_writes) {
+            return Err(Fault::Glitch);
+        }
         self.erases += (len / self.geometry.erase_size) as usize;
         for at in self.span(address, len as usize, self.geometry.erase_size) {
             self.spend(at, self.geometry.erase_size)?;
@@ -156,6 +194,10 @@ impl Storage for Flash {
         self.synced = self.power != Some(0);
         if !self.synced {
             return self.lose_power();
+        }
+        if is_up(&mut self.good_writes) {
+            self.synced = false;
+            return Err(Fault::Glitch);
         }
         self.unsynced.clear();
         Ok(())

@@ -1,0 +1,222 @@
+//! Giving the store frames, and committing them.
+
+use super::device::Stop;
+use super::format::{Bank, Mark, SEAL, SEAL_LEN, SKIP};
+use super::frame::{Heading, MAX_PAYLOAD_LEN};
+use super::layout::Side;
+use super::port::Port;
+use super::replay::Commit;
+use super::states::{State, Store, Tail};
+use super::table::TableRow;
+use super::verify::Witness;
+use super::writer::Allowance;
+use crate::error::{Argument, Error, Invariant};
+use crate::grid::Pos;
+
+/// Whether frames can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Room {
+    Ready,
+    /// They need the next step's allowance.
+    Later,
+    /// A move has been begun, and must end first.
+    AfterMove,
+}
+
+impl Store {
+    /// The bank that frames go to.
+    fn open_bank(&self) -> Result<Bank, Stop> {
+        match &self.state {
+            State::Filling(new) => Ok(new.bank),
+            _ => Ok(self.index.bank.must()?),
+        }
+    }
+
+    /// Refuses frames that no move would make room for.
+    pub(crate) fn check_len(port: &mut Port<'_>, frames_len: u32) -> Result<(), Stop> {
+        if frames_len > MAX_PAYLOAD_LEN {
+            return Err(port.refuse(Argument::FileSize));
+        }
+        port.check_reach(frames_len + SEAL_LEN)
+    }
+
+    /// Makes ready for an entry of this key, or without one for the frames before a seal and that seal.
+    pub(crate) fn make_room(
+        &mut self,
+        port: &mut Port<'_>,
+        key: Option<&Pos>,
+        frames_len: u32,
+        allowance: &mut Allowance,
+    ) -> Result<Room, Stop> {
+        if self.can_append() && !self.index.update(port, None, allowance)? {
+            return Ok(Room::Later);
+        }
+        let Some(bank) = self.index.bank.filter(|_| self.can_append()) else {
+            self.demand_move(port);
+            return Ok(Room::AfterMove);
+        };
+        let offset = port.writer(bank.side).end() - bank.start;
+        let end = (offset + self.skip_len()).saturating_add(frames_len);
+        let end = if key.is_some() { end } else { bank.units.sealed_end(end) };
+        // Before the first seal there is no bank to move to, so the tail may outgrow the table.
+        let has_row = self.is_unsealed()
+            || key.is_none_or(|key| self.index.table.has_room_for(port.rows, key));
+        if end > bank.end - bank.start || !has_row {
+            self.demand_move(port);
+            return Ok(Room::AfterMove);
+        } else if !port.erase_for(bank.side, end - offset, allowance)? {
+            return Ok(Room::Later);
+        }
+        port.device.expect_writes()?;
+        if self.tail == Tail::BrokenOff {
+            let skip = Mark::new(SKIP, bank.sequence, &[self.index.end - bank.start], offset);
+            port.push(bank.side, skip.as_bytes())?;
+            self.tail = Tail::Open;
+        }
+        Ok(Room::Ready)
+    }
+
+    /// The bytes that the next frame brings with it.
+    pub(crate) fn skip_len(&self) -> u32 {
+        if self.tail == Tail::BrokenOff { SEAL_LEN } else { 0 }
+    }
+
+    /// [`Self::make_room`] for an entry of a run that the owner fills. Says whether it fits.
+    pub(crate) fn make_room_in_run(&mut self, port: &mut Port<'_>, len: u32) -> Result<bool, Stop> {
+        let side = self.open_bank()?.side;
+        if len > port.writer(side).room() {
+            return Ok(false);
+        }
+        while !port.erase_for(side, len, &mut { Allowance::WHOLE })? {}
+        port.device.expect_writes().map(|()| true)
+    }
+
+    /// Begins a frame that there is room for.
+    pub(crate) fn begin_frame(
+        &mut self,
+        port: &mut Port<'_>,
+        heading: &Heading,
+        value_len: usize,
+    ) -> Result<(), Stop> {
+        self.needs_commit = true;
+        port.begin_frame(&self.open_bank()?, heading, value_len)
+    }
+
+    pub(crate) fn push_value(&mut self, port: &mut Port<'_>, bytes: &[u8]) -> Result<(), Stop> {
+        port.push_value(self.open_bank()?.side, bytes)
+    }
+
+    pub(crate) fn end_frame(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        if let State::Filling(new) = &mut self.state {
+            return new.end_frame(port).map(drop);
+        }
+        let bank = self.open_bank()?;
+        let frame = port.end_frame(&bank)?;
+        self.index.end = frame.end();
+        self.notes.take_in(&frame, bank.version);
+        if let Some(key) = frame.key() {
+            self.index.table.insert(port.rows, TableRow::of(key, &frame));
+            self.consider_move(port);
+        }
+        Ok(())
+    }
+
+    /// Writes a whole frame that there is room for.
+    pub(crate) fn put(
+        &mut self,
+        port: &mut Port<'_>,
+        heading: &Heading,
+        value: &[u8],
+    ) -> Result<(), Stop> {
+        self.begin_frame(port, heading, value.len())?;
+        self.push_value(port, value)?;
+        self.end_frame(port)
+    }
+
+    /// Makes safe what has been written, and reads it back.
+    pub(crate) fn read_back(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        // Zeros are not read back, since the memory may be one that cannot be read.
+        let cleared = match &self.state {
+            State::Wiping(clearing) | State::Revoking(clearing) => Some(clearing.side),
+            _ => None,
+        };
+        for side in [Side::First, Side::Second] {
+            if cleared != Some(side) {
+                port.read_back(side)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Commits the frames so far. There must be room for the seal.
+    pub(crate) fn seal(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        let bank = self.open_bank()?;
+        let address = match self.sealing {
+            Some(address) => address,
+            None => self.write_seal(port, &bank)?,
+        };
+        port.flush(bank.side)?;
+        port.device.sync()?;
+        let chain = port.writer(bank.side).chain;
+        let seal = loop {
+            match port.mark(&bank, SEAL, address, 0)? {
+                Some(seal) if seal.value(0) == chain.value() => break seal,
+                _ if port.look_again(address) => {}
+                _ => return Err(port.refuse(Error::NotKept)),
+            }
+        };
+        let end = bank.aligned(address + SEAL_LEN, bank.units.commit);
+        port.writer(bank.side).skip_to(end);
+        port.writer(bank.side).witness = None;
+        let seal = Witness::of_seal(address, &seal);
+        self.confirm(port, Commit { bank, end, notes: self.notes, seal, chain: Some(chain) });
+        Ok(())
+    }
+
+    fn write_seal(&mut self, port: &mut Port<'_>, bank: &Bank) -> Result<u32, Stop> {
+        port.pad(bank.side);
+        self.read_back(port)?;
+        port.device.expect_writes()?;
+        let writer = port.writer(bank.side);
+        let address = writer.end();
+        let seal = Mark::new(SEAL, bank.sequence, &[writer.chain.value()], address - bank.start);
+        if self.is_unsealed() {
+            self.contents.loose_seal = Some(address);
+        }
+        self.sealing = Some(address);
+        port.push(bank.side, seal.as_bytes())?;
+        port.pad(bank.side);
+        Ok(address)
+    }
+
+    /// Erases the next unit of a bank that is being written, if less than one is ready.
+    #[cfg(feature = "embedded-storage-async")]
+    pub(crate) fn erase_ahead(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        let live = self.index.bank.filter(|_| self.can_append()).map(|bank| bank.side);
+        let is_spare_open =
+            matches!(self.state, State::Erasing | State::Merging(..) | State::CatchingUp(_));
+        let allowance = &mut { Allowance::WHOLE };
+        for side in [live, is_spare_open.then_some(self.contents.spare)].into_iter().flatten() {
+            port.erase_for(side, port.layout.units.erase, allowance)?;
+        }
+        Ok(())
+    }
+
+    /// No less than the bytes of the frames that a move would keep, and no more once one has ended.
+    pub(crate) fn live_len(&self, port: &Port<'_>) -> u32 {
+        let Some(bank) = &self.index.bank else { return 0 };
+        if self.index.walk.is_some() || !self.index.table.is_whole() {
+            return self.index.end - bank.run_start();
+        }
+        let tail: u32 = self.index.table.used(port.rows).iter().map(TableRow::frame_len).sum();
+        let notes = self.contents.commit.map_or(self.notes, |commit| commit.notes);
+        let window = notes.window.map_or(0, |window| Heading::Window(window).frame_len(0));
+        let state = notes.state.map_or(0, |state| Heading::State.frame_len(state.len()));
+        bank.run_end - bank.run_start() + tail + window + state
+    }
+
+    /// It differs from that of any other commit.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        self.contents.commit.map_or(0, |commit| commit.seal.word)
+    }
+}

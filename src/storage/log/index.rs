@@ -1,0 +1,118 @@
+//! What it takes to find a key in the live bank, and the damage that was met on the way.
+
+use super::device::Stop;
+use super::format::{Bank, SEAL_LEN};
+use super::frame::{Heading, Value};
+use super::port::Port;
+use super::table::{LOWEST_KEY, Table, TableRow};
+use super::walk::{Found, Walk};
+use super::writer::Allowance;
+use crate::grid::Pos;
+
+/// This many bytes that are only read count in a step's budget as one that is written.
+pub(super) const READS_FOR_A_WRITE: u32 = 4;
+
+/// The live bank as readers see it, with the frames that await their seal.
+#[derive(Debug)]
+pub(crate) struct Index {
+    /// There is none in an empty slot, nor while all its keys are being replaced.
+    pub(super) bank: Option<Bank>,
+    /// The end of its tail.
+    pub(super) end: u32,
+    pub(super) table: Table,
+    /// How far the tail has been read, while the table is being filled.
+    pub(super) walk: Option<Walk>,
+    /// The address of the last damage that was met in this bank.
+    pub(crate) damage: Option<u32>,
+    /// Damage that the owner has yet to hear of.
+    pub(crate) untold_damage: Option<u32>,
+}
+
+impl Index {
+    pub(super) const EMPTY: Self = Self {
+        bank: None,
+        end: 0,
+        table: Table::EMPTY,
+        walk: None,
+        damage: None,
+        untold_damage: None,
+    };
+
+    /// Turns to another bank, or to an earlier end of its tail.
+    pub(super) fn turn_to(&mut self, bank: Option<Bank>, end: u32) {
+        self.bank = bank;
+        self.end = end;
+        self.damage = None;
+        self.begin_at(LOWEST_KEY);
+    }
+
+    pub(crate) fn note_damage(&mut self, address: u32) {
+        if self.damage.replace(address) != Some(address) {
+            self.untold_damage = Some(address);
+        }
+    }
+
+    /// The value of a key that was peeked at, unless its frame is damaged.
+    pub(crate) fn value_of(
+        &mut self,
+        port: &mut Port<'_>,
+        row: &TableRow,
+    ) -> Result<Option<Value>, Stop> {
+        let Some(bank) = &self.bank else { return Err(Stop::Broken) };
+        loop {
+            match port.frame_at(bank, row.start, row.end)? {
+                Ok(frame) if frame.heading == Heading::Entry(row.key) => {
+                    return Ok(Some(frame.value));
+                }
+                _ if port.look_again(row.start) => {}
+                _ => break,
+            }
+        }
+        self.note_damage(row.start);
+        Ok(None)
+    }
+
+    /// Brings the table up to date, so that it covers `key` if one is given. Says whether it got there.
+    pub(super) fn update(
+        &mut self,
+        port: &mut Port<'_>,
+        key: Option<&Pos>,
+        allowance: &mut Allowance,
+    ) -> Result<bool, Stop> {
+        let Some(bank) = self.bank else { return Ok(true) };
+        loop {
+            let Some(walk) = &mut self.walk else {
+                let Some(key) = key.filter(|key| !self.table.covers(key)) else { return Ok(true) };
+                self.begin_at(*key);
+                continue;
+            };
+            if allowance.bytes == 0 {
+                return Ok(false);
+            }
+            match walk.next(port, &bank, self.end)? {
+                Found::Frame(frame) => {
+                    allowance.spend((frame.end() - frame.start) / READS_FOR_A_WRITE);
+                    if let Some(key) = frame.key() {
+                        self.table.insert(port.rows, TableRow::of(key, &frame));
+                    }
+                }
+                Found::Seal(_) => allowance.spend(SEAL_LEN / READS_FOR_A_WRITE),
+                Found::Obstacle(obstacle) => {
+                    let address = walk.address;
+                    let is_first = walk.chain.is_some();
+                    walk.step_over(&obstacle);
+                    if is_first {
+                        self.note_damage(address);
+                    }
+                }
+                Found::End => self.walk = None,
+            }
+        }
+    }
+
+    /// Empties the table. It is filled from this key on when it is next needed.
+    pub(super) fn begin_at(&mut self, from: Pos) {
+        self.table = Table::starting_at(from);
+        self.walk = self.bank.map(|bank| Walk::new(&bank, bank.run_end));
+    }
+}

@@ -1,0 +1,123 @@
+//! Making sure that the memory is still as this store left it. A card can be swapped, and a second
+//! journal can write to the slot.
+
+use super::device::Stop;
+use super::format::{CRC_LEN, Mark, SEAL_LEN, is_near};
+use super::layout::Side;
+use super::port::Port;
+use super::states::Store;
+use super::walk::{Found, Walk};
+
+/// A word that the memory is known to hold.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Witness {
+    address: u32,
+    pub(super) word: u32,
+}
+
+impl Witness {
+    /// The first word of some bytes.
+    pub(super) fn among(address: u32, bytes: &[u8]) -> Option<Self> {
+        Some(Self { address, word: u32::from_le_bytes(*bytes.first_chunk()?) })
+    }
+
+    /// A seal's checksum, which differs from that of any other commit.
+    pub(super) fn of_seal(start: u32, seal: &Mark) -> Self {
+        Self { address: start + SEAL_LEN - CRC_LEN, word: seal.checksum() }
+    }
+
+    pub(super) const fn start_of_seal(&self) -> u32 {
+        self.address + CRC_LEN - SEAL_LEN
+    }
+
+    /// One wrong byte is rot, and not another memory.
+    fn holds(witness: Option<Self>, port: &mut Port<'_>) -> Result<bool, Stop> {
+        let Some(Self { address, word }) = witness else { return Ok(true) };
+        loop {
+            if port.word(address, 0)?.is_some_and(|found| is_near(found, word)) {
+                return Ok(true);
+            } else if !port.look_again(address) {
+                return Ok(false);
+            }
+        }
+    }
+}
+
+/// The next thing to check. Each call of the journal begins again.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Verification {
+    LastSeal,
+    LastWritten(Side),
+    /// Neither may be newer than the store knows.
+    Head(Side),
+    /// No seal may follow the last commit.
+    Tail(Walk),
+    Passed,
+    Failed,
+}
+
+impl Store {
+    /// Whether no one else has changed the slot. It reads a few words.
+    pub(crate) fn is_unchanged(&mut self, port: &mut Port<'_>) -> Result<bool, Stop> {
+        use Verification::*;
+        if self.is_wiping() {
+            return Ok(true);
+        }
+        let then = |holds: bool, next: Verification| if holds { next } else { Failed };
+        loop {
+            let commit = self.contents.commit.as_ref();
+            self.verification = match &mut self.verification {
+                LastSeal => {
+                    let seal = commit.map(|commit| commit.seal);
+                    then(Witness::holds(seal, port)?, LastWritten(Side::First))
+                }
+                &mut LastWritten(side) => {
+                    let next = match side {
+                        Side::First => LastWritten(Side::Second),
+                        Side::Second => Head(Side::First),
+                    };
+                    then(Witness::holds(port.writer(side).witness, port)?, next)
+                }
+                &mut Head(side) => {
+                    let next = match side {
+                        Side::First => Head(Side::Second),
+                        Side::Second => self.walk_from_last_seal().map_or(Passed, Tail),
+                    };
+                    then(self.knows_head(port, side)?, next)
+                }
+                Tail(walk) => {
+                    let bank = &commit.ok_or(Stop::Broken)?.bank;
+                    match walk.next_at_a_glance(port, bank, bank.end)? {
+                        Found::Frame(_) => continue,
+                        Found::Seal(_) => Failed,
+                        Found::Obstacle(_) | Found::End => Passed,
+                    }
+                }
+                Passed => return Ok(true),
+                Failed => return Ok(false),
+            };
+        }
+    }
+
+    fn knows_head(&mut self, port: &mut Port<'_>, side: Side) -> Result<bool, Stop> {
+        let address = port.layout.bank(side).start;
+        loop {
+            if let Some(head) = port.head(address)? {
+                return Ok(!self.contents.is_new(head.sequence()));
+            } else if self.index.bank.is_none_or(|live| live.side != side) {
+                return Ok(true);
+            } else if !port.look_again(address) {
+                // Without its head the bank would be lost at the next start.
+                self.index.note_damage(address);
+                return Ok(true);
+            }
+        }
+    }
+
+    /// There is none if this store has written behind its last commit, or may have.
+    fn walk_from_last_seal(&self) -> Option<Walk> {
+        let commit = self.contents.commit.as_ref()?;
+        let is_last = self.can_append() && self.index.end == commit.end;
+        is_last.then(|| Walk::after_seal(commit.end, commit.chain))
+    }
+}

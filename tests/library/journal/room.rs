@@ -1,0 +1,208 @@
+//! More chunks than RAM or the table holds, full journals, and copies.
+
+use std::collections::BTreeMap;
+
+use pocketvox::save::{CopyError, TableRow};
+
+use super::mistakes::{Game, STONE, WOOD, game, nor, open, restarted, scratch, sram};
+use super::*;
+
+/// Puts a stone in chunk after chunk, and saves after each, until that fails. Returns how many are saved.
+fn fill_up<S: Storage>(journal: &mut Journal<S>, world: &mut Game, first: i32) -> i32 {
+    let mut saved = (first..).take_while(|&x| {
+        journal.travel(world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
+        world.set([4 * x, 0, 0], STONE).unwrap();
+        journal.save(world, &(x as u16 + 1).to_le_bytes(), &mut scratch()).is_ok()
+    });
+    saved.by_ref().last().map_or(first, |x| x + 1)
+}
+
+fn count_stones<S: Storage>(storage: S) -> i32 {
+    let (mut journal, mut world) = (open(storage), game());
+    assert_eq!(journal.resume(&mut world, &mut scratch()).unwrap(), Status::Good);
+    let is_stone = |x: &i32| {
+        journal.travel(&mut world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
+        world.get([4 * x, 0, 0]) == Some(STONE)
+    };
+    (0..1000).filter(is_stone).count() as i32
+}
+
+#[test]
+fn any_box_of_chunks_is_found_with_a_table_of_any_size() {
+    let mut dice =
+        (1..).map(|n: u32| (n.wrapping_mul(0x9E37_79B1) ^ n << 7).wrapping_mul(0x85EB_CA6B) >> 12);
+    let mut near = |reach: u32| (dice.next().unwrap() % (2 * reach + 1)) as i32 - reach as i32;
+    let (mut flash, mut expected) = (nor(1 << 16, 1024), BTreeMap::new());
+    for rows in [8, 300, 8, 40] {
+        let table = vec![TableRow::EMPTY; rows];
+        let mut journal: Journal<_, 256, _> =
+            Journal::with_table(&mut flash, 0..1 << 16, 0, 1, table);
+        let mut buffer = [0; 1500];
+        let mut world =
+            World::<_, _, 4>::over_air(&mut buffer[..], Region::sized([0; 3], [3, 2, 3])).unwrap();
+        journal.resume(&mut world, &mut scratch()).unwrap();
+        journal.set_commit_spacing(0);
+        for turn in 0..250 {
+            journal.travel(&mut world, [near(5), near(2), near(5)], &mut scratch()).unwrap();
+            for chunk in world.window() {
+                assert_eq!(
+                    world.get(corner(chunk)),
+                    Some(*expected.get(&chunk).unwrap_or(&Block::AIR))
+                );
+            }
+            for _ in 0..2 {
+                let chunk = world.window().min.map(|low| low + near(1).abs());
+                let block = if near(2) == 0 { Block::AIR } else { Block::nth(1 + turn) };
+                world.set(corner(chunk), block).unwrap();
+                expected.insert(chunk, block);
+            }
+            let _ = journal.step(&mut world, &[], 200, &mut scratch()).unwrap();
+            if turn % 10 == 9 {
+                journal.save(&mut world, &[], &mut scratch()).unwrap();
+            }
+        }
+    }
+    assert!(expected.len() > 500);
+}
+
+#[test]
+fn one_commit_may_have_more_chunks_than_the_table_has_rows() {
+    let (mut journal, mut world) = (open(sram(32 * 1024)), game());
+    for x in 0..300 {
+        world.travel([x, 0, 0]).unwrap();
+        world.set([4 * x, 0, 0], STONE).unwrap();
+    }
+    journal.save(&mut world, &[], &mut scratch()).unwrap();
+    assert_eq!(count_stones(journal.storage().clone()), 300);
+    world.set([4 * 300, 0, 0], STONE).unwrap();
+    journal.save(&mut world, &[], &mut scratch()).unwrap();
+    assert_eq!(count_stones(journal.into_storage()), 301);
+}
+
+#[test]
+fn a_window_that_fitted_once_can_be_entered_again_from_one_as_full() {
+    let (mut journal, mut buffer) = (open(sram(32 * 1024)), [0; 1200]);
+    let mut world =
+        World::<_, _, 4>::over_air(&mut buffer[..], Region::sized([0; 3], [6, 1, 1])).unwrap();
+    let mut houses = Vec::new();
+    for home in [0, 100] {
+        journal.travel(&mut world, [home, 0, 0], &mut scratch()).unwrap();
+        let kinds = (0..).take_while(|&n| {
+            world.set_record([4 * home + n % 24, 0, 0], n as u16, &[7; 9]).is_ok()
+        });
+        assert!(kinds.count() > 20);
+        journal.save(&mut world, &[], &mut scratch()).unwrap();
+        houses.push((home, Model::of_world(&world)));
+    }
+    for ((home, house), good_reads) in houses.iter().cycle().zip(0..40) {
+        // A read fails on the way, and again on the way back.
+        let before = Model::of_world(&world);
+        journal.storage_mut().good_reads = Some(good_reads / 2);
+        if journal.travel(&mut world, [*home, 0, 0], &mut scratch()).is_err() {
+            assert_eq!(Model::of_world(&world), before);
+        }
+        journal.storage_mut().calm();
+        journal.travel(&mut world, [*home, 0, 0], &mut scratch()).unwrap();
+        assert_eq!(&Model::of_world(&world), house);
+    }
+}
+
+#[test]
+fn a_journal_tells_how_full_it_is_and_a_full_one_takes_a_commit_that_makes_it_smaller() {
+    let (mut journal, mut world) = (open(sram(32 * 1024)), game());
+    assert!(journal.usage().is_ok_and(|usage| usage.used < 100 && usage.capacity == 16 * 1024));
+    // Version 1 held 818.
+    let saved = fill_up(&mut journal, &mut world, 0);
+    assert!(saved >= 818 && journal.usage().unwrap().used > 16 * 1024 - 40, "{saved}");
+    assert_eq!(count_stones(journal.storage().clone()), saved);
+
+    let work_done = journal.storage().work_done;
+    let mut steps = (0..200).map(|_| journal.step(&mut world, &[0; 2], 128, &mut scratch()));
+    assert!(steps.any(|step| matches!(step, Err(StreamError::Refused(Error::Full { .. })))));
+    assert_eq!(journal.storage().work_done, work_done);
+
+    for x in saved - 15..=saved {
+        journal.travel(&mut world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
+        world.set([4 * x, 0, 0], Block::AIR).unwrap();
+    }
+    journal.save(&mut world, &[0; 2], &mut scratch()).unwrap();
+    assert_eq!(count_stones(journal.into_storage()), saved - 15);
+}
+
+#[test]
+fn a_full_journal_of_version_1_loads_and_carries_on_through_power_cuts() {
+    let mut start = sram(8192);
+    start.bytes = include_bytes!("../frozen/full-1.journal").to_vec();
+    assert_eq!(count_stones(start.clone()), 204);
+    for power in (0..).step_by(397) {
+        let (mut journal, mut world) = (open(start.clone()), game());
+        journal.resume(&mut world, &mut scratch()).unwrap();
+        journal.storage_mut().power = Some(power);
+        world.set([4 * 204, 0, 0], STONE).unwrap();
+        let saved = journal.save(&mut world, b"v2", &mut scratch());
+        journal.storage_mut().calm();
+        assert_eq!(count_stones(journal.storage_mut()), 204 + i32::from(saved.is_ok()));
+        if saved.is_ok() {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_full_save_is_copied_to_a_larger_journal_where_its_world_goes_on() {
+    let (mut small, mut buffer) = (open(sram(4096)), game());
+    let saved = fill_up(&mut small, &mut buffer, 0);
+    let mut world = restarted_through(&mut small);
+    world.set([4 * saved, 0, 0], STONE).unwrap();
+    world.set_record([4 * saved, 0, 0], 1, &[1; 99]).unwrap();
+    small.save(&mut world, &[], &mut scratch()).unwrap_err();
+
+    let too_small = small.copy_to(&mut open(nor(2048, 256)));
+    assert!(matches!(
+        too_small,
+        Err(CopyError::Target(StreamError::Refused(Error::Full { needed: 4096.. })))
+    ));
+
+    let (mut large, mut other) = (open(nor(16 * 1024, 1024)), game());
+    other.set([1; 3], WOOD).unwrap();
+    large.save(&mut other, &[], &mut scratch()).unwrap();
+    assert_eq!(small.copy_to(&mut large), Err(CopyError::Target(Error::NotLoaded.into())));
+    large.start_afresh();
+    for power in (0..).step_by(211) {
+        large.storage_mut().power = Some(power);
+        if small.copy_to(&mut large).is_ok() {
+            break;
+        }
+        assert_eq!(restarted(large.storage()).get([1; 3]), Some(WOOD));
+    }
+    large.storage_mut().calm();
+    assert_eq!(large.read_state(&mut [0; 2]).unwrap(), (saved as u16).to_le_bytes());
+    assert_eq!(count_stones(large.storage().clone()), saved);
+
+    large.save(&mut world, &[], &mut scratch()).unwrap();
+    assert_eq!(count_stones(large.into_storage()), saved + 1);
+    assert_eq!(small.save(&mut world, &[], &mut scratch()), Err(Error::NotLoaded.into()));
+}
+
+/// A world that has only its window in RAM, which holds the next chunk to be filled.
+fn restarted_through(journal: &mut Journal<Flash>) -> Game {
+    let mut world = game();
+    journal.resume(&mut world, &mut scratch()).unwrap();
+    let next = u16::from_le_bytes(journal.read_state(&mut [0; 2]).unwrap().try_into().unwrap());
+    journal.travel(&mut world, [next.into(), 0, 0], &mut scratch()).unwrap();
+    world
+}
+
+#[cfg(feature = "embedded-storage-async")]
+#[test]
+fn an_awaited_journal_is_copied_too() {
+    use crate::models::flash::awaited::{Driver, block_on};
+
+    let geometry = Geometry { capacity: 4096, ..NOR };
+    let mut filled = open(Flash::new(geometry));
+    let saved = fill_up(&mut filled, &mut game(), 0);
+    let awaited = |flash| save::AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096);
+    let mut target = awaited(Flash::new(geometry));
+    block_on(awaited(filled.into_storage()).copy_to(&mut target)).unwrap();
+    assert_eq!(count_stones(target.into_storage().0), saved);
+}

@@ -1,0 +1,182 @@
+//! Wrong bits, at rest and as they are read, and bytes of the game's that look like the journal's.
+
+use pocketvox::save::{Journal, Status};
+use pocketvox::world::Step;
+use pocketvox::{Block, Error, Field, StreamError};
+
+use super::mistakes::{Game, STONE, WOOD, card, game, nor, open, restarted, scratch, sram};
+use crate::models::flash::{Fault, Flash};
+
+const CHUNKS: i32 = 20;
+
+fn is_damage(error: &StreamError<Fault>) -> bool {
+    matches!(error, StreamError::Refused(Error::Format(error)) if error.field == Field::Frame)
+}
+
+/// Each chunk of two windows has been saved as stone and then as wood, with moves between the banks.
+fn played(flash: Flash) -> (Journal<Flash>, Game) {
+    let (mut journal, mut world) = (open(flash), game());
+    for block in [STONE, WOOD] {
+        for x in 0..CHUNKS {
+            journal.travel(&mut world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
+            world.set([4 * x, 0, 0], block).unwrap();
+            if x % 3 == 1 {
+                journal.save(&mut world, &[x as u8], &mut scratch()).unwrap();
+            }
+        }
+    }
+    (journal, world)
+}
+
+fn memories() -> [Flash; 3] {
+    [sram(1500), nor(1536, 128), card(4096)]
+}
+
+/// Walks over all chunks. Returns how many are not wood, and whether it was told of damage.
+fn survey(journal: &mut Journal<Flash>, world: &mut Game) -> (usize, bool) {
+    let (mut lost, mut was_told) = (0, false);
+    for x in 0..CHUNKS {
+        if let Err(error) = journal.travel(world, [x / 10 * 10, 0, 0], &mut scratch()) {
+            assert!(is_damage(&error), "{error}");
+            was_told = true;
+            journal.travel(world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
+        }
+        lost += usize::from(world.get([4 * x, 0, 0]) != Some(WOOD));
+    }
+    (lost, was_told)
+}
+
+/// Starts the game, salvaging if it must, and goes on as [`survey`].
+fn start(flash: Flash) -> (Journal<Flash>, Game, usize, bool) {
+    let (mut journal, mut world) = (open(flash), game());
+    let loaded = journal.load(&mut world, &mut scratch());
+    if let Err(error) = &loaded {
+        assert!(is_damage(error) && journal.scan() == Ok(Status::Damaged), "{error}");
+        assert_eq!(journal.save(&mut world, &[], &mut scratch()), Err(Error::NotLoaded.into()));
+        assert_eq!(journal.salvage(), Ok(Status::Recovered));
+        journal.load(&mut world, &mut scratch()).unwrap();
+    }
+    let (lost, was_told) = survey(&mut journal, &mut world);
+    (journal, world, lost, was_told || loaded.is_err())
+}
+
+#[test]
+fn one_wrong_byte_costs_at_most_one_chunk_and_the_game_is_told() {
+    for flash in memories() {
+        let (good, mut losses) = (played(flash).0.into_storage(), 0);
+        for at in (0..good.bytes.len()).filter(|&at| good.bytes[at] != 0xFF) {
+            let mut flash = good.clone();
+            flash.bytes[at] ^= [1 << (at % 8), 0xFF][at / 8 % 2];
+            let (mut journal, mut world, lost, was_told) = start(flash);
+            assert!(lost <= usize::from(was_told), "byte {at}: {lost} lost");
+            losses += lost;
+            if was_told {
+                journal.save(&mut world, b"on", &mut scratch()).unwrap();
+                let (_, _, still_lost, was_told) = start(journal.into_storage());
+                assert!(still_lost <= 1 && !was_told, "byte {at}");
+            }
+        }
+        assert!(losses > 100);
+    }
+}
+
+#[test]
+fn a_misread_bit_costs_nothing() {
+    for flash in memories() {
+        let good = played(flash).0.into_storage();
+        for (right_reads, noise) in
+            (0..60).flat_map(|reads| (0..20).map(move |noise| (reads, noise)))
+        {
+            let mut flash = good.clone();
+            flash.right_reads = Some(right_reads);
+            flash.noise = noise * 0x0101_0101 + right_reads as u32;
+            let (_, _, lost, was_told) = start(flash);
+            assert_eq!((lost, was_told), (0, false), "read {right_reads}, noise {noise}");
+        }
+    }
+}
+
+#[test]
+fn damage_during_play_ends_no_saving_and_loses_no_later_commit() {
+    for at in (0..1500).step_by(7) {
+        let (mut journal, mut world, ..) = start(played(sram(1500)).0.into_storage());
+        journal.load(&mut world, &mut scratch()).unwrap();
+        journal.storage_mut().bytes[at] ^= 0x10;
+        let mut was_told = false;
+        for number in 0..30 {
+            world.set([41, 1, 1], Block::new(3 + number, 0).unwrap()).unwrap();
+            if let Err(error) = journal.save(&mut world, &[], &mut scratch()) {
+                assert!(is_damage(&error) && !was_told, "byte {at}: {error}");
+                was_told = true;
+            }
+            if number % 10 == 0 || number == 29 {
+                let (_, loaded, lost, is_told) = start(journal.storage().clone());
+                assert_eq!(loaded.get([41, 1, 1]), world.get([41, 1, 1]), "byte {at}");
+                assert!(lost <= usize::from(was_told || is_told), "byte {at}");
+            }
+        }
+        assert!(!start(journal.into_storage()).3, "a move has left byte {at} behind");
+    }
+}
+
+#[test]
+fn a_failed_flush_and_then_a_power_cut_leave_the_last_commit_or_the_new() {
+    for flash in [sram(600), card(2048)] {
+        for (good_writes, power) in
+            (0..14).flat_map(|good| (0..2400).step_by(37).map(move |power| (good, power)))
+        {
+            let (mut journal, mut world) = (open(flash.clone()), game());
+            journal.save(&mut world, b"old", &mut scratch()).unwrap();
+            world.reset(world.window()).unwrap();
+            journal.storage_mut().good_writes = Some(good_writes);
+            let _ = journal.save(&mut world, b"new", &mut scratch());
+            journal.storage_mut().good_writes = None;
+            journal.storage_mut().power = Some(if flash.is_disk { power } else { power / 20 });
+            let _ = journal.save(&mut world, b"new", &mut scratch());
+            let mut flash = journal.into_storage();
+            flash.unplug();
+            let state = open(flash).read_state(&mut [0; 3]).map(<[u8]>::to_vec);
+            assert!(
+                matches!(state.as_deref(), Ok(b"old" | b"new")),
+                "{good_writes}, {power}: {state:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_record_that_holds_a_save_at_its_own_offsets_is_only_a_record() {
+    let first_commit = || {
+        let (mut journal, mut world) = (open(sram(4096)), game());
+        world.set([0; 3], STONE).unwrap();
+        journal.save(&mut world, &[], &mut scratch()).unwrap();
+        (journal, world)
+    };
+    // A twin with the same history writes the very frames that would be right for these addresses.
+    let (mut twin, mut world) = first_commit();
+    for number in 0..8 {
+        world.set([number; 3].map(|n| n % 4), WOOD).unwrap();
+        twin.save(&mut world, &[number as u8], &mut scratch()).unwrap();
+    }
+    let end = first_commit().0.inspect().unwrap().len;
+    for (header_len, power) in (10..30).flat_map(|len| [(len, Some(560)), (len, None)]) {
+        let (mut journal, mut world) = first_commit();
+        let copy = &twin.storage().bytes[end + header_len..][..300];
+        world.set_record([8, 0, 0], 1, copy).unwrap();
+        journal.storage_mut().power = power;
+        let step = journal.step(&mut world, &[], 999, &mut scratch());
+        let loaded = restarted(journal.storage());
+        assert_eq!(loaded.get([0; 3]), Some(STONE));
+        assert_eq!(loaded.record([8, 0, 0], 1), (step == Ok(Step::Done)).then_some(copy));
+    }
+}
+
+#[test]
+fn a_state_that_has_not_changed_is_not_written_again() {
+    let (mut journal, mut world) = (open(sram(1 << 20)), game());
+    for number in 0..100 {
+        world.set([0; 3], Block::new(1 + number, 0).unwrap()).unwrap();
+        journal.save(&mut world, &[7; 3400], &mut scratch()).unwrap();
+    }
+    assert!(journal.storage().bytes_written < 8000, "{}", journal.storage().bytes_written);
+}
