@@ -37,9 +37,13 @@ pub trait AnyWorld: Any + Debug + Sealed {
     fn records(&self) -> Vec<Record<'_>>;
     /// As [`World::used_bytes`].
     fn used_bytes(&self) -> usize;
+    /// As [`World::reserve_bytes`].
+    fn reserve_bytes(&self) -> usize;
+    /// What its records take of the bytes in use.
+    fn record_bytes(&self) -> usize;
     /// As [`World::worst_set_bytes`].
     fn worst_set_bytes(&self) -> usize;
-    /// The chunks that hold anything, with their [`World::chunk_bytes`].
+    /// The chunks that hold anything, x fastest, with their [`World::chunk_bytes`].
     fn stored_chunks(&self) -> Vec<(Pos, usize)>;
     /// As [`level::write`].
     ///
@@ -108,13 +112,23 @@ impl<V: Voxel, const EDGE: usize> AnyWorld for HostWorld<V, EDGE> {
         Self::used_bytes(self)
     }
 
+    fn reserve_bytes(&self) -> usize {
+        Self::reserve_bytes(self)
+    }
+
+    fn record_bytes(&self) -> usize {
+        self.slots().all().map(|slot| slot.sizes().records_len).sum()
+    }
+
     fn worst_set_bytes(&self) -> usize {
         Self::worst_set_bytes(self)
     }
 
     fn stored_chunks(&self) -> Vec<(Pos, usize)> {
-        let bytes = |chunk| self.chunk_bytes(chunk).filter(|&bytes| bytes != 0);
-        Self::window(self).positions().filter_map(|chunk| Some((chunk, bytes(chunk)?))).collect()
+        let with_bytes = |chunk| Some((chunk, self.chunk_bytes(chunk)?));
+        let mut chunks: Vec<_> = self.changed_chunks().filter_map(with_bytes).collect();
+        chunks.sort_unstable_by_key(|&([x, y, z], _)| [z, y, x]);
+        chunks
     }
 
     fn to_pvx(&self, extras: &Extras<'_>) -> Result<Vec<u8>, Error> {

@@ -3,8 +3,7 @@
 use std::vec::Vec;
 
 use super::error::{self, dimensions};
-use crate::error::Error;
-use crate::grid::{self, Region};
+use crate::grid::{self, Edge, Region, Window};
 use crate::voxel::Voxel;
 use crate::world::{Air, World};
 
@@ -61,12 +60,13 @@ pub(super) fn blank<V: Voxel, const EDGE: usize>(
             error::position(*cell)
         )));
     }
-    World::over_air(Vec::new(), chunks).map_err(|error| match error {
-        Error::Invalid(limit) => error::Error::limit(format_args!(
-            "the scene spans {} cells, too many at edge {EDGE}: {limit}; move its parts closer or \
-             use a larger --edge",
+    // A world takes any number of chunks, but a scene must fit a level.
+    Window::new(Edge::of::<EDGE>(), chunks).map_err(|_| {
+        error::Error::limit(format_args!(
+            "the scene spans {} cells, too many at edge {EDGE}: a level has at most 65,536 cells an \
+             axis and 16,777,216 chunks; move its parts closer or use a larger --edge",
             dimensions(cells)
-        )),
-        other => other.into(),
-    })
+        ))
+    })?;
+    Ok(World::over_air(Vec::new(), chunks)?)
 }

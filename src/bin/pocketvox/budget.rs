@@ -48,6 +48,7 @@ struct Report {
     directory_bytes: u64,
     voxel_bytes: u64,
     record_bytes: u64,
+    reserve_bytes: u64,
     edit_bytes: u64,
     rom_bytes: u64,
     flat_bytes: u64,
@@ -146,10 +147,9 @@ impl Report {
             shares.map(|count| count as f64 * (cells as f64 / count as f64).log2()).sum();
 
         let records = world.records();
-        let record_bytes =
-            budget::records(records.len(), records.iter().map(|record| record.payload.len()).sum())
-                as u64;
-        let directory_bytes = budget::world_directory(world.window().volume() as usize) as u64;
+        let record_bytes = world.record_bytes() as u64;
+        let reserve_bytes = world.reserve_bytes() as u64;
+        let directory_bytes = budget::EMPTY_WORLD as u64;
         let mut chunks = world.stored_chunks();
         chunks.sort_by_key(|&(_, bytes)| std::cmp::Reverse(bytes));
 
@@ -181,8 +181,9 @@ impl Report {
             ram_bytes,
             ram_bytes_at_origin: ram_at_origin(scene, solid_box).filter(|&bytes| bytes < ram_bytes),
             directory_bytes,
-            voxel_bytes: ram_bytes - directory_bytes - record_bytes,
+            voxel_bytes: ram_bytes - directory_bytes - record_bytes - reserve_bytes,
             record_bytes,
+            reserve_bytes,
             edit_bytes: world.worst_set_bytes() as u64,
             rom_bytes,
             flat_bytes: cells * world.cell_bytes() as u64,
@@ -227,15 +228,16 @@ impl Report {
                 "per solid"
             ),
             row("RAM, fully loaded", self.ram_bytes),
-            row("  directory", self.directory_bytes),
+            row("  an empty world", self.directory_bytes),
             row(&format!("  stored chunks ({})", self.stored_chunks), self.voxel_bytes),
             row("  records", self.record_bytes),
+            row("  reserve, kept free", self.reserve_bytes),
             row("ROM, as .pvx", self.rom_bytes),
             row("A flat array", self.flat_bytes),
             row("Zero-order entropy", self.entropy_bytes),
             String::new(),
             format!("  One more edit needs at most {} bytes more.", grouped(self.edit_bytes)),
-            "  Over a .pvx in ROM, RAM holds only the directory and the chunks that change."
+            "  Over a .pvx in ROM, RAM holds only what changes, and a reserve as large as the largest of that."
                 .to_owned(),
         ];
         if let Some(bytes) = self.ram_bytes_at_origin {
