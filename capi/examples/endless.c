@@ -9,7 +9,7 @@
 enum { EDGE = 16, SEED = 7, STONE = PV_BLOCK(1, 0), BRICK = PV_BLOCK(2, 0) };
 
 static uint8_t base_memory[PV_BASE_BYTES], journal_memory[PV_JOURNAL_BYTES];
-static uint8_t world_memory[PV_WORLD_BYTES(5 * 2 * 5) + 3 * 1024], scratch[PV_SCRATCH_BYTES(EDGE)];
+static uint8_t world_memory[PV_HANDLE_BYTES + 3 * 1024], scratch[PV_SCRATCH_BYTES(EDGE)];
 static uint8_t sram[32 * 1024];
 
 static PvWorld *world;

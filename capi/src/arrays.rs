@@ -76,6 +76,27 @@ impl Array {
         u32::from(value) << self.shift
     }
 
+    /// Loads a part of the bounds into exactly as many blocks.
+    unsafe fn load_box(&self, part: Region, blocks: &mut [Block]) {
+        let [width, height, depth] = part.size().map(|size| size as usize);
+        let ([step, row_step, layer_step], first) = (self.strides, self.address(part.min));
+        let mut to = blocks.as_mut_ptr().cast::<u16>();
+        for z in 0..depth {
+            for y in 0..height {
+                let row = first.add(y * row_step + z * layer_step);
+                if self.is_wide {
+                    (0..width).for_each(|x| {
+                        *to.add(x) = row.add(x * step).cast::<u16>().read_unaligned() << self.shift
+                    });
+                } else {
+                    (0..width)
+                        .for_each(|x| *to.add(x) = u16::from(*row.add(x * step)) << self.shift);
+                }
+                to = to.add(width);
+            }
+        }
+    }
+
     /// Refuses an array that is to be written to a world, if it holds a kind above 4,095.
     pub(crate) unsafe fn check_kinds(&self) -> Result<(), Refusal> {
         let may_be_wrong = self.is_wide && self.shift != 0;
@@ -179,6 +200,19 @@ impl Cells for Array {
 
     fn get(&self, pos: Pos) -> Option<Block> {
         self.bounds.contains(pos).then(|| Block::from_raw(unsafe { self.load(pos) } as u16))
+    }
+
+    fn read_box(&self, region: Region, out: &mut [Block]) -> Result<(), Error> {
+        let needed = usize::try_from(region.volume()).unwrap_or(usize::MAX);
+        let out = out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })?;
+        if needed != 0 && self.bounds.encloses(region) {
+            unsafe { self.load_box(region, out) };
+        } else {
+            for (block, pos) in out.iter_mut().zip(region.positions()) {
+                *block = self.get(pos).unwrap_or(Block::AIR);
+            }
+        }
+        Ok(())
     }
 }
 

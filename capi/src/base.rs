@@ -31,6 +31,23 @@ impl Handle for PvBase {
     const KIND: Kind = Kind::Base;
 }
 
+/// Makes a handle of terrain, which serves any edge.
+unsafe fn keep<T>(
+    memory: *mut c_void,
+    memory_len: usize,
+    edge: u32,
+    terrain: T,
+    out: Option<&mut *const PvBase>,
+) -> Result<(), Refusal>
+where
+    T: Base<8, Voxel = Block> + Base<10> + Base<16> + Base<32> + 'static,
+{
+    let (out, site) = (given(out)?, Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?);
+    let cells = for_edge!(edge => edged(site.extra.write(terrain) as BaseAt<EDGE>));
+    *out = handle::seal(site.handle, || PvBase { cells, level: None });
+    Ok(())
+}
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct PvGenerator {
@@ -56,12 +73,20 @@ pub unsafe extern "C" fn pv_base_of_generator(
     generator: Option<&PvGenerator>,
     base: Option<&mut *const PvBase>,
 ) -> PvStatus {
+    status(|| keep(memory, memory_len, edge, given(generator)?.base()?, base))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_of_generator_with_sky(
+    memory: *mut c_void,
+    memory_len: usize,
+    edge: u32,
+    generator: Option<&PvGenerator>,
+    sky_height: i32,
+    base: Option<&mut *const PvBase>,
+) -> PvStatus {
     status(|| {
-        let (base, generator) = (given(base)?, given(generator)?.base()?);
-        let site = Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?;
-        let cells = for_edge!(edge => edged(site.extra.write(generator) as BaseAt<EDGE>));
-        *base = handle::seal(site.handle, || PvBase { cells, level: None });
-        Ok(())
+        keep(memory, memory_len, edge, given(generator)?.base()?.with_sky_at(sky_height), base)
     })
 }
 
@@ -79,6 +104,17 @@ pub struct PvPainter {
     pub paint: Option<extern "C" fn(context: *mut c_void, canvas: *mut PvCanvas, cells: PvBox)>,
 }
 
+impl PvPainter {
+    fn base(self) -> Result<BoxGenerator<Block, impl Fn(&mut Canvas<'_, '_, Block>)>, Refusal> {
+        let (context, paint) = (self.context, given(self.paint)?);
+        Ok(BoxGenerator::new(self.identity, move |canvas: &mut Canvas<'_, '_, Block>| {
+            let (cells, place) = (canvas.region().into(), &mut MaybeUninit::uninit());
+            let canvas = core::ptr::from_mut(canvas).cast();
+            paint(context, handle::seal(place, || PvCanvas(canvas)), cells);
+        }))
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_base_of_painter(
     memory: *mut c_void,
@@ -87,19 +123,19 @@ pub unsafe extern "C" fn pv_base_of_painter(
     painter: Option<&PvPainter>,
     base: Option<&mut *const PvBase>,
 ) -> PvStatus {
-    status(|| {
-        let (base, &PvPainter { context, identity, paint }) = (given(base)?, given(painter)?);
-        let paint = given(paint)?;
-        let painter = BoxGenerator::new(identity, move |canvas: &mut Canvas<'_, '_, Block>| {
-            let (cells, place) = (canvas.region().into(), &mut MaybeUninit::uninit());
-            let canvas = core::ptr::from_mut(canvas).cast();
-            paint(context, handle::seal(place, || PvCanvas(canvas)), cells);
-        });
-        let site = Site::new::<PV_BASE_BYTES>(memory, memory_len, 0)?;
-        let cells = for_edge!(edge => edged(site.extra.write(painter) as BaseAt<EDGE>));
-        *base = handle::seal(site.handle, || PvBase { cells, level: None });
-        Ok(())
-    })
+    status(|| keep(memory, memory_len, edge, given(painter)?.base()?, base))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_base_of_painter_with_sky(
+    memory: *mut c_void,
+    memory_len: usize,
+    edge: u32,
+    painter: Option<&PvPainter>,
+    sky_height: i32,
+    base: Option<&mut *const PvBase>,
+) -> PvStatus {
+    status(|| keep(memory, memory_len, edge, given(painter)?.base()?.with_sky_at(sky_height), base))
 }
 
 #[unsafe(no_mangle)]

@@ -1,11 +1,11 @@
 //! Boxes that move among the cells.
 
-use core::cell::Cell;
 use core::ffi::c_void;
 
-use vox::query::{Aabb, Contact, Shape, Slide};
-use vox::{Axis, Block, Cells, Error};
+use vox::query::{Aabb, Contact};
+use vox::{Axis, Block, Cells};
 
+use crate::shapes::{PvShapeFn, with_shapes};
 use crate::status::{PV_INVALID, PvStatus, Refusal, given, status, tell};
 use crate::types::{PV_NO_FACE, PvBlock, PvBlocksFn, PvPos, predicate};
 use crate::world::{PvWorld, on_world};
@@ -55,15 +55,6 @@ pub unsafe extern "C" fn pv_body_sweep(
 }
 
 #[repr(C)]
-pub struct PvShape {
-    pub min: [u8; 3],
-    pub max: [u8; 3],
-}
-
-pub type PvShapeFn =
-    Option<extern "C" fn(context: *mut c_void, block: PvBlock, shape: *mut PvShape) -> bool>;
-
-#[repr(C)]
 pub struct PvMove {
     pub motion: [i64; 3],
     pub step: i64,
@@ -93,15 +84,21 @@ pub struct PvSlide {
     pub on_ground: bool,
 }
 
-/// A call of its own, so that the stack holds the work of only one edge.
-#[inline(never)]
-fn slide_in(
-    world: &impl Cells<Voxel = Block>,
-    body: &Aabb,
-    wish: &PvMove,
-    shape: &dyn Fn(Block) -> Option<Shape>,
-) -> Result<Slide<Block>, Error> {
-    body.slide(world, wish.motion, wish.step, shape)
+pub(crate) fn slide_by(
+    cells: &impl Cells<Voxel = Block>,
+    body: Option<&mut PvBody>,
+    wish: Option<&PvMove>,
+    shape: PvShapeFn,
+    context: *mut c_void,
+    slide: Option<&mut PvSlide>,
+) -> Result<(), Refusal> {
+    let (aabb, wish) = (checked(body.as_deref())?, given(wish)?);
+    let ended =
+        with_shapes(shape, context, |shapes| aabb.slide(cells, wish.motion, wish.step, shapes))??;
+    tell(body, PvBody { min: ended.body.min(), max: ended.body.max() });
+    let (contacts, on_ground) = (ended.contacts.map(Into::into), ended.on_ground());
+    tell(slide, PvSlide { moved: ended.moved, climbed: ended.climbed, contacts, on_ground });
+    Ok(())
 }
 
 #[unsafe(no_mangle)]
@@ -113,20 +110,5 @@ pub unsafe extern "C" fn pv_body_slide(
     context: *mut c_void,
     slide: Option<&mut PvSlide>,
 ) -> PvStatus {
-    status(|| {
-        let (aabb, wish, fault) = (checked(body.as_deref())?, given(wish)?, Cell::new(None));
-        let shape = |block: Block| {
-            let Some(shape) = shape else { return (!block.is_air()).then_some(Shape::CUBE) };
-            let mut given = PvShape { min: [0; 3], max: [16; 3] };
-            shape(context, block.raw(), &mut given).then_some(())?;
-            Shape::new(given.min, given.max).map_err(|error| fault.set(Some(error))).ok()
-        };
-        let ended = &on_world!(world => slide_in(world, &aabb, wish, &shape));
-        let ended = ended.as_ref().map_err(|&error| error)?;
-        fault.get().map_or(Ok(()), Err)?;
-        tell(body, PvBody { min: ended.body.min(), max: ended.body.max() });
-        let (contacts, on_ground) = (ended.contacts.map(Into::into), ended.on_ground());
-        tell(slide, PvSlide { moved: ended.moved, climbed: ended.climbed, contacts, on_ground });
-        Ok(())
-    })
+    status(|| on_world!(world => slide_by(world, body, wish, shape, context, slide)))
 }

@@ -9,8 +9,8 @@ use crate::memory::ALIGNMENT_BYTES;
 use crate::palette;
 use crate::status::PvStatus;
 
-pub const PV_SCRATCH_BYTES_10: usize = 2515;
-pub const PV_SCRATCH_BYTES_16: usize = 8707;
+pub const PV_SCRATCH_BYTES_10: usize = 2403;
+pub const PV_SCRATCH_BYTES_16: usize = 9219;
 pub const PV_MESHER_BYTES_10: usize = 3647;
 pub const PV_MESHER_BYTES_16: usize = 12167;
 
@@ -19,8 +19,8 @@ const _: () = assert!(scratch_bytes(16) == PV_SCRATCH_BYTES_16);
 const _: () = assert!(mesher_bytes(10) == PV_MESHER_BYTES_10);
 const _: () = assert!(mesher_bytes(16) == PV_MESHER_BYTES_16);
 
-/// The most chunks in a window.
-const MAX_CHUNKS: usize = 1 << 24;
+pub const PV_FAR_CHUNK_BYTES: usize = 12;
+const _: () = assert!(budget::far_chunks(1) == PV_FAR_CHUNK_BYTES);
 
 const fn scratch_bytes(edge: usize) -> usize {
     budget::scratch::<Block>(edge).saturating_add(ALIGNMENT_BYTES)
@@ -56,7 +56,13 @@ pub extern "C" fn pv_version() -> u32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn pv_world_bytes(chunks: usize) -> usize {
-    if chunks > MAX_CHUNKS { usize::MAX } else { PV_HANDLE_BYTES + budget::world_directory(chunks) }
+    let _ = chunks;
+    PV_HANDLE_BYTES + budget::EMPTY_WORLD
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_reserve_bytes(edge: u32, values: usize) -> usize {
+    at_edge(edge, |edge| budget::world_reserve::<Block>(edge, values))
 }
 
 #[unsafe(no_mangle)]

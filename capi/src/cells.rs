@@ -91,3 +91,17 @@ pub unsafe extern "C" fn pv_find(
         finished(on_world!(world => world.find(cells.into(), wanted).all(visit)))
     })
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_visit_changed_cells(
+    world: *const PvWorld,
+    chunk: PvPos,
+    visit: Option<extern "C" fn(context: *mut c_void, pos: PvPos, block: PvBlock) -> bool>,
+    context: *mut c_void,
+) -> PvStatus {
+    status(|| {
+        let visit = given(visit)?;
+        let visit = |(pos, block): (vox::Pos, Block)| visit(context, pos.into(), block.raw());
+        finished(on_world!(world => world.changed_cells(chunk.into()).all(visit)))
+    })
+}

@@ -15,7 +15,7 @@ use crate::memory;
 use crate::status::{PV_BAD_HANDLE, PV_INVALID, PV_NULL, Refusal};
 
 /// The handle of a world, of banks or of a VWR1 file.
-pub const PV_HANDLE_BYTES: usize = 640;
+pub const PV_HANDLE_BYTES: usize = 960;
 
 /// The numbers are odd, so that no seal is zero.
 #[repr(u32)]
@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     Canvas = 0x7076_4361,
     Journal = 0x7076_4A6F,
     Light = 0x7076_4C69,
+    Neighbourhood = 0x7076_4E65,
     Palette = 0x7076_5061,
     Store = 0x7076_5375,
     Vwr = 0x7076_5677,

@@ -2,20 +2,30 @@
 
 use core::ffi::c_void;
 
-use vox::save::Journal;
+use vox::budget;
+use vox::save::{CopyError, Journal, TableRow};
 use vox::world::Step;
 
 use crate::handle::{self, Handle, Kind, Site};
-use crate::memory;
+use crate::memory::{self, ALIGNMENT_BYTES};
 use crate::saves::{self, PvSaveInfo};
-use crate::status::{PvStatus, given, status, tell};
+use crate::status::{PV_INVALID, PvStatus, Refusal, given, status, tell};
 use crate::storage::{Device, PvIsDamageFn, PvStorage, number_of};
 use crate::types::PvPos;
 use crate::world::{PvWorld, on_world};
 
-pub const PV_JOURNAL_BYTES: usize = 2048;
+pub const PV_JOURNAL_HANDLE_BYTES: usize = 2304;
 
-pub struct PvJournal(Journal<Device>);
+const PAGE: usize = 256;
+
+/// All of its memory behind the handle is its table.
+pub struct PvJournal(Journal<Device, PAGE, &'static mut [TableRow]>);
+
+#[unsafe(no_mangle)]
+pub extern "C" fn pv_journal_bytes_for(chunks: usize) -> usize {
+    let table = budget::journal_table(chunks).saturating_mul(size_of::<TableRow>());
+    table.saturating_add(PV_JOURNAL_HANDLE_BYTES + ALIGNMENT_BYTES)
+}
 
 impl Handle for PvJournal {
     const KIND: Kind = Kind::Journal;
@@ -31,6 +41,14 @@ pub struct PvJournalPlace {
     pub is_damage: PvIsDamageFn,
 }
 
+/// As many empty rows as fit, however the memory is aligned.
+unsafe fn table_in(memory: &'static mut [u8]) -> Result<&'static mut [TableRow], Refusal> {
+    let rows = memory.len().saturating_sub(ALIGNMENT_BYTES) / size_of::<TableRow>();
+    let first = memory::aligned::<TableRow>(memory.as_mut_ptr().cast(), memory.len(), 0)?;
+    (0..rows).for_each(|row| first.add(row).write(TableRow::EMPTY));
+    Ok(core::slice::from_raw_parts_mut(first, rows))
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_journal_open(
     memory: *mut c_void,
@@ -42,9 +60,11 @@ pub unsafe extern "C" fn pv_journal_open(
     status(|| {
         let &PvJournalPlace { start, end, slot, slots, tear_size, is_damage } = given(place)?;
         let (device, out) = (Device::new(storage, is_damage, tear_size)?, given(journal)?);
-        let site = Site::<_, ()>::new::<PV_JOURNAL_BYTES>(memory, memory_len, 0)?;
+        let least = pv_journal_bytes_for(0) - PV_JOURNAL_HANDLE_BYTES;
+        let site = Site::<_, ()>::new::<PV_JOURNAL_HANDLE_BYTES>(memory, memory_len, least)?;
+        let table = table_in(site.rest)?;
         *out = handle::seal(site.handle, || {
-            PvJournal(Journal::in_slot(device, start..end, slot, slots.max(1)))
+            PvJournal(Journal::with_table(device, start..end, slot, slots.max(1), table))
         });
         Ok(())
     })
@@ -206,5 +226,45 @@ pub unsafe extern "C" fn pv_journal_follow(
         })?;
         tell(moved, has_moved);
         Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_journal_set_commit_spacing(
+    journal: *mut PvJournal,
+    steps: u16,
+) -> PvStatus {
+    status(|| handle::unique(journal).map(|journal| journal.0.set_commit_spacing(steps)))
+}
+
+#[repr(C)]
+pub struct PvUsage {
+    pub used: usize,
+    pub capacity: usize,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_journal_usage(
+    journal: *mut PvJournal,
+    usage: Option<&mut PvUsage>,
+) -> PvStatus {
+    status(|| {
+        let (out, usage) = (given(usage)?, handle::unique(journal)?.0.usage()?);
+        *out = PvUsage { used: usage.used, capacity: usage.capacity };
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_journal_copy(
+    journal: *mut PvJournal,
+    target: *mut PvJournal,
+) -> PvStatus {
+    status(|| {
+        if !journal.is_null() && journal == target {
+            return Err(PV_INVALID.into());
+        }
+        let copied = handle::unique(journal)?.0.copy_to(&mut handle::unique(target)?.0);
+        copied.map_err(|(CopyError::Source(error) | CopyError::Target(error))| error.into())
     })
 }

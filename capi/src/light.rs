@@ -24,15 +24,16 @@ pub struct PvLighting {
     pub sky_height: i32,
 }
 
+pub(crate) fn optics_of(bits: u8) -> Optics {
+    let body = if bits & PV_BLOCKS_LIGHT == 0 { Optics::CLEAR } else { Optics::OPAQUE };
+    body.glowing(bits & (PV_BLOCKS_LIGHT - 1))
+}
+
 impl PvLighting {
     fn rules(self) -> Lighting<impl Fn(Block) -> Optics> {
         let rules = Lighting::new(move |block: Block| match self.optics {
             None => Optics::air_or_opaque(block),
-            Some(optics) => {
-                let bits = optics(self.context, block.raw());
-                let body = if bits & PV_BLOCKS_LIGHT == 0 { Optics::CLEAR } else { Optics::OPAQUE };
-                body.glowing(bits & (PV_BLOCKS_LIGHT - 1))
-            }
+            Some(optics) => optics_of(optics(self.context, block.raw())),
         });
         if self.has_sky_height { rules.with_sky_at(self.sky_height) } else { rules }
     }
@@ -131,7 +132,7 @@ pub unsafe extern "C" fn pv_light_chunk(
 }
 
 /// The bits that the header's `PV_SHADE_` macros read.
-fn shade_of(light: Brightness, occlusion: Occlusion) -> u32 {
+pub(crate) fn shade_of(light: Brightness, occlusion: Occlusion) -> u32 {
     let corners = occlusion.corners().iter().rfold(0, |all, &corner| all << 2 | u32::from(corner));
     let first_corner = occlusion.triangles()[0] as u32;
     u32::from(light.sky) | u32::from(light.block) << 4 | corners << 8 | first_corner << 16

@@ -27,10 +27,15 @@ unsafe impl<const EDGE: usize> Plain for Mesher<Block, EDGE> {}
 
 /// Null will do for no bytes.
 pub(crate) unsafe fn bytes<'a>(start: *const c_void, len: usize) -> Result<&'a [u8], Refusal> {
+    list(start.cast(), len)
+}
+
+/// Null will do for an empty list.
+pub(crate) unsafe fn list<'a, T>(start: *const T, len: usize) -> Result<&'a [T], Refusal> {
     match (start.is_null(), len) {
         (_, 0) => Ok(&[]),
         (true, _) => Err(PV_NULL.into()),
-        (false, _) => Ok(core::slice::from_raw_parts(start.cast(), len)),
+        (false, _) => Ok(core::slice::from_raw_parts(start, len)),
     }
 }
 

@@ -15,16 +15,25 @@ use crate::world::{PvWorld, WorldAt, on_world};
 
 pub const PV_NOT_CUBE: u8 = 0;
 pub const PV_SEE_THROUGH: u8 = 1;
+#[allow(dead_code, reason = "any number that is none of the others counts as it")]
 pub const PV_OPAQUE: u8 = 2;
+pub const PV_MODEL: u8 = 3;
 
 pub type PvClassifyFn = Option<extern "C" fn(context: *mut c_void, block: PvBlock) -> u8>;
 
+pub(crate) const fn class_of(number: u8) -> Class {
+    match number {
+        PV_NOT_CUBE => Class::NotCube,
+        PV_SEE_THROUGH => Class::SeeThrough,
+        PV_MODEL => Class::Model,
+        _ => Class::Opaque,
+    }
+}
+
 pub(crate) fn classifier(classify: PvClassifyFn, context: *mut c_void) -> impl Fn(Block) -> Class {
-    move |block| match classify.map(|classify| classify(context, block.raw())) {
+    move |block| match classify {
+        Some(classify) => class_of(classify(context, block.raw())),
         None => Class::air_or_opaque(block),
-        Some(PV_NOT_CUBE) => Class::NotCube,
-        Some(PV_SEE_THROUGH) => Class::SeeThrough,
-        Some(PV_OPAQUE..) => Class::Opaque,
     }
 }
 

@@ -2,9 +2,10 @@
 
 use core::ffi::c_void;
 
-use vox::Block;
 use vox::query::{Hit, Ray};
+use vox::{Block, Cells};
 
+use crate::shapes::{PvShapeFn, with_shapes};
 use crate::status::{PvStatus, Refusal, finished, found, given, status};
 use crate::types::{PV_NO_FACE, PvBlock, PvBlocksFn, PvPos, predicate};
 use crate::world::{PvWorld, on_world};
@@ -73,4 +74,27 @@ pub unsafe extern "C" fn pv_visit_hits(
         let visit = |hit: Hit<Block>| visit(context, &hit.into());
         finished(on_world!(world => ray.hits(world, blocks).all(visit)))
     })
+}
+
+pub(crate) fn cast_by(
+    cells: &impl Cells<Voxel = Block>,
+    ray: Option<&PvRay>,
+    shape: PvShapeFn,
+    context: *mut c_void,
+    hit: Option<&mut PvHit>,
+) -> Result<(), Refusal> {
+    let (hit, ray) = (given(hit)?, checked(ray)?);
+    *hit = found(with_shapes(shape, context, |shapes| ray.cast_at_shapes(cells, shapes))?)?.into();
+    Ok(())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_cast_ray_at_shapes(
+    world: *const PvWorld,
+    ray: Option<&PvRay>,
+    shape: PvShapeFn,
+    context: *mut c_void,
+    hit: Option<&mut PvHit>,
+) -> PvStatus {
+    status(|| on_world!(world => cast_by(world, ray, shape, context, hit)))
 }

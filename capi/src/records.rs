@@ -2,11 +2,11 @@
 
 use core::ffi::c_void;
 
-use vox::Record;
+use vox::{Block, Record};
 
 use crate::memory;
 use crate::status::{PvStatus, Refusal, finished, found, given, status};
-use crate::types::{PvBox, PvPos};
+use crate::types::{PvBlock, PvBox, PvPos};
 use crate::world::{PvWorld, on_world};
 
 #[repr(C)]
@@ -61,6 +61,43 @@ pub unsafe extern "C" fn pv_record_set(
     status(|| {
         let payload = memory::bytes(payload, len)?;
         Ok(on_world!(mut world => world.set_record(pos.into(), kind, payload))?)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_record_edit(
+    world: *mut PvWorld,
+    pos: PvPos,
+    kind: u16,
+    payload: Option<&mut *mut u8>,
+    len: Option<&mut usize>,
+) -> PvStatus {
+    status(|| {
+        let (payload, len) = (given(payload)?, given(len)?);
+        let bytes = found(on_world!(mut world => world.record_mut(pos.into(), kind))?)?;
+        *len = bytes.len();
+        *payload = bytes.as_mut_ptr();
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_set_with_records(
+    world: *mut PvWorld,
+    pos: PvPos,
+    block: PvBlock,
+    records: *const PvRecord,
+    count: usize,
+) -> PvStatus {
+    status(|| {
+        let payload = |record: &PvRecord| memory::list(record.payload, record.len);
+        let records = memory::list(records, count)?;
+        records.iter().try_for_each(|record| payload(record).map(drop))?;
+        let records =
+            records.iter().filter_map(|record| Some((record.kind, payload(record).ok()?)));
+        Ok(
+            on_world!(mut world => world.set_with_records(pos.into(), Block::from_raw(block), records))?,
+        )
     })
 }
 

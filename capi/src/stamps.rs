@@ -1,5 +1,6 @@
 //! Putting a piece down, turned and mirrored.
 
+use core::ffi::c_void;
 use core::iter;
 
 use vox::world::Stamp;
@@ -10,7 +11,7 @@ use crate::base::PvBase;
 use crate::edges::on_edge;
 use crate::handle;
 use crate::status::{PvStatus, Refusal, given, status};
-use crate::types::{PvBox, PvPos};
+use crate::types::{PvBlock, PvBox, PvPos};
 use crate::world::{PvWorld, on_world};
 
 #[repr(C)]
@@ -43,14 +44,32 @@ pub unsafe extern "C" fn pv_stamp(
     part: Option<&PvBox>,
     stamp: Option<&PvStamp>,
 ) -> PvStatus {
+    pv_stamp_turning(world, piece, part, stamp, None, core::ptr::null_mut())
+}
+
+pub type PvTurnFn =
+    Option<extern "C" fn(context: *mut c_void, block: PvBlock, stamp: *const PvStamp) -> PvBlock>;
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_stamp_turning(
+    world: *mut PvWorld,
+    piece: *const PvBase,
+    part: Option<&PvBox>,
+    stamp: Option<&PvStamp>,
+    turn: PvTurnFn,
+    context: *mut c_void,
+) -> PvStatus {
     status(|| {
         let (piece, stamp) = (&handle::shared(piece)?.cells, given(stamp)?);
+        let turn = |block: Block| {
+            turn.map_or(block, |turn| Block::from_raw(turn(context, block.raw(), stamp)))
+        };
         on_edge!(piece => {
             let piece = *piece;
             let part = part.map_or_else(|| piece.piece(), |&part| part.into());
             let chunks = grid::chunks_covering::<EDGE>(part);
             check_size(world, part)?;
-            put(world, piece, chunks, &|chunk, at| piece.next_record(chunk, at), stamp.of(part))
+            put(world, piece, chunks, &|chunk, at| piece.next_record(chunk, at), stamp.of(part), &turn)
         })
     })
 }
@@ -63,12 +82,13 @@ unsafe fn put(
     chunks: Region,
     next_record: &dyn Fn(Pos, &mut usize) -> Option<Record<'static>>,
     stamp: Stamp,
+    turn: &dyn Fn(Block) -> Block,
 ) -> Result<(), Refusal> {
     let records = chunks.positions().flat_map(|chunk| {
         let mut cursor = 0;
         iter::from_fn(move || next_record(chunk, &mut cursor))
     });
-    Ok(on_world!(mut world => world.stamp(&piece, records, stamp))?)
+    Ok(on_world!(mut world => world.stamp_with(&piece, records, stamp, |block, _| turn(block)))?)
 }
 
 #[unsafe(no_mangle)]
@@ -82,6 +102,6 @@ pub unsafe extern "C" fn pv_stamp_array(
         let (array, stamp) = (&Array::new(array, cells.into())?, given(stamp)?);
         check_size(world, array.bounds())?;
         array.check_kinds()?;
-        put(world, array, Region::EMPTY, &|_, _| None, stamp.of(array.bounds()))
+        put(world, array, Region::EMPTY, &|_, _| None, stamp.of(array.bounds()), &|block| block)
     })
 }

@@ -57,7 +57,7 @@ pub extern "C" fn pv_status_message(status: PvStatus) -> *const c_char {
         PV_WRONG_BASE => c"the save belongs to another base",
         PV_CHUNK_OUTSIDE => c"a saved chunk lies outside the window",
         PV_EDITED => c"the world was edited between two steps",
-        PV_NO_SAVE => c"neither bank holds a good copy",
+        PV_NO_SAVE => c"there is no good save to read",
         PV_NOT_FOUND => c"there is none",
         PV_STOPPED => c"a callback asked to stop",
         PV_ABORTED => c"another write to the save memory came between two steps",

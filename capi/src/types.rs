@@ -1,6 +1,7 @@
 //! Positions, boxes, faces and tests of a block, as C passes them.
 
 use core::ffi::c_void;
+use core::ops::ControlFlow;
 
 use vox::{Block, Face, Pos, Region};
 
@@ -58,4 +59,9 @@ pub type PvBlocksFn = Option<extern "C" fn(context: *mut c_void, block: PvBlock)
 /// With no callback, all but air passes.
 pub(crate) fn predicate(blocks: PvBlocksFn, context: *mut c_void) -> impl Fn(Block) -> bool {
     move |block| blocks.map_or(!block.is_air(), |blocks| blocks(context, block.raw()))
+}
+
+/// What a callback's answer means to a walk.
+pub(crate) const fn going_on(answer: bool) -> ControlFlow<()> {
+    if answer { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }

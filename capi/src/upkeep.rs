@@ -37,6 +37,17 @@ pub unsafe extern "C" fn pv_worst_set_bytes(
     })
 }
 
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_world_reserve(
+    world: *const PvWorld,
+    bytes: Option<&mut usize>,
+) -> PvStatus {
+    status(|| {
+        *given(bytes)? = on_world!(world => world.reserve_bytes());
+        Ok(())
+    })
+}
+
 #[repr(C)]
 pub struct PvChunkInfo {
     pub bytes: usize,

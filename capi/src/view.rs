@@ -1,15 +1,14 @@
 //! The faces that an eye may see.
 
 use core::ffi::c_void;
-use core::ops::ControlFlow;
 
 use vox::Block;
 use vox::view::{self, Frustum, Seen, View};
 
 use crate::memory;
 use crate::mesh::{Joins, PvClassifyFn, PvJoinsFn, classifier};
-use crate::status::{PvStatus, finished, given, status};
-use crate::types::{PvBlock, PvPos};
+use crate::status::{PvStatus, Refusal, finished, given, status};
+use crate::types::{PvBlock, PvPos, going_on};
 use crate::world::{PvWorld, on_world};
 
 #[repr(C)]
@@ -27,6 +26,16 @@ pub struct PvEye {
     pub frustum: *const PvFrustum,
 }
 
+impl PvEye {
+    pub(crate) unsafe fn view(&self, joins: Joins) -> Result<View<Joins>, Refusal> {
+        let frustum = match self.frustum.as_ref() {
+            Some(frustum) => Frustum::new(frustum.normals),
+            None => Frustum::looking(self.direction, self.degrees, self.screen)?,
+        };
+        Ok(View::new(self.origin, frustum, self.range)?.with_materials(joins))
+    }
+}
+
 #[repr(C)]
 pub struct PvSeen {
     pub pos: PvPos,
@@ -34,6 +43,20 @@ pub struct PvSeen {
     pub depth: u16,
     pub block: PvBlock,
     pub face: u8,
+    pub is_model: bool,
+}
+
+impl From<Seen<Block>> for PvSeen {
+    fn from(seen: Seen<Block>) -> Self {
+        Self {
+            pos: seen.pos.into(),
+            corners: seen.corners(),
+            depth: seen.depth,
+            block: seen.value.raw(),
+            face: seen.face as u8,
+            is_model: seen.is_model,
+        }
+    }
 }
 
 #[repr(C)]
@@ -54,18 +77,10 @@ pub unsafe extern "C" fn pv_view(
 ) -> PvStatus {
     status(|| {
         let (eye, &PvSeeing { context, classify, joins, emit }) = (given(eye)?, given(seeing)?);
-        let frustum = match eye.frustum.as_ref() {
-            Some(frustum) => Frustum::new(frustum.normals),
-            None => Frustum::looking(eye.direction, eye.degrees, eye.screen)?,
-        };
-        let view = View::new(eye.origin, frustum, eye.range)?.with_materials(Joins(joins, context));
+        let view = eye.view(Joins(joins, context))?;
         let words = memory::scratch_of(scratch, scratch_len, view::scratch_words(eye.range))?;
         let (classify, emit) = (classifier(classify, context), given(emit)?);
-        let emit = |seen: Seen<Block>| {
-            let (pos, block, face) = (seen.pos.into(), seen.value.raw(), seen.face as u8);
-            let seen = PvSeen { pos, corners: seen.corners(), depth: seen.depth, block, face };
-            if emit(context, &seen) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
+        let emit = |seen: Seen<Block>| going_on(emit(context, &seen.into()));
         finished(on_world!(world => view.faces(world, classify, words, emit))?.is_continue())
     })
 }

@@ -209,6 +209,18 @@ pub unsafe extern "C" fn pv_visit_unsaved(
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn pv_visit_changed(
+    world: *const PvWorld,
+    visit: PvChunkFn,
+    context: *mut c_void,
+) -> PvStatus {
+    status(|| {
+        let visit = visitor(world, visit, context)?;
+        finished(on_world!(world => world.changed_chunks().all(visit)))
+    })
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn pv_mark_saved(world: *mut PvWorld) -> PvStatus {
     status(|| {
         on_world!(mut world => world.mark_saved());

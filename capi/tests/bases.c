@@ -43,7 +43,7 @@ static void terrain_is_the_same_by_cells_and_by_boxes(void) {
         OK(pv_world_over(SIZED(memory), base, &window, &world));
         OK(pv_read_box(world, cells, blocks, 9 * 12 * 9));
         FOR_EACH_CELL(pos, cells) CHECK(blocks[i++] == hill_cell(NULL, pos));
-        CHECK(calls == (way == 0 ? 0 : 8) && at(world, POS(3, 1, 1)) == STONE && at(world, POS(3, 2, 1)) == AIR);
+        CHECK(calls == (way == 0 ? 0 : 1) && at(world, POS(3, 1, 1)) == STONE && at(world, POS(3, 2, 1)) == AIR);
     }
 }
 
@@ -94,6 +94,20 @@ static void stamps_turn_and_bring_records(void) {
     GIVES(pv_stamp(world, demo, &part, &(PvStamp){.to = {30, 0, 0}}), PV_OUT_OF_BOUNDS);
 }
 
+static PvBlock turn_variant(void *context, PvBlock block, const PvStamp *stamp) {
+    (void)context;
+    return PV_BLOCK(PV_KIND(block), (PV_VARIANT(block) + stamp->turns) % 4);
+}
+
+static void variants_turn_with_their_piece(void) {
+    static uint8_t ground_memory[PV_BASE_BYTES];
+    const PvBase *ground;
+    PvWorld *world = over_air(16, BOX(0, 0, 0, 0, 0, 0));
+    OK(pv_base_of_generator(SIZED(ground_memory), 8, &plain, &ground));
+    OK(pv_stamp_turning(world, ground, &BOX(0, -1, 0, 0, 0, 0), &(PvStamp){.turns = 3}, turn_variant, NULL));
+    CHECK(at(world, POS(0, 0, 0)) == PV_BLOCK(1, 3) && at(world, POS(0, 1, 0)) == AIR);
+}
+
 static void a_level_is_stamped_without_the_padding_of_its_chunks(void) {
     static uint8_t level_memory[PV_BASE_BYTES];
     const PvBase *chapel;
@@ -109,7 +123,23 @@ static void a_level_is_stamped_without_the_padding_of_its_chunks(void) {
     CHECK(at(world, POS(piece.max.x + 1, 0, 0)) == WATER);
 }
 
+static void terrain_ends_at_its_sky(void) {
+    static uint8_t base_memory[PV_BASE_BYTES];
+    for (int way = 0; way < 2; way++) {
+        const PvBase *base;
+        PvWorld *world;
+        int calls = 0;
+        if (way == 0) OK(pv_base_of_generator_with_sky(SIZED(base_memory), 16, &(PvGenerator){NULL, 9, hill_cell}, 1, &base));
+        else OK(pv_base_of_painter_with_sky(SIZED(base_memory), 16, &(PvPainter){&calls, 9, paint_columns}, 1, &base));
+        OK(pv_world_over(SIZED(memory), base, &BOX(0, 0, 0, 0, 0, 0), &world));
+        CHECK(hill_cell(NULL, POS(3, 1, 1)) == STONE && at(world, POS(3, 1, 1)) == AIR && calls == 0);
+        CHECK(at(world, POS(3, 0, 1)) == STONE);
+    }
+}
+
 void test_bases(void) {
+    terrain_ends_at_its_sky();
+    variants_turn_with_their_piece();
     a_level_is_stamped_without_the_padding_of_its_chunks();
     terrain_is_the_same_by_cells_and_by_boxes();
     a_level_lies_on_terrain();

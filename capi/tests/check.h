@@ -55,5 +55,5 @@ bool is_gold(void *context, PvBlock block);
 void test_sizes(void), test_handles(void), test_errors(void), test_bases(void), test_levels(void);
 void test_editing(uint32_t edge), test_arrays(uint32_t edge), test_meshes(uint32_t edge);
 void test_light(uint32_t edge), test_saves(uint32_t edge), test_journal(uint32_t edge);
-void test_palettes(uint32_t edge), test_view(void), test_movement(void), test_banks(void);
-void test_vwr(void), test_store(void);
+void test_palettes(uint32_t edge), test_view(void), test_movement(void), test_banks(void), test_wear(void);
+void test_vwr(void), test_store(void), test_neighbourhood(uint32_t edge), test_changes(uint32_t edge);

@@ -74,6 +74,12 @@ static void cells_and_records(uint32_t edge) {
     GIVES(pv_copy_from(clipboard, world, modelled, modelled.min), PV_BAD_EDGE);
 }
 
+static size_t bytes_without_reserve(const PvWorld *world) {
+    size_t reserve;
+    OK(pv_world_reserve(world, &reserve));
+    return info_of(world).used_bytes - reserve;
+}
+
 static void upkeep_changes_no_cell(uint32_t edge) {
     PvWorld *world = edited_world(edge);
     PvChunkInfo chunk;
@@ -93,10 +99,12 @@ static void upkeep_changes_no_cell(uint32_t edge) {
 
     OK(pv_chunk_info(world, POS(0, 0, 0), &chunk));
     CHECK(chunk.is_changed);
-    before = info_of(world).used_bytes - chunk.bytes;
+    before = bytes_without_reserve(world) - chunk.bytes;
     OK(pv_chunk_revert(world, POS(0, 0, 0)));
+    OK(pv_mark_saved(world)); /* Until then, the chunk's mark takes a few bytes. */
+    OK(pv_world_compact(world));
     OK(pv_chunk_info(world, POS(0, 0, 0), &chunk));
-    CHECK(!chunk.is_changed && chunk.bytes == 0 && info_of(world).used_bytes == before && at(world, POS(7, 7, 7)) == AIR);
+    CHECK(!chunk.is_changed && chunk.bytes == 0 && bytes_without_reserve(world) == before && at(world, POS(7, 7, 7)) == AIR);
     GIVES(pv_chunk_info(world, POS(1, 0, 0), &chunk), PV_OUT_OF_BOUNDS);
 }
 

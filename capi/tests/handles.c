@@ -11,11 +11,14 @@ void test_sizes(void) {
         CHECK(pv_light_bytes(edge, 7) == PV_LIGHT_BYTES(edge, 7) && pv_light_bytes(edge, 15) == PV_LIGHT_BYTES(edge, 15));
         for (size_t values = 1; values <= 256; values++) {
             CHECK(pv_chunk_bytes(edge, values) == PV_CHUNK_BYTES(edge, values));
+            CHECK(pv_reserve_bytes(edge, values) == PV_RESERVE_BYTES(edge, values));
             CHECK(pv_palette_bytes(edge, values) == PV_PALETTE_BYTES(edge, values));
         }
     }
     for (uint32_t n = 0; n <= 255; n++) {
+        CHECK(pv_neighbourhood_bytes(n / 4, n + 1, n % 2) == PV_NEIGHBOURHOOD_BYTES(n / 4, n + 1, n % 2));
         CHECK(pv_view_bytes(n) == PV_VIEW_BYTES(n) && pv_world_bytes(n) == PV_WORLD_BYTES(n));
+        CHECK(pv_journal_bytes_for(7 * n) == PV_JOURNAL_BYTES_FOR(7 * n));
         CHECK(pv_changed_cells_bytes(n, 100) == PV_CHANGED_CELLS_BYTES(n, 100));
     }
     CHECK(pv_store_bytes(64, 2) == PV_STORE_BYTES(64, 2) && pv_store_bytes(2, 4) == PV_STORE_BYTES(2, 4));
@@ -26,15 +29,16 @@ void test_sizes(void) {
         CHECK(pv_chunk_bytes(edge, 1) == SIZE_MAX && pv_palette_bytes(edge, 1) == SIZE_MAX);
     }
     CHECK(pv_chunk_bytes(8, 513) == SIZE_MAX && pv_palette_bytes(8, 257) == SIZE_MAX);
+    CHECK(pv_neighbourhood_bytes(64, 2, false) == SIZE_MAX && pv_neighbourhood_bytes(1, 257, false) == SIZE_MAX);
     CHECK(pv_light_bytes(8, 8) == SIZE_MAX && pv_view_bytes(256) == SIZE_MAX);
-    CHECK(pv_world_bytes((1 << 24) + 1) == SIZE_MAX && pv_changed_cells_bytes(SIZE_MAX, 1) == SIZE_MAX);
+    CHECK(pv_changed_cells_bytes(SIZE_MAX, 1) == SIZE_MAX);
     CHECK(pv_store_bytes(48, 2) == SIZE_MAX && pv_store_bytes(1, 2) == SIZE_MAX && pv_store_bytes(64, 3) == SIZE_MAX);
     CHECK(pv_journal_range_bytes(48, 1, 1, 0) == SIZE_MAX);
 }
 
 static void a_refused_world_leaves_the_old_one(void) {
     static uint8_t before[sizeof other_memory], base_memory[PV_BASE_BYTES];
-    const PvBox window = BOX(0, 0, 0, 1, 1, 1), vast = BOX(0, 0, 0, 99, 99, 99), endless = BOX(0, 0, 0, 99999, 0, 0);
+    const PvBox window = BOX(0, 0, 0, 1, 1, 1), endless = BOX(0, 0, 0, 99999, 0, 0);
     const PvBase *base;
     PvWorld *world, *kept;
     OK(pv_base_of_generator(SIZED(base_memory), 16, &plain, &base));
@@ -43,8 +47,8 @@ static void a_refused_world_leaves_the_old_one(void) {
     memcpy(before, SIZED(other_memory)), kept = world;
 
     GIVES(pv_world_create(SIZED(other_memory), 12, window, NULL, &world), PV_BAD_EDGE);
-    GIVES(pv_world_create(SIZED(other_memory), 16, vast, &plain, &world), PV_TOO_SMALL);
-    CHECK(last_error.needed == PV_WORLD_BYTES(1000000));
+    GIVES(pv_world_create(other_memory, PV_HANDLE_BYTES, 16, window, &plain, &world), PV_TOO_SMALL);
+    CHECK(last_error.needed == PV_WORLD_BYTES(8));
     GIVES(pv_world_create(SIZED(other_memory), 16, endless, NULL, &world), PV_INVALID);
     GIVES(pv_world_create(SIZED(other_memory), 16, window, &(PvGenerator){0}, &world), PV_NULL);
     GIVES(pv_world_create(SIZED(other_memory), 16, window, NULL, NULL), PV_NULL);
@@ -52,7 +56,7 @@ static void a_refused_world_leaves_the_old_one(void) {
     GIVES(pv_world_over_level(SIZED(other_memory), FILE_IN_ROM(demo_vwr), &world), PV_MALFORMED);
     GIVES(pv_world_over_level(other_memory, PV_WORLD_BYTES(1000) - 1, FILE_IN_ROM(demo_pvx), &world), PV_TOO_SMALL);
     GIVES(pv_world_over(SIZED(other_memory), base, NULL, &world), PV_INVALID);
-    GIVES(pv_world_over(SIZED(other_memory), base, &vast, &world), PV_TOO_SMALL);
+    GIVES(pv_world_over(other_memory, PV_HANDLE_BYTES, base, &window, &world), PV_TOO_SMALL);
     CHECK(world == kept && memcmp(before, SIZED(other_memory)) == 0 && at(world, POS(1, 2, 3)) == GOLD);
 }
 

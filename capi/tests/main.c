@@ -23,7 +23,7 @@ static void note_error(void *context, const PvError *error) {
 }
 
 #ifdef __arm__
-enum { PAINTED_WORDS = 640, PAINT = 0x5AC3A55C, MOST_STACK = 1536 };
+enum { PAINTED_WORDS = 1024, PAINT = 0x5AC3A55C, MOST_STACK = 2048 };
 static volatile uint32_t *stack_top;
 static struct {
     int bytes, line;
@@ -136,10 +136,10 @@ int main(void) {
     static const uint32_t edges[] = {8, 10, 16, 32};
     pv_on_error(note_error, &reports);
     test_sizes(), test_handles(), test_errors(), test_bases(), test_levels();
-    test_view(), test_movement(), test_banks(), test_vwr(), test_store();
+    test_view(), test_movement(), test_banks(), test_wear(), test_vwr(), test_store();
     for (int i = 0; i < 4; i++) {
-        test_editing(edges[i]), test_arrays(edges[i]), test_meshes(edges[i]), test_light(edges[i]);
-        test_saves(edges[i]), test_journal(edges[i]), test_palettes(edges[i]);
+        test_editing(edges[i]), test_changes(edges[i]), test_arrays(edges[i]), test_meshes(edges[i]), test_light(edges[i]);
+        test_saves(edges[i]), test_journal(edges[i]), test_palettes(edges[i]), test_neighbourhood(edges[i]);
     }
 #ifdef __arm__
     printf("tests: the deepest call takes %d bytes of stack, at %s:%d\n", deepest.bytes, strrchr(deepest.file, '/') + 1, deepest.line);

@@ -59,7 +59,7 @@ void test_saves(uint32_t edge) {
 enum { WORD = 8, SECTOR = 512, CAPACITY = 64 * SECTOR };
 static struct {
     uint8_t bytes[CAPACITY];
-    long words_left, torn;
+    long words_left, torn, erases;
     bool is_worn, was_torn;
 } flash;
 
@@ -79,6 +79,7 @@ static bool flash_write(void *context, uint32_t address, const uint8_t *bytes, s
 }
 
 static bool flash_erase(void *context, uint32_t address, size_t len) {
+    flash.erases += len / SECTOR;
     CHECK(address % SECTOR == 0 && len % SECTOR == 0);
     if (flash.torn >= (long)address && flash.torn < (long)(address + len)) flash.torn = -1;
     memset((uint8_t *)context + address, 0xFF, len);
@@ -91,7 +92,7 @@ static const PvStorage storage = {flash.bytes, CAPACITY, 1, WORD, SECTOR, flash_
 
 static void new_flash(void) {
     memset(flash.bytes, 0xFF, CAPACITY);
-    flash.words_left = flash.torn = -1, flash.is_worn = false;
+    flash.words_left = flash.torn = -1, flash.is_worn = false, flash.erases = 0;
 }
 
 static void put_word(File *file, uint32_t word) {
@@ -216,7 +217,7 @@ static void a_slot_is_replaced_salvaged_and_deleted(uint32_t edge) {
     GIVES(pv_journal_load(journal, world, SAVE_SCRATCH, NULL), PV_DAMAGED);
     OK(pv_journal_salvage(journal, &found));
     OK(pv_journal_inspect(journal, SIZED(state), NULL));
-    CHECK(found == PV_BANKS_RECOVERED && strcmp(state, "first") == 0);
+    CHECK(found == PV_BANKS_RECOVERED && strcmp(state, "third") == 0);
     OK(pv_journal_delete(journal));
     journal = open_slot(1, PV_BANKS_EMPTY);
     GIVES(pv_journal_inspect(journal, NULL, 0, NULL), PV_NO_SAVE);
@@ -237,7 +238,54 @@ static void the_least_range_is_enough(uint32_t edge) {
     }
 }
 
+static void a_full_journal_moves_to_a_larger_one(uint32_t edge) {
+    static uint8_t small_handle[PV_JOURNAL_BYTES_FOR(0)], large_handle[PV_JOURNAL_BYTES];
+    const PvJournalPlace small_place = {.end = 4 * SECTOR, .tear_size = WORD};
+    const PvJournalPlace large_place = {.start = 4 * SECTOR, .end = CAPACITY, .tear_size = WORD};
+    PvWorld *world = new_game(edge, 4096);
+    PvJournal *small, *large;
+    PvRecord record;
+    PvUsage usage;
+    new_flash();
+    GIVES(pv_journal_open(SIZED(small_handle) - 1, &storage, &small_place, &small), PV_TOO_SMALL);
+    OK(pv_journal_open(SIZED(small_handle), &storage, &small_place, &small));
+    OK(pv_journal_open(SIZED(large_handle), &storage, &large_place, &large));
+    OK(pv_record_set(world, POS(0, 0, 0), 1, demo_pvx, 700));
+    OK(pv_journal_save(small, world, NULL, 0, SAVE_SCRATCH));
+    OK(pv_journal_usage(small, &usage));
+    CHECK(usage.used > 700 && usage.used <= usage.capacity && usage.capacity == 2 * SECTOR);
+    OK(pv_record_set(world, POS(-1, 0, 0), 1, demo_pvx, 700));
+    GIVES(pv_journal_save(small, world, NULL, 0, SAVE_SCRATCH), PV_FULL);
+
+    GIVES(pv_journal_copy(small, small), PV_INVALID);
+    OK(pv_journal_copy(small, large));
+    OK(pv_journal_save(large, world, NULL, 0, SAVE_SCRATCH));
+    OK(pv_journal_load(large, world = new_game(edge, 4096), SAVE_SCRATCH, NULL));
+    OK(pv_record_get(world, POS(0, 0, 0), 1, &record));
+    OK(pv_record_get(world, POS(-1, 0, 0), 1, &record));
+    GIVES(pv_journal_copy(small, large), PV_NOT_LOADED);
+}
+
+/* The erases in 50 seconds of a game whose state changes in every frame, with the default tear size. */
+static long erases_in_play(bool is_spaced) {
+    static uint8_t handle[PV_JOURNAL_BYTES];
+    PvWorld *world = new_game(16, 1024);
+    PvJournal *journal;
+    new_flash();
+    OK(pv_journal_open(SIZED(handle), &storage, &(PvJournalPlace){.end = CAPACITY}, &journal));
+    if (!is_spaced) OK(pv_journal_set_commit_spacing(journal, 0));
+    for (int frame = 0; frame < 3000; frame++)
+        CHECK(pv_journal_step(journal, world, &frame, sizeof frame, 256, SAVE_SCRATCH, NULL) == PV_OK);
+    return flash.erases;
+}
+
+void test_wear(void) {
+    const long spaced = erases_in_play(true);
+    CHECK(spaced >= 8 && spaced <= 25 && erases_in_play(false) > 20 * spaced);
+}
+
 void test_journal(uint32_t edge) {
+    a_full_journal_moves_to_a_larger_one(edge);
     new_flash();
     chunks_leave_ram_and_come_back(edge);
     a_slot_is_replaced_salvaged_and_deleted(edge);
