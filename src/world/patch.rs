@@ -13,7 +13,7 @@ use core::ops::Range;
 
 use crate::bits::{self, bytes};
 use crate::error::Broken;
-use crate::grid::{Crop, Edge, Pos, per_axis};
+use crate::grid::{Crop, Edge, MAX_EDGE, Pos, per_axis};
 use crate::palette::Row;
 
 /// What all patches of a world have in common.
@@ -279,7 +279,7 @@ impl<'a> Patch<'a> {
         crop
     }
 
-    /// Writes the stored cells of a row, and gives a bit for each.
+    /// Writes the stored cells of a row, and gives a bit for each. The others stay as they are.
     pub(super) fn read_row(&self, [y, z]: [u8; 2], row: &mut Row) -> u32 {
         let Layout { crop, form, width, .. } = self.layout;
         let start = [crop.min[0].into(), y.into(), z.into()];
@@ -293,14 +293,18 @@ impl<'a> Patch<'a> {
                 stored |= 1 << x;
             }
         } else if let Some(first) = crop.index(start) {
-            let values = bytes::part_mut(row, crop.min[0].into(), crop.width());
-            bits::unpack(self.stream(), first, width.into(), values, |entry| entry as u32);
-            for (value, x) in values.iter_mut().zip(u32::from(crop.min[0])..) {
-                if let Some(own) = self.stored_value(*value as usize) {
+            let mut entries = [0; MAX_EDGE];
+            let entries = bytes::part_mut(&mut entries, 0, crop.width());
+            bits::unpack(self.stream(), first, width.into(), entries, |entry| entry as u16);
+            for (value, entry) in bytes::tail_mut(row, crop.min[0].into()).iter_mut().zip(entries) {
+                stored >>= 1;
+                if let Some(own) = self.stored_value((*entry).into()) {
                     *value = own;
-                    stored |= 1 << x;
+                    stored |= 1 << 31;
                 }
             }
+            // The bits came in at the top.
+            stored >>= u32::BITS - u32::from(crop.min[0] + crop.size[0]);
         }
         stored
     }

@@ -6,7 +6,7 @@ use crate::grid::{Crop, MAX_EDGE, Pos};
 use crate::metadata;
 use crate::palette::{Census, Row, Rows, sorted_place};
 use crate::world::patch::{Form, Format, Layout, Patch};
-use crate::world::store::{Sizes, Slots, Store, slot};
+use crate::world::store::{Mark, Sizes, Slots, Store, slot};
 
 /// The cells that a chunk's slot is to store. It is asked several times, and must answer alike.
 pub(crate) trait NewCells {
@@ -145,6 +145,9 @@ impl Store<'_> {
     pub(super) fn rewrite(&mut self, change: &Change<'_>, plan: &Plan) -> Result<usize, Error> {
         let draft = self.draft_planned(change, plan)?;
         self.publish(draft, change.chunk)?;
+        if change.cells.is_some() {
+            self.change_marks(draft, 0, Mark::Loose.flag())?;
+        }
         Ok(draft)
     }
 

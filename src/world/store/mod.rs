@@ -193,7 +193,7 @@ impl<'a> Store<'a> {
         let mut marks = 0;
         match self.slots().find(chunk).map(|old| (old.at, old.flags())) {
             Some((old, flags)) => {
-                marks = flags & Mark::ALL & !Mark::Loose.flag();
+                marks = flags & Mark::ALL;
                 self.remove(old)?;
             }
             None => self.state.changed = self.state.changed.union(self.state.cells_of(chunk)),

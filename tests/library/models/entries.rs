@@ -59,8 +59,7 @@ pub fn parse<V: Value>(
     }
     let size = rest.pos()?.map(|n| n as u32);
     let window = Region::sized(first, size);
-    let fits =
-        size.iter().all(|&chunks| chunks as usize <= 65_536 / EDGE) && window.volume() <= 1 << 24;
+    let fits = size.iter().all(|&chunks| chunks as usize <= 65_536 / EDGE);
     let is_in_range =
         [window.min, window.max].iter().all(|&chunk| grid::chunk_cells::<EDGE>(chunk).is_some());
     if magic != b"PVXS" || window.size() != size || !(window.is_empty() || fits && is_in_range) {
@@ -77,7 +76,7 @@ pub fn parse<V: Value>(
             let (index, [x, y, _]) = (next + skipped as u64, size.map(u64::from));
             next = index + 1;
             let offset =
-                (index < window.volume()).then(|| [index % x, index / x % y, index / x / y])?;
+                (index < window.volume() && window.volume() <= 1 << 24).then(|| [index % x, index / x % y, index / x / y])?;
             Some([0, 1, 2].map(|a| first[a] + offset[a] as i32))
         })?);
     }

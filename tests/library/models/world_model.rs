@@ -1,4 +1,4 @@
-//! A world as flat arrays and lists of records, and the least bytes that it needs.
+//! A world as flat arrays and lists of records, and the bytes that it needs.
 
 use std::collections::BTreeMap;
 
@@ -71,39 +71,29 @@ impl<V: Value, const EDGE: usize> Model<V, EDGE> {
     pub fn records_at(&mut self, pos: Pos) -> &mut Vec<OwnedRecord> {
         &mut self.0.get_mut(&grid::split::<EDGE>(pos).0).unwrap().records
     }
-
-    /// The sum of `bytes` over the chunks, and their directory.
-    pub fn bytes(&self, base: &Self, bytes: fn(&Chunk<V>, &Chunk<V>, usize) -> usize) -> usize {
-        self.0.iter().map(|(chunk, own)| 4 + bytes(own, &base.0[chunk], EDGE)).sum()
-    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Form {
-    Nothing,
-    List,
-    Box,
-    WholeList,
-    WholeBox,
-}
+/// What a slot takes besides its cells and records, at the most: its share of the buckets, and a far position.
+pub const SLOT_EXTRA: usize = 1 + 12;
 
-/// The bytes of a list and of a box that store the cells which differ from `under`.
-fn patch_bytes<V: Value>(cells: &[V], under: &[V], edge: usize) -> Option<[usize; 2]> {
+/// The bytes of the smaller of a list and a box that store the cells which differ from `under`.
+fn patch_bytes<V: Value>(cells: &[V], under: &[V], edge: usize) -> usize {
     let stored: Vec<_> = (0..cells.len()).filter(|&cell| cells[cell] != under[cell]).collect();
     let at = |cell: usize| {
         Region::at([cell % edge, cell / edge % edge, cell / edge / edge].map(|n| n as i32))
     };
-    let volume = stored.iter().map(|&cell| at(cell)).reduce(|a, b| a.union(b))?.volume() as usize;
+    let volume =
+        stored.iter().fold(Region::EMPTY, |all, &cell| all.union(at(cell))).volume() as usize;
     let values = distinct(&stored.iter().map(|&cell| cells[cell]).collect::<Vec<_>>());
-    let entries = values + usize::from(stored.len() < volume);
     let item = if values.next_power_of_two() * cells.len() <= 1 << 16 { 2 } else { 3 };
     let list =
-        if values > 255 { usize::MAX } else { 8 + stored.len() * item + values * size_of::<V>() };
-    Some([
-        list,
-        14 + (volume * entries.next_power_of_two().ilog2() as usize).div_ceil(8)
-            + entries * size_of::<V>(),
-    ])
+        if values > 255 { usize::MAX } else { 12 + stored.len() * item + values * size_of::<V>() };
+    list.min(box_bytes::<V>(volume, values + usize::from(stored.len() < volume)))
+}
+
+fn box_bytes<V>(volume: usize, entries: usize) -> usize {
+    18 + (volume * entries.next_power_of_two().ilog2() as usize).div_ceil(8)
+        + entries * size_of::<V>()
 }
 
 impl<V: Value> Chunk<V> {
@@ -111,39 +101,24 @@ impl<V: Value> Chunk<V> {
         Self { cells: base.cells.clone(), records: self.records.clone() } == *base
     }
 
-    fn record_list_bytes(&self) -> usize {
-        if self.records.is_empty() { 0 } else { 4 + record_bytes(&self.records) }
+    /// The bytes of its slot after compaction, if it has the base's records and has claimed nothing.
+    pub fn cell_bytes(&self, base: &Self, edge: usize) -> usize {
+        patch_bytes(&self.cells, &base.cells, edge)
     }
 
-    /// The smallest form of its cells, and the bytes of a slot that holds only them.
-    pub fn form(&self, base: &Self, edge: usize) -> (usize, Form) {
-        let air = vec![V::AIR; self.cells.len()];
-        match [&base.cells, &air].map(|under| patch_bytes(&self.cells, under, edge)) {
-            [Some([list, boxed]), Some([whole_list, whole_box])] => {
-                let forms = [Form::List, Form::Box, Form::WholeList, Form::WholeBox];
-                [list, boxed, whole_list, whole_box].into_iter().zip(forms).min().unwrap()
-            }
-            _ => (0, Form::Nothing),
+    /// The most that its slot takes after compaction. One that `may_claim` can store what equals the base.
+    pub fn most_bytes(&self, base: &Self, edge: usize, may_claim: bool) -> usize {
+        let records = 4 + record_bytes(&self.records) + 6 * base.records.len();
+        if may_claim {
+            return box_bytes::<V>(self.cells.len(), distinct(&self.cells) + 1)
+                + records
+                + SLOT_EXTRA;
         }
-    }
-
-    /// The most that its slot takes after compaction. It may take less if a fill has claimed cells, or
-    /// for listing only the records that differ.
-    pub fn bytes(&self, base: &Self, edge: usize) -> usize {
-        let is_air = self.cells.iter().all(|&value| value == V::AIR);
-        if self == base || is_air && self.records.is_empty() {
+        if self == base {
             return 0;
         }
-        self.form(base, edge).0.max(8)
-            + if self.has_records_of(base) { 0 } else { self.record_list_bytes() }
-    }
-
-    /// What a whole copy of it takes, which `budget::world_chunk` promises is enough.
-    pub fn whole_bytes(&self, base: &Self, edge: usize) -> usize {
-        match patch_bytes(&self.cells, &vec![V::AIR; self.cells.len()], edge) {
-            _ if self == base => 0,
-            None if self.records.is_empty() => 0,
-            bytes => bytes.map_or(14, |[_, boxed]| boxed) + self.record_list_bytes(),
-        }
+        self.cell_bytes(base, edge)
+            + if self.has_records_of(base) { 0 } else { records }
+            + SLOT_EXTRA
     }
 }

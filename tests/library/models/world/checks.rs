@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use pocketvox::world::{Base, Scratch};
-use pocketvox::{Buffer, Cells, Error, Fixed, PaletteChunk, Region, World, budget, save};
+use pocketvox::{
+    Buffer, Cells, Error, Fixed, PaletteChunk, Pos, Region, World, budget, grid, save,
+};
 
 use super::super::io::{Pipe, refusal, written};
 use super::super::terrain::Mended;
-use super::super::world_model::{Chunk, Model};
+use super::super::world_model::{Model, SLOT_EXTRA};
 use super::super::{Value, cells_of, distinct, read_box};
 use super::Driver;
 
@@ -33,6 +35,13 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         }
         for (&chunk, contents) in &self.model.0 {
             assert_eq!(self.world.is_changed(chunk), Some(*contents != self.base.0[&chunk]));
+            let mut shown = self.base.0[&chunk].cells.clone();
+            for (pos, value) in self.world.changed_cells(chunk) {
+                let cell = grid::index::<EDGE>(grid::split::<EDGE>(pos).1).unwrap();
+                assert!(shown[cell] != value || self.may_claim(chunk));
+                shown[cell] = value;
+            }
+            assert!(shown == contents.cells);
             let air = self
                 .world
                 .air_around(Model::<A::Voxel, EDGE>::cells(chunk).max)
@@ -76,22 +85,20 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     }
 
     pub fn check_compact(&mut self) {
+        // Marks take slots of their own.
+        self.check_marks();
         self.world.compact();
-        assert!(
-            self.world.used_bytes()
-                <= self.model.bytes(&self.base, Chunk::bytes) + self.kept_bytes()
-        );
-        for (chunk, own) in &self.model.0 {
-            let (bytes, base) = (self.world.chunk_bytes(*chunk).unwrap(), &self.base.0[chunk]);
-            let cells = Model::<A::Voxel, EDGE>::cells(*chunk);
-            let is_plain = own.has_records_of(base)
-                && self.filled.iter().all(|filled| filled.intersection(cells).is_empty());
-            let most = own.bytes(base, EDGE);
+        assert!(self.world.used_bytes() <= self.most_in_all());
+        for (chunk, most) in self.most_bytes(&self.model) {
+            let (own, base) = (&self.model.0[&chunk], &self.base.0[&chunk]);
+            let bytes = self.world.chunk_bytes(chunk).unwrap();
             assert!(
-                bytes == most || bytes < most && !is_plain,
-                "{chunk:?} takes {bytes}, not {most}"
+                bytes <= most && bytes <= self.world.reserve_bytes(),
+                "{chunk:?} takes {bytes} of {most}"
             );
-            assert!(most <= own.whole_bytes(base, EDGE));
+            if own != base && own.has_records_of(base) && !self.may_claim(chunk) {
+                assert!([1, SLOT_EXTRA].contains(&(bytes - own.cell_bytes(base, EDGE))));
+            }
         }
     }
 
@@ -99,11 +106,13 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let file = written(|pipe| save::write(&self.world, b"state", pipe, &mut Scratch::new()));
         assert_eq!(Ok(file.len()), save::len(&self.world, 5, &mut Scratch::new()));
         let is_base = self.model == self.base && self.kept.0.is_empty();
-        assert!(
-            (file.len() == budget::empty_save(5)) == is_base || is_base && !self.filled.is_empty()
-        );
-        let least = self.model.bytes(&self.base, Chunk::bytes) + self.kept_bytes();
-        for room in [least.min(self.world.used_bytes()), self.world.used_bytes() + 1000] {
+        let has_claims = !self.filled.is_empty() || !self.opened.is_empty();
+        assert!(if has_claims {
+            file.len() > budget::empty_save(5) || self.model == self.base
+        } else {
+            (file.len() == budget::empty_save(5)) == is_base
+        });
+        for room in [self.world.used_bytes(), self.world.used_bytes() + 1000] {
             let mut buffer = vec![0; room];
             let mut loaded =
                 World::with_window(*self.world.base(), &mut buffer[..], self.world.window())
@@ -119,7 +128,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         }
         self.check_mend(&file);
         for (&chunk, own) in &self.kept.0 {
-            let mut buffer = vec![0; least + 16 * self.model.0.len()];
+            let mut buffer = vec![0; self.world.used_bytes()];
             let mut loaded =
                 World::with_window(*self.world.base(), &mut buffer[..], Region::at(chunk)).unwrap();
             save::load(&mut loaded, &file[..], &mut Scratch::new()).unwrap();
@@ -167,7 +176,11 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                     .cloned()
                     .collect::<Vec<_>>()
             };
-            let is_changed = |key| under(&self.model, key) != under(&self.base, key);
+            let is_claimed = |key: (Pos, u16)| {
+                self.opened.contains(&key.0) && under(&found, key) == under(&self.model, key)
+            };
+            let is_changed =
+                |key| under(&self.model, key) != under(&self.base, key) || is_claimed(key);
             expected.records.retain(|record| !is_changed((record.0, record.1)));
             expected.records.extend(
                 self.model.0[chunk]

@@ -5,7 +5,7 @@ use pocketvox::{Buffer, Error, Fixed, Flat, Pos, Record, Region, Transform, Voxe
 
 use super::super::world_model::{Chunk, Model};
 use super::super::{Dice, Value, read_box, remove_records, set_record};
-use super::{Driver, Rule, offset};
+use super::{Driver, offset};
 
 /// Where a cell of a box of this size lands, counted from the lowest corners: one turn at a time, and then
 /// the flips.
@@ -22,7 +22,6 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let (bound, before) = (self.world.worst_set_bytes(), self.world.used_bytes());
         self.edit(
             self.world.bounds().contains(pos),
-            Rule::Exact,
             |model| model.set(pos, value),
             |world| world.set(pos, value),
         );
@@ -32,7 +31,6 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     pub fn try_set(&mut self, pos: Pos, value: A::Voxel) {
         self.edit(
             self.world.bounds().contains(pos),
-            Rule::Exact,
             |model| model.set(pos, value),
             |world| {
                 let old = (world.get(pos), world.edits());
@@ -69,14 +67,14 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     pub fn fill(&mut self, region: Region, value: A::Voxel) {
         let valid = self.world.bounds().encloses(region);
         let changes = !valid || region.positions().any(|pos| self.model.get(pos) != Some(value));
+        self.filled.extend(valid.then_some(region));
         let fill =
             |model: &mut Model<_, EDGE>| region.positions().for_each(|pos| model.set(pos, value));
-        self.edit(valid, Rule::Bulk(region), fill, |world| {
+        self.edit(valid, fill, |world| {
             let (edits, result) = (world.edits(), world.fill_box(region, value));
             assert!(changes || (result, world.edits()) == (Ok(()), edits));
             result
         });
-        self.filled.extend(valid.then_some(region));
     }
 
     pub fn clear_records(&mut self, region: Region) {
@@ -85,9 +83,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                 chunk.records.retain(|record| !region.contains(record.0))
             })
         };
-        self.edit(self.world.bounds().encloses(region), Rule::Bulk(region), clear, |world| {
-            world.clear_records(region)
-        });
+        self.edit(self.world.bounds().encloses(region), clear, |world| world.clear_records(region));
     }
 
     pub fn stamp(&mut self, dice: &mut Dice<'_>) {
@@ -136,7 +132,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         };
         let stamp = Stamp::at(to).transformed(transform);
         let valid = bounds.encloses(target) && target.volume() == piece.volume();
-        self.edit(valid, Rule::Bulk(target), on_model, |world| {
+        self.edit(valid, on_model, |world| {
             world.stamp(
                 &Flat::new(piece, &cells)?,
                 records.iter().copied(),
@@ -174,7 +170,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                 }
             }
         };
-        self.edit(valid, Rule::Bulk(target), on_model, |world| match kind {
+        self.edit(valid, on_model, |world| match kind {
             0 => world.paste(&Flat::new(bounds, &read_box(world, bounds))?, from, to),
             1 => world.copy_from(
                 &World::with_window(*world.base(), Fixed::<48>::new(), world.window())?,
@@ -202,7 +198,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
             let set = |model: &mut Model<_, EDGE>| {
                 set_record(model.records_at(pos), (pos, kind, payload.clone()))
             };
-            return self.edit(valid, Rule::Exact, set, |world| {
+            return self.edit(valid, set, |world| {
                 world
                     .set_record(pos, kind, &payload)
                     .map(|()| assert_eq!(world.record(pos, kind), Some(&payload[..])))
@@ -217,9 +213,50 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let remove = |model: &mut Model<_, EDGE>| {
             assert_eq!(remove_records(model.records_at(pos), pos, key), count)
         };
-        self.edit(valid, Rule::Exact, remove, |world| match key {
+        self.edit(valid, remove, |world| match key {
             Some(kind) => world.remove_record(pos, kind).map(|was| assert_eq!(was, count != 0)),
             None => world.remove_records(pos).map(|removed| assert_eq!(removed, count)),
+        });
+    }
+
+    /// Mostly a cell that has records.
+    fn cell_for_records(&self, dice: &mut Dice<'_>) -> (Pos, u16) {
+        let known = self.model.0.values().flat_map(|chunk| &chunk.records).nth(dice.below(12));
+        known.map_or_else(|| (dice.pos(self.world.bounds()), 0), |record| (record.0, record.1))
+    }
+
+    pub fn set_with_records(&mut self, dice: &mut Dice<'_>) {
+        let ((pos, _), value) = (self.cell_for_records(dice), dice.value());
+        let records: Vec<_> =
+            (0..dice.below(3)).map(|_| (dice.below(2) as u16, dice.payload())).collect();
+        let set = |model: &mut Model<_, EDGE>| {
+            model.set(pos, value);
+            remove_records(model.records_at(pos), pos, None);
+            model
+                .records_at(pos)
+                .extend(records.iter().map(|(kind, payload)| (pos, *kind, payload.clone())));
+        };
+        self.edit(self.world.bounds().contains(pos), set, |world| {
+            world.set_with_records(
+                pos,
+                value,
+                records.iter().map(|(kind, payload)| (*kind, &payload[..])),
+            )
+        });
+    }
+
+    pub fn open_record(&mut self, dice: &mut Dice<'_>) {
+        let ((pos, kind), byte) = (self.cell_for_records(dice), dice.below(2) as u8);
+        self.opened.push(pos);
+        let change = |model: &mut Model<_, EDGE>| {
+            let found =
+                model.records_at(pos).iter_mut().find(|record| (record.0, record.1) == (pos, kind));
+            found.into_iter().for_each(|record| record.2.fill(byte));
+        };
+        self.edit(self.world.bounds().contains(pos), change, |world| {
+            world
+                .record_mut(pos, kind)
+                .map(|found| found.into_iter().for_each(|payload| payload.fill(byte)))
         });
     }
 
@@ -236,7 +273,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
             });
             model.0.insert(chunk, Chunk { cells: cells.clone(), records: records.collect() });
         };
-        self.edit(self.world.window().contains(chunk), Rule::Exact, replace, |world| {
+        self.edit(self.world.window().contains(chunk), replace, |world| {
             world.put_chunk(chunk, &flat, records.clone())
         });
     }

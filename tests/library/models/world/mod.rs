@@ -3,22 +3,26 @@
 mod checks;
 mod edits;
 mod travel;
+mod wide;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub use edits::landing;
 
-use pocketvox::world::{Air, Base, BoxGenerator, Canvas, Generator, Scratch, Step};
-use pocketvox::{Block, Buffer, Error, Pos, Region, World};
+use pocketvox::world::{Air, Base, BoxGenerator, Canvas, Generator, Step};
+use pocketvox::{Block, Buffer, Error, Pos, Region, World, budget};
 
 use super::terrain::{Terrain, hills};
-use super::world_model::{Chunk, Model};
+use super::world_model::{Chunk, Model, SLOT_EXTRA};
 use super::{Dice, Packed, Value};
 
 const WINDOW: Region = Region::new([-1, -1, -1], [1, 0, 0]);
 
 pub fn ops(data: &[u8]) {
     let mut dice = Dice::new(data);
+    if dice.below(5) == 4 {
+        return wide::ops(dice);
+    }
     // The large edges are slow to model, so they come up less often.
     let kind = match dice.below(64) {
         rare @ 59.. => [10, 10, 10, 11, 12][rare - 59],
@@ -33,7 +37,7 @@ fn paint_hills(canvas: &mut Canvas<'_, '_, Block>) {
     canvas.region().positions().for_each(|pos| canvas.set(pos, hills(pos)));
 }
 
-/// Runs the edits in `dice` on one kind of world, with `spare` bytes besides its directory. Returns
+/// Runs the edits in `dice` on one kind of world, with `spare` bytes besides those of an empty one. Returns
 /// how many were refused as full.
 pub fn run_script(kind: usize, spare: usize, dice: Dice<'_>) -> usize {
     fn run<const EDGE: usize>(
@@ -42,7 +46,7 @@ pub fn run_script(kind: usize, spare: usize, dice: Dice<'_>) -> usize {
         spare: usize,
         dice: Dice<'_>,
     ) -> usize {
-        let mut buffer = vec![0xA5; 4 * window.volume() as usize + spare];
+        let mut buffer = vec![0xA5; budget::EMPTY_WORLD + spare];
         let budget = buffer.len();
         Driver::run(base, &mut buffer[..], budget, window, dice)
     }
@@ -89,20 +93,13 @@ struct Driver<A: Base<EDGE>, B, const EDGE: usize> {
     saved: Model<A::Voxel, EDGE>,
     /// Each chunk and its border, as it was when last taken for remeshing.
     meshed: BTreeMap<Pos, Vec<A::Voxel>>,
-    /// The chunks that were handed over when they left the window.
-    stored: BTreeMap<Pos, (Vec<u8>, Chunk<A::Voxel>)>,
     /// The changed chunks that the world keeps outside its window.
     kept: Model<A::Voxel, EDGE>,
     /// The boxes that were filled, whose cells may count as changed.
     filled: Vec<Region>,
+    /// The cells whose records were changed in place, which then count as changed.
+    opened: Vec<Pos>,
     refusals: usize,
-}
-
-/// Which refusals an edit is allowed.
-#[derive(PartialEq)]
-enum Rule {
-    Exact,
-    Bulk(Region),
 }
 
 fn offset(pos: Pos, from: Pos, to: Pos) -> Pos {
@@ -113,16 +110,26 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     fn run(base: A, buffer: B, budget: usize, window: Region, mut dice: Dice<'_>) -> usize {
         let (world, model) =
             (World::with_window(base, buffer, window).unwrap(), Model::of_base(&base, window));
-        let (meshed, stored, kept, filled) = Default::default();
+        let (meshed, opened, kept, filled) = Default::default();
         let (base, saved, kept) = (model.clone(), model.clone(), Model(kept));
         let mut driver =
-            Self { world, budget, base, saved, model, meshed, stored, kept, filled, refusals: 0 };
+            Self { world, budget, base, saved, model, meshed, opened, kept, filled, refusals: 0 };
         for _ in 0..(100_000 / EDGE.pow(3)).max(4) {
             if !dice.has_more() {
                 break;
             }
-            driver.step(&mut dice);
-            assert_eq!(Model::of_world(&driver.world), driver.model);
+            let step = dice.below(52);
+            driver.step(step, &mut dice);
+            for (chunk, own) in Model::of_world(&driver.world).0 {
+                let expected = &driver.model.0[&chunk];
+                assert!(own.cells == expected.cells, "the cells of {chunk:?} after step {step}");
+                assert!(
+                    own == *expected,
+                    "step {step} leaves {:?}, not {:?}",
+                    own.records,
+                    expected.records
+                );
+            }
             assert!(driver.world.used_bytes() <= budget);
         }
         driver.check_reads();
@@ -132,12 +139,12 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         driver.refusals
     }
 
-    fn step(&mut self, dice: &mut Dice<'_>) {
+    fn step(&mut self, step: usize, dice: &mut Dice<'_>) {
         let (bounds, window) = (self.world.bounds(), self.world.window());
         let moved = |dice: &mut Dice<'_>| {
             [0, 1, 2].map(|a| window.min[a] + dice.pick(&[0, 0, 1, -1, -1, 1, 3]))
         };
-        match dice.below(52) {
+        match step {
             0..11 => self.set(dice.pos(bounds), dice.value()),
             11..14 => self.try_set(dice.pos(bounds), dice.value()),
             14..18 => {
@@ -151,24 +158,16 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
             21..24 => self.copy(dice),
             24..29 => self.edit_records(dice),
             29 | 30 => self.put(dice.pos(window), dice),
-            31 | 40 => {
-                let (chunk, edits) = (dice.pos(window), self.world.edits());
-                let cached = self.world.cache_chunk(chunk, &mut Scratch::new());
-                assert_eq!(
-                    (cached == Err(Error::OutOfBounds), self.world.edits()),
-                    (!window.contains(chunk), edits)
-                );
-            }
+            31 => self.set_with_records(dice),
+            40 => self.open_record(dice),
             32 => {
                 let (chunk, base) = (dice.pos(window), self.base.clone());
                 let revert = |model: &mut Model<_, EDGE>| {
                     drop(model.0.insert(chunk, base.0[&chunk].clone()))
                 };
-                self.edit(window.contains(chunk), Rule::Exact, revert, |world| {
-                    world.revert_chunk(chunk)
-                });
+                self.edit(window.contains(chunk), revert, |world| world.revert_chunk(chunk));
             }
-            33 | 34 => self.move_window(moved(dice)),
+            33 | 34 => self.send_changes(dice),
             35 => self.check_compact(),
             36 | 37 => self.check_marks(),
             38 => self.check_save(),
@@ -188,7 +187,17 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     fn edit(
         &mut self,
         valid: bool,
-        rule: Rule,
+        on_model: impl FnOnce(&mut Model<A::Voxel, EDGE>),
+        on_world: impl FnOnce(&mut World<A, B, EDGE>) -> Result<(), Error>,
+    ) {
+        self.edit_with(valid, 0, on_model, on_world);
+    }
+
+    /// For an edit that may need `extra` bytes beyond its result and the reserve.
+    fn edit_with(
+        &mut self,
+        valid: bool,
+        extra: usize,
         on_model: impl FnOnce(&mut Model<A::Voxel, EDGE>),
         on_world: impl FnOnce(&mut World<A, B, EDGE>) -> Result<(), Error>,
     ) {
@@ -207,33 +216,39 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let Error::Full { needed } = error else { panic!("{error}") };
         assert!(needed > self.budget && self.world.edits() == edits);
         self.refusals += 1;
-        let Rule::Bulk(region) = rule else {
-            let most = after
-                .bytes(&self.base, Chunk::bytes)
-                .max(self.model.bytes(&self.base, Chunk::bytes));
-            return assert!(needed <= most + self.kept_bytes(), "{needed} > {most}");
-        };
-        let bytes = |model: &Model<_, EDGE>, chunk| {
-            Chunk::bytes(&model.0[&chunk], &self.base.0[&chunk], EDGE)
-        };
-        let chunks = pocketvox::grid::chunks_covering::<EDGE>(region).positions();
-        let sizes = chunks.map(|chunk| (bytes(&self.model, chunk), bytes(&after, chunk)));
-        let growth: usize = sizes.clone().map(|(old, new)| new.saturating_sub(old)).sum();
-        let before = self.model.bytes(&self.base, Chunk::bytes) + self.kept_bytes();
-        assert!(needed <= before + growth + sizes.map(|(old, _)| old).max().unwrap());
+        let sizes = |model| self.most_bytes(model).into_values();
+        let longer = sizes(&self.model).zip(sizes(&after)).map(|(old, new)| old.max(new));
+        // A chunk that becomes the base's again keeps a slot until it is saved.
+        let longer = longer.map(|bytes| bytes.max(12 + SLOT_EXTRA));
+        let most = with_reserve(longer.chain(self.most_bytes(&self.kept).into_values()));
+        assert!(needed <= most + extra, "{needed} > {most}");
     }
 
-    /// The most that the chunks outside the window take after compaction.
-    fn kept_bytes(&self) -> usize {
-        let outside =
-            self.world.unsaved_chunks().filter(|&chunk| !self.world.window().contains(chunk));
-        let heads = outside.chain(self.world.kept_chunks()).collect::<BTreeSet<_>>().len();
-        let slot = |(&chunk, own): (&Pos, &Chunk<_>)| {
-            own.bytes(
-                &Model::<_, EDGE>::of_base(self.world.base(), Region::at(chunk)).0[&chunk],
-                EDGE,
-            )
+    /// The most that each chunk takes after compaction.
+    fn most_bytes(&self, model: &Model<A::Voxel, EDGE>) -> BTreeMap<Pos, usize> {
+        let bytes = |(&chunk, own): (&Pos, &Chunk<_>)| {
+            let base = Model::<_, EDGE>::of_base(self.world.base(), Region::at(chunk));
+            (chunk, own.most_bytes(&base.0[&chunk], EDGE, self.may_claim(chunk)))
         };
-        pocketvox::budget::kept_chunks(heads) + self.kept.0.iter().map(slot).sum::<usize>()
+        model.0.iter().map(bytes).collect()
     }
+
+    fn may_claim(&self, chunk: Pos) -> bool {
+        let cells = Model::<A::Voxel, EDGE>::cells(chunk);
+        self.filled.iter().any(|filled| !filled.intersection(cells).is_empty())
+            || self.opened.iter().any(|&pos| cells.contains(pos))
+    }
+
+    /// The most that the whole world takes after compaction, without its marks.
+    fn most_in_all(&self) -> usize {
+        let [inside, outside] =
+            [&self.model, &self.kept].map(|model| self.most_bytes(model).into_values());
+        with_reserve(inside.chain(outside))
+    }
+}
+
+fn with_reserve(slots: impl Iterator<Item = usize>) -> usize {
+    let (sum, largest) =
+        slots.fold((0, 0), |(sum, largest), bytes| (sum + bytes, bytes.max(largest)));
+    budget::EMPTY_WORLD + sum + largest
 }

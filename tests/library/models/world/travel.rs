@@ -1,59 +1,54 @@
-//! Moving the window, with chunks that the game stores and chunks that the world keeps.
+//! Moving the window, and sending a chunk's changes.
 
 use pocketvox::world::{Base, Scratch};
-use pocketvox::{Argument, Buffer, Error, Pos, World, save};
+use pocketvox::{Argument, Buffer, Pos, World, save};
 
-use super::super::Value;
 use super::super::io::written;
-use super::super::world_model::{Chunk, Model};
-use super::{Driver, Rule};
+use super::super::world_model::Model;
+use super::super::{Dice, Value};
+use super::Driver;
 
 impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A, B, EDGE> {
-    pub fn move_window(&mut self, min: Pos) {
-        let (stored, model) = (&mut self.stored, &self.model);
-        let mut handed = Vec::new();
-        let moved = self.world.move_window(min, |world, chunk| {
-            let changes =
-                written(|pipe| save::write_changes(world, chunk, pipe, &mut Scratch::new()));
-            assert_eq!(changes.len(), save::changes_len(world, chunk, &mut Scratch::new())?);
-            stored.insert(chunk, (changes, model.0[&chunk].clone()));
-            handed.push(chunk);
-            Ok::<(), Error>(())
-        });
+    /// Takes a chunk's changes, edits on, and applies them again.
+    pub fn send_changes(&mut self, dice: &mut Dice<'_>) {
         let window = self.world.window();
-        assert_eq!(moved.is_ok(), window.min == min);
-        for (chunk, contents) in &self.model.0 {
-            assert!(
-                window.contains(*chunk)
-                    || handed.contains(chunk)
-                    || *contents == self.base.0[chunk]
-            );
-        }
-        self.arrive();
+        let chunk = window.positions().nth(dice.below(window.volume() as usize)).unwrap();
+        let (contents, scratch) = (self.model.0[&chunk].clone(), &mut Scratch::new());
+        let changes = written(|pipe| save::write_changes(&self.world, chunk, pipe, scratch));
+        assert_eq!(Ok(changes.len()), save::changes_len(&self.world, chunk, scratch));
+        self.scatter(dice);
+        self.edit_records(dice);
+        // The old slot stays until the new one is whole, and that is copied as its records grow.
+        let most = self.most_bytes(&Model([(chunk, contents.clone())].into()))[&chunk];
+        let apply = |world: &mut World<A, B, EDGE>| {
+            save::apply_changes(world, &changes, scratch).map(|at| assert_eq!(at, chunk))
+        };
+        self.edit_with(
+            true,
+            2 * most + 4 + 13,
+            |model| drop(model.0.insert(chunk, contents)),
+            apply,
+        );
     }
 
     pub fn travel(&mut self, min: Pos) {
-        let (from, had_unsaved) = (self.world.window(), self.world.has_unsaved());
+        let (from, before) =
+            (self.world.window(), (self.world.has_unsaved(), self.world.used_bytes()));
         match self.world.travel(min) {
             Ok(()) => assert_eq!(self.world.window().min, min),
-            Err(Error::Full { needed }) => {
-                let most = self.model.bytes(&self.base, Chunk::bytes)
-                    + self.kept_bytes()
-                    + 16 * self.model.0.len();
-                assert!(self.world.window() == from && (self.budget + 1..=most).contains(&needed));
-                self.refusals += 1;
-            }
             Err(error) => assert_eq!((error, self.world.window()), (Argument::Window.into(), from)),
         }
-        assert_eq!(self.world.has_unsaved(), had_unsaved);
+        assert_eq!((self.world.has_unsaved(), self.world.used_bytes()), before);
         let leaving = self.model.0.iter().filter(|(chunk, own)| {
-            !self.world.window().contains(**chunk) && **own != self.base.0[*chunk]
+            !self.world.window().contains(**chunk)
+                && (**own != self.base.0[*chunk] || self.may_claim(**chunk))
         });
-        self.kept.0.extend(leaving.map(|(chunk, own)| (*chunk, own.clone())));
+        let leaving: Vec<_> = leaving.map(|(chunk, own)| (*chunk, own.clone())).collect();
+        self.kept.0.extend(leaving);
         self.arrive();
     }
 
-    /// Brings the models to the world's window, and applies what the game has stored for it.
+    /// Brings the models to the world's window.
     fn arrive(&mut self) {
         let window = self.world.window();
         self.base = Model::of_base(self.world.base(), window);
@@ -74,17 +69,8 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         self.meshed.retain(|chunk, _| window.contains(*chunk));
         let kept: Vec<_> = self.world.kept_chunks().collect();
         assert!(
-            self.kept.0.keys().all(|chunk| kept.contains(chunk))
-                && !kept.iter().any(|&chunk| window.contains(chunk))
+            self.kept.0.keys().all(|&chunk| kept.contains(&chunk) || self.may_claim(chunk))
+                && kept.iter().all(|chunk| self.kept.0.contains_key(chunk))
         );
-        for chunk in window.positions() {
-            if let Some((changes, contents)) = self.stored.remove(&chunk) {
-                let apply = |world: &mut World<A, B, EDGE>| {
-                    save::apply_changes(world, &changes, &mut Scratch::new())
-                        .map(|at| assert_eq!(at, chunk))
-                };
-                self.edit(true, Rule::Exact, |model| drop(model.0.insert(chunk, contents)), apply);
-            }
-        }
     }
 }
