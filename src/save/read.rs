@@ -93,7 +93,10 @@ impl Chunks<'_> {
         });
         match loaded {
             Ok(()) => self.link().is_from_save = true,
-            Err(Halt) => self.clear_at(min).map_err(|error| input.fail(error))?,
+            Err(Halt) => {
+                self.link().note_failed_load();
+                self.clear_at(min).map_err(|error| input.fail(error))?;
+            }
         }
         loaded
     }

@@ -78,6 +78,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let loaded = self.load_rows(reader, chunks, scratch);
         if loaded.is_err() {
             self.reset(self.window())?;
+            self.store().state.link.note_failed_load();
             reader.rewind();
         }
         loaded.map(|()| if reader.rows_left() == 0 { Step::Done } else { Step::Pending })

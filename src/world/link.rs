@@ -10,8 +10,7 @@
 
 use core::num::NonZeroU32;
 
-use super::store::{Mark, Store};
-use crate::error::{Broken, Error};
+use crate::error::Error;
 use crate::grid::{Pos, Region};
 
 pub(crate) struct Link {
@@ -52,6 +51,14 @@ impl Link {
         *self = Self { token: self.token, was_reset: true, ..Self::NONE };
     }
 
+    /// Notes that a load has left the world bare. That is nothing that the game wants saved, so the
+    /// journal must no longer know the world.
+    pub(crate) const fn note_failed_load(&mut self) {
+        if self.token.is_some() {
+            self.token = Some(NonZeroU32::MAX);
+        }
+    }
+
     /// Refuses a call that needs all of these chunks.
     pub(crate) fn check_present(&self, chunks: &Region) -> Result<(), Error> {
         let absent = self.absent.intersection(*chunks);
@@ -62,72 +69,5 @@ impl Link {
     #[inline]
     pub(crate) const fn check_whole(&self, chunk: Pos) -> Result<(), Error> {
         if self.has_holes { Err(Error::Evicted { chunk }) } else { Ok(()) }
-    }
-}
-
-impl Store<'_> {
-    /// Drops a committed slot.
-    pub(super) fn drop_to_journal(&mut self, at: usize, chunk: Pos) -> Result<(), Broken> {
-        self.state.link.absent = self.state.link.absent.union(Region::at(chunk));
-        self.remove(at)
-    }
-
-    /// Drops every committed chunk outside a box, even in the window.
-    pub(crate) fn drop_committed(&mut self, keep: &Region) -> Result<(), Broken> {
-        self.change_each(&mut |store, at| {
-            let slot = store.slot_at(at)?;
-            let chunk = slot.chunk();
-            if slot.is_unsaved() || keep.contains(chunk) {
-                return Ok(());
-            }
-            if slot.has(Mark::Remesh) {
-                store.forget_mesh(chunk);
-            }
-            store.drop_to_journal(at, chunk)
-        })?;
-        self.state.upkeep.begin_again();
-        Ok(())
-    }
-
-    /// A chunk that is due. Calls go round them.
-    pub(crate) fn next_due(&mut self) -> Result<Option<Pos>, Broken> {
-        let Some(at) = self.next_marked(Mark::Due)? else { return Ok(None) };
-        Ok(Some(self.slot_at(at)?.chunk()))
-    }
-
-    pub(crate) fn mark_written(&mut self, chunk: Pos) -> Result<(), Broken> {
-        match self.slots().find(chunk).filter(|slot| slot.has(Mark::Due)).map(|slot| slot.at) {
-            Some(at) => self.change_marks(at, Mark::Written.flag(), Mark::Due.flag()),
-            None => Ok(()),
-        }
-    }
-
-    /// Takes one of the two unsaved marks off every slot that has it.
-    pub(crate) fn mark_saved(&mut self, mark: Mark) -> Result<(), Broken> {
-        while let Some(at) = self.next_marked(mark)? {
-            self.unmark(at, mark)?;
-        }
-        self.state.unsaved = Region::EMPTY;
-        self.state.upkeep.begin_again();
-        Ok(())
-    }
-
-    /// For a journal that has lost what it wrote since its last commit.
-    pub(crate) fn make_written_due(&mut self) -> Result<(), Broken> {
-        while let Some(at) = self.next_marked(Mark::Written)? {
-            self.change_marks(at, Mark::Due.flag(), Mark::Written.flag())?;
-        }
-        Ok(())
-    }
-
-    /// For a journal that starts from nothing.
-    pub(crate) fn make_all_due(&mut self) -> Result<(), Broken> {
-        self.change_each(&mut |store, at| {
-            let slot = store.slot_at(at)?;
-            if slot.sizes().is_empty() && !slot.is_unsaved() {
-                return Ok(());
-            }
-            store.change_marks(at, Mark::Due.flag(), Mark::Written.flag())
-        })
     }
 }

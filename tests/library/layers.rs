@@ -19,11 +19,12 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 const WORLD_LAYERS: &[&[&str]] = &[
-    &["base", "store", "scratch"],
+    &["base", "window", "patch", "history", "link"],
+    &["store"],
     &["read"],
     &["edit"],
-    &["maintain", "travel", "journaling"],
-    &["face"],
+    &["scratch"],
+    &["api"],
 ];
 
 fn files(path: PathBuf) -> Vec<PathBuf> {
@@ -53,7 +54,7 @@ fn imports(source: &str, root: &str) -> Vec<String> {
 }
 
 /// Checks the modules in a folder, whose path is `root`. What the folder's own file exports may be used
-/// only by the module `face`.
+/// only by the module `api`.
 fn check(folder: &str, root: &str, layers: &[&[&str]]) {
     let layer = |module: &str| layers.iter().position(|layer| layer.contains(&module));
     let mut checked = 0;
@@ -71,8 +72,8 @@ fn check(folder: &str, root: &str, layers: &[&[&str]]) {
                 source.lines().filter(|line| is_top && line.starts_with("use ")).collect();
             let siblings = imports(&outer.concat(), "super::");
             for import in imports(&source, root).into_iter().chain(siblings) {
-                let allowed = import == module
-                    || layer(&import).map_or(module == "face", |layer| layer < own);
+                let allowed =
+                    import == module || layer(&import).map_or(module == "api", |layer| layer < own);
                 assert!(allowed, "{} imports {import}", file.display());
                 checked += 1;
             }

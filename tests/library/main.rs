@@ -10,7 +10,6 @@ mod costs;
 mod edits;
 mod entries;
 mod faults;
-mod forms;
 mod frozen;
 mod journal;
 mod layered;

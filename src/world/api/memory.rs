@@ -51,7 +51,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// It changes no cell, reads nothing of the base, and never has to be called.
     pub fn maintain(&mut self) -> Step {
         // Only a broken invariant fails, and the next edit that meets it says so.
-        self.store().maintain().unwrap_or(Step::Done)
+        if self.store().maintain() == Ok(true) { Step::Pending } else { Step::Done }
     }
 
     /// Gives every chunk its smallest form, and returns spare heap.

@@ -142,8 +142,11 @@ impl Store<'_> {
 
     /// Rewrites a chunk that has just been loaded, if that makes it smaller.
     pub(crate) fn tidy_chunk(&mut self, chunk: Pos) -> Result<(), Error> {
-        let Some(at) = self.slots().find(chunk).map(|slot| slot.at) else { return Ok(()) };
-        self.tidy(at)
+        // The marks of the load may have borrowed the reserve, and then give way.
+        self.with_room(&mut |store| match store.slots().find(chunk).map(|slot| slot.at) {
+            Some(at) => store.tidy(at),
+            None => Ok(()),
+        })
     }
 
     /// Drops a chunk as if it had never been loaded.

@@ -189,7 +189,11 @@ impl Packer<'_> {
                 self.pack_row(line, &row, stored).ok_or(Argument::ImpureBase)??;
             }
         }
-        if self.done == layout.cells.into() { Ok(()) } else { Err(Argument::ImpureBase.into()) }
+        if self.done == usize::from(layout.cells) {
+            Ok(())
+        } else {
+            Err(Argument::ImpureBase.into())
+        }
     }
 
     /// `None` if the row is not what was measured.

@@ -1,10 +1,9 @@
 //! Finding room: at once for an edit that needs it, or in steps for idle frames.
 
 use super::rewrite::{Change, NewCells};
-use crate::error::Error;
+use crate::error::{Error, Invariant};
 use crate::grid::Crop;
 use crate::palette::Row;
-use crate::world::Step;
 use crate::world::patch::Patch;
 use crate::world::store::{Mark, Patience, Slots, Store};
 
@@ -62,7 +61,7 @@ impl Store<'_> {
     /// Does one step, and says whether there was one to do.
     fn find_room(&mut self) -> Result<bool, Error> {
         // Dropping what a journal has costs less than tidying, and marks should be the last to go.
-        let presses_first = self.state.link.may_drop || self.state.marked(Mark::Loose) == 0;
+        let presses_first = self.state.link.may_drop || !self.can_tidy();
         if presses_first && self.state.upkeep.has_laps() {
             self.press()?;
             return Ok(true);
@@ -72,8 +71,16 @@ impl Store<'_> {
 
     /// Gives one loose slot its smallest layout, and says whether there was one.
     fn tidy_next(&mut self) -> Result<bool, Error> {
-        let Some(at) = self.next_marked(Mark::Loose)? else { return Ok(false) };
+        if !self.can_tidy() {
+            return Ok(false);
+        }
+        let at = self.next_marked(Mark::Loose)?.must()?;
         self.tidy(at).map(|()| true)
+    }
+
+    /// A slot is tidied through the reserve, which marks or a load may have borrowed.
+    fn can_tidy(&self) -> bool {
+        self.state.marked(Mark::Loose) != 0 && self.state.unused() >= self.state.reserve()
     }
 
     pub(super) fn tidy(&mut self, at: usize) -> Result<(), Error> {
@@ -88,24 +95,21 @@ impl Store<'_> {
         if Some(plan.sizes.len()) >= plan.old_len {
             return Ok(());
         }
-        match self.rewrite(change, plan) {
-            Ok(_) => self.state.upkeep.begin_again(),
-            // Marks have used the reserve. The slot is whole as it is.
-            Err(Error::Full { .. }) => {}
-            Err(error) => return Err(error),
-        }
+        self.rewrite(change, plan)?;
+        self.state.upkeep.begin_again();
         Ok(())
     }
 
-    pub(in crate::world) fn maintain(&mut self) -> Result<Step, Error> {
+    /// Does one step of the work for idle frames, and says whether there was one to do.
+    pub(in crate::world) fn maintain(&mut self) -> Result<bool, Error> {
         let has_worked =
             if self.state.upkeep.is_wanted { self.find_room()? } else { self.tidy_next()? };
         if has_worked || self.close_holes()? {
-            return Ok(Step::Pending);
+            return Ok(true);
         }
         self.state.upkeep.is_wanted = false;
         self.state.upkeep.is_done = true;
-        Ok(Step::Done)
+        Ok(false)
     }
 
     pub(in crate::world) fn compact(&mut self) -> Result<(), Error> {

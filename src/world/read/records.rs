@@ -9,7 +9,7 @@
 //! none left. If the slot *lists all*, as some saves do, the base's records are gone, and one with no
 //! payload has the payload of the base's.
 
-use crate::bits::{bytes, varint};
+use crate::bits::{SlotSet, bytes, varint};
 use crate::grid::{self, Edge, Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
@@ -114,12 +114,32 @@ impl<'a> ChunkRecords<'a> {
         })
     }
 
-    /// The base's records that still show, and then the slot's.
+    /// The base's records, with the slot's in the place of those that have their key, and then the rest of
+    /// the slot's. The identity of a level that is made from the world depends on this order.
     pub(crate) fn iter(self) -> impl Iterator<Item = Record<'a>> + Clone + use<'a> {
-        let mut hint = 0;
-        let in_base = self.in_base().take_while(move |_| !self.own.lists_all);
-        let shown = in_base.filter(move |record| !self.has_own(&self.as_own(record), &mut hint));
-        shown.chain(self.own().filter_map(move |own| self.resolve(&own)))
+        let mut in_base = (!self.own.lists_all).then(|| self.in_base());
+        let mut rest = self.own().enumerate();
+        // Which of the slot's first 256 records have taken a place, and where to search the slot next.
+        let (mut placed, mut hint) = (SlotSet::EMPTY, 0);
+        core::iter::from_fn(move || {
+            while let Some(old) = in_base.as_mut().and_then(Iterator::next) {
+                let key = &self.as_own(&old);
+                if !self.has_own(key, &mut hint) {
+                    return Some(old);
+                }
+                let takes_place = |(own, number): &(OwnRecord<'_>, u8)| {
+                    own.has_key_of(key) && own.payload.is_some() && !placed.contains(*number)
+                };
+                if let Some((own, number)) = self.own().zip(0..=u8::MAX).find(takes_place) {
+                    placed.insert(number);
+                    return self.resolve(&own);
+                }
+            }
+            in_base = None;
+            let is_placed =
+                |number| u8::try_from(number).is_ok_and(|number| placed.contains(number));
+            rest.find_map(|(number, own)| self.resolve(&own).filter(|_| !is_placed(number)))
+        })
     }
 
     /// The payloads under one key.

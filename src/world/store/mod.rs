@@ -11,7 +11,7 @@
 //! | `index` | Finding a chunk's slot through a hash |
 //! | `heap` | Finding room for a slot, and closing the holes |
 //! | `room` | What the buffer admits, and what gives way when it is short |
-//! | `marks`, `remesh` | What is to be saved, tidied and meshed |
+//! | `marks`, `saving`, `remesh` | What is to be saved, tidied and meshed |
 //!
 //! A slot is written beside the one that it replaces, as a *draft* that no chain leads to. So that this
 //! is always possible, the *reserve* stays free: as many bytes as the largest slot has.
@@ -21,6 +21,7 @@ mod index;
 mod marks;
 mod remesh;
 mod room;
+mod saving;
 pub(crate) mod slot;
 
 use self::heap::Heap;

@@ -75,8 +75,8 @@ pub fn parse<V: Value>(
             }
             let (index, [x, y, _]) = (next + skipped as u64, size.map(u64::from));
             next = index + 1;
-            let offset =
-                (index < window.volume() && window.volume() <= 1 << 24).then(|| [index % x, index / x % y, index / x / y])?;
+            let offset = (index < window.volume() && window.volume() <= 1 << 24)
+                .then(|| [index % x, index / x % y, index / x / y])?;
             Some([0, 1, 2].map(|a| first[a] + offset[a] as i32))
         })?);
     }
