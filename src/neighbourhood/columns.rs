@@ -1,14 +1,17 @@
 //! The borrowed memory: the planes of each column, and the sets that a column can be in.
 
 use super::marks::Marks;
-use super::planes::{COLUMN_PLANES, Column, LOW_KIND_PLANES, Levels, Planes, number_at};
+use super::planes::{
+    COLUMN_PLANES, Column, LOW_KIND_PLANES, Levels, Planes, make_unseen, number_at,
+};
 use super::ring::{Offset, Ring};
 use super::{HEIGHT, Layout, REACH};
 use crate::bits::bytes::{part, part_mut};
 use crate::error::{Error, Invariant};
 use crate::light::Brightness;
 
-/// All is indexed by the ring's slots. What the slot of an unread column holds means nothing.
+/// All is indexed by the ring's slots. An unread column has no cubes and no models, so the view needs
+/// no check for it. Its other planes mean nothing.
 pub(super) struct Columns<'a> {
     pub(super) ring: Ring,
     pub(super) planes: &'a mut [Planes],
@@ -58,8 +61,18 @@ impl<'a> Columns<'a> {
     /// Makes every column unread.
     pub(super) fn forget(&mut self) {
         self.unread.fill();
+        self.planes.iter_mut().for_each(make_unseen);
         self.stale.clear();
         self.dirty.clear();
+    }
+
+    /// Makes the column in a slot unread.
+    pub(super) fn forget_one(&mut self, slot: usize) {
+        self.unread.set(slot, true);
+        self.stale.set(slot, false);
+        if let Ok(planes) = self.planes.get_mut(slot).must() {
+            make_unseen(planes);
+        }
     }
 
     /// The slot of a column that lies in the square and has been read.
@@ -71,8 +84,17 @@ impl<'a> Columns<'a> {
     }
 
     pub(super) fn column(&self, slot: usize) -> Column<'_> {
-        let Ok(planes) = self.planes.get(slot).must() else { return Column::missing() };
-        Column { planes, slot }
+        Column { planes: self.planes.get(slot).must().unwrap_or(&[0; COLUMN_PLANES]), slot }
+    }
+
+    /// The column at a slot that may lie up to one turn outside the ring.
+    ///
+    /// One comparison checks the bounds and finds the turns, which spares a small core a jump.
+    pub(super) fn column_round(&self, slot: i32) -> Column<'_> {
+        match self.planes.get(slot as usize) {
+            Some(planes) => Column { planes, slot: slot as usize },
+            None => self.column(self.ring.wrapped(slot) as usize),
+        }
     }
 
     pub(super) fn high_kinds(&self, slot: usize) -> &[u32] {

@@ -30,7 +30,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         view: &View<impl Materials<V>>,
         emit: impl FnMut(Seen<V>, Brightness) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let Some(flood) = Flood::new(&self.columns, &view.eye, self.spiral.distance) else {
+        let Some(flood) = Flood::new(&self.columns, &view.eye) else {
             return ControlFlow::Continue(());
         };
         let mut faces = Faces {
@@ -89,7 +89,7 @@ impl<V: Voxel, M: Materials<V>, B, E: FnMut(Seen<V>, Brightness) -> ControlFlow<
                 continue;
             }
             let back = if steps < 0 { slots_apart } else { -slots_apart };
-            let before = columns.column(columns.ring.slot_beside(column.slot, back));
+            let before = columns.column_round(column.slot as i32 + back);
             let mut cubes = cubes ^ self.joined(cubes, column, before, 0);
             while cubes != 0 {
                 let y = lowest_bit(cubes) as u32 % HEIGHT;

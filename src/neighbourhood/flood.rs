@@ -18,7 +18,7 @@ use super::clip::{Clip, Plane};
 use super::columns::Columns;
 use super::planes::Column;
 use super::ring::Offset;
-use super::{HEIGHT, MAX_RADIUS, rarely};
+use super::{HEIGHT, MAX_RADIUS};
 use crate::bits::bytes::part_mut;
 use crate::cells::geometry::FRACTION_BITS;
 use crate::error::Invariant;
@@ -103,8 +103,6 @@ pub(super) struct Flood<'a> {
     offset: Offset,
     /// All columns up to this many steps away lie in the square and in range.
     steps_in_range: i32,
-    /// Whether any column in range can be unread.
-    may_meet_unread: bool,
     /// The cells from which the flood goes on upwards, and downwards. Both hold the eye's height.
     pub(super) rising: u32,
     falling: u32,
@@ -114,13 +112,12 @@ pub(super) struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    /// There is none if the eye is beside the square, or out of range above or below it. All columns
-    /// nearer to the middle than `read` have been read.
-    pub(super) fn new(columns: &'a Columns<'a>, eye: &'a Eye, read: i32) -> Option<Self> {
+    /// There is none if the eye is beside the square, or out of range above or below it.
+    pub(super) fn new(columns: &'a Columns<'a>, eye: &'a Eye) -> Option<Self> {
         let offset = columns.ring.offset_of(eye.cell);
         let eye_y = eye.cell[1].saturating_sub(columns.ring.middle[1]);
         let range = i32::from(eye.range);
-        if columns.find(offset).is_none() || eye_y < -range - 1 || eye_y > HEIGHT as i32 + range {
+        if !columns.ring.holds(offset) || eye_y < -range - 1 || eye_y > HEIGHT as i32 + range {
             return None;
         }
         let (rising, falling, inlet) = match eye_y {
@@ -134,7 +131,6 @@ impl<'a> Flood<'a> {
             eye,
             offset,
             steps_in_range: range.min(columns.ring.radius - off_middle),
-            may_meet_unread: read <= off_middle + range + 1,
             rising,
             falling,
             inlet,
@@ -209,7 +205,7 @@ impl<'a> Flood<'a> {
     ) -> ControlFlow<B> {
         let Diagonal { clip, alive, reached, x, z } = diagonal;
         let ring = &self.columns.ring;
-        let mut slot = ring.slot(Offset {
+        let first_slot = ring.slot(Offset {
             x: self.offset.x + alive.start * x.sign,
             z: self.offset.z + (steps - alive.start) * z.sign,
         });
@@ -220,38 +216,39 @@ impl<'a> Flood<'a> {
 
         let words = part_mut(reached, alive.start as usize, (alive.end - alive.start) as usize + 1);
         let [before_first, words @ ..] = words else { return ControlFlow::Continue(()) };
-        let mut from_x = *before_first;
+        let mut from_z = *before_first;
+        let mut next_slot = first_slot as i32;
         for (word, steps_x) in words.iter_mut().zip(alive.start..) {
-            let from_z = *word;
-            let column = self.columns.column(slot);
-            let mut in_view = clip.cells(steps_x);
-            if self.may_meet_unread {
-                rarely();
-                in_view = if self.columns.unread.has(slot) { 0 } else { in_view };
+            // What lay behind the last column along z lies beside this one along x.
+            let from_x = core::mem::replace(&mut from_z, core::mem::take(word));
+            let column = self.columns.column_round(next_slot);
+            next_slot = column.slot as i32 + slots_apart;
+            let in_view = clip.cells(steps_x);
+            if in_view == 0 {
+                continue;
             }
+
             let open = in_view & !column.opaque();
             let (reached, from_y) = self.spread((from_x | from_z) & open, open);
             *word = reached;
-
             let cubes = in_view & column.cubes();
             let models = reached & column.models();
-            if (from_x | from_y | from_z) & cubes | models != 0 {
-                let offset = Offset { x: steps_x * sign_x, z: (steps - steps_x) * sign_z };
-                let entered = Entered {
+            if (from_x | from_y | from_z) & cubes | models == 0 {
+                continue;
+            }
+
+            let offset = Offset { x: steps_x * sign_x, z: (steps - steps_x) * sign_z };
+            // Zero counts as positive, so the quarters on the positive sides report the axes.
+            if (offset.x ^ sign_x) | (offset.z ^ sign_z) >= 0 {
+                report(Entered {
                     column,
                     offset,
                     along_x: from_x & cubes,
                     along_y: from_y & cubes,
                     along_z: from_z & cubes,
                     models,
-                };
-                // Zero counts as positive, so the quarters on the positive sides report the axes.
-                if (offset.x ^ sign_x) | (offset.z ^ sign_z) >= 0 {
-                    report(entered)?;
-                }
+                })?;
             }
-            from_x = from_z;
-            slot = ring.slot_beside(slot, slots_apart);
         }
 
         let is_alive = |&reached: &u32| reached | self.inlet != 0;

@@ -161,9 +161,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
             // The last columns have lost the neighbours behind them, and any light that those gave.
             columns.dirty.set(columns.ring.slot(offset(-way * radius, along)), true);
             for entered in 0..steps.abs() {
-                let slot = columns.ring.slot(offset(way * (radius - entered), along));
-                columns.unread.set(slot, true);
-                columns.stale.set(slot, false);
+                columns.forget_one(columns.ring.slot(offset(way * (radius - entered), along)));
             }
         }
     }

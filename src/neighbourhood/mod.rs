@@ -193,8 +193,3 @@ impl<V> fmt::Debug for Neighbourhood<'_, V> {
         f.debug_struct("Neighbourhood").field("bounds", &bounds).finish_non_exhaustive()
     }
 }
-
-/// Tells the compiler that a path is seldom taken, so that the usual one runs with no jump. On a Game
-/// Boy Advance a jump takes as long as four instructions.
-#[cold]
-const fn rarely() {}

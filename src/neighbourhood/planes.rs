@@ -34,14 +34,6 @@ const fn number_of_class(class: Class) -> usize {
 }
 
 impl<'a> Column<'a> {
-    /// What stands in for a slot that does not exist, which only a fault of the library asks for.
-    // As a call, it stays out of the way of the flood's loop.
-    #[cold]
-    #[inline(never)]
-    pub(super) const fn missing() -> Self {
-        Self { planes: &[0; COLUMN_PLANES], slot: 0 }
-    }
-
     pub(super) const fn cubes(self) -> u32 {
         self.planes[0]
     }
@@ -74,6 +66,12 @@ impl<'a> Column<'a> {
 pub(super) fn write_cells(planes: &mut Planes, cells: u32, class: Class, kind: usize) {
     let [class_and_kind @ .., _, _, _] = planes;
     write_number(class_and_kind, cells, kind << CLASS_PLANES | number_of_class(class));
+}
+
+/// Gives all cells the class of air.
+pub(super) const fn make_unseen(planes: &mut Planes) {
+    planes[0] = 0;
+    planes[1] = 0;
 }
 
 pub(super) const fn light_mut(planes: &mut Planes) -> &mut Levels {

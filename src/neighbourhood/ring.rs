@@ -10,7 +10,6 @@
 //!    6 7 8    along x    7 8 0
 //! ```
 
-use super::rarely;
 use crate::grid::{Pos, Region};
 
 /// The bits of fraction in [`Ring::rows_per_slot`]. They suffice for a side of up to 160.
@@ -81,11 +80,6 @@ impl Ring {
         self.wrapped(self.middle_slot + offset.x + offset.z * self.side) as usize
     }
 
-    /// The slot of the column that lies so many slots from another, in the square too.
-    pub(super) const fn slot_beside(&self, slot: usize, apart: i32) -> usize {
-        self.wrapped(slot as i32 + apart) as usize
-    }
-
     /// The column in a slot.
     pub(super) const fn offset_in(&self, slot: usize) -> Offset {
         let from_first = self.wrapped(slot as i32 - self.middle_slot + self.len / 2);
@@ -100,12 +94,14 @@ impl Ring {
     }
 
     /// Brings a number that is less than one turn off into the ring.
-    const fn wrapped(&self, slot: i32) -> i32 {
-        if (slot as u32) < self.len as u32 {
-            return slot;
+    pub(super) const fn wrapped(&self, slot: i32) -> i32 {
+        if slot < 0 {
+            slot + self.len
+        } else if slot >= self.len {
+            slot - self.len
+        } else {
+            slot
         }
-        rarely();
-        if slot < 0 { slot + self.len } else { slot - self.len }
     }
 }
 
