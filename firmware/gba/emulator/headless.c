@@ -3,6 +3,7 @@
  * headless ROM COMMAND...
  *   wait:TEXT   runs until a line that contains TEXT is logged, then lets go of the key
  *   press:KEY   holds a, b, select, start, right, left, up, down, r or l
+ *   hold:KEYS:N holds keys such as up+left, or none, while the game shows N pictures
  *   shot:FILE   writes a PNG of the screen
  *   spoil:N     inverts byte N of SRAM
  *   reset       switches the console off and on; SRAM stays
@@ -35,6 +36,34 @@ static void run_frames(struct mCore *core, int frames) {
     while (frames--) core->runFrame(core);
 }
 
+/* A game shows a picture by swapping its two pages. Counting those keeps a play the same at any speed. */
+static bool run_pictures(struct mCore *core, int pictures) {
+    enum { DISPLAY_CONTROL = 0x04000000, PAGE = 0x10 };
+    for (int frame = 0; pictures > 0 && frame < MOST_FRAMES; frame++) {
+        uint32_t before = core->busRead16(core, DISPLAY_CONTROL);
+        core->runFrame(core);
+        if ((core->busRead16(core, DISPLAY_CONTROL) ^ before) & PAGE) pictures--;
+    }
+    return pictures == 0;
+}
+
+static bool hold(struct mCore *core, const char *argument) {
+    char names[100];
+    int pictures;
+    if (sscanf(argument, "%99[^:]:%d", names, &pictures) != 2) return false;
+    uint32_t keys = 0;
+    for (char *name = strtok(names, "+"); name && strcmp(name, "none") != 0; name = strtok(NULL, "+")) {
+        unsigned key = 0;
+        while (key < sizeof KEYS / sizeof *KEYS && strcmp(name, KEYS[key]) != 0) key++;
+        if (key == sizeof KEYS / sizeof *KEYS) return false;
+        keys |= 1u << key;
+    }
+    core->setKeys(core, keys);
+    bool has_shown_all = run_pictures(core, pictures);
+    core->setKeys(core, 0);
+    return has_shown_all;
+}
+
 static bool obey(struct mCore *core, const char *command) {
     const char *argument = strchr(command, ':');
     if (!argument++) {
@@ -47,6 +76,7 @@ static bool obey(struct mCore *core, const char *command) {
         core->setKeys(core, 0);
         return !awaited;
     }
+    if (strncmp(command, "hold:", 5) == 0) return hold(core, argument);
     if (strncmp(command, "spoil:", 6) == 0) {
         uint32_t address = 0x0E000000 + (uint32_t)atoi(argument);
         core->busWrite8(core, address, (uint8_t)~core->busRead8(core, address));
