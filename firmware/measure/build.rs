@@ -1,13 +1,25 @@
-//! Sets up the linker for either machine, and converts the real levels if `POCKETVOX_CORPUS` is set.
+//! Sets up the linker for either machine, bakes the first-person template's land as a level, and
+//! converts the real levels if `POCKETVOX_CORPUS` is set.
+
+#[allow(dead_code, reason = "only the land is used")]
+#[path = "../first-person/src"]
+mod template {
+    pub mod blocks;
+    pub mod terrain;
+}
 
 use std::env::var;
 use std::error::Error;
 use std::fs;
 
-use pocketvox::World;
 use pocketvox::codec::{Cursor, VwrReader};
 use pocketvox::level::{self, Extras};
 use pocketvox::world::{Air, Scratch};
+use pocketvox::{Region, World};
+use template::{blocks, terrain};
+
+/// The chunks that the template's script comes near.
+const LAND: Region = Region::new([-2, 0, -2], [8, 2, 8]);
 
 const LEVELS: [&str; 5] = ["world001", "world010", "world031", "world044", "world081"];
 
@@ -17,6 +29,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if var("TARGET")?.starts_with("thumbv4t") {
         println!("cargo::rustc-cfg=gba");
         println!("cargo::rustc-link-arg-bins=-T{here}/../gba/gba.ld");
+        let land = World::<_, _, 10>::with_window(terrain::land(), Vec::new(), LAND)?;
+        fs::write(format!("{out}/land.pvx"), level::write(&land, &Extras::default())?)?;
     } else {
         println!("cargo::rustc-link-search={here}");
         println!("cargo::rustc-link-arg-bins=-Tlink.x");

@@ -15,6 +15,7 @@ use measure::{percentile, report, report_at_most};
 use pocketvox::level::Level;
 use pocketvox::light::{Light, Lighting, Occlusion, Optics};
 use pocketvox::mesh::Class;
+use pocketvox::neighbourhood::{Kind, Layout, Neighbourhood};
 use pocketvox::query::{Aabb, ONE, Ray, Shape, centre};
 use pocketvox::view::{self, Frustum, View};
 use pocketvox::world::Scratch;
@@ -71,6 +72,7 @@ fn one_level(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
         // Changed chunks are read through both the world and the level, which is the deepest way.
         grounds[..30].iter().try_for_each(|&ground| over_rom.set(ground, WATER))?;
         stacks(&over_rom, grounds[0], &lighting, classify);
+        neighbourhood_stacks(&over_rom, grounds[0])?;
     }
     edits(name, &mut loaded, &grounds, &lighting)
 }
@@ -263,4 +265,24 @@ fn stacks(
     stack("Ray: all hits", || {
         Ray::new(eye(ground), [3, -1, 2], 24 * ONE).map(|ray| ray.hits(world, solid).count())
     });
+}
+
+#[inline(never)]
+fn neighbourhood_stacks(world: &impl Cells<Voxel = Block>, ground: Pos) -> Result<(), Error> {
+    const KINDS: [Kind<Block>; 4] = [
+        Kind::AIR,
+        Kind::opaque(Block::of::<1>()),
+        Kind::new(WATER, Class::SeeThrough, Optics::CLEAR),
+        Kind::new(Block::of::<6>(), Class::SeeThrough, Optics::CLEAR.glowing(7)),
+    ];
+    const LAYOUT: Layout = Layout::new(8, KINDS.len()).with_separate_light();
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, ground[1] - 16, &mut memory)?;
+    stack("Neighbourhood: step", || Ok::<_, Error>(near.step(world, ground, u32::MAX)));
+    let view = View::new(eye(ground), Frustum::ALL, 8)?;
+    stack("Neighbourhood: faces", || {
+        let emit = |seen, light| ControlFlow::<()>::Continue(_ = black_box((&seen, &light)));
+        Ok::<_, Error>(near.faces(&view, emit))
+    });
+    Ok(())
 }
