@@ -7,10 +7,10 @@
 mod demo;
 
 use pocketvox::level::{self, Extras, Level};
-use pocketvox::{Block, Error, Fixed, Region, World, budget, grid};
+use pocketvox::{Block, Error, Fixed, Region, World, grid};
 
-/// The directory of 1,000 chunks, and room to change about five of them.
-const BUDGET: usize = budget::world_directory(1000) + 2000;
+/// Room to dig through about five chunks.
+const BUDGET: usize = 160;
 
 fn main() -> Result<(), Error> {
     // A game has these bytes in ROM, from `include_bytes!`.

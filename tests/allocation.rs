@@ -103,7 +103,7 @@ fn a_growing_world_its_level_and_its_save() {
             let (mut file, mut copy) = ([0; 1024], Small::over_air(Vec::new(), world.window())?);
             save::write(world, &[], &mut file[..], &mut Scratch::new())?;
             save::load(&mut copy, &file[..], &mut Scratch::new())
-                .inspect_err(|_| assert_eq!(copy.used_bytes(), 32))?;
+                .inspect_err(|_| assert_eq!(copy.solids().count(), 0))?;
             world.compact();
             Ok(())
         }

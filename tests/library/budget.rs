@@ -95,14 +95,13 @@ fn the_world_and_scratch_table_matches_the_code() {
         row([name.to_owned()].into_iter().chain(EDGES.map(|edge| grouped(size(edge)))))
     };
     assert_documented(&[
-        line("Directory of a 100³ level", &|edge| {
-            budget::world_directory(100usize.div_ceil(edge).pow(3))
-        }),
         line("A chunk of one value", &|edge| budget::world_chunk::<Block>([edge; 3], 1, 0)),
         line("A floor of 4 values, 2 cells thick", &|edge| {
             budget::world_chunk::<Block>([edge, 2, edge], 4, 0)
         }),
-        line("A whole chunk of 16 values", &|edge| budget::world_chunk::<Block>([edge; 3], 16, 0)),
+        line("A whole chunk of 16 values, and the reserve for it", &|edge| {
+            budget::world_reserve::<Block>(edge, 16)
+        }),
         line("`Scratch`", &budget::scratch::<Block>),
         line("`Mesher`", &budget::mesher::<Block>),
     ]);
@@ -147,8 +146,11 @@ fn arguments_out_of_range_give_a_size_that_no_buffer_has() {
         budget::world_chunk::<Block>([1; 3], 2, 0),
         budget::scratch::<Block>(33),
     ];
-    let others =
-        [budget::mesher::<Block>(0), budget::banks(1, 0), budget::store::<Block, u16>(usize::MAX)];
+    let others = [
+        budget::mesher::<Block>(0),
+        budget::world_reserve::<Block>(33, 2),
+        budget::store::<Block, u16>(usize::MAX),
+    ];
     assert_eq!([chunks, worlds, others], [[usize::MAX; 3]; 3]);
 }
 

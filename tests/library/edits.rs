@@ -78,42 +78,6 @@ fn a_cell_that_takes_ever_new_values_does_not_widen_its_chunk_again_and_again() 
     }
 }
 
-/// A book on the first cell of a shelf, and a label on each of the others.
-struct Shelf;
-
-impl Cells for Shelf {
-    type Voxel = Block;
-
-    fn bounds(&self) -> Region {
-        Region::sized([0; 3], [16, 1, 1])
-    }
-
-    fn get(&self, _: Pos) -> Option<Block> {
-        Some(STONE)
-    }
-}
-
-impl Base<16> for Shelf {
-    fn identity(&self) -> u32 {
-        8
-    }
-
-    fn next_record(&self, _: Pos, cursor: &mut usize) -> Option<Record<'_>> {
-        let x = std::mem::replace(cursor, *cursor + 1) as i32;
-        let payload: &[u8] = if x == 0 { &[7; 500] } else { b"label" };
-        (x < 16).then_some(Record { pos: [x, 0, 0], kind: 1, payload })
-    }
-}
-
-#[test]
-fn a_record_of_the_base_needs_no_room_while_it_is_replaced() {
-    let mut world = World::over(Shelf, Fixed::<160>::new()).unwrap();
-    (1..16).for_each(|x| assert_eq!(world.remove_record([x, 0, 0], 1), Ok(true)));
-    let note = &[8; 160][..world.free_bytes() + 20];
-    assert_eq!(world.set_record([0; 3], 1, note), Ok(()));
-    assert_eq!([0, 1].map(|x| world.record([x, 0, 0], 1)), [Some(note), None]);
-}
-
 /// A yard with a chest and a sign. Its second edition has a key in the middle, and the sign elsewhere.
 struct Yard {
     is_mended: bool,
@@ -165,4 +129,40 @@ fn a_mend_shows_inside_the_players_fence_and_beside_an_opened_chest() {
             .map(|(pos, kind)| mended.record(pos, kind)),
         [Some(&b""[..]), None, Some(b"Keep out")]
     );
+}
+
+#[test]
+fn a_new_block_does_not_inherit_a_dug_out_chest_and_a_refusal_leaves_both() {
+    let mut world = World::over(Yard { is_mended: false }, Fixed::<100>::new()).unwrap();
+    world.set(CHEST.pos, Block::of::<54>()).unwrap();
+    let refused = world.set_with_records(CHEST.pos, STONE, [(2, &[7; 90][..])]);
+    assert!(matches!(refused, Err(Error::Full { .. })));
+    assert_eq!(
+        (world.get(CHEST.pos), world.record(CHEST.pos, 1)),
+        (Some(Block::of::<54>()), Some(CHEST.payload))
+    );
+    world.set_with_records(CHEST.pos, STONE, []).unwrap();
+    assert_eq!((world.get(CHEST.pos), world.record(CHEST.pos, 1)), (Some(STONE), None));
+}
+
+#[test]
+fn a_source_that_changes_its_answers_is_refused_and_changes_nothing() {
+    let (honest_answers, mut refused) = (std::cell::Cell::new(0usize), 0);
+    let fickle = Generator::new(1, |[x, y, z]: Pos| {
+        let is_honest = honest_answers.replace(honest_answers.get().saturating_sub(1)) != 0;
+        Block::from_raw(if is_honest { (x ^ y ^ z) as u16 & 1 } else { 2 + x as u16 })
+    });
+    for answers in 0..200 {
+        let mut world =
+            World::<_, _, 4>::over_air(Fixed::<512>::new(), Region::at([0; 3])).unwrap();
+        honest_answers.set(answers);
+        if let Err(error) = world.put_chunk([0; 3], &fickle, []) {
+            assert_eq!(
+                (error, world.solids().count()),
+                (pocketvox::Argument::ImpureBase.into(), 0)
+            );
+            refused += 1;
+        }
+    }
+    assert!(refused > 0);
 }

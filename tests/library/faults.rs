@@ -2,16 +2,12 @@
 
 use pocketvox::codec::{RecordHead, RecordTotals, VwrHeader, VwrReader, VwrWriter};
 use pocketvox::embedded_io::{ErrorKind, ErrorType, Read, Write};
-use pocketvox::save::{self, Banks, Geometry, Saving, Storage};
+use pocketvox::save;
 use pocketvox::world::{Air, Scratch, Step};
 use pocketvox::{Block, Chunk10, Error, Fixed, PaletteChunk, StreamError, World};
 
 use crate::codec::{GOLDEN, write_world};
-use crate::models::banks::boot;
-use crate::models::flash::{Fault, Flash, PowerCut};
 use crate::models::io::{FAULT, Pipe, written};
-use crate::models::save::new_game;
-use crate::models::world_model::Model;
 use crate::models::{Value, vwr};
 
 /// Runs `call` once for each of its stream's calls, with that one failing.
@@ -109,66 +105,8 @@ fn a_save_passes_every_stream_error_through() {
     fail_each_call(&file, |pipe| save::read_state(pipe, &mut [0; 5]).map(drop));
     fail_each_call(&file, |pipe| {
         save::load(&mut world, pipe, scratch)
-            .inspect_err(|_| assert_eq!(world.used_bytes(), 4 * 12))
+            .inspect_err(|_| assert_eq!(world.used_bytes(), pocketvox::budget::EMPTY_WORLD))
     });
-}
-
-#[test]
-fn banks_keep_a_good_copy_whichever_call_to_the_storage_fails() {
-    struct Flaky<'a>(&'a mut Flash, usize);
-
-    impl Flaky<'_> {
-        fn call(&mut self) -> Result<&mut Flash, Fault> {
-            self.1 = self.1.wrapping_sub(1);
-            if self.1 == usize::MAX { Err(PowerCut) } else { Ok(self.0) }
-        }
-    }
-
-    impl Storage for Flaky<'_> {
-        type Error = Fault;
-
-        fn geometry(&self) -> Geometry {
-            self.0.geometry
-        }
-
-        fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
-            self.call()?.read(address, buffer)
-        }
-
-        fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
-            self.call()?.write(address, bytes)
-        }
-
-        fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
-            self.call()?.erase(address, len)
-        }
-
-        fn sync(&mut self) -> Result<(), Fault> {
-            self.call()?.sync()
-        }
-    }
-
-    let (mut flash, mut world) = (
-        Flash::new(Geometry { capacity: 288, read_size: 2, write_size: 4, erase_size: 32 }),
-        new_game(),
-    );
-    let mut failures = 0;
-    for failing in 0..60 {
-        world.set([0; 3], Block::nth(10 + failing as u16)).unwrap();
-        let (mut banks, mut saving) = (
-            Banks::<_, 8>::with_page(Flaky(&mut flash, failing), 32..288),
-            Saving::new(&world, &[]),
-        );
-        while let Err(error) = saving
-            .step(&mut world, &mut banks, usize::MAX, &mut Scratch::new())
-            .map(|step| assert_eq!(step, Step::Done))
-        {
-            assert!(error == StreamError::Io(PowerCut) && world.has_unsaved());
-            failures += 1;
-        }
-        assert_eq!(boot(&mut flash).1.unwrap().0, Model::of_world(&world));
-    }
-    assert!((30..60).contains(&failures));
 }
 
 #[test]

@@ -1,12 +1,8 @@
 //! Whole saves.
 
-use std::cell::Cell;
-
-use pocketvox::save::{self, Banks, Saving, Sram};
-use pocketvox::world::{Air, Generator, Scratch, Step};
-use pocketvox::{
-    Argument, Block, Error, Field, Fixed, PaletteChunk, Pos, Region, StreamError, World, budget,
-};
+use pocketvox::save;
+use pocketvox::world::{Air, Scratch};
+use pocketvox::{Argument, Block, Error, Field, Fixed, Region, StreamError, World, budget};
 
 use crate::models::io::{refusal, written};
 use crate::models::save::{Game, WINDOW, decode, new_game};
@@ -52,7 +48,7 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
     ) -> Error {
         let mut world = World::with_window(base, Fixed::<N>::new(), window).unwrap();
         let error = refusal(save::load(&mut world, file, &mut Scratch::new()).unwrap_err());
-        assert_eq!(world.used_bytes() as u64, 4 * window.volume());
+        assert_eq!(world.used_bytes(), budget::EMPTY_WORLD);
         error
     }
     assert_eq!(
@@ -81,49 +77,6 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
         (info.len, info.window, info.edge, info.cell_bytes, moved.get([1; 3])),
         (file.len(), WINDOW, 4, 2, Some(Block::nth(5)))
     );
-}
-
-#[test]
-fn a_base_that_changes_during_a_save_never_replaces_a_good_one_with_a_bad_one() {
-    let (honest_answers, mut refused) = (Cell::new(usize::MAX), 0);
-    let fickle = Generator::new(1, |[x, ..]: Pos| {
-        let is_honest = honest_answers.replace(honest_answers.get().saturating_sub(1)) != 0;
-        Block::nth(if is_honest { 1 } else { 2 + x as u16 })
-    });
-    let game =
-        || World::<_, _, 4>::with_window(fickle, Fixed::<512>::new(), Region::at([0; 3])).unwrap();
-    for (cells, value) in [([1; 3], 2), ([3, 3, 2], 2), ([4, 1, 1], 9), ([4; 3], 3)] {
-        for answers in 0.. {
-            let (mut memory, scratch) = ([0; 512], &mut Scratch::new());
-            let (mut world, mut banks) = (game(), Banks::new(Sram(&mut memory), 0..512));
-            let mut save = |world: &mut World<_, _, 4>, state| {
-                Saving::new(world, state).step(world, &mut banks, usize::MAX, scratch)
-            };
-            assert_eq!(save(&mut world, b"old"), Ok(Step::Done));
-            // Mostly air, so that the slot is whole: a save compares no other kind with the base.
-            let mut whole = PaletteChunk::<_, 4, Fixed<64>>::new();
-            whole.fill_box(Region::sized([0; 3], cells), Block::nth(value)).unwrap();
-            world.put_chunk([0; 3], &whole, []).unwrap();
-
-            honest_answers.set(answers);
-            let result = save(&mut world, b"new");
-            let stayed_honest = honest_answers.replace(usize::MAX) != 0;
-            let expected = match result {
-                Ok(Step::Done) => b"new",
-                _ => {
-                    assert_eq!(result, Err(Argument::ImpureBase.into()), "after {answers}");
-                    refused += 1;
-                    b"old"
-                }
-            };
-            assert_eq!(save::read_state(banks.reader().unwrap(), &mut [0; 3]).unwrap(), expected);
-            save::load(&mut game(), banks.reader().unwrap(), scratch).unwrap();
-            if stayed_honest {
-                break;
-            }
-        }
-    }
-    assert!(refused > 0);
 }
 
 #[test]

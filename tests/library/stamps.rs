@@ -59,8 +59,35 @@ fn a_level_in_rom_is_a_piece() {
     let level = pocketvox::level::Level::<Block, 8>::open(crate::frozen::BLOCK_LEVEL).unwrap();
     let mut world = World::<_, _, 10>::over_air(Vec::new(), Region::sized([0; 3], [4; 3])).unwrap();
     world.stamp(&level, level.records(), Stamp::at([0; 3])).unwrap();
-    let landed = Region::sized([0; 3], level.bounds().size());
-    assert_eq!(crate::models::read_box(&world, landed), cells_of(&level));
+    let landed = Region::sized([0; 3], level.piece().size());
+    assert_eq!(
+        crate::models::read_box(&world, landed),
+        crate::models::read_box(&level, level.piece())
+    );
     assert_eq!(world.records().count(), level.records().count());
-    assert_eq!(world.record([31, 23, 0], 1), Some(&b"on air"[..]));
+}
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_level_or_a_world_lands_without_the_padding_of_its_chunks() {
+    let (wall, hut) = (Block::nth(1), Region::sized([15, 3, -2], [3, 2, 3]));
+    let mut yard = World::<_, _, 16>::over_air(Vec::new(), Region::new([-1; 3], [1; 3])).unwrap();
+    yard.fill_box(hut, wall).unwrap();
+    yard.set_record([18, 3, -2], 1, b"mat").unwrap();
+    let rom = pocketvox::level::write(&yard, &Default::default()).unwrap();
+    let level = pocketvox::level::Level::<Block, 16>::open(&rom).unwrap();
+    for is_level in [false, true] {
+        let (mut world, rock) = (site::<Block, 1024>(), Block::nth(2));
+        world.fill_box(world.bounds(), rock).unwrap();
+        match is_level {
+            true => world.stamp(&level, level.records(), Stamp::at([1; 3])).unwrap(),
+            false => world.stamp(&yard, yard.records(), Stamp::at([1; 3])).unwrap(),
+        }
+        // The piece is a cell wider than the hut, for its record.
+        assert_eq!(world.find(world.bounds(), |block| block != rock).count(), 4 * 2 * 3);
+        assert!(
+            Region::sized([1; 3], hut.size()).positions().all(|pos| world.get(pos) == Some(wall))
+        );
+        assert_eq!(world.record([4, 1, 1], 1), Some(&b"mat"[..]));
+    }
 }

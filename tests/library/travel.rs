@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use pocketvox::world::{Base, BoxGenerator, Canvas, Generator, Layered, Scratch};
-use pocketvox::{Argument, Block, Cells, Fixed, Pos, Region, World, budget, save};
+use pocketvox::{Argument, Block, Cells, Fixed, Pos, Region, World, save};
 
 use crate::models::io::written;
 use crate::models::terrain::{Terrain, hills};
@@ -22,7 +22,7 @@ fn a_block_outlives_a_walk_a_save_and_a_reload() {
     let used = world.used_bytes();
     world.travel([1000, -1, -1000]).unwrap();
     assert!(world.kept_chunks().eq([[0, -1, 0]]));
-    assert_eq!((world.used_bytes() - used, budget::kept_chunks(1)), (16, 16));
+    assert_eq!(world.used_bytes(), used);
 
     let file = written(|pipe| save::write(&world, &[], pipe, &mut Scratch::new()));
     let mut loaded = roamer([1; 3]);
@@ -50,7 +50,7 @@ fn the_window_follows_a_player_and_not_one_who_paces_over_a_border() {
 }
 
 #[test]
-fn a_box_generator_computes_a_column_once_for_each_chunk() {
+fn a_box_generator_runs_once_for_a_box_over_many_chunks() {
     let columns = Cell::new(0);
     let base = BoxGenerator::new(71, |canvas: &mut Canvas<'_, '_, Block>| {
         for [x, z] in canvas.columns() {
@@ -58,10 +58,11 @@ fn a_box_generator_computes_a_column_once_for_each_chunk() {
             canvas.fill(Region::new([x, i32::MIN, z], [x, x ^ z, z]), Block::nth(1));
         }
     });
-    let world = World::<_, _, 8>::with_window(base, Fixed::<4>::new(), Region::at([0; 3])).unwrap();
+    let window = Region::sized([0; 3], [2, 3, 2]);
+    let world = World::<_, _, 8>::with_window(base, Fixed::<4>::new(), window).unwrap();
     let expected = world.bounds().positions().map(|[x, y, z]| Block::nth((y <= x ^ z).into()));
     assert!(read_box(&world, world.bounds()).into_iter().eq(expected));
-    assert_eq!((columns.get(), Base::<8>::identity(world.base())), (64, 71));
+    assert_eq!((columns.get(), Base::<8>::identity(world.base())), (16 * 16, 71));
 }
 
 /// A hollow cube with a record in a corner.

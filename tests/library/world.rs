@@ -1,12 +1,10 @@
 //! What a world promises beyond its model: endless terrain, every budget, marks and limits.
 
-use std::collections::BTreeMap;
-
 use pocketvox::codec::{Cursor, VwrHeader, VwrReader};
 use pocketvox::world::{Air, Base, Generator, Scratch, Step};
 use pocketvox::{
     Argument, Block, Cells, Chunk10, Error, Fixed, Flat, PaletteChunk, Pos, Record, Region, World,
-    budget, save,
+    budget,
 };
 
 use crate::models::io::{Pipe, refusal, written};
@@ -42,40 +40,26 @@ fn cube<const EDGE: usize>() -> Cube<EDGE> {
 }
 
 fn marked<const EDGE: usize>(world: &mut Cube<EDGE>) -> Vec<Pos> {
-    std::iter::from_fn(|| world.take_remesh()).collect()
+    let mut chunks: Vec<_> = std::iter::from_fn(|| world.take_remesh()).collect();
+    chunks.sort_by_key(|&[x, y, z]| [z, y, x]);
+    chunks
 }
 
 #[test]
 fn a_walk_of_ten_thousand_cells_finds_every_edit_on_the_way_back() {
-    let mut buffer = vec![0; 64 * 1024];
+    let mut buffer = vec![0; 128 * 1024];
     let mut world = World::<_, _, 8>::with_window(
         Generator::new(9, hills::<Block>),
         &mut buffer[..],
         Region::sized([0; 3], [5, 2, 5]),
     )
     .unwrap();
-    let (mut kept, mut scratch) = (BTreeMap::new(), Scratch::new());
     let path = |step: i32| [4000 - step, -3 - step % 5, 700 - step / 7];
     for (step, is_digging) in
         (0..10_000).map(|step| (step, true)).chain((0..10_000).rev().map(|step| (step, false)))
     {
         let [x, _, z] = pocketvox::grid::split::<8>(path(step)).0;
-        let keep = |world: &World<_, _, 8>, chunk| {
-            assert!(
-                kept.insert(
-                    chunk,
-                    written(|pipe| save::write_changes(world, chunk, pipe, &mut scratch))
-                )
-                .is_none()
-            );
-            Ok::<_, Error>(())
-        };
-        if world.window().min != [x - 2, -1, z - 2] {
-            world.move_window([x - 2, -1, z - 2], keep).unwrap();
-            for changes in world.window().positions().filter_map(|chunk| kept.remove(&chunk)) {
-                save::apply_changes(&mut world, &changes, &mut scratch).unwrap();
-            }
-        }
+        world.travel([x - 2, -1, z - 2]).unwrap();
         let ([x, y, z], marker) = (path(step), Block::nth(10 + step as u16));
         if is_digging {
             world.set([x, y, z], Block::AIR).unwrap();
@@ -86,7 +70,7 @@ fn a_walk_of_ten_thousand_cells_finds_every_edit_on_the_way_back() {
             [hills([x, y + 1, z]), Block::AIR, marker]
         );
     }
-    assert!(kept.len() > 1200);
+    assert!(world.kept_chunks().count() > 1200);
 }
 
 #[test]
@@ -98,14 +82,14 @@ fn one_script_at_every_budget_succeeds_or_is_refused_by_the_rules() {
             .find(|&spare| models::world::run_script(kind, spare, Dice::new(&script)) == 0);
         assert!(enough.is_some_and(|spare| spare > 150), "{enough:?}");
     }
-    for len in 0..108 {
+    for len in 0..budget::EMPTY_WORLD {
         assert_eq!(
             World::<Air<Block>, _, 4>::over_air(
                 &mut vec![0; len][..],
                 Region::sized([0; 3], [3; 3])
             )
             .err(),
-            Some(Error::Full { needed: 108 })
+            Some(Error::Full { needed: budget::EMPTY_WORLD })
         );
     }
 }
@@ -207,9 +191,9 @@ fn a_load_goes_a_few_chunks_a_call_over_any_base_and_can_start_over() {
         small.load_vwr(&mut reader, 8, &mut Scratch::new()).map_err(refusal),
         Err(Error::Full { .. })
     ));
-    assert_eq!((small.used_bytes(), reader.rows_left()), (32, 8));
+    assert_eq!((small.used_bytes(), reader.rows_left()), (budget::EMPTY_WORLD, 8));
 
-    let mut world = World::new(*small.base(), Fixed::<90>::new());
+    let mut world = World::new(*small.base(), Fixed::<249>::new());
     assert_eq!(
         [3, 3, 3].map(|rows| world.load_vwr(&mut reader, rows, &mut Scratch::new()).unwrap()),
         [Step::Pending, Step::Pending, Step::Done]
@@ -218,74 +202,15 @@ fn a_load_goes_a_few_chunks_a_call_over_any_base_and_can_start_over() {
 }
 
 #[test]
-fn a_cached_chunk_is_not_generated_again_and_gives_way_to_an_edit() {
-    let calls = std::cell::Cell::new(0);
-    let base = Generator::new(1, |pos| {
-        calls.set(calls.get() + 1);
-        hills::<Block>(pos)
-    });
-    let mut world = World::<_, _, 8>::with_window(
-        base,
-        Fixed::<200>::new(),
-        Region::new([0, -1, 0], [1, -1, 0]),
-    )
-    .unwrap();
-    world.cache_chunk([0, -1, 0], &mut Scratch::new()).unwrap();
-    assert!(matches!(world.cache_chunk([1, -1, 0], &mut Scratch::new()), Err(Error::Full { .. })));
-    calls.set(0);
-    assert!(world.solids_in(Region::new([0, -8, 0], [7, -1, 7])).count() > 400 && calls.get() == 0);
-    assert_eq!((world.is_changed([0, -1, 0]), world.has_unsaved()), (Some(false), false));
-    for (pos, number) in Region::sized([8, -5, 0], [4, 1, 4]).positions().zip(10..) {
-        world.set(pos, Block::nth(number)).unwrap();
-    }
-    assert_eq!(world.chunk_bytes([0, -1, 0]), Some(0));
-}
-
-#[test]
-fn the_worst_set_is_reached_and_never_passed() {
-    let mut world = cube::<4>();
-    assert_eq!(world.worst_set_bytes(), 12);
-    world.fill_box(Region::new([4, 5, 4], [5, 5, 6]), Block::nth(1)).unwrap();
-    let (bound, before) = (world.worst_set_bytes(), world.used_bytes());
-    let growths = world.bounds().positions().map(|pos| {
-        let old = world.get(pos).unwrap();
-        world.set(pos, Block::nth(2)).unwrap();
-        world.compact();
-        let growth = world.used_bytes() - before;
-        world.set(pos, old).unwrap();
-        growth
-    });
-    assert_eq!(growths.max(), Some(bound));
-}
-
-#[test]
-fn a_refusing_store_keeps_the_window_where_it_is() {
-    let mut world = cube::<4>();
-    world.set([0; 3], Block::nth(1)).unwrap();
-    assert_eq!(world.move_window([1, 0, 0], |_, _| Err(Error::WriteZero)), Err(Error::WriteZero));
-    assert_eq!(
-        world.move_window([i32::MAX, 0, 0], |_, _| Ok::<_, Error>(())),
-        Err(Argument::Window.into())
-    );
-    assert_eq!((world.window().min, world.get([0; 3])), ([0; 3], Some(Block::nth(1))));
-}
-
-#[test]
 fn limits_are_refused_and_change_nothing() {
     let (mut world, chunk) = (cube::<10>(), Chunk10::new());
     world.set([1; 3], Block::nth(1)).unwrap();
-    for window in [
-        Region::sized([0; 3], [6554, 1, 1]),
-        Region::sized([0; 3], [257, 256, 256]),
-        Region::at([214_748_364, 0, 0]),
-        Region::ALL,
-    ] {
+    for window in
+        [Region::sized([0; 3], [6554, 1, 1]), Region::at([214_748_364, 0, 0]), Region::ALL]
+    {
         assert_eq!(world.reset(window), Err(Argument::Window.into()));
     }
-    assert_eq!(
-        world.reset_over(Air::new(), Region::sized([0; 3], [6553, 1, 1])),
-        Err(Error::Full { needed: 26_212 })
-    );
+    assert_eq!(world.travel([i32::MAX, 0, 0]), Err(Argument::Window.into()));
     let long = Record { pos: [0; 3], kind: 0, payload: &[0; 65_536] };
     assert_eq!(
         [world.set_record(long.pos, 0, long.payload), world.put_chunk([0; 3], &chunk, [long])],
@@ -305,10 +230,7 @@ fn limits_are_refused_and_change_nothing() {
     );
     assert_eq!(
         format!("{world:?}"),
-        format!(
-            "World {{ edge: 10, window: {:?}, used_bytes: 120, edits: 2, .. }}",
-            world.window()
-        )
+        format!("World {{ edge: 10, window: {:?}, used_bytes: 38, edits: 2, .. }}", world.window())
     );
 
     world.reset_over(Air::default(), Region::sized([0; 3], [256, 1, 1])).unwrap();
@@ -357,4 +279,92 @@ fn a_faulty_base_gives_wrong_cells_but_no_panic() {
         (world.records().count(), world.get([1; 3]), Base::identity(world.base())),
         (0, Some(Block::nth(500)), 1)
     );
+}
+
+#[test]
+fn eight_players_far_apart_build_in_one_small_world() {
+    let (mut buffer, base) = ([0; 16 * 1024], Generator::new(9, hills::<Block>));
+    let window = Region::sized([0, -8, 0], [4096, 16, 4096]);
+    let mut world = World::<_, _, 16>::with_window(base, &mut buffer, window).unwrap();
+    assert_eq!(
+        (world.bounds().size(), world.used_bytes()),
+        ([65_536, 256, 65_536], budget::EMPTY_WORLD)
+    );
+    let random = &mut Random(8);
+    let homes = [[0, 0], [65_500, 65_500], [0, 65_500], [32_760, 32_760]]
+        .into_iter()
+        .chain((0..4).map(|_| [(); 2].map(|()| random.below(65_000) as i32)));
+    let houses: Vec<_> = homes.map(|[x, z]| Region::sized([x, -2, z], [12, 6, 12])).collect();
+    let wall = |house: &Region, pos: Pos| {
+        Block::nth(if (0..3).any(|a| [house.min[a], house.max[a]].contains(&pos[a])) {
+            10 + (pos[1] & 3) as u16
+        } else {
+            0
+        })
+    };
+    // They take turns, a block each.
+    for number in 0..houses[0].volume() as usize {
+        for house in &houses {
+            let pos = house.positions().nth(number).unwrap();
+            world.set(pos, wall(house, pos)).unwrap();
+        }
+    }
+    let file = written(|pipe| pocketvox::save::write(&world, &[], pipe, &mut Scratch::new()));
+    pocketvox::save::load(&mut world, &file[..], &mut Scratch::new()).unwrap();
+    for house in &houses {
+        assert!(house.positions().all(|pos| world.get(pos) == Some(wall(house, pos))));
+    }
+}
+
+#[test]
+fn once_maintenance_is_done_no_set_asks_for_it() {
+    let (mut world, random) = (cube::<10>(), &mut Random(5));
+    let (mut asked, mut refused) = (0, 0);
+    for number in 0..6000 {
+        let (pos, block) = (random.pos(30), Block::nth(random.below(9) as u16));
+        let mut result = Err(Error::NeedsMaintenance);
+        if number % 2 == 0 {
+            result = world.try_set(pos, block);
+            asked += usize::from(result == Err(Error::NeedsMaintenance));
+        }
+        if result == Err(Error::NeedsMaintenance) {
+            while world.maintain() == Step::Pending {}
+            result = world.try_set(pos, block);
+        }
+        match result {
+            Ok(()) => assert_eq!(world.get(pos), Some(block)),
+            Err(Error::Full { .. }) => refused += 1,
+            Err(error) => panic!("{error}"),
+        }
+    }
+    assert!(asked > 10 && refused > 10, "{asked}, {refused}");
+}
+
+#[test]
+fn marks_that_nobody_takes_give_way_and_none_is_lost() {
+    let window = Region::sized([0; 3], [20, 1, 20]);
+    let mut world = World::<_, _, 4>::over_air(Fixed::<128>::new(), window).unwrap();
+    while world.take_remesh().is_some() {}
+    let visited = Region::new([2, 0, 3], [17, 0, 15]);
+    for [x, _, z] in visited {
+        world.set([4 * x, 0, 4 * z], Block::nth(1)).unwrap();
+        world.set([4 * x, 0, 4 * z], Block::AIR).unwrap();
+    }
+    let unsaved: Vec<_> = world.unsaved_chunks().collect();
+    let marked: Vec<_> = std::iter::from_fn(|| world.take_remesh()).collect();
+    assert!(visited.positions().all(|chunk| unsaved.contains(&chunk) && marked.contains(&chunk)));
+    world.mark_saved();
+    assert_eq!((world.has_unsaved(), world.used_bytes()), (false, budget::EMPTY_WORLD));
+}
+
+#[test]
+fn a_move_asks_only_for_the_meshes_that_it_changes() {
+    let window = Region::sized([0; 3], [7, 3, 7]);
+    let mut world = World::<Air<Block>, _, 8>::over_air(Fixed::<4>::new(), window).unwrap();
+    while world.take_remesh().is_some() {}
+    world.travel([1, 0, 0]).unwrap();
+    // The new side, the one that was a side, and the one that has become a side.
+    let layers: std::collections::BTreeSet<_> =
+        (0..3 * 21).map(|_| world.take_remesh().unwrap()[0]).collect();
+    assert_eq!((layers, world.take_remesh()), ([1, 6, 7].into(), None));
 }

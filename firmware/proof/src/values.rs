@@ -49,12 +49,12 @@ pub fn all() {
         budget::sparse_chunk::<Block, u16>
     );
     functions!(
-        budget::world_directory,
+        budget::world_reserve::<Block>,
         budget::world_chunk::<Block>,
         budget::scratch::<Block>,
         budget::mesher::<Block>
     );
-    functions!(budget::empty_save, budget::banks, budget::entropy::<Opaque>);
+    functions!(budget::empty_save, budget::entropy::<Opaque>);
 
     functions!(query::centre, query::from_f32, query::to_f32);
     methods!(Ray: from_f32);

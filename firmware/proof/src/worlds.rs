@@ -6,30 +6,33 @@ use pocketvox::embedded_io::{Read, Write};
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, Ray};
-use pocketvox::save::{self, BankReader, BankWriter, Banks, Saving};
+use pocketvox::save::{self, BankReader, Banks};
 use pocketvox::world::{Base, BoxGenerator, Canvas, Layered, Scratch, Stamp};
 use pocketvox::{
-    Axis, Block, Buffer, Cells, Error, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel,
+    Axis, Block, Buffer, Cells, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel,
     World,
 };
 
 use crate::opaque::{self, Opaque};
 
 pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
-    methods!(World<A, B, EDGE>: new, with_window, over, reset, reset_over, base, window, bounds, get, set, read_box, air_around);
-    methods!(World<A, B, EDGE>: fill_box, copy_within, record, set_record, remove_record, remove_records);
+    methods!(World<A, B, EDGE>: new, with_window, over, reset, reset_over, base, window, bounds, get, set, read_box, air_around, extent, read_extent, piece, changes_since);
+    methods!(World<A, B, EDGE>: fill_box, copy_within, record, set_record, record_mut, remove_record, remove_records);
     methods!(World<A, B, EDGE>: take_remesh, remesh_len, has_unsaved, mark_saved, is_changed, edits);
-    methods!(World<A, B, EDGE>: used_bytes, free_bytes, reserved_bytes, chunk_bytes, worst_set_bytes, compact, cache_chunk, revert_chunk);
+    methods!(World<A, B, EDGE>: used_bytes, free_bytes, reserved_bytes, chunk_bytes, worst_set_bytes, compact, reserve_bytes, revert_chunk);
     functions!(
         World::<A, B, EDGE>::copy_from::<A, B, EDGE>,
         World::<A, B, EDGE>::read_chunk::<Fixed<536>, Fixed<64>>
     );
     call!(World::paste: world: &mut World<A, B, EDGE>, source: &Flat<A::Voxel>, from: Region, to: Pos);
     call!(World::put_chunk: world: &mut World<A, B, EDGE>, chunk: Pos, cells: &Flat<A::Voxel>, records: Records);
-    call!(World::move_window: world: &mut World<A, B, EDGE>, min: Pos, store: fn(&World<A, B, EDGE>, Pos) -> Result<(), Error>);
     methods!(World<A, B, EDGE>: try_set, maintain, travel, follow, clear_records);
     call!(World::stamp: world: &mut World<A, B, EDGE>, piece: &Flat<A::Voxel>, records: Records, stamp: Stamp);
     call!(World::find: world: &World<A, B, EDGE>, region: Region, test: fn(A::Voxel) -> bool; for_each);
+    call!(World::stamp_with: world: &mut World<A, B, EDGE>, piece: &Flat<A::Voxel>, records: Records, stamp: Stamp, turn: fn(A::Voxel, Transform) -> A::Voxel);
+    call!(World::set_with_records: world: &mut World<A, B, EDGE>, pos: Pos, value: A::Voxel, records: [(u16, &[u8]); 2]);
+    call!(World::changed_cells: world: &World<A, B, EDGE>, chunk: Pos; for_each);
+    call!(World::changed_chunks: world: &World<A, B, EDGE>; for_each);
     call!(World::kept_chunks: world: &World<A, B, EDGE>; for_each);
     call!(World::solids: world: &World<A, B, EDGE>; for_each);
     call!(World::solids_in: world: &World<A, B, EDGE>, region: Region; for_each);
@@ -65,13 +68,8 @@ pub fn save<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
         save::write_changes::<A, B, EDGE, Opaque>,
         save::apply_changes::<A, B, EDGE>
     );
-    functions!(
-        Saving::<&[u8]>::new::<A, B, EDGE>,
-        Saving::<&[u8]>::step::<A, B, EDGE, Opaque, 256>
-    );
-    methods!(Banks<Opaque>: new, with_page, capacity, storage, storage_mut, into_storage, scan, reader, writer);
+    methods!(Banks<Opaque>: new, with_page, storage, storage_mut, into_storage, scan, reader);
     methods!(BankReader<Opaque>: remaining, read);
-    methods!(BankWriter<Opaque>: write, commit);
     methods!(Scratch<A::Voxel, EDGE>: new);
 }
 
@@ -105,5 +103,5 @@ pub fn pieces() {
     call!(World::solids: world: &World<Castle, Fixed<64>, 10>; for_each);
     methods!(Stamp: at, part, transformed, skipping_air);
     methods!(Transform: turned, mirrored, then);
-    functions!(pocketvox::budget::changed_cells::<Block>, pocketvox::budget::kept_chunks);
+    functions!(pocketvox::budget::changed_cells::<Block>, pocketvox::budget::far_chunks);
 }

@@ -7,7 +7,7 @@ use pocketvox::embedded_io::{ErrorType, Read, Write};
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{Aabb, ONE, Ray, centre};
-use pocketvox::save::{self, Banks, Saving, Sram, Status};
+use pocketvox::save::{Journal, Sram, Status};
 use pocketvox::sparse::{Inline, SparseChunk};
 use pocketvox::world::{Scratch, Step};
 use pocketvox::{Axis, Block, Chunk10, Error, Pos, Region, World};
@@ -17,15 +17,15 @@ pub const STAGES: [&str; 8] =
 
 /// All that the tour needs besides the stack. It is all zeros, so it costs no flash.
 pub struct Memory {
-    buffer: [u8; 5632],
-    sram: [u8; 512],
+    buffer: [u8; 1664],
+    sram: [u8; 1024],
     mesher: Mesher<Block, 10>,
     scratch: Scratch<Block, 10>,
 }
 
 impl Memory {
     pub const NEW: Self =
-        Self { buffer: [0; 5632], sram: [0; 512], mesher: Mesher::new(), scratch: Scratch::new() };
+        Self { buffer: [0; 1664], sram: [0; 1024], mesher: Mesher::new(), scratch: Scratch::new() };
 }
 
 type Game<'a> = World<Level<'static, Block, 10>, &'a mut [u8], 10>;
@@ -181,17 +181,16 @@ fn pass_long_record() -> Result<u32, Error> {
 #[inline(never)]
 fn save_and_reload(
     world: &mut Game<'_>,
-    sram: &mut [u8; 512],
+    sram: &mut [u8; 1024],
     scratch: &mut Scratch<Block, 10>,
 ) -> Result<u32, Error> {
     let before = Digest::of_cells(world.solids_in(GATE));
-    let mut banks = Banks::<_, 16>::with_page(Sram(&mut sram[..]), 0..512);
-    let mut saving = Saving::new(world, b"state");
-    while saving.step(world, &mut banks, 1, scratch)? == Step::Pending {}
+    let mut journal = Journal::new(Sram(&mut sram[..]), 0..1024);
+    journal.load(world, scratch)?;
+    while journal.step(world, b"state", 64, scratch)? == Step::Pending {}
 
     world.reset(world.window())?;
-    let status = banks.scan()?;
-    save::load(world, banks.reader()?, scratch)?;
+    let status = journal.load(world, scratch)?;
     if status != Status::Good
         || Digest::of_cells(world.solids_in(GATE)) != before
         || world.record([60, 23, 57], 1) != Some(b"flag")

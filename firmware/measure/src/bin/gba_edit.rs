@@ -1,15 +1,14 @@
-//! Cycles of sets, saves and loads on the Game Boy Advance: code and level in ROM, the world in the
-//! slow RAM, the save in SRAM.
+//! Cycles of sets, saves and loads on the Game Boy Advance: code and level in ROM, the world and
+//! the save in the slow RAM.
 
 #![no_std]
 #![no_main]
 
-use gba_hardware::CartridgeRam;
 use measure::gba::{self, FRAME, cycles};
 use measure::{Random, Sample, percentile, report_at_most};
 use pocketvox::level::{Level, OverLevel};
-use pocketvox::save::{self, Banks, Saving, Sram};
-use pocketvox::world::{Scratch, Step};
+use pocketvox::save;
+use pocketvox::world::Scratch;
 use pocketvox::{Block, Error, Pos, Region, World};
 
 const EDITS: usize = 200;
@@ -27,6 +26,7 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
     let at_most = |what: &str, cycles, limit| {
         report_at_most("cycles", format_args!("{what}, {name}"), cycles, limit)
     };
+    let (file, buffer) = buffer.split_at_mut(4096);
     let (mut world, scratch) = (World::over(Level::open(pvx)?, buffer)?, &mut Scratch::new());
     let (mut samples, mut random) = ([0; EDITS], Random(1));
 
@@ -35,22 +35,12 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
     at_most("Set over a level, scattered, median", percentile(&mut samples, 50), 15_000);
     at_most("Set over a level, scattered, worst", percentile(&mut samples, 100), 70_000);
 
-    let open = || Banks::new(Sram(CartridgeRam), 0..CartridgeRam::LEN);
-    let (mut banks, cells) = (open(), scattered.map(|pos| world.get(pos)));
-    banks.delete()?;
-    let saved = cycles(&mut || {
-        let step = Saving::new(&world, b"state").step(&mut world, &mut banks, usize::MAX, scratch);
-        assert!(matches!(step, Ok(Step::Done)));
-    });
-    at_most("Save 200 scattered edits to banks", saved, 4 * FRAME);
-    world.reset(world.window())?;
-    let loaded = cycles(&mut || {
-        let mut banks = open();
-        let reader = banks.reader().expect("there is a save");
-        assert!(save::load(&mut world, reader, scratch).is_ok());
-    });
+    let cells = scattered.map(|pos| world.get(pos));
+    let saved = cycles(&mut || assert!(save::write(&world, b"state", &mut *file, scratch).is_ok()));
+    at_most("Write 200 scattered edits as a whole save", saved, 4 * FRAME);
+    let loaded = cycles(&mut || assert!(save::load(&mut world, &*file, scratch).is_ok()));
     assert!(scattered.map(|pos| world.get(pos)) == cells);
-    at_most("Scan the banks and load them", loaded, 8 * FRAME);
+    at_most("Load that save", loaded, 8 * FRAME);
 
     world.reset(world.window())?;
     change_each(&mut world, Region::sized([42, 1, 41], [5, 5, 8]), &mut samples);

@@ -8,12 +8,12 @@ use core::hint::black_box;
 use core::ops::ControlFlow;
 
 use measure::m0::{self, both, mean, stack};
-use measure::{Loaded, Random, load};
+use measure::{Loaded, Random, load, report_at_most};
 use pocketvox::codec::{ChunkView, Cursor, VwrReader};
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, ONE, Ray, centre};
-use pocketvox::save::{self, Banks, Saving, Sram};
+use pocketvox::save;
 use pocketvox::sparse::{Inline, SparseChunk};
 use pocketvox::world::{Air, Scratch, Stamp, Step};
 use pocketvox::{
@@ -46,7 +46,7 @@ fn main() -> ! {
             world_over_level::<_, 10>(
                 "Over a level",
                 demo_level::PVX,
-                &mut buffer[..6000],
+                &mut buffer[..2600],
                 Block::from_raw,
             )
         })
@@ -106,7 +106,8 @@ fn chunks(world: &Loaded<'_>) -> Result<(), Error> {
 fn queries(world: &Loaded<'_>) -> Result<(), Error> {
     let (mut mesher, solid) = (Mesher::<Block, 10>::new(), |block: Block| !block.is_air());
     let (level, positions) = (Level::<Block, 10>::open(demo_level::PVX)?, solid_positions(world));
-    mean("World: get in a solid chunk", &positions, &mut |&pos| raw(world.get(pos)));
+    let get = m0::mean_of(&positions, &mut |&pos| raw(world.get(pos)));
+    report_at_most("instructions", "World: get in a solid chunk", get, 270);
     mean("Level: get in a solid chunk", &positions, &mut |&pos| raw(level.get(pos)));
     both("Level: open", || Level::<Block, 10>::open(demo_level::PVX));
     both("Level: open on trust", || Level::<Block, 10>::open_trusted(demo_level::PVX));
@@ -159,14 +160,13 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     buffer: &mut [u8],
     value: fn(u16) -> V,
 ) -> Result<(), Error> {
-    let (mut sram, mut file, mut mesher, scratch) =
+    let (mut whole, mut file, mut mesher, scratch) =
         ([0; 32_768], [0; 4096], Mesher::<V, EDGE>::new(), &mut Scratch::new());
     let level = Level::<V, EDGE>::open(rom)?;
     let mut world = World::over(level, buffer)?;
-    let mut banks = Banks::new(Sram(&mut sram[..]), 0..32_768);
     let (hall, chunk_of) =
         (Region::new([60, 13, 43], [63, 15, 47]), |pos| grid::split::<EDGE>(pos).0);
-    let (sign, lamp, castle) = (chunk_of([62, 7, 84]), chunk_of([20, 30, 84]), chunk_of(hall.min));
+    let (lamp, castle) = (chunk_of([20, 30, 84]), chunk_of(hall.min));
     let name = |what| Name(title, what);
     stack(name("mesh"), || mesher.load_chunk(&world, castle, Class::air_or_opaque));
     stack(name("remesh by planes"), || {
@@ -182,7 +182,8 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     stack(name("set a record"), || {
         world.set_record([20, 30, 84], 2, b"sign: the castle lies south")
     });
-    stack(name("cache a chunk"), || world.cache_chunk(chunk_of([62, 8, 92]), scratch));
+    stack(name("change a record in its place"), || world.record_mut([62, 7, 84], 2).map(drop));
+    stack(name("set a cell with its records"), || world.set_with_records([21, 30, 84], value(2), [(1, &b"gold"[..])]));
     stack(name("put a chunk"), || world.put_chunk([0; 3], &Air::new(), []));
     stack(name("stamp a turned piece"), || {
         let stamp =
@@ -213,11 +214,8 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
         while world.maintain() == Step::Pending {}
         Ok::<_, Error>(())
     });
-    let mut saving = Saving::new(&world, b"state");
-    stack(name("save to banks"), || saving.step(&mut world, &mut banks, usize::MAX, scratch));
-    stack(name("scan the banks"), || banks.scan());
-    let mut reader = banks.reader()?;
-    stack(name("load a save"), || save::load(&mut world, &mut reader, scratch));
+    stack(name("write a save"), || save::write(&world, b"state", &mut whole[..], scratch));
+    stack(name("load a save"), || save::load(&mut world, &whole[..], scratch));
     stack(name("write a chunk's changes"), || {
         save::write_changes(&world, lamp, &mut file[..], scratch)
     });
@@ -227,7 +225,6 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     stack(name("travel away and back"), || {
         world.travel([100; 3]).and_then(|()| world.travel([0; 3]))
     });
-    stack(name("move the window"), || world.move_window(sign, |_, _| Ok::<_, Error>(())));
     Ok(())
 }
 
