@@ -76,23 +76,16 @@ impl Array {
         u32::from(value) << self.shift
     }
 
-    /// Loads a part of the bounds into exactly as many blocks.
-    unsafe fn load_box(&self, part: Region, blocks: &mut [Block]) {
-        let [width, height, depth] = part.size().map(|size| size as usize);
-        let ([step, row_step, layer_step], first) = (self.strides, self.address(part.min));
-        let mut to = blocks.as_mut_ptr().cast::<u16>();
-        for z in 0..depth {
-            for y in 0..height {
-                let row = first.add(y * row_step + z * layer_step);
-                if self.is_wide {
-                    (0..width).for_each(|x| {
-                        *to.add(x) = row.add(x * step).cast::<u16>().read_unaligned() << self.shift
-                    });
-                } else {
-                    (0..width)
-                        .for_each(|x| *to.add(x) = u16::from(*row.add(x * step)) << self.shift);
-                }
-                to = to.add(width);
+    /// Loads the cells along x from `start`, all of which must lie in the bounds.
+    unsafe fn load_row(&self, start: Pos, blocks: &mut [Block]) {
+        let (row, step) = (self.address(start), self.strides[0]);
+        // With a step that is a constant, a machine with vectors takes many cells at once.
+        match (self.is_wide, step) {
+            (false, 1) => widen(blocks, self.shift, |x| (*row.add(x)).into()),
+            (false, _) => widen(blocks, self.shift, |x| (*row.add(x * step)).into()),
+            (true, 2) => widen(blocks, self.shift, |x| row.cast::<u16>().add(x).read_unaligned()),
+            (true, _) => {
+                widen(blocks, self.shift, |x| row.add(x * step).cast::<u16>().read_unaligned())
             }
         }
     }
@@ -191,6 +184,12 @@ unsafe fn narrow(from: *const u16, to: *mut u8, len: usize, shift: u32) {
     run(len - RUN);
 }
 
+fn widen(blocks: &mut [Block], shift: u32, cell: impl Fn(usize) -> u16) {
+    for (x, block) in blocks.iter_mut().enumerate() {
+        *block = Block::from_raw(cell(x) << shift);
+    }
+}
+
 impl Cells for Array {
     type Voxel = Block;
 
@@ -203,14 +202,20 @@ impl Cells for Array {
     }
 
     fn read_box(&self, region: Region, out: &mut [Block]) -> Result<(), Error> {
+        // A world asks for its rows one by one.
+        let Region { min, max } = region;
+        let is_row = min[1] == max[1] && min[2] == max[2] && self.bounds.contains(min);
+        if is_row
+            && (min[0]..=self.bounds.max[0]).contains(&max[0])
+            && let Some(row) = out.get_mut(..=max[0].abs_diff(min[0]) as usize)
+        {
+            unsafe { self.load_row(min, row) };
+            return Ok(());
+        }
         let needed = usize::try_from(region.volume()).unwrap_or(usize::MAX);
         let out = out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })?;
-        if needed != 0 && self.bounds.encloses(region) {
-            unsafe { self.load_box(region, out) };
-        } else {
-            for (block, pos) in out.iter_mut().zip(region.positions()) {
-                *block = self.get(pos).unwrap_or(Block::AIR);
-            }
+        for (block, pos) in out.iter_mut().zip(region.positions()) {
+            *block = self.get(pos).unwrap_or(Block::AIR);
         }
         Ok(())
     }

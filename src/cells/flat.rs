@@ -36,6 +36,18 @@ impl<'a, V: Voxel> Flat<'a, V> {
         Ok(Self { bounds, width: width as usize, height: height as usize, cells })
     }
 
+    /// The cells of a box that is one row inside the bounds, which is what a paste asks for.
+    #[inline]
+    fn row(&self, Region { min, max }: Region) -> Option<&'a [V]> {
+        let is_row = min[1] == max[1] && min[2] == max[2];
+        if !is_row || !self.bounds.contains(min) || !(min[0]..=self.bounds.max[0]).contains(&max[0])
+        {
+            return None;
+        }
+        let start = self.index(grid::sub(min, self.bounds.min));
+        self.cells.get(start..start + 1 + max[0].abs_diff(min[0]) as usize)
+    }
+
     fn copy_inside(&self, region: Region, out: &mut [V]) {
         // A mesher's rows are too short for a call to `memcpy` to pay, so its widths are constants.
         match region.size()[0] as usize {
@@ -84,6 +96,12 @@ impl<V: Voxel> Cells for Flat<'_, V> {
 
     #[inline]
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
+        if let Some(row) = self.row(region)
+            && let Some(out) = out.get_mut(..row.len())
+        {
+            out.copy_from_slice(row);
+            return Ok(());
+        }
         if !region.is_empty() && self.bounds.encloses(region) {
             self.copy_inside(region, Target::check(region, out)?);
             return Ok(());

@@ -22,6 +22,7 @@ mod models;
 mod movement;
 mod neighbourhood;
 mod palette;
+mod pasting;
 mod properties;
 mod query;
 mod save;
