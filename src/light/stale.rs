@@ -43,25 +43,36 @@ impl Flood<'_, '_> {
 
     #[inline(never)]
     fn bound_changes(&self, may_shade: bool, touched: &mut Touched) {
-        let (sizes, pos) = (self.window.sizes, self.middle());
-        let (edge, middle) = (sizes.edge() as i32, [sizes.edge() as i32 / 2; 3]);
+        let sizes = self.window.sizes;
+        let pos = self.middle();
+        let edge = sizes.edge() as i32;
+        let middle = [edge / 2; 3];
         let changed = self.window.noted().union(Region::at(middle));
-        let is_walled_in = Region::new([0, -1, 0], [edge - 1; 3]).encloses(changed);
-        let (is_shadow, mut sources) = (may_shade && changed.min[1] < 0, Region::at(pos));
-        touched.near = changed.shifted(grid::sub(pos, middle)).with_border(1);
-        if is_shadow {
+        let leaves_by_floor = changed.min[1] < 0;
+        let leaves_elsewhere = !Region::new([0, -1, 0], [edge - 1; 3]).encloses(changed);
+        let changed = changed.shifted(grid::sub(pos, middle));
+
+        let mut sources = Region::at(pos);
+        if may_shade && (leaves_by_floor || leaves_elsewhere) {
             sources.min[1] = self.end_of_shadow(&pos);
         }
-        if is_shadow && is_walled_in {
+        touched.near = changed.with_border(1);
+        if leaves_elsewhere || (leaves_by_floor && !may_shade) {
+            touched.near = Region::at(pos).with_border(1);
+        } else if leaves_by_floor {
             sources.max[1] -= middle[1] + 1;
             sources.min[1] = sources.min[1].min(sources.max[1]);
-        } else if is_walled_in && changed.min[1] >= 0 {
-            sources = Region::EMPTY;
         } else {
-            touched.near = Region::at(pos).with_border(1);
+            sources = Region::EMPTY;
         }
         touched.column = [sources.min[1], sources.max[1]];
         touched.cells = touched.near.union(sources.with_border(sizes.reach as u32));
+
+        // Unless a shadow carries it out, a change has spent half an edge of its steps when it leaves.
+        if !(may_shade && leaves_by_floor) {
+            let steps_left = (sizes.reach - 1).saturating_sub(sizes.edge().div_ceil(2));
+            touched.cells = touched.cells.intersection(changed.with_border(steps_left as u32 + 1));
+        }
     }
 
     /// The height of the lowest cell that one at `pos` can roof.

@@ -175,3 +175,23 @@ fn a_torch_names_the_chunk_whose_corner_its_last_light_touches() {
         .unwrap();
     assert_eq!(stale, [[0, 0, 0], [1, 0, 0]]);
 }
+
+#[test]
+fn a_lid_on_a_short_shaft_names_the_far_end_of_the_tunnel_at_its_foot() {
+    let window = Region::sized([0; 3], [2, 1, 1]);
+    let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();
+    world.fill_box(world.bounds(), Block::nth(1)).unwrap();
+    world.fill_box(Region::new([10, 7, 0], [19, 9, 9]), Block::AIR).unwrap();
+    world.fill_box(Region::new([4, 5, 5], [4, 9, 5]), Block::AIR).unwrap();
+    world.fill_box(Region::new([4, 5, 5], [12, 5, 5]), Block::AIR).unwrap();
+    let (lighting, mut scratch) = (Lighting::new(optics), [0; Light::<10>::WORDS]);
+    let far_end = Light::<10>::of_chunk(&world, [1, 0, 0], &lighting, &mut scratch).unwrap();
+    assert_eq!(far_end.at([0, 5, 5]).map(|light| light.sky), Some(1));
+
+    world.set([4, 9, 5], Block::nth(1)).unwrap();
+    let mut stale = Vec::new();
+    let name = |chunk| stale.push(chunk);
+    Light::<10>::stale_after_set(&world, [4, 9, 5], Block::AIR, &lighting, &mut scratch, name)
+        .unwrap();
+    assert_eq!(stale, [[0, 0, 0], [1, 0, 0]]);
+}
