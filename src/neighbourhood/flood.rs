@@ -28,7 +28,7 @@ use crate::view::Eye;
 const COARSE: u32 = 6;
 
 /// A diagonal has a word for each step along x, and one before the first.
-const MOST_DIAGONAL_WORDS: usize = MAX_RADIUS as usize + 2;
+type Words = heapless::Vec<u32, { MAX_RADIUS as usize + 2 }>;
 
 /// What the flood has entered in one column.
 pub(super) struct Entered<'a> {
@@ -68,17 +68,17 @@ impl Way {
 }
 
 /// A quarter's columns at one number of steps from the eye's. They are numbered by their steps along x.
-struct Diagonal {
+struct Diagonal<'a> {
     clip: Clip,
     /// The columns that the flood can enter.
     alive: Range<i32>,
     /// The cells that were reached in each column of the last diagonal, after one word of none.
-    reached: heapless::Vec<u32, MOST_DIAGONAL_WORDS>,
+    reached: &'a mut Words,
     x: Way,
     z: Way,
 }
 
-impl Diagonal {
+impl Diagonal<'_> {
     /// Leaves out the columns that lie beyond the square or the range.
     ///
     /// They keep old values in `reached`. Only columns that are farther still could read those, and
@@ -164,13 +164,21 @@ impl<'a> Flood<'a> {
     ) -> ControlFlow<B> {
         let ring = &self.columns.ring;
         let range = i32::from(self.eye.range);
-        let mut quarters = [(1, 1), (-1, 1), (1, -1), (-1, -1)].map(|(sign_x, sign_z)| Diagonal {
+        // The words lie apart from the diagonals, so that building those copies none of them.
+        let [first, second, third, fourth] = &mut [const { Words::new() }; 4];
+        let diagonal = |sign_x, sign_z, reached| Diagonal {
             clip: Clip::new(&self.planes, sign_x, sign_z),
             alive: 0..2,
-            reached: heapless::Vec::new(),
+            reached,
             x: Way::new(sign_x, self.offset.x, ring.radius, self.eye.fraction[0]),
             z: Way::new(sign_z, self.offset.z, ring.radius, self.eye.fraction[2]),
-        });
+        };
+        let mut quarters = [
+            diagonal(1, 1, first),
+            diagonal(-1, 1, second),
+            diagonal(1, -1, third),
+            diagonal(-1, -1, fourth),
+        ];
         for diagonal in &mut quarters {
             let _ = diagonal.reached.extend_from_slice(&[0, reached]).ok().must();
         }
@@ -199,7 +207,7 @@ impl<'a> Flood<'a> {
     #[inline(never)]
     fn advance<B>(
         &self,
-        diagonal: &mut Diagonal,
+        diagonal: &mut Diagonal<'_>,
         steps: i32,
         report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
