@@ -35,6 +35,10 @@ impl Plane {
         planes
     }
 
+    pub(super) fn cells_at_eye(&self) -> u32 {
+        kept(self.height_at_eye, self.keeps_below)
+    }
+
     fn new(normal: [i32; 3], eye: &Eye, eye_y: i32, steps: i32) -> Self {
         // A cell is inside if its farthest corner along the normal is.
         let corner = |a: Axis| {
@@ -77,13 +81,13 @@ struct Cut {
 }
 
 /// The frustum on one diagonal of one quarter.
+#[derive(Default)]
 pub(super) struct Clip([Cut; 4]);
 
 impl Clip {
-    /// It starts at the diagonal that is only the eye's column.
-    pub(super) fn new(planes: &[Plane; 4], sign_x: i32, sign_z: i32) -> Self {
-        let mut cuts = [Cut::default(); 4];
-        for (cut, plane) in cuts.iter_mut().zip(planes) {
+    /// Goes to the diagonal that is only the eye's column.
+    pub(super) fn start(&mut self, planes: &[Plane; 4], sign_x: i32, sign_z: i32) {
+        for (cut, plane) in self.0.iter_mut().zip(planes) {
             *cut = Cut {
                 keeps_below: plane.keeps_below,
                 height: plane.height_at_eye,
@@ -91,7 +95,6 @@ impl Clip {
                 per_diagonal: plane.per_z * sign_z,
             };
         }
-        Self(cuts)
     }
 
     pub(super) fn advance(&mut self) {
@@ -102,14 +105,16 @@ impl Clip {
 
     /// The cells in view, and a few more, of the diagonal's column with these steps along x.
     pub(super) fn cells(&self, steps_x: i32) -> u32 {
-        let mut cells = u32::MAX;
-        for cut in &self.0 {
-            let height = (cut.height + cut.per_column * steps_x) >> FINE;
-            // Below the floor its sign gives all cells, and above the top none.
-            let from_there_up =
-                u32::MAX.checked_shl(height as u32).unwrap_or((height >> 31) as u32);
-            cells &= from_there_up ^ cut.keeps_below;
-        }
-        cells
+        self.0.iter().fold(u32::MAX, |cells, cut| {
+            cells & kept(cut.height + cut.per_column * steps_x, cut.keeps_below)
+        })
     }
+}
+
+/// The cells that a plane keeps of a column that it crosses at this height.
+fn kept(height: i32, keeps_below: u32) -> u32 {
+    let y = height >> FINE;
+    // Below the floor its sign gives all cells, and above the top none.
+    let from_there_up = u32::MAX.checked_shl(y as u32).unwrap_or((y >> 31) as u32);
+    from_there_up ^ keeps_below
 }

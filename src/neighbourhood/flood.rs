@@ -27,8 +27,11 @@ use crate::view::Eye;
 /// The bits of fraction in a distance.
 const COARSE: u32 = 6;
 
-/// A diagonal has a word for each step along x, and one before the first.
+/// The cells that were reached in each column of a quarter's last diagonal, after one word of none.
 type Words = heapless::Vec<u32, { MAX_RADIUS as usize + 2 }>;
+
+/// The signs of x and z in each quarter.
+const QUARTERS: [[i32; 2]; 4] = [[1, 1], [-1, 1], [1, -1], [-1, -1]];
 
 /// What the flood has entered in one column.
 pub(super) struct Entered<'a> {
@@ -44,7 +47,7 @@ pub(super) struct Entered<'a> {
 }
 
 /// One way from the eye along x or z.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Way {
     sign: i32,
     /// The steps to the side of the square.
@@ -68,20 +71,19 @@ impl Way {
 }
 
 /// A quarter's columns at one number of steps from the eye's. They are numbered by their steps along x.
-struct Diagonal<'a> {
+#[derive(Default)]
+struct Diagonal {
     clip: Clip,
     /// The columns that the flood can enter.
     alive: Range<i32>,
-    /// The cells that were reached in each column of the last diagonal, after one word of none.
-    reached: &'a mut Words,
     x: Way,
     z: Way,
 }
 
-impl Diagonal<'_> {
+impl Diagonal {
     /// Leaves out the columns that lie beyond the square or the range.
     ///
-    /// They keep old values in `reached`. Only columns that are farther still could read those, and
+    /// They keep their old [`Words`]. Only columns that are farther still could read those, and
     /// they are left out too.
     fn keep_in_range(&mut self, steps: i32, range_squared: i32) {
         let Self { x, z, alive, .. } = self;
@@ -141,7 +143,8 @@ impl<'a> Flood<'a> {
     /// Floods the eye's own column. Returns the cells that it reaches there, and what it enters.
     pub(super) fn start(&self) -> (u32, Entered<'a>) {
         let column = self.columns.column(self.columns.ring.slot(self.offset));
-        let in_view = Clip::new(&self.planes, 1, 1).cells(0);
+        let in_view =
+            self.planes.iter().fold(u32::MAX, |cells, plane| cells & plane.cells_at_eye());
         // An eye inside an opaque cell still looks out of it.
         let (reached, from_y) = self.spread(self.rising & self.falling, in_view & !column.opaque());
         let entered = Entered {
@@ -164,38 +167,35 @@ impl<'a> Flood<'a> {
     ) -> ControlFlow<B> {
         let ring = &self.columns.ring;
         let range = i32::from(self.eye.range);
-        // The words lie apart from the diagonals, so that building those copies none of them.
-        let [first, second, third, fourth] = &mut [const { Words::new() }; 4];
-        let diagonal = |sign_x, sign_z, reached| Diagonal {
-            clip: Clip::new(&self.planes, sign_x, sign_z),
-            alive: 0..2,
-            reached,
-            x: Way::new(sign_x, self.offset.x, ring.radius, self.eye.fraction[0]),
-            z: Way::new(sign_z, self.offset.z, ring.radius, self.eye.fraction[2]),
-        };
-        let mut quarters = [
-            diagonal(1, 1, first),
-            diagonal(-1, 1, second),
-            diagonal(1, -1, third),
-            diagonal(-1, -1, fourth),
-        ];
-        for diagonal in &mut quarters {
-            let _ = diagonal.reached.extend_from_slice(&[0, reached]).ok().must();
+        // They are filled in where they lie, since copies would take as much stack again.
+        let mut diagonals: [Diagonal; 4] = Default::default();
+        let mut words = [const { Words::new() }; 4];
+        for ((diagonal, words), [sign_x, sign_z]) in
+            diagonals.iter_mut().zip(&mut words).zip(QUARTERS)
+        {
+            diagonal.clip.start(&self.planes, sign_x, sign_z);
+            diagonal.alive = 0..2;
+            diagonal.x = Way::new(sign_x, self.offset.x, ring.radius, self.eye.fraction[0]);
+            diagonal.z = Way::new(sign_z, self.offset.z, ring.radius, self.eye.fraction[2]);
+            let _ = words.push(0).and(words.push(reached)).ok().must();
         }
 
         let mut steps = 0;
         let mut is_alive = true;
         while core::mem::take(&mut is_alive) {
             steps += 1;
-            for diagonal in quarters.iter_mut().filter(|diagonal| !diagonal.alive.is_empty()) {
+            for (diagonal, words) in diagonals.iter_mut().zip(&mut words) {
+                if diagonal.alive.is_empty() {
+                    continue;
+                }
                 // There is no room only for a column that is out of range.
-                let _ = diagonal.reached.push(0);
+                let _ = words.push(0);
                 if steps > self.steps_in_range {
                     diagonal.keep_in_range(steps, (range << COARSE) * (range << COARSE));
                 }
                 if !diagonal.alive.is_empty() {
                     is_alive = true;
-                    self.advance(diagonal, steps, report)?;
+                    self.advance(diagonal, words, steps, report)?;
                 }
             }
         }
@@ -207,11 +207,12 @@ impl<'a> Flood<'a> {
     #[inline(never)]
     fn advance<B>(
         &self,
-        diagonal: &mut Diagonal<'_>,
+        diagonal: &mut Diagonal,
+        reached: &mut Words,
         steps: i32,
         report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let Diagonal { clip, alive, reached, x, z } = diagonal;
+        let Diagonal { clip, alive, x, z } = diagonal;
         let ring = &self.columns.ring;
         let first_slot = ring.slot(Offset {
             x: self.offset.x + alive.start * x.sign,

@@ -79,8 +79,8 @@ use crate::voxel::Voxel;
 /// The cells in a column.
 pub const HEIGHT: u32 = u32::BITS;
 
-/// The largest radius, in columns.
-pub const MAX_RADIUS: u32 = 63;
+/// The largest radius, in columns. A view keeps four words on the stack for each.
+pub const MAX_RADIUS: u32 = 40;
 
 /// Full light. It is one less with each step, so it carries six cells.
 pub const REACH: u8 = 7;
