@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use super::Base;
 use crate::cells::{Cells, Mask, Target};
 use crate::error::Error;
-use crate::grid::{Pos, Region};
+use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
 /// The highest cell that a generator is asked for.
@@ -83,6 +83,16 @@ impl<V: Voxel, F: Fn(Pos) -> V> Cells for Generator<F> {
     #[inline]
     fn get(&self, pos: Pos) -> Option<V> {
         Some(self.cell_at(pos))
+    }
+
+    fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
+        Target::new(region, out)?.write_rows(self.top.ground(), region.min, |start, row| {
+            let [left, y, z] = grid::add(start, region.min);
+            for (steps, cell) in row.iter_mut().enumerate() {
+                *cell = (self.cell)([left.wrapping_add(steps as i32), y, z]);
+            }
+        });
+        Ok(())
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
