@@ -55,7 +55,7 @@ fn rays_from_inside_from_outside_and_through_an_edge_have_defined_results() {
 }
 
 #[test]
-fn a_ray_skips_air_chunks_and_the_air_beside_a_chunks_cells_whole() {
+fn a_ray_skips_the_air_before_a_changed_chunk_whole() {
     let mut world =
         World::<_, _, 16>::over_air(Fixed::<512>::new(), Region::sized([0; 3], [100, 1, 1]))
             .unwrap();
@@ -65,7 +65,8 @@ fn a_ray_skips_air_chunks_and_the_air_beside_a_chunks_cells_whole() {
         asked.set(asked.get() + 1);
         solid(block)
     });
-    assert_eq!((hit.map(|hit| hit.pos), asked.get()), (Some([1599, 3, 3]), 1 + 99 + 2));
+    // It asks about air itself, about the first cell, and about each cell of the last chunk.
+    assert_eq!((hit.map(|hit| hit.pos), asked.get()), (Some([1599, 3, 3]), 1 + 1 + 16));
 }
 
 #[test]
