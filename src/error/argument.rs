@@ -51,7 +51,7 @@ pub enum Argument {
     FieldOfView,
     /// The sky lies more than 131,072 cells above what is to be lit.
     Sky,
-    /// A neighbourhood's radius passes 40 columns.
+    /// A neighbourhood's radius passes 37 columns.
     Radius,
     /// A neighbourhood's kinds are too few or too many, do not start with air, or do not rise by value.
     Kinds,
@@ -86,7 +86,7 @@ impl fmt::Display for Argument {
             Self::Sky => {
                 "the sky must lie at most 131072 cells up; give an endless source its height"
             }
-            Self::Radius => "a neighbourhood's radius is at most 40 columns",
+            Self::Radius => "a neighbourhood's radius is at most 37 columns",
             Self::Kinds => {
                 "kinds start with air, rise by value, and number from 2 to the layout's, at most 256"
             }

@@ -105,9 +105,11 @@ impl Clip {
 
     /// The cells in view, and a few more, of the diagonal's column with these steps along x.
     pub(super) fn cells(&self, steps_x: i32) -> u32 {
-        self.0.iter().fold(u32::MAX, |cells, cut| {
-            cells & kept(cut.height + cut.per_column * steps_x, cut.keeps_below)
-        })
+        let mut cells = u32::MAX;
+        for cut in &self.0 {
+            cells &= kept(cut.height + cut.per_column * steps_x, cut.keeps_below);
+        }
+        cells
     }
 }
 

@@ -80,7 +80,7 @@ use crate::voxel::Voxel;
 pub const HEIGHT: u32 = u32::BITS;
 
 /// The largest radius, in columns. A view keeps four words on the stack for each.
-pub const MAX_RADIUS: u32 = 40;
+pub const MAX_RADIUS: u32 = 37;
 
 /// Full light. It is one less with each step, so it carries six cells.
 pub const REACH: u8 = 7;

@@ -212,8 +212,8 @@ fn the_largest_one_works_up_to_the_ends_of_i32() {
     settle(&mut near, &plain(floor + 1), [i32::MIN, 0, i32::MAX]);
     let Region { min, max } = near.bounds();
     assert_eq!((min[0], max[1], max[2]), (i32::MIN, i32::MAX, i32::MAX));
-    assert_eq!(all_around(&near, [min[0] + 40, i32::MAX, min[2] + 40]).len(), 81 * 81);
-    assert_eq!(all_around(&near, [min[0], i32::MAX, min[2]]).len(), 41 * 41);
+    assert_eq!(all_around(&near, [min[0] + 37, i32::MAX, min[2] + 37]).len(), 75 * 75);
+    assert_eq!(all_around(&near, [min[0], i32::MAX, min[2]]).len(), 38 * 38);
     assert!(all_around(&near, [0; 3]).is_empty());
     assert_eq!(near.light([i32::MAX, floor, i32::MIN]), None);
     near.refresh(Region::ALL);
