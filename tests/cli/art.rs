@@ -6,10 +6,10 @@ use crate::imports::kinds;
 use crate::vox::{dot, material, model, placed, vox};
 use crate::{Desk, map};
 
-fn cube() -> Vec<u8> {
-    let cells = pocketvox::Region::sized([0; 3], [16; 3]).positions();
+fn cube(side: u32) -> Vec<u8> {
+    let cells = pocketvox::Region::sized([0; 3], [side; 3]).positions();
     model(
-        [16; 3],
+        [side as i32; 3],
         &cells.map(|[x, y, z]| [x, y, z, 1 + x % 3].map(|n| n as u8)).collect::<Vec<_>>(),
     )
 }
@@ -19,7 +19,7 @@ fn marked() -> Vec<u8> {
     vox(
         150,
         &[
-            cube(),
+            cube(16),
             dot(9),
             dot(9),
             placed(&objects),
@@ -66,12 +66,12 @@ fn objects_that_only_mark_a_place_keep_their_markers_and_lose_their_voxels() {
 }
 
 #[test]
-fn an_origin_lets_a_model_fill_one_chunk_and_budget_says_so() {
+fn an_origin_lets_a_model_fill_its_chunks_and_budget_says_so() {
     let desk = Desk::new();
-    desk.write("a.vox", vox(150, &[cube()]));
+    desk.write("a.vox", vox(150, &[cube(32), placed(&[("", "8 8 8")])]));
     let (plain, moved) =
         (desk.json(&["budget", "a.vox"]), desk.json(&["budget", "a.vox", "--origin", "0,0,0"]));
-    assert_eq!((&plain["stored_chunks"], &moved["stored_chunks"]), (&json!(2), &json!(1)));
+    assert_eq!((&plain["stored_chunks"], &moved["stored_chunks"]), (&json!(27), &json!(8)));
     assert_eq!(plain["ram_bytes_at_origin"], moved["ram_bytes"]);
     assert!(desk.ok(&["budget", "a.vox"]).out.contains("--origin 0,0,0"));
     assert!(!desk.ok(&["budget", "a.vox", "--origin", "-16,0,32"]).out.contains("--origin"));

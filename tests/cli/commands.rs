@@ -3,8 +3,8 @@
 use std::process::{Command, Stdio};
 
 use pocketvox::level::Level;
-use pocketvox::save::{self, Banks, Saving, Sram};
-use pocketvox::world::{Scratch, Step};
+use pocketvox::save::{self, Journal, Sram};
+use pocketvox::world::Scratch;
 use pocketvox::{Block, World};
 
 use crate::{Desk, TOOL, map};
@@ -129,16 +129,13 @@ fn a_games_save_is_patched_in_and_diffed_out_again() {
     let (desk, scratch) = (desk_with_demo(), &mut Scratch::new());
     let rom = desk.read("demo.pvx");
     let mut world = World::over(Level::<Block, 10>::open(&rom).unwrap(), Vec::new()).unwrap();
-    // The banks take only the start of the memory.
+    // The journal takes only the start of the memory.
     let (mut sram, mut file) = ([0xFF; 3072], Vec::new());
-    let mut banks = Banks::new(Sram(&mut sram[..]), 0..2048);
+    let mut journal = Journal::new(Sram(&mut sram[..]), 0..2048);
     for x in [50, 51] {
         world.set([x, 90, 50], Block::of::<3>()).unwrap();
         world.remove_records([62, 15, 46]).unwrap();
-        assert_eq!(
-            Saving::new(&world, b"state").step(&mut world, &mut banks, usize::MAX, scratch),
-            Ok(Step::Done)
-        );
+        journal.save(&mut world, b"state", scratch).unwrap();
     }
     desk.write("player.srm", sram);
     assert_eq!(desk.json(&["info", "player.srm"])["state_bytes"], 5);
