@@ -182,19 +182,7 @@ pub(crate) struct Output<'a> {
     failure: Error,
 }
 
-impl<'a> Output<'a> {
-    /// An output on a function that says whether it took the bytes, and keeps its own errors.
-    #[inline(always)]
-    pub(crate) fn over(push: &'a mut dyn FnMut(&[u8]) -> bool, progress: Progress) -> Self {
-        Self { push, progress, failure: Error::WriteZero }
-    }
-
-    /// Why it halted, unless that function refused.
-    #[inline(always)]
-    pub(crate) const fn failure(&self) -> Error {
-        self.failure
-    }
-
+impl Output<'_> {
     #[inline]
     pub(crate) fn run<W: Write, T>(
         writer: &mut W,

@@ -184,14 +184,21 @@ fn one_chunks_changes_of_version_2_apply() {
 const NOR: Geometry = Geometry { capacity: 8192, read_size: 4, write_size: 8, erase_size: 128 };
 
 /// Slot 0 was deleted. Slot 1 has two commits with a restart between them, and a chunk that was reverted.
+/// In version 2 the first commit is in the run.
 #[test]
-fn a_journal_has_its_slots() {
-    let mut flash = Flash::new(NOR);
-    flash.bytes = include_bytes!("frozen/slots.journal").to_vec();
-    assert_eq!(Journal::in_slot(&mut flash, 0..8192, 0, 2).scan(), Ok(Status::Empty));
-    let (mut journal, mut loaded) = (Journal::in_slot(flash, 0..8192, 1, 2), new_world::<Block>());
-    assert_eq!(journal.resume(&mut loaded, &mut Scratch::new()), Ok(Status::Good));
-    assert_eq!(journal.read_state(&mut [0; 9]), Ok(&b"second"[..]));
-    assert_eq!(loaded.window().min, AWAY);
-    assert_played(loaded, |world, min| journal.travel(world, min, &mut Scratch::new()).unwrap());
+fn journals_of_both_versions_have_their_slots_and_carry_on() {
+    for file in [include_bytes!("frozen/slots.journal"), include_bytes!("frozen/slots-2.journal")] {
+        let mut flash = Flash::new(NOR);
+        flash.bytes = file.to_vec();
+        assert_eq!(Journal::in_slot(&mut flash, 0..8192, 0, 2).scan(), Ok(Status::Empty));
+        for (state, next) in [(&b"second"[..], b"third"), (b"third", b"final")] {
+            let mut journal = Journal::in_slot(&mut flash, 0..8192, 1, 2);
+            let (mut loaded, scratch) = (new_world::<Block>(), &mut Scratch::new());
+            assert_eq!(journal.resume(&mut loaded, scratch), Ok(Status::Good));
+            assert_eq!(journal.read_state(&mut [0; 9]), Ok(state));
+            assert_eq!(loaded.window().min, AWAY);
+            journal.save(&mut loaded, next, scratch).unwrap();
+            assert_played(loaded, |world, min| journal.travel(world, min, scratch).unwrap());
+        }
+    }
 }

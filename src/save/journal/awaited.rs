@@ -105,9 +105,13 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
     ///
     /// # Errors
     /// As there.
-    pub async fn copy_to<Other: NorFlash, const OTHER_BUFFER: usize>(
+    pub async fn copy_to<
+        Other: NorFlash,
+        const OTHER_BUFFER: usize,
+        OtherTable: AsMut<[TableRow]>,
+    >(
         &mut self,
-        target: &mut AsyncJournal<Other, OTHER_BUFFER, impl AsMut<[TableRow]>>,
+        target: &mut AsyncJournal<Other, OTHER_BUFFER, OtherTable>,
     ) -> Result<(), CopyError<F::Error, Other::Error>> {
         self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
         target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;

@@ -144,9 +144,9 @@ impl<S: Storage, const PAGE: usize, T: AsMut<[TableRow]>> Journal<S, PAGE, T> {
     /// # Errors
     /// For the source, as [`Self::inspect`], or [`Error::Format`](crate::Error::Format), once, when it
     /// has met a damaged chunk. For the target, as [`Self::step`].
-    pub fn copy_to<Other: Storage, const OTHER_PAGE: usize>(
+    pub fn copy_to<Other: Storage, const OTHER_PAGE: usize, OtherTable: AsMut<[TableRow]>>(
         &mut self,
-        target: &mut Journal<Other, OTHER_PAGE, impl AsMut<[TableRow]>>,
+        target: &mut Journal<Other, OTHER_PAGE, OtherTable>,
     ) -> Result<(), CopyError<S::Error, Other::Error>> {
         self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
         target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;

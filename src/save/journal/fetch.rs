@@ -3,7 +3,7 @@
 use super::Tie;
 use crate::codec::stream::{Halt, Input, Progress};
 use crate::error::{Error, Field, FormatError};
-use crate::grid::Region;
+use crate::grid::{Pos, Region};
 use crate::save::chunks::Chunks;
 use crate::storage::log::{Cursor, Port, Reading, Stop, TableRow};
 
@@ -35,10 +35,11 @@ impl Tie {
             return Ok(true);
         };
         let mut reading = value.reading_at_once(port)?;
-        let installed = decode(port, &mut reading, Progress::at(value.start.into()), |input| {
-            input.limit = value.end.into();
-            world.install(row.key, input)
-        });
+        let installed =
+            decode(port, &mut reading, Progress::at(value.start.into()), &mut |input| {
+                input.limit = value.end.into();
+                world.install(row.key, input)
+            });
         if matches!(installed, Err(Stop::Io | Stop::Wait)) {
             return installed.map(|()| false);
         }
@@ -50,37 +51,37 @@ impl Tie {
         port.heed(world.discard(row.key))?;
         let gives_up = !port.look_again(row.start);
         if gives_up {
-            self.store.index.note_damage(row.start);
+            self.store.index.damage.note(row.start);
         }
         Ok(gives_up)
     }
 
-    /// Whether the store has a chunk outside a box. The cursor must be one over all keys.
-    pub(super) fn has_chunks_outside(
+    /// The cursor's next chunk outside a box.
+    pub(super) fn next_outside(
         &mut self,
         port: &mut Port<'_>,
         region: Region,
         cursor: &mut Cursor,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Option<Pos>, Stop> {
         while let Some(row) = self.store.index.peek(port, cursor)? {
             if !region.contains(row.key)
                 && self.store.index.value_of(port, &row)?.is_some_and(|value| !value.is_empty())
             {
-                return Ok(true);
+                return Ok(Some(row.key));
             }
             cursor.pass(&row.key);
         }
-        Ok(false)
+        Ok(None)
     }
 }
 
 /// Runs a decoder on what is left of a reading.
-pub(super) fn decode<T>(
+pub(super) fn decode(
     port: &mut Port<'_>,
     reading: &mut Reading,
     progress: Progress,
-    decoder: impl FnOnce(&mut Input<'_>) -> Result<T, Halt>,
-) -> Result<T, Stop> {
+    decoder: &mut dyn FnMut(&mut Input<'_>) -> Result<(), Halt>,
+) -> Result<(), Stop> {
     let mut stop = None;
     let mut pull = |buffer: &mut [u8]| match stop {
         Some(_) => buffer.len(),

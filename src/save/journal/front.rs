@@ -124,10 +124,24 @@ macro_rules! operations {
             self.run(|tie, port| tie.usage(port))$($await)*.map_err(|stop| self.report(stop))
         }
 
+        /// The smallest box of chunks around all that the journal holds, as for a map. It reads and checks
+        /// all of them.
+        ///
+        /// # Errors
+        /// As [`Self::scan`], or [`Error::Format`](crate::Error::Format), once, when it has met a damaged
+        /// chunk.
+        pub $($async)? fn extent(&mut self) -> Result<Region, StreamError<$error>> {
+            let mut extent = Region::EMPTY;
+            let mut cursor = Cursor::new(Region::ALL);
+            let read = self.run(|tie, port| tie.widen(port, &mut extent, &mut cursor))$($await)*;
+            read.map(|()| extent).map_err(|stop| self.report(stop))
+        }
+
         /// Reads the game's state as of the last commit to the start of `buffer`, without a world.
         ///
         /// # Errors
-        /// As [`Self::inspect`], or [`Error::SliceTooShort`](crate::Error::SliceTooShort).
+        /// As [`Self::inspect`], or [`Error::SliceTooShort`](crate::Error::SliceTooShort). A state that has
+        /// been damaged since the scan gives [`Error::Format`](crate::Error::Format) once, and is then empty.
         pub $($async)? fn read_state<'b>(
             &mut self,
             buffer: &'b mut [u8],
@@ -374,9 +388,10 @@ pub(super) mod names {
     pub(in super::super) use super::super::travel::Trip;
     pub(crate) use crate::buffer::Buffer;
     pub(crate) use crate::error::Invariant;
-    pub(crate) use crate::grid::Pos;
+    pub(crate) use crate::grid::{Pos, Region};
     pub(crate) use crate::save::Info;
     pub(in super::super) use crate::save::chunks::Chunks;
     pub(crate) use crate::storage::banks::Status;
+    pub(crate) use crate::storage::log::Cursor;
     pub(crate) use crate::world::{Base, Scratch, Step, World};
 }

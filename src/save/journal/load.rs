@@ -21,7 +21,6 @@ pub(super) struct Load {
 enum Stage {
     Closing,
     Scanning,
-    Beginning,
     /// Reading the save that `Banks` left, with the window at this chunk.
     Whole(Pos),
     /// Reading the chunks in the window.
@@ -35,6 +34,10 @@ impl Load {
     pub(super) const fn new(resumes: bool) -> Self {
         Self { stage: Stage::Closing, resumes, is_salvaged: false }
     }
+
+    fn begin_survey(&mut self) {
+        self.stage = Stage::Surveying(Cursor::new(Region::ALL));
+    }
 }
 
 impl Tie {
@@ -45,39 +48,52 @@ impl Tie {
         load: &mut Load,
     ) -> Result<(), Stop> {
         loop {
-            load.stage = match &mut load.stage {
-                Stage::Closing => {
-                    self.close();
-                    load.is_salvaged = self.store.index.damage.is_some();
-                    self.store.rewind(port);
-                    Stage::Scanning
-                }
-                Stage::Scanning => self.refresh(port).map(|()| Stage::Beginning)?,
-                Stage::Beginning => self.begin_load(port, world, load.resumes)?,
-                &mut Stage::Whole(min) => {
-                    let reading = &mut self.whole(port)?;
-                    port.heed(self.clear(world, min))?;
-                    decode(port, reading, Progress::CHECKSUMMED, |input| world.load_whole(input))?;
-                    // No chunk of it is in the store yet.
-                    self.is_replacing = true;
-                    self.open(world, Region::EMPTY)
-                }
+            match &mut load.stage {
+                &mut Stage::Whole(min) => return self.load_whole(port, world, min),
                 Stage::Fetching(cursor) => {
                     self.fetch(port, world, cursor)?;
-                    Stage::Surveying(Cursor::new(Region::ALL))
+                    load.begin_survey();
                 }
                 Stage::Surveying(cursor) => {
-                    let has_more = self.has_chunks_outside(port, world.window(), cursor)?;
-                    let damage = self.store.index.untold_damage.take();
-                    if let Some(address) = damage.filter(|_| !load.is_salvaged) {
-                        self.store.contents.flaw = Some(Flaw::damage(address));
-                        return Err(port.refuse(damage_at(address)));
-                    }
-                    self.open(world, if has_more { Region::ALL } else { Region::EMPTY })
+                    return self.end_load(port, world, cursor, load.is_salvaged);
                 }
                 Stage::Over => return Ok(()),
-            };
+                Stage::Closing | Stage::Scanning => self.begin_load(port, world, load)?,
+            }
         }
+    }
+
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
+    fn load_whole(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Chunks<'_>,
+        min: Pos,
+    ) -> Result<(), Stop> {
+        let reading = &mut self.whole(port)?;
+        port.heed(self.clear(world, min))?;
+        decode(port, reading, Progress::CHECKSUMMED, &mut |input| world.load_whole(input))?;
+        // No chunk of it is in the store yet.
+        self.is_replacing = true;
+        self.open(world, false);
+        Ok(())
+    }
+
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
+    fn end_load(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Chunks<'_>,
+        cursor: &mut Cursor,
+        is_salvaged: bool,
+    ) -> Result<(), Stop> {
+        let has_more = self.next_outside(port, world.window(), cursor)?.is_some();
+        if let Some(address) = self.store.index.damage.untold.take().filter(|_| !is_salvaged) {
+            self.store.contents.flaw = Some(Flaw::damage(address));
+            return Err(port.refuse(damage_at(address)));
+        }
+        self.open(world, has_more);
+        Ok(())
     }
 
     /// Stops following any world, and guards the save until a load has succeeded.
@@ -88,12 +104,11 @@ impl Tie {
         self.pace.rest = 0;
     }
 
-    fn open(&mut self, world: &mut Chunks<'_>, absent: Region) -> Stage {
+    fn open(&mut self, world: &mut Chunks<'_>, has_chunks_outside: bool) {
         self.token = self.stamp(world);
         let link = world.link();
-        link.absent = absent;
+        link.absent = if has_chunks_outside { Region::ALL } else { Region::EMPTY };
         link.is_from_save = true;
-        Stage::Over
     }
 
     /// Makes the world its base, with its window at `min`.
@@ -110,18 +125,27 @@ impl Tie {
         world.clear_at(min)
     }
 
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
     fn begin_load(
         &mut self,
         port: &mut Port<'_>,
         world: &mut Chunks<'_>,
-        resumes: bool,
-    ) -> Result<Stage, Stop> {
+        load: &mut Load,
+    ) -> Result<(), Stop> {
+        if matches!(load.stage, Stage::Closing) {
+            self.close();
+            load.is_salvaged = self.store.index.damage.met.is_some();
+            self.store.rewind(port);
+            load.stage = Stage::Scanning;
+        }
+        self.refresh(port)?;
         let here = world.window().min;
         if self.store.status() == Status::Empty {
             if world.link().is_from_save {
                 port.heed(self.clear(world, here))?;
             }
-            return Ok(Stage::Over);
+            load.stage = Stage::Over;
+            return Ok(());
         }
         self.check_readable(port)?;
         let saved_window = match self.store.commit() {
@@ -131,13 +155,15 @@ impl Tie {
             }
             None => Some(self.inspect(port)?.window),
         };
-        let min = saved_window.filter(|_| resumes).map_or(here, |window| window.min);
+        let min = saved_window.filter(|_| load.resumes).map_or(here, |window| window.min);
         let window = port.heed(world.window_at(min))?;
         if self.store.commit().is_none() {
-            return Ok(Stage::Whole(min));
+            load.stage = Stage::Whole(min);
+        } else {
+            port.heed(self.clear(world, min))?;
+            load.stage = Stage::Fetching(Cursor::new(window));
         }
-        port.heed(self.clear(world, min))?;
-        Ok(Stage::Fetching(Cursor::new(window)))
+        Ok(())
     }
 }
 

@@ -48,7 +48,7 @@ struct Tie {
     may_replace: bool,
     /// Whether the last commit is of a world that has been reset since, or of another.
     is_replacing: bool,
-    /// Whether the last copy or move of the window was refused to tell of damage.
+    /// Whether the last call that read chunks was refused to tell of damage.
     has_told_of_damage: bool,
     pace: Pace,
 }
@@ -98,7 +98,7 @@ impl Tie {
     /// The address of damage that a call has met and should be refused for. No two calls in a row are,
     /// so the game hears of it and then gets on.
     fn damage_to_tell(&mut self) -> Option<u32> {
-        let damage = self.store.index.untold_damage.take_if(|_| !self.has_told_of_damage);
+        let damage = self.store.index.damage.untold.take_if(|_| !self.has_told_of_damage);
         self.has_told_of_damage = damage.is_some();
         damage
     }

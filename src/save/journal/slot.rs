@@ -7,7 +7,7 @@ use crate::error::{Error, Invariant};
 use crate::grid::Region;
 use crate::save::{Info, read};
 use crate::storage::banks::Status;
-use crate::storage::log::{Allowance, Label, Moved, Port, Reading, Room, Stop};
+use crate::storage::log::{Allowance, Cursor, Label, Moved, Port, Reading, Room, Stop};
 
 /// How full a slot of a [`Journal`](super::Journal) is, in bytes of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,11 @@ impl Tie {
         self.check_readable(port)?;
         let Some(commit) = self.store.commit() else {
             let reading = &mut self.whole(port)?;
-            return decode(port, reading, Progress::CHECKSUMMED, read::inspect_erased);
+            let mut info = None;
+            decode(port, reading, Progress::CHECKSUMMED, &mut |input| {
+                read::inspect_erased(input).map(|read| info = Some(read))
+            })?;
+            return Ok(info.must()?);
         };
         let [cell_bytes, edge, ..] = commit.bank.label;
         Ok(Info {
@@ -75,9 +79,11 @@ impl Tie {
         self.check_readable(port)?;
         let Some(commit) = self.store.commit() else {
             let reading = &mut self.whole(port)?;
-            return decode(port, reading, Progress::CHECKSUMMED, |input| {
-                read::state_erased(input, buffer)
-            });
+            let mut len = 0;
+            decode(port, reading, Progress::CHECKSUMMED, &mut |input| {
+                read::state_erased(input, buffer).map(|read| len = read)
+            })?;
+            return Ok(len);
         };
         let Some(state) = commit.notes.state else { return Ok(0) };
         let needed = state.len();
@@ -88,6 +94,7 @@ impl Tie {
             if reading.fill(port, room)? == 0 && state.confirms(port, reading)? {
                 return Ok(needed);
             } else if !port.look_again(state.start) {
+                self.store.lose_state(state.start);
                 return Err(port.refuse(damage_at(state.start)));
             }
         }
@@ -99,6 +106,21 @@ impl Tie {
         let used = port.layout.bank_len_for(self.store.live_len(port).max(whole_len));
         let capacity = port.layout.bank_len;
         Ok(Usage { used: used.min(capacity) as usize, capacity: capacity as usize })
+    }
+
+    /// Widens `extent` to the chunks that the cursor has yet to pass.
+    pub(super) fn widen(
+        &mut self,
+        port: &mut Port<'_>,
+        extent: &mut Region,
+        cursor: &mut Cursor,
+    ) -> Result<(), Stop> {
+        self.store.scan(port)?;
+        while let Some(chunk) = self.next_outside(port, Region::EMPTY, cursor)? {
+            *extent = extent.union(Region::at(chunk));
+            cursor.pass(&chunk);
+        }
+        self.damage_to_tell().map_or(Ok(()), |address| Err(port.refuse(damage_at(address))))
     }
 
     /// Commits a bank that holds nothing, or ends a wipe. The slot must have been scanned.

@@ -16,7 +16,7 @@ const DEFAULT_SPACING: u16 = 300;
 const IDLE_STEPS_FOR_A_LOOK: u8 = 60;
 
 /// A step that has written nothing else gives a move this many bytes, whatever its budget.
-const LEAST_MOVE_LEN: u32 = 64;
+const LEAST_MOVE_LEN: u32 = 96;
 
 /// How often steps commit, and how much they must write to keep up with the game.
 #[derive(Debug)]
@@ -141,7 +141,7 @@ impl Tie {
         if core::mem::take(&mut self.store.has_lost_entries) {
             world.make_unsaved_due()?;
         }
-        if let Some(address) = self.store.index.untold_damage.take() {
+        if let Some(address) = self.store.index.damage.untold.take() {
             world.make_all_due()?;
             pass.damage = Some(address);
         }
@@ -362,7 +362,9 @@ impl Tie {
         pass: &mut Pass,
     ) -> Result<Stage, Stop> {
         if pass.allowance.bytes == pass.budget {
-            pass.budget = pass.budget.max(LEAST_MOVE_LEN);
+            // Where edits outrun the budget, a move that they wait for must keep up as they do.
+            let least = self.pace.least_entries.div_ceil(2).saturating_mul(LEAST_MOVE_LEN);
+            pass.budget = pass.budget.max(least);
             pass.allowance.bytes = pass.budget;
         }
         pass.owed = 0;

@@ -67,6 +67,7 @@ impl Tie {
         }
     }
 
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
     fn begin_trip(
         &mut self,
         port: &mut Port<'_>,

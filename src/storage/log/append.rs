@@ -1,7 +1,7 @@
 //! Giving the store frames, and committing them.
 
 use super::device::Stop;
-use super::format::{Bank, Mark, SEAL, SEAL_LEN, SKIP};
+use super::format::{Bank, Mark, SEAL, SEAL_LEN, SKIP, Version};
 use super::frame::{Heading, MAX_PAYLOAD_LEN};
 use super::layout::Side;
 use super::port::Port;
@@ -25,10 +25,10 @@ pub(crate) enum Room {
 
 impl Store {
     /// The bank that frames go to.
-    fn open_bank(&self) -> Result<Bank, Stop> {
+    fn open_bank(&self) -> Result<&Bank, Stop> {
         match &self.state {
-            State::Filling(new) => Ok(new.bank),
-            _ => Ok(self.index.bank.must()?),
+            State::Filling(new) => Ok(&new.bank),
+            _ => Ok(self.index.bank.as_ref().must()?),
         }
     }
 
@@ -51,7 +51,7 @@ impl Store {
         if self.can_append() && !self.index.update(port, None, allowance)? {
             return Ok(Room::Later);
         }
-        let Some(bank) = self.index.bank.filter(|_| self.can_append()) else {
+        let Some(bank) = self.index.bank.as_ref().filter(|_| self.can_append()) else {
             self.demand_move(port);
             return Ok(Room::AfterMove);
         };
@@ -99,7 +99,7 @@ impl Store {
         value_len: usize,
     ) -> Result<(), Stop> {
         self.needs_commit = true;
-        port.begin_frame(&self.open_bank()?, heading, value_len)
+        port.begin_frame(self.open_bank()?, heading, value_len)
     }
 
     pub(crate) fn push_value(&mut self, port: &mut Port<'_>, bytes: &[u8]) -> Result<(), Stop> {
@@ -110,10 +110,9 @@ impl Store {
         if let State::Filling(new) = &mut self.state {
             return new.end_frame(port).map(drop);
         }
-        let bank = self.open_bank()?;
-        let frame = port.end_frame(&bank)?;
+        let frame = port.end_frame(self.open_bank()?)?;
         self.index.end = frame.end();
-        self.notes.take_in(&frame, bank.version);
+        self.notes.take_in(&frame, Version::Two);
         if let Some(key) = frame.key() {
             self.index.table.insert(port.rows, TableRow::of(key, &frame));
             self.consider_move(port);
@@ -150,7 +149,7 @@ impl Store {
 
     /// Commits the frames so far. There must be room for the seal.
     pub(crate) fn seal(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let bank = self.open_bank()?;
+        let bank = *self.open_bank()?;
         let address = match self.sealing {
             Some(address) => address,
             None => self.write_seal(port, &bank)?,

@@ -2,15 +2,19 @@
 
 use super::device::Stop;
 use super::format::Bank;
-use super::frame::Fault;
-use super::index::Index;
+use super::index::{Damage, Index};
+use super::inspection::Fault;
 use super::port::Port;
 use super::table::{LOWEST_KEY, TableRow};
 use super::writer::Allowance;
 use crate::grid::{Pos, Region};
 
 /// Within this many bytes, going from frame to frame is quicker than probing.
-const NEAR: u32 = 128;
+const NEAR: u32 = 64;
+
+/// Now and then a payload looks like the header of a huge frame, which a probe must not read. A real
+/// one is found by going from frame to frame.
+const LONGEST_PROBE: u32 = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor {
@@ -98,13 +102,13 @@ impl Index {
         cursor: &mut Cursor,
         allowance: &mut Allowance,
     ) -> Result<Next, Stop> {
-        let Some(bank) = self.bank else { return Ok(Next::End) };
         while let Some(wanted) = cursor.wanted {
             if !self.update(port, Some(&wanted), allowance)? {
                 return Ok(Next::Later);
             }
-            let run = cursor.run.get_or_insert_with(|| RunCursor::new(&bank, &wanted));
-            let in_run = self.seek(port, &bank, run, &wanted)?;
+            let Some(bank) = &self.bank else { break };
+            let run = cursor.run.get_or_insert_with(|| RunCursor::new(bank, &wanted));
+            let in_run = run.seek(port, bank, &wanted, &mut self.damage)?;
             let in_tail = self.table.first_from(port.rows, &wanted);
             let first = match (in_tail, in_run) {
                 (Some(newer), Some(older)) if older.key < newer.key => Some(older),
@@ -123,6 +127,7 @@ impl Index {
     }
 
     /// [`Self::peek_within`], however long it takes.
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
     pub(crate) fn peek(
         &mut self,
         port: &mut Port<'_>,
@@ -133,41 +138,50 @@ impl Index {
             Next::Later | Next::End => None,
         })
     }
+}
+
+impl RunCursor {
+    fn new(bank: &Bank, wanted: &Pos) -> Self {
+        let low = bank.run_start();
+        // The first search may end anywhere, so it halves the run from the start.
+        let stroll_end = if *wanted == LOWEST_KEY { low } else { low - 1 };
+        Self { low, high: u32::MAX, stroll_end, stride: u32::MAX, motion: Motion::Choosing }
+    }
 
     /// The run's first entry that is not below `wanted`.
     fn seek(
         &mut self,
         port: &mut Port<'_>,
         bank: &Bank,
-        run: &mut RunCursor,
         wanted: &Pos,
+        damage: &mut Damage,
     ) -> Result<Option<TableRow>, Stop> {
-        while run.low < bank.run_end {
-            let left = run.high.min(bank.run_end).saturating_sub(run.low);
-            match &mut run.motion {
+        while self.low < bank.run_end {
+            let left = self.high.min(bank.run_end).saturating_sub(self.low);
+            match &mut self.motion {
                 Motion::At(row) if row.key >= *wanted => return Ok(Some(*row)),
                 Motion::At(row) => {
-                    run.low = row.end;
-                    run.motion = Motion::Choosing;
+                    self.low = row.end;
+                    self.motion = Motion::Choosing;
                 }
-                Motion::Choosing if run.low > run.stroll_end && left > NEAR => {
-                    let middle = run.low + run.stride.min(left / 2);
-                    run.stride = run.stride.saturating_mul(2);
-                    run.motion = Motion::Probing { middle, address: middle };
+                Motion::Choosing if self.low > self.stroll_end && left > NEAR => {
+                    let middle = self.low + self.stride.min(left / 2);
+                    self.stride = self.stride.saturating_mul(2);
+                    self.motion = Motion::Probing { middle, address: middle };
                 }
-                Motion::Choosing => self.check_next(port, bank, run)?,
+                Motion::Choosing => self.check_next(port, bank, damage)?,
                 Motion::Probing { middle, address } => {
-                    match port.find_frame(bank, address, run.low + left)? {
+                    match port.find_frame(bank, address, self.low + left, LONGEST_PROBE)? {
                         Some(frame) if frame.key().is_some_and(|key| key < *wanted) => {
-                            run.low = frame.end();
+                            self.low = frame.end();
                         }
-                        _ => run.high = *middle,
+                        _ => self.high = *middle,
                     }
-                    run.motion = Motion::Choosing;
+                    self.motion = Motion::Choosing;
                 }
                 Motion::Recovering => {
-                    port.find_frame(bank, &mut run.low, bank.run_end)?;
-                    run.motion = Motion::Choosing;
+                    port.find_frame(bank, &mut self.low, bank.run_end, u32::MAX)?;
+                    self.motion = Motion::Choosing;
                 }
             }
         }
@@ -179,33 +193,26 @@ impl Index {
         &mut self,
         port: &mut Port<'_>,
         bank: &Bank,
-        run: &mut RunCursor,
+        damage: &mut Damage,
     ) -> Result<(), Stop> {
-        match port.frame_at(bank, run.low, bank.run_end)? {
+        match port.frame_at(bank, self.low, bank.run_end)? {
             Ok(frame) => match frame.key() {
-                Some(key) => run.motion = Motion::At(TableRow::of(key, &frame)),
-                None => run.low = frame.end(),
+                Some(key) => self.motion = Motion::At(TableRow::of(key, frame)),
+                None => self.low = frame.end(),
             },
-            Err(_) if port.look_again(run.low) => {}
             Err(obstacle) => {
-                self.note_damage(run.low);
+                if port.look_again(self.low) {
+                    return Ok(());
+                }
+                damage.note(self.low);
                 if obstacle.fault == Fault::Header {
-                    run.low += 1;
-                    run.motion = Motion::Recovering;
+                    self.low += 1;
+                    self.motion = Motion::Recovering;
                 } else {
-                    run.low = obstacle.end;
+                    self.low = obstacle.end;
                 }
             }
         }
         Ok(())
-    }
-}
-
-impl RunCursor {
-    fn new(bank: &Bank, wanted: &Pos) -> Self {
-        let low = bank.run_start();
-        // The first search may end anywhere, so it halves the run from the start.
-        let stroll_end = if *wanted == LOWEST_KEY { low } else { low - 1 };
-        Self { low, high: u32::MAX, stroll_end, stride: u32::MAX, motion: Motion::Choosing }
     }
 }

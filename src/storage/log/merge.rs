@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Next};
 use super::device::Stop;
 use super::format::{Bank, HEAD_LEN, Head, Mark, RUNS};
 use super::frame::{Frame, Heading, Reading, Value};
-use super::index::{Index, READS_FOR_A_WRITE};
+use super::index::{FRAME_COST, Index, READS_FOR_A_WRITE};
 use super::port::Port;
 use super::table::TableRow;
 use super::writer::{Allowance, Writer};
@@ -16,9 +16,6 @@ use crate::grid::Pos;
 
 /// No piece of a move's work writes more, so it begins none with less left of a step's budget.
 pub(super) const PIECE_LEN: u32 = HEAD_LEN;
-
-/// What a key that is left behind counts for in a step's budget.
-const KEY_COST: u32 = 16;
 
 /// What came of one piece of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +124,7 @@ impl Move {
         allowance: &mut Allowance,
     ) -> Result<Piece, Stop> {
         let Some(value) = value else {
-            allowance.spend(KEY_COST);
+            allowance.spend(FRAME_COST);
             return Ok(Piece::Done);
         };
         let heading = Heading::Entry(row.key);
@@ -139,7 +136,7 @@ impl Move {
         }
         port.device.expect_writes()?;
         port.begin_frame(&self.bank, &heading, value.len())?;
-        allowance.spend(heading.frame_len(0));
+        allowance.spend(FRAME_COST + len - value.len() as u32);
         self.copy = Some((value, value.reading()));
         Ok(Piece::Done)
     }
@@ -213,7 +210,7 @@ impl Measure {
         {
             self.len += Heading::Entry(row.key).frame_len(value.len());
         }
-        allowance.spend(row.frame_len() / READS_FOR_A_WRITE);
+        allowance.spend(FRAME_COST + row.frame_len() / READS_FOR_A_WRITE);
         self.cursor.pass(&row.key);
         Ok(Piece::Done)
     }

@@ -29,6 +29,7 @@ mod device;
 mod format;
 mod frame;
 mod index;
+mod inspection;
 mod layout;
 mod merge;
 mod port;

@@ -4,13 +4,16 @@ use core::ops::Range;
 
 use super::device::{Device, Stop};
 use super::format::{Bank, HEAD_LEN, Head, Mark};
-use super::frame::Inspection;
+use super::inspection::Inspection;
 use super::layout::Layout;
 use super::table::TableRow;
 use super::writer::Writer;
 use crate::bits::bytes;
 use crate::error::{Error, Field, FormatError};
 use crate::storage::memory::round_up;
+
+/// SRAM gives a byte at a time, so a long read gains nothing there.
+const BYTEWISE_READ_LEN: u32 = 64;
 
 /// How often bad bytes are read again before they count as damaged.
 const SECOND_LOOKS: u8 = 2;
@@ -25,7 +28,7 @@ pub(crate) struct PortState {
     /// The address that is being read again, and how often it has been.
     doubt: Option<(u32, u8)>,
     /// The last frame that was looked at.
-    pub(super) inspection: Option<Inspection>,
+    pub(super) inspection: Inspection,
     /// One for each side.
     pub(super) writers: [Writer; 2],
     /// The cause of [`Stop::Refused`].
@@ -37,7 +40,7 @@ impl PortState {
         held: 0..0,
         exact: 0..0,
         doubt: None,
-        inspection: None,
+        inspection: Inspection::IDLE,
         writers: [Writer::IDLE; 2],
         failure: Error::Inconsistent,
     };
@@ -51,7 +54,7 @@ impl PortState {
     pub(crate) const fn forget(&mut self) {
         self.held = 0..0;
         self.doubt = None;
-        self.inspection = None;
+        self.inspection.forget();
     }
 
     /// Forgets what was read of addresses that are about to change.
@@ -59,7 +62,7 @@ impl PortState {
         if self.held.start < changed.end && changed.start < self.held.end {
             self.held = 0..0;
         }
-        self.inspection.take_if(|inspection| !inspection.is_of_a_good_frame());
+        self.inspection.forget_unless_good();
     }
 }
 
@@ -100,25 +103,29 @@ impl Port<'_> {
         looks < SECOND_LOOKS
     }
 
+    pub(super) fn is_looking_again(&self, address: u32) -> bool {
+        self.state.doubt.is_some_and(|doubt| doubt.0 == address)
+    }
+
     /// From 1 to `len` bytes at `address`. Those up to `ahead` may be read with them.
-    pub(super) fn piece(&mut self, address: u32, mut len: u32, ahead: u32) -> Result<&[u8], Stop> {
-        // The last bytes of a frame may still be waiting in a page for writing.
-        for side in 0..2 {
-            let waiting = self.state.writers[side].waiting();
-            if waiting.contains(&address) {
-                let skipped = (address - waiting.start) as usize;
-                let len = len.min(waiting.end - address) as usize;
-                return Ok(bytes::part(self.outputs[side], skipped, len));
-            } else if address < waiting.start && !waiting.is_empty() {
-                len = len.min(waiting.start - address);
-            }
-        }
+    pub(super) fn piece(&mut self, address: u32, len: u32, ahead: u32) -> Result<&[u8], Stop> {
+        let place = self.hold(address, len, ahead)?;
+        Ok(bytes::part(self.input, place.start, place.len()))
+    }
+
+    /// [`Self::piece`], as a place in the page for reading.
+    pub(super) fn hold(
+        &mut self,
+        address: u32,
+        len: u32,
+        ahead: u32,
+    ) -> Result<Range<usize>, Stop> {
         if !self.state.held.contains(&address) {
             self.fetch(address, len, ahead)?;
         }
         let held = &self.state.held;
-        let len = len.min(held.end - address);
-        Ok(bytes::part(self.input, (address - held.start) as usize, len as usize))
+        let start = (address - held.start) as usize;
+        Ok(start..start + len.min(held.end - address) as usize)
     }
 
     /// Up to a page of bytes from `address` towards `end`. There are none if the first cannot be read.
@@ -131,15 +138,30 @@ impl Port<'_> {
         self.piece(address, end - address, end)
     }
 
-    fn fetch(&mut self, address: u32, len: u32, ahead: u32) -> Result<(), Stop> {
+    fn fetch(&mut self, address: u32, len: u32, mut ahead: u32) -> Result<(), Stop> {
+        self.state.held = 0..0;
+        let mut written_end = u32::MAX;
+        // The last bytes of a frame may still be waiting in a page for writing.
+        for (writer, output) in self.state.writers.iter().zip(&self.outputs) {
+            let waiting = writer.waiting();
+            if waiting.contains(&address) {
+                bytes::put(self.input, 0, bytes::part(output, 0, waiting.len()))?;
+                self.state.held = waiting;
+                return Ok(());
+            } else if address < waiting.start && !waiting.is_empty() {
+                written_end = written_end.min(waiting.start);
+            }
+        }
+        if self.layout.erases_freely {
+            ahead = ahead.min(address.saturating_add(BYTEWISE_READ_LEN));
+        }
         let unit = self.layout.read_size;
         let start = round_up(address + 1, unit) - unit;
         let needed_end = address.saturating_add(len);
-        self.state.held = 0..0;
         loop {
             let is_exact = self.state.exact.contains(&start);
             let end = if is_exact { needed_end } else { needed_end.max(ahead) };
-            let len = round_up((end - start).min(self.layout.page_len), unit);
+            let len = round_up((end.min(written_end) - start).min(self.layout.page_len), unit);
             match self.device.read(start, bytes::part_mut(self.input, 0, len as usize)) {
                 Ok(()) => {
                     self.state.held = start..start + len;

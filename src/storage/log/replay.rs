@@ -2,18 +2,15 @@
 
 use super::device::Stop;
 use super::format::{Bank, Version};
-use super::frame::{Fault, Frame, Heading, Obstacle, Value};
+use super::frame::{Frame, Heading, Value};
+use super::inspection::{Fault, Obstacle};
 use super::port::Port;
-use super::search::Search;
+use super::search::{LOOK_AHEAD, Search};
 use super::table::{Table, TableRow};
 use super::verify::Witness;
 use super::walk::{Found, Walk};
 use crate::bits::Crc32c;
 use crate::grid::Region;
-
-/// How far beyond an erase unit seals are sought behind bytes that cannot be followed. In version 2
-/// one wrong byte never hides the next frame, so this is only for wider damage.
-const LOOK_AHEAD: u32 = 32 * 1024;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Commit {
@@ -110,8 +107,11 @@ impl Replay {
                 continue;
             }
             match self.walk.next(port, &self.bank, self.bank.end)? {
-                Found::Frame(frame) => self.take_frame(port, table, &frame),
-                Found::Seal(seal) => self.take_seal(seal),
+                Found::Frame => self.take_frame(port, table),
+                Found::Seal(seal) => {
+                    table.insert_parked(port.rows);
+                    self.take_seal(seal);
+                }
                 Found::Obstacle(obstacle) if self.proof >= Some(self.walk.address) => {
                     self.step_over(obstacle);
                 }
@@ -123,13 +123,19 @@ impl Replay {
         Ok(())
     }
 
-    fn take_frame(&mut self, port: &mut Port<'_>, table: &mut Table, frame: &Frame) {
+    fn take_frame(&mut self, port: &mut Port<'_>, table: &mut Table) {
+        let frame = port.last_frame();
         if frame.start >= self.bank.run_end {
             self.has_leftovers = true;
             self.notes.take_in(frame, self.bank.version);
             if let Some(key) = frame.key() {
-                table.insert(port.rows, TableRow::of(key, frame));
-                self.has_leftover_rows = true;
+                // Should no seal follow, a row that was inserted makes the tail be read again.
+                let row = TableRow::of(key, frame);
+                if !table.park(port.rows, row) {
+                    table.insert_parked(port.rows);
+                    table.insert(port.rows, row);
+                    self.has_leftover_rows = true;
+                }
             }
         }
     }

@@ -292,7 +292,10 @@ impl Scan {
         let units = port.layout.units;
         if seal.is_stray {
             self.stray = Some(Flaw { field: Field::Range, found: 0, address: seal.address });
-        } else if !is_stale {
+        } else if is_stale {
+            // A bank is written from its start, so nothing newer lies behind this.
+            self.end_side(port.layout, contents);
+        } else {
             contents.note(seal.sequence);
             if units.tear_by_the_block() && seal.address - start < units.commit.max(HEAD_LEN) {
                 // Writing the seal may have torn the head beside it.

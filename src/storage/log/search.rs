@@ -7,8 +7,9 @@ use super::format::{HEAD_LEN, MAGIC, Mark, SEAL, SEAL_LEN};
 use super::layout::MAX_BANK_LEN;
 use super::port::Port;
 
-/// After this many bytes that are all alike, beyond an erase unit, the rest counts as never written.
-const BLANK_LEN: u32 = 64 * 1024;
+/// How far beyond an erase unit seals are sought behind the end of a tail, and across blank bytes. In
+/// version 2 one wrong byte never hides the next frame, so this is only for wider damage.
+pub(super) const LOOK_AHEAD: u32 = 16 * 1024;
 
 /// No game moves between its banks this often.
 const MOST_MOVES: u32 = 1 << 24;
@@ -39,7 +40,7 @@ impl Search {
         port: &mut Port<'_>,
         bank_start: u32,
     ) -> Result<Option<Sighting>, Stop> {
-        let most_blank = BLANK_LEN + port.layout.units.erase;
+        let most_blank = LOOK_AHEAD + port.layout.units.erase;
         while SEAL_LEN <= self.end.saturating_sub(self.address)
             && self.address - self.blank_from < most_blank
         {

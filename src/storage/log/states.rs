@@ -32,6 +32,10 @@ use crate::error::{Error, Field, Invariant};
 use crate::grid::{Pos, Region};
 use crate::storage::banks::Status;
 
+/// A tail of more bytes than this is moved, if it has also had room for that many commits.
+const LONGEST_TAIL: u32 = 176 * 1024;
+const LEAST_COMMITS: u32 = 352;
+
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "there is one, and no allocator")]
 pub(super) enum State {
@@ -225,8 +229,17 @@ impl Store {
             self.contents.flaw.take_if(|flaw| matches!(flaw.field, Field::Frame | Field::Checksum));
         if let Some(flaw) = flaw {
             self.contents.was_cut = true;
-            self.index.damage = Some(flaw.address);
+            self.index.damage.met = Some(flaw.address);
         }
+    }
+
+    /// Gives up the last commit's state, which has been damaged since the scan. The owner knows of it.
+    pub(crate) fn lose_state(&mut self, address: u32) {
+        if let Some(commit) = &mut self.contents.commit {
+            commit.notes.state = None;
+        }
+        self.notes.state = None;
+        self.index.damage.met = Some(address);
     }
 
     /// The last commit, unless it is a deletion.
@@ -250,7 +263,7 @@ impl Store {
 
     /// Whether a start would find the last commit, with no damage that is known.
     pub(crate) const fn is_settled(&self) -> bool {
-        !self.needs_commit && self.index.damage.is_none()
+        !self.needs_commit && self.index.damage.met.is_none()
     }
 
     pub(crate) const fn is_scanned(&self) -> bool {
@@ -274,7 +287,7 @@ impl Store {
     }
 
     pub(super) fn can_append(&self) -> bool {
-        self.tail != Tail::Closed && self.index.damage.is_none()
+        self.tail != Tail::Closed && self.index.damage.met.is_none()
     }
 
     /// The live bank or the table takes no more, so a move must come first.
@@ -291,8 +304,11 @@ impl Store {
     pub(super) fn consider_move(&mut self, port: &mut Port<'_>) {
         let Some(bank) = &self.index.bank else { return };
         let rows = self.index.table.used(port.rows).len();
+        // Every start reads the whole tail, but for the unused ends of its blocks.
+        let longest_tail = LONGEST_TAIL.max(bank.units.commit.saturating_mul(LEAST_COMMITS));
         if rows >= port.rows.len() - port.rows.len() / 4
             || bank.end - self.index.end < (bank.end - bank.run_end) / 4
+            || self.index.end - bank.run_end > longest_tail
         {
             self.begin_move(port);
         }

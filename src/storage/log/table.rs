@@ -41,13 +41,15 @@ pub(super) struct Table {
     from: Pos,
     /// The lowest key that found no row. No higher one has any.
     pub(super) left_out: Option<Pos>,
+    /// The rows at the far end that are parked: they wait for a seal, the oldest last.
+    parked: usize,
 }
 
 impl Table {
     pub(super) const EMPTY: Self = Self::starting_at(LOWEST_KEY);
 
     pub(super) const fn starting_at(from: Pos) -> Self {
-        Self { len: 0, from, left_out: None }
+        Self { len: 0, from, left_out: None, parked: 0 }
     }
 
     /// Whether all of the tail's keys have rows.
@@ -81,6 +83,23 @@ impl Table {
         self.is_whole() && (self.len < rows.len() || self.has(rows, key))
     }
 
+    /// Keeps a row aside, and says whether there was room. Each parked row also reserves its place.
+    pub(super) fn park(&mut self, rows: &mut [TableRow], new: TableRow) -> bool {
+        let free = rows.get_mut(self.len + self.parked + 1..).unwrap_or_default();
+        let Some(row) = free.iter_mut().nth_back(self.parked) else { return false };
+        *row = new;
+        self.parked += 1;
+        true
+    }
+
+    pub(super) fn insert_parked(&mut self, rows: &mut [TableRow]) {
+        for number in 0..core::mem::take(&mut self.parked) {
+            if let Some(&row) = rows.iter().nth_back(number) {
+                self.insert(rows, row);
+            }
+        }
+    }
+
     pub(super) fn insert(&mut self, rows: &mut [TableRow], new: TableRow) {
         if !self.covers(&new.key) {
             return;
@@ -97,10 +116,9 @@ impl Table {
             }
             end = self.len;
         }
-        // The rows from there on each move up by one.
-        let mut carried = new;
-        for row in rows.get_mut(place..end).unwrap_or_default() {
-            core::mem::swap(row, &mut carried);
+        if let Some(moved @ [_, ..]) = rows.get_mut(place..end) {
+            moved.copy_within(..moved.len() - 1, 1);
+            moved[0] = new;
         }
     }
 }

@@ -2,7 +2,7 @@
 //! journal can write to the slot.
 
 use super::device::Stop;
-use super::format::{CRC_LEN, Mark, SEAL_LEN, is_near};
+use super::format::{CRC_LEN, Head, Mark, SEAL_LEN, is_near};
 use super::layout::Side;
 use super::port::Port;
 use super::states::Store;
@@ -48,8 +48,8 @@ impl Witness {
 pub(super) enum Verification {
     LastSeal,
     LastWritten(Side),
-    /// Neither may be newer than the store knows.
-    Head(Side),
+    /// Neither head may be newer than the store knows.
+    Sequence(Side),
     /// No seal may follow the last commit.
     Tail(Walk),
     Passed,
@@ -74,13 +74,13 @@ impl Store {
                 &mut LastWritten(side) => {
                     let next = match side {
                         Side::First => LastWritten(Side::Second),
-                        Side::Second => Head(Side::First),
+                        Side::Second => Sequence(Side::First),
                     };
                     then(Witness::holds(port.writer(side).witness, port)?, next)
                 }
-                &mut Head(side) => {
+                &mut Sequence(side) => {
                     let next = match side {
-                        Side::First => Head(Side::Second),
+                        Side::First => Sequence(Side::Second),
                         Side::Second => self.walk_from_last_seal().map_or(Passed, Tail),
                     };
                     then(self.knows_head(port, side)?, next)
@@ -88,7 +88,7 @@ impl Store {
                 Tail(walk) => {
                     let bank = &commit.ok_or(Stop::Broken)?.bank;
                     match walk.next_at_a_glance(port, bank, bank.end)? {
-                        Found::Frame(_) => continue,
+                        Found::Frame => continue,
                         Found::Seal(_) => Failed,
                         Found::Obstacle(_) | Found::End => Passed,
                     }
@@ -99,19 +99,12 @@ impl Store {
         }
     }
 
-    fn knows_head(&mut self, port: &mut Port<'_>, side: Side) -> Result<bool, Stop> {
-        let address = port.layout.bank(side).start;
-        loop {
-            if let Some(head) = port.head(address)? {
-                return Ok(!self.contents.is_new(head.sequence()));
-            } else if self.index.bank.is_none_or(|live| live.side != side) {
-                return Ok(true);
-            } else if !port.look_again(address) {
-                // Without its head the bank would be lost at the next start.
-                self.index.note_damage(address);
-                return Ok(true);
-            }
-        }
+    fn knows_head(&self, port: &mut Port<'_>, side: Side) -> Result<bool, Stop> {
+        let mut head = [0; _];
+        let is_read = port.fill(port.layout.bank(side).start, &mut head, 0)?;
+        // The checksum takes longest, and is needed only to believe bad news.
+        let is_new = |head: &Head| self.contents.is_new(head.sequence());
+        Ok(!(is_read && is_new(&Head(head)) && Head::parse(head).as_ref().is_some_and(is_new)))
     }
 
     /// There is none if this store has written behind its last commit, or may have.

@@ -2,13 +2,15 @@
 
 use super::device::Stop;
 use super::format::{Bank, SEAL, SEAL_LEN, SKIP};
-use super::frame::{Fault, Frame, Obstacle};
+use super::frame::Frame;
+use super::inspection::{Fault, Obstacle};
 use super::port::Port;
 use super::verify::Witness;
 use crate::bits::Crc32c;
 
 pub(super) enum Found {
-    Frame(Frame),
+    /// The port has it as its [last](Port::last_frame).
+    Frame,
     /// With the address of its checksum.
     Seal(Witness),
     /// The walk stays before it. It is the end of the tail, unless a seal follows.
@@ -79,8 +81,8 @@ impl Walk {
         // A frame comes first, so that no bytes of a payload are ever taken for a seal.
         Ok(match port.frame_at(bank, self.address, limit)? {
             Ok(frame) => {
-                self.pass(bank, &frame);
-                Found::Frame(frame)
+                self.pass(bank, frame);
+                Found::Frame
             }
             Err(obstacle) if obstacle.fault != Fault::Header => Found::Obstacle(obstacle),
             Err(obstacle) => {

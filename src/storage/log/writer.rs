@@ -123,6 +123,8 @@ impl Port<'_> {
 
     /// Appends bytes that have been erased for. It never waits.
     pub(super) fn push(&mut self, side: Side, mut rest: &[u8]) -> Result<(), Stop> {
+        let end = self.writer(side).end();
+        self.state.forget_among(end..end + rest.len() as u32);
         while !rest.is_empty() {
             let filled = self.writer(side).filled;
             let room = (self.layout.page_len - filled) as usize;

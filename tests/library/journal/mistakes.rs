@@ -155,7 +155,7 @@ fn a_swapped_card_is_refused_until_the_right_one_is_back() {
         let (mut journal, mut world) = with_a_stone(card(4096));
         let right = std::mem::replace(journal.storage_mut(), wrong.clone());
         assert_eq!(journal.save(&mut world, b"old", &mut scratch()), Err(Error::NotLoaded.into()));
-        let mut idle_steps = (0..60).map(|_| journal.step(&mut world, b"old", 99, &mut scratch()));
+        let mut idle_steps = (0..300).map(|_| journal.step(&mut world, b"old", 99, &mut scratch()));
         assert!(idle_steps.any(|step| step == Err(Error::NotLoaded.into())));
         world.set([1, 0, 0], STONE).unwrap();
         assert_eq!(journal.save(&mut world, b"new", &mut scratch()), Err(Error::NotLoaded.into()));

@@ -9,16 +9,18 @@ fn it_finishes_with_an_edit_and_a_move_before_every_step() {
     for bytes in [two_entries, 1] {
         let (mut buffer, mut land, mut last_commit) = ([0; 2048], untouched(), 0);
         let (mut journal, mut world) =
-            (Either::open(Flash::new(geometry), false), world(&mut buffer));
+            (Journal::new(Flash::new(geometry), 512..512 * 9), world(&mut buffer));
+        journal.set_commit_spacing(0);
+        let scratch = &mut Scratch::new();
         for frame in 0..400u16 {
             let chunk = [-3 + i32::from(frame % 5), -1, i32::from(frame / 5 % 2)];
-            journal.travel(&mut world, chunk).unwrap();
+            journal.travel(&mut world, chunk, scratch).unwrap();
             world.set(corner(chunk), Block::nth(10 + frame)).unwrap();
             land.0.extend(Model::of_world(&world).0);
 
-            let (erases, written) = (journal.flash().erases, journal.flash().bytes_written);
-            let step = journal.step(&mut world, &frame.to_le_bytes(), bytes).unwrap();
-            let flash = journal.flash();
+            let (erases, written) = (journal.storage().erases, journal.storage().bytes_written);
+            let step = journal.step(&mut world, &frame.to_le_bytes(), bytes, scratch).unwrap();
+            let flash = journal.storage();
             assert!(flash.erases <= erases + 1 && flash.bytes_written <= written + two_entries);
             if step == Step::Done {
                 assert!(found_in(flash) == Some((land.clone(), frame.to_le_bytes().to_vec())));
@@ -26,23 +28,29 @@ fn it_finishes_with_an_edit_and_a_move_before_every_step() {
             }
             assert!(frame - last_commit < 40, "no commit since frame {last_commit}");
         }
-        assert!(journal.flash().erases > 16, "it moved between the banks");
+        assert!(journal.storage().erases > 16, "it moved between the banks");
     }
 }
 
 #[test]
 fn it_finishes_when_more_chunks_change_in_a_frame_than_its_budget_covers() {
-    for (side, bytes) in [(2, 1), (2, 128), (5, 128)] {
+    // With more chunks than rows, every commit waits for a move.
+    for (side, bytes, rows, longest) in
+        [(2, 1, 64, 30), (2, 128, 64, 30), (5, 128, 256, 30), (5, 128, 64, 70)]
+    {
         let (mut buffer, mut sram, scratch) = ([0; 4096], vec![0; 16 * 1024], &mut Scratch::new());
         let window = Region::sized([0; 3], [side; 3]);
         let mut world = World::<_, _, 2>::over_air(&mut buffer, window).unwrap();
-        let (mut journal, mut last_commit) = (Journal::new(Sram(&mut sram[..]), 0..16 * 1024), 0);
+        let table = vec![save::TableRow::EMPTY; rows];
+        let mut journal: Journal<_, 256, _> =
+            Journal::with_table(Sram(&mut sram[..]), 0..16 * 1024, 0, 1, table);
+        let mut last_commit = 0;
         for frame in 0..300u16 {
             world.fill_box(world.bounds(), Block::nth(1 + frame)).unwrap();
             if journal.step(&mut world, &[], bytes, scratch).unwrap() == Step::Done {
                 last_commit = frame;
             }
-            assert!(frame - last_commit < 30, "no commit since frame {last_commit}");
+            assert!(frame - last_commit < longest, "no commit since frame {last_commit}");
         }
         journal.load(&mut world, scratch).unwrap();
         assert!(

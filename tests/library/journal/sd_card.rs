@@ -107,7 +107,7 @@ fn play(card: &Card, saves: u8) -> [u8; 2] {
         journal.read_state(&mut state).unwrap();
     }
     let [found] = state;
-    assert_eq!(world.find(world.bounds(), |block| block == STONE).count(), found.into());
+    assert_eq!(world.find(world.bounds(), |block| block == STONE).count(), usize::from(found));
     let saved = (found + 1..=found + saves).take_while(|&stones| {
         world.set([stones.into(), 0, 0], STONE).unwrap();
         journal.save(&mut world, &[stones], &mut scratch()).is_ok()

@@ -133,6 +133,10 @@ fn check_other_layout(flash: &Flash, has_save: bool) {
     }
 }
 
+fn may_have_committed(error: Failure) -> bool {
+    matches!(error, StreamError::Io(_)) || is_damage(&error)
+}
+
 struct Game<'a> {
     journal: Either,
     world: Roamed<'a>,
@@ -322,7 +326,7 @@ impl Game<'_> {
                 {}
             Err(error) => self.hear(&error),
         }
-        if has_written && !self.world.has_unsaved() || matches!(step, Err(StreamError::Io(_))) {
+        if has_written && !self.world.has_unsaved() || step.is_err_and(may_have_committed) {
             let now = Some(self.now.clone());
             self.expected
                 .pictures
