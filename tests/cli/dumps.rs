@@ -1,11 +1,14 @@
 //! Dumps of a console's save memory.
 
 use pocketvox::level::Level;
-use pocketvox::save::{Banks, Journal, Saving, Sram};
-use pocketvox::world::{Scratch, Step};
+use pocketvox::save::{self, Journal, Sram};
+use pocketvox::world::Scratch;
 use pocketvox::{Block, Region, World};
 
 use crate::Desk;
+
+#[path = "../library/models/banks.rs"]
+pub mod banks;
 
 const GOLD: Block = Block::of::<12>();
 
@@ -18,18 +21,14 @@ fn desk_with_demo() -> (Desk, Vec<u8>) {
 
 #[test]
 fn sram_that_was_dumped_twice_over_gives_its_newest_save() {
-    let ((desk, rom), mut sram) = (desk_with_demo(), vec![0xFF; 32 * 1024]);
-    let mut world = World::over(Level::<Block, 10>::open(&rom).unwrap(), Vec::new()).unwrap();
-    let mut banks = Banks::new(Sram(&mut sram[..]), 0..32 * 1024);
-    for state in [&b"old"[..], b"newest"] {
-        let step = Saving::new(&world, state).step(
-            &mut world,
-            &mut banks,
-            usize::MAX,
-            &mut Scratch::new(),
-        );
-        assert_eq!(step, Ok(Step::Done));
-    }
+    let (desk, rom) = desk_with_demo();
+    let world = World::over(Level::<Block, 10>::open(&rom).unwrap(), Vec::new()).unwrap();
+    let [old, newest] = [&b"old"[..], b"newest"].map(|state| {
+        let mut file = Vec::new();
+        save::write(&world, state, &mut file, &mut Scratch::new()).unwrap();
+        file
+    });
+    let sram = banks::holding(32 * 1024, &[&old, &newest]);
     for times in [1, 2, 4] {
         desk.write("player.srm", sram.repeat(times));
         assert_eq!(desk.json(&["info", "player.srm"])["state_bytes"], 6, "{times} times over");
@@ -60,17 +59,38 @@ fn a_journal_is_described_and_patches_its_level_also_outside_the_window() {
         [far, [50, 90, 50], [62, 14, 61]].map(|pos| edited.get(pos)),
         [Some(GOLD), Some(GOLD), level.get([62, 14, 61])]
     );
-    desk.fails(1, &["info", "player.srm"], "neither bank holds a good copy");
+    desk.fails(1, &["info", "player.srm"], "the memory holds no save");
     desk.fails(1, &["info", "player.srm", "--slot", "2"], "no such slot");
     desk.write("short.srm", &sram[..8000]);
     desk.fails(1, &["info", "short.srm", "--slot", "1"], "the file ends before its journal does");
 
-    // The second commit's entry is damaged.
-    sram[1024 + 1792 + used - 45] ^= 1;
+    // The first commit's entry is damaged, which costs only its chunk.
+    sram[1024 + 1792 + 64 + 10] ^= 1;
     desk.write("player.srm", sram);
     let outcome = desk.ok(&["info", "player.srm", "--slot", "1", "--json"]);
     assert!(
         outcome.err.contains("the journal is damaged here")
-            && outcome.out.contains("\"state_bytes\":1,")
+            && outcome.out.contains("\"state_bytes\":5,")
     );
+}
+
+#[test]
+fn damage_in_a_journals_run_is_told_and_the_rest_patches_its_level() {
+    let ((desk, rom), scratch) = (desk_with_demo(), &mut Scratch::new());
+    let mut world = World::over(Level::<Block, 10>::open(&rom).unwrap(), Vec::new()).unwrap();
+    let (mut small, mut sram) = ([0; 1024], [0; 2048]);
+    let cells = [[5, 95, 5], [95, 95, 95]];
+    cells.into_iter().for_each(|pos| world.set(pos, GOLD).unwrap());
+    let mut journal = Journal::new(Sram(&mut small), 0..1024);
+    journal.save(&mut world, &[], scratch).unwrap();
+    // A copy puts all chunks in the run.
+    journal.copy_to(&mut Journal::new(Sram(&mut sram), 0..2048)).unwrap();
+    sram[64 + 10] ^= 1;
+    desk.write("player.srm", sram);
+
+    assert!(desk.ok(&["info", "player.srm"]).err.contains("the journal is damaged here"));
+    desk.ok(&["patch", "demo.pvx", "player.srm", "-o", "edited.pvx"]);
+    let edited = desk.read("edited.pvx");
+    let edited = Level::<Block, 10>::open(&edited).unwrap();
+    assert_eq!(cells.map(|pos| edited.get(pos) == Some(GOLD)), [false, true]);
 }

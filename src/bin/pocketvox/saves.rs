@@ -43,6 +43,14 @@ impl<'a> Saved<'a> {
         })
     }
 
+    /// The chunks that a load would leave in a journal.
+    fn extent(&mut self) -> Result<Region, Failure> {
+        Ok(match self {
+            Self::Whole(_) => Region::EMPTY,
+            Self::Journal(journal) => journal.extent()?,
+        })
+    }
+
     fn load<V: Voxel, const EDGE: usize>(
         &mut self,
         world: &mut World<Level<'_, V, EDGE>, Vec<u8>, EDGE>,
@@ -72,12 +80,16 @@ fn open_journal<'a>(
         }
         Status::Damaged => {
             let damage = journal.inspect().err().map_or(Error::NoSave, Error::from);
-            if journal.salvage()? == Status::Empty {
+            if journal.salvage()? != Status::Recovered {
                 return Err(damage.into());
             }
-            warn(input.path, format_args!("{damage}; the last commit before that is used"));
+            warn(input.path, format_args!("{damage}; the rest of the save is used"));
         }
         _ => {}
+    }
+    // A scan checks only what was saved last, so the rest is read here.
+    if let Err(damage) = journal.extent() {
+        warn(input.path, format_args!("{damage}; the rest of the save is used"));
     }
     Ok(journal)
 }
@@ -193,9 +205,10 @@ fn patched<V: Voxel, const EDGE: usize>(
     window: Region,
 ) -> Result<Scene, Failure> {
     let level = Level::<V, EDGE>::open(rom)?;
-    let mut world = World::with_window(level, Vec::new(), level.window().union(window))?;
-    save.load(&mut world)?;
     // The player may have built where the window no longer is.
+    let window = level.window().union(window).union(save.extent()?);
+    let mut world = World::with_window(level, Vec::new(), window)?;
+    save.load(&mut world)?;
     let reached =
         world.kept_chunks().map(Region::at).fold(world.window(), |all, chunk| all.union(chunk));
     if reached != world.window() {
