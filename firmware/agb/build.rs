@@ -4,7 +4,7 @@ use pocketvox::art::{Error, Import};
 
 fn main() -> Result<(), Error> {
     // The identity ties saves to this game and not to the art's cells, so the art can be mended.
-    let import = Import::new().edge(10).origin([0; 3]).identity(1).marker_only("spawn");
+    let import = Import::new().edge(10).offset([5, 0, 7]).identity(1).marker_only("spawn");
     import.build("chapel.vox")?.warnings.iter().for_each(|text| println!("cargo::warning={text}"));
 
     println!("cargo::rustc-link-arg=-Tgba.ld");

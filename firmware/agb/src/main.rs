@@ -1,12 +1,12 @@
-//! The chapel from above. The pad moves the cursor, A digs, B builds, and Start saves.
-//!
-//! agb keeps the save memory to itself, so the game stores a whole save in one of agb's slots. A save
-//! that does not load is kept until Select is pressed.
+//! The chapel from above. The pad moves the cursor, A digs and B builds. The game saves as it goes, and
+//! Start makes sure of it. A save that does not load is kept until Select is pressed.
 
 #![no_std]
 #![no_main]
 
 extern crate alloc;
+
+mod sram;
 
 use alloc::vec::Vec;
 
@@ -16,13 +16,15 @@ use agb::display::tiled::{
 use agb::display::{Priority, Rgb};
 use agb::input::{Button, ButtonController};
 use agb::println;
-use agb::save::{SaveSlotManager, Slot};
 use pocketvox::level::Level;
+use pocketvox::save::{Journal, Sram, Status};
 use pocketvox::world::Scratch;
-use pocketvox::{Block, Pos, World, save};
+use pocketvox::{Block, Error, Pos, World};
+
+use crate::sram::Cartridge;
 
 type Game = World<Level<'static, Block, 10>, Vec<u8>, 10>;
-type Slots = SaveSlotManager<()>;
+type Saves = Journal<Sram<Cartridge>>;
 
 static LEVEL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/chapel.pvx"));
 
@@ -31,6 +33,8 @@ const BRICK: Block = Block::of::<1>();
 const SCREEN: [i32; 2] = [30, 20];
 /// The colour number of the cursor.
 const CURSOR: u8 = 255;
+/// The bytes that a frame may add to the journal.
+const SAVE_BUDGET: usize = 96;
 
 /// The highest block of a column.
 fn top(world: &Game, [x, z]: [i32; 2]) -> Option<(Pos, Block)> {
@@ -38,25 +42,23 @@ fn top(world: &Game, [x, z]: [i32; 2]) -> Option<(Pos, Block)> {
     cells.find_map(|pos| Some((pos, world.get(pos).filter(|block| !block.is_air())?)))
 }
 
-/// Says whether the slot was empty or has been loaded.
-fn load(slots: &mut Slots, world: &mut Game, scratch: &mut Scratch<Block, 10>) -> bool {
-    matches!(slots.slot(0), Slot::Empty)
-        || slots.read::<Vec<u8>>(0).is_ok_and(|file| save::load(world, &file[..], scratch).is_ok())
-}
-
-/// Says whether the world was saved.
-fn store(slots: &mut Slots, world: &Game, scratch: &mut Scratch<Block, 10>) -> bool {
-    let mut file = Vec::new();
-    save::write(world, &[], &mut file, scratch).is_ok() && slots.write(0, &file, &()).is_ok()
+/// Damage costs only the chunks that it has hit, so the game goes on without them.
+fn load(journal: &mut Saves, world: &mut Game, scratch: &mut Scratch<Block, 10>) -> Result<Status, Error> {
+    let loaded = journal.load(world, scratch);
+    if journal.scan()? == Status::Damaged {
+        println!("a part of the save is damaged");
+        journal.salvage()?;
+        return Ok(journal.load(world, scratch)?);
+    }
+    Ok(loaded?)
 }
 
 #[agb::entry]
 fn main(mut gba: agb::Gba) -> ! {
     let level = Level::open(LEVEL).expect("the build checked the level");
     let (mut world, scratch) = (World::over(level, Vec::new()).unwrap(), &mut Scratch::new());
-    let mut slots = gba.save.init_sram(1, *b"A chapel of voxels, from above. ").unwrap();
-    let mut may_save = load(&mut slots, &mut world, scratch);
-    println!("started, and may save: {may_save}");
+    let mut journal = Journal::new(Sram(Cartridge), 0..sram::LEN);
+    println!("started, and may save: {}", load(&mut journal, &mut world, scratch).is_ok());
 
     // A block's kind is its colour's number, and each number has a plain tile.
     let mut graphics = gba.graphics.get();
@@ -99,9 +101,13 @@ fn main(mut gba: agb::Gba) -> ! {
             [before, cursor].into_iter().for_each(|column| paint(&mut map, &world, column, cursor));
         }
 
-        may_save |= pad.is_just_pressed(Button::Select);
+        if pad.is_just_pressed(Button::Select) {
+            journal.start_afresh();
+        }
+        // A step that fails keeps the last save, and Start tells the player.
+        let _ = journal.step(&mut world, &[], SAVE_BUDGET, scratch);
         if pad.is_just_pressed(Button::Start) {
-            println!("saved: {}", may_save && store(&mut slots, &world, scratch));
+            println!("saved: {}", journal.save(&mut world, &[], scratch).is_ok());
         }
     }
 }

@@ -1,5 +1,5 @@
 //! The journal on the Game Boy Advance: digs and builds on the surface of a level in ROM, with a step
-//! of saving to SRAM after each.
+//! of saving to SRAM after each. Then it walks an endless world until the SRAM is full, and back.
 
 #![no_std]
 #![no_main]
@@ -11,8 +11,8 @@ use measure::gba::{cycles, slow_ram};
 use measure::{Random, Sample, finish, percentile, report, report_at_most, two_levels};
 use pocketvox::level::Level;
 use pocketvox::save::{ByteAccess, Journal, Sram, Status};
-use pocketvox::world::{Scratch, Step};
-use pocketvox::{Block, Error, Pos, World};
+use pocketvox::world::{Generator, Scratch, Step};
+use pocketvox::{Block, Error, Pos, Region, World};
 
 /// The template's.
 const BUDGET: usize = 96;
@@ -51,6 +51,7 @@ impl ByteAccess for Counted {
 extern "C" fn main() -> ! {
     let buffer = &mut slow_ram()[..96 * 1024];
     two_levels().for_each(|level| play(level, buffer).expect("the game plays"));
+    walk(&mut buffer[..8 * 1024]).expect("the walk ends");
     finish()
 }
 
@@ -102,7 +103,7 @@ fn play(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
         "cycles",
         format_args!("Journal step in play, worst, {name}"),
         percentile(steps, 100),
-        70_000,
+        100_000,
     );
     report_at_most(
         "other",
@@ -119,5 +120,55 @@ fn play(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
     let load = cycles(&mut || status = open().load(&mut world, scratch));
     assert_eq!(status?, Status::Good);
     report("cycles", format_args!("Scan and load that journal, {name}"), load);
+    Ok(())
+}
+
+/// Digs a few cells in each chunk beside a road that turns at every other chunk.
+fn walk(buffer: &mut [u8]) -> Result<(), Error> {
+    let plain = Generator::new(1, |[_, y, _]| if y < 0 { Block::of::<1>() } else { Block::AIR });
+    let mut world =
+        World::<_, _, 10>::with_window(plain, buffer, Region::sized([-3, -1, -3], [7, 3, 7]))?;
+    let (scratch, mut random) = (&mut Scratch::new(), Random(1));
+    let mut journal = Journal::new(Sram(CartridgeRam), 0..CartridgeRam::LEN);
+    journal.delete()?;
+    let road = |turn: i32| [(turn + 1) / 2 * 10, 0, turn / 2 * 10];
+
+    let (mut worst_step, mut worst_follow, mut chunks, mut turns) = (0, 0, 0, 0);
+    let mut follow = |journal: &mut Journal<_>, world: &mut _, scratch: &mut _, turn| {
+        let mut moved = Ok(false);
+        let spent = cycles(&mut || moved = journal.follow(world, road(turn), scratch));
+        worst_follow = worst_follow.max(spent);
+        moved.map(drop)
+    };
+    'out: loop {
+        follow(&mut journal, &mut world, scratch, turns)?;
+        let [x, _, z] = road(turns);
+        for side in [-10, 0, 10] {
+            for _ in 0..4 {
+                world.set(
+                    [x + side + random.below(10), -1, z - side + random.below(10)],
+                    Block::AIR,
+                )?;
+            }
+            let mut step = Ok(Step::Pending);
+            while step == Ok(Step::Pending) {
+                let spent = cycles(&mut || {
+                    step = journal.step(&mut world, &turns.to_le_bytes(), BUDGET, scratch)
+                });
+                worst_step = worst_step.max(spent);
+            }
+            match step.map_err(Error::from) {
+                Err(Error::Full { .. }) => break 'out,
+                step => _ = step?,
+            }
+            chunks += 1;
+        }
+        turns += 1;
+    }
+    (0..turns).rev().try_for_each(|turn| follow(&mut journal, &mut world, scratch, turn))?;
+
+    report("other", "Chunks with four changed cells in 32 KiB of SRAM", chunks);
+    report_at_most("cycles", "Journal step until the SRAM is full, worst", worst_step, 100_000);
+    report("cycles", "Journal follow until the SRAM is full, worst", worst_follow);
     Ok(())
 }

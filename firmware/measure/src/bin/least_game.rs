@@ -1,5 +1,5 @@
-//! The least game, whose flash is measured on a Cortex-M0: a world over a level with get, set, greedy
-//! meshing, and a stepped save and a load in banks. It is linked and never run.
+//! The guide's game, whose flash is measured on a Cortex-M0: a world over a level, a ray, a set, greedy
+//! meshing and the journal. It is linked and never run.
 //!
 //! Everything that it works on comes through `black_box`, so no level is counted and nothing is
 //! optimised away.
@@ -13,8 +13,9 @@ use core::ops::ControlFlow;
 use measure as _;
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher};
-use pocketvox::save::{self, Banks, Saving, Sram};
-use pocketvox::world::{Scratch, Step};
+use pocketvox::query::{ONE, Ray, centre};
+use pocketvox::save::{Journal, Sram, Status};
+use pocketvox::world::Scratch;
 use pocketvox::{Block, PackedVoxel, Voxel, World};
 
 #[cortex_m_rt::entry]
@@ -36,13 +37,17 @@ fn play<V: Voxel>() -> Option<()> {
     let level = Level::<V, 10>::open(rom).ok()?;
     let mut world = World::over(level, buffer).ok()?;
     let (mut mesher, mut scratch) = (Mesher::<V, 10>::new(), Scratch::new());
-    let mut banks = Banks::new(Sram(sram), black_box(0..32_768));
-    if let Ok(reader) = banks.reader() {
-        save::load(&mut world, reader, &mut scratch).ok()?;
+    let mut journal = Journal::new(Sram(sram), black_box(0..8192));
+    let mut score = [0; 4];
+    if journal.load(&mut world, &mut scratch).ok()? != Status::Empty {
+        journal.read_state(&mut score).ok()?;
     }
     loop {
-        black_box(world.get(black_box([0; 3])));
-        world.set(black_box([0; 3]), black_box(V::AIR)).ok()?;
+        let eye = world.base().marker("spawn").unwrap_or_default();
+        let aim = Ray::new(centre(eye), black_box([0, -1, 0]), 40 * ONE).ok()?;
+        if let Some(hit) = aim.cast(&world, |cell| cell != V::AIR) {
+            world.set(hit.pos, black_box(V::AIR)).ok()?;
+        }
         while let Some(chunk) = world.take_remesh() {
             mesher.load_chunk(&world, chunk, Class::air_or_opaque).ok()?;
             let _ = mesher.quads(|quad| {
@@ -50,9 +55,6 @@ fn play<V: Voxel>() -> Option<()> {
                 ControlFlow::<()>::Continue(())
             });
         }
-        let mut saving = Saving::new(&world, black_box(&b"state"[..]));
-        while saving.step(&mut world, &mut banks, black_box(256), &mut scratch).ok()?
-            == Step::Pending
-        {}
+        let _ = journal.step(&mut world, &black_box(score), 128, &mut scratch).ok()?;
     }
 }

@@ -6,15 +6,34 @@
 use measure::m0::{stack, start};
 use measure::{DEMO, finish};
 use pocketvox::level::Level;
-use pocketvox::save::{Banks, Journal, Saving, Sram};
+use pocketvox::save::{self, Journal, Sram};
 use pocketvox::world::Scratch;
 use pocketvox::{Block, Error, Region, World};
+
+type Game<'a> = World<Level<'static, Block, 10>, &'a mut [u8], 10>;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     start();
     measure().expect("every call succeeds");
     finish()
+}
+
+/// Leaves a whole save as the first copy of banks.
+fn save_in_banks(
+    world: &Game<'_>,
+    sram: &mut [u8],
+    scratch: &mut Scratch<Block, 10>,
+) -> Result<(), Error> {
+    let len = save::len(world, 5, scratch)?;
+    sram[..4].copy_from_slice(b"PVXB");
+    sram[8..12].copy_from_slice(&(len as u32).to_le_bytes());
+    save::write(world, b"state", &mut sram[12..], scratch)?;
+    let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0x82F6_3B78);
+    let crc =
+        sram[..12 + len].iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
+    sram[12 + len..][..4].copy_from_slice(&(!crc).to_le_bytes());
+    Ok(())
 }
 
 fn measure() -> Result<(), Error> {
@@ -30,11 +49,10 @@ fn measure() -> Result<(), Error> {
     };
 
     build(&mut world)?;
-    let mut banks = Banks::new(Sram(&mut sram[..]), range.clone());
-    let _ = Saving::new(&world, b"state").step(&mut world, &mut banks, usize::MAX, scratch)?;
+    save_in_banks(&world, &mut sram, scratch)?;
     let mut journal = Journal::new(Sram(&mut sram[..]), range.clone());
-    stack("Journal: load released banks", || journal.load(&mut world, scratch));
-    stack("Journal: resume released banks", || journal.resume(&mut world, scratch));
+    stack("Journal: load a save in banks", || journal.load(&mut world, scratch));
+    stack("Journal: resume a save in banks", || journal.resume(&mut world, scratch));
     stack("Journal: save", || journal.save(&mut world, b"state", scratch));
     for x in [2, 4, 6, 8] {
         journal.travel(&mut world, [x, 0, 0], scratch)?;
@@ -55,6 +73,9 @@ fn measure() -> Result<(), Error> {
     assert!(matches!(world.travel([0; 3]), Err(Error::Evicted { .. })));
     let mut state = [0; 8];
     stack("Journal: read the state", || journal.read_state(&mut state).map(drop));
+    let mut other = [0; 16 * 1024];
+    let mut target = Journal::new(Sram(&mut other[..]), 0..16 * 1024);
+    stack("Journal: copy", || journal.copy_to(&mut target));
     stack("Journal: delete", || journal.delete());
     Ok(())
 }
