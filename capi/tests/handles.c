@@ -16,7 +16,7 @@ void test_sizes(void) {
         }
     }
     for (uint32_t n = 0; n <= 255; n++) {
-        CHECK(pv_neighbourhood_bytes(n / 4, n + 1, n % 2) == PV_NEIGHBOURHOOD_BYTES(n / 4, n + 1, n % 2));
+        CHECK(pv_neighbourhood_bytes(n % 38, n + 1, n % 2) == PV_NEIGHBOURHOOD_BYTES(n % 38, n + 1, n % 2));
         CHECK(pv_view_bytes(n) == PV_VIEW_BYTES(n) && pv_world_bytes(n) == PV_WORLD_BYTES(n));
         CHECK(pv_journal_bytes_for(7 * n) == PV_JOURNAL_BYTES_FOR(7 * n));
         CHECK(pv_changed_cells_bytes(n, 100) == PV_CHANGED_CELLS_BYTES(n, 100));
@@ -29,7 +29,7 @@ void test_sizes(void) {
         CHECK(pv_chunk_bytes(edge, 1) == SIZE_MAX && pv_palette_bytes(edge, 1) == SIZE_MAX);
     }
     CHECK(pv_chunk_bytes(8, 513) == SIZE_MAX && pv_palette_bytes(8, 257) == SIZE_MAX);
-    CHECK(pv_neighbourhood_bytes(64, 2, false) == SIZE_MAX && pv_neighbourhood_bytes(1, 257, false) == SIZE_MAX);
+    CHECK(pv_neighbourhood_bytes(38, 2, false) == SIZE_MAX && pv_neighbourhood_bytes(1, 257, false) == SIZE_MAX);
     CHECK(pv_light_bytes(8, 8) == SIZE_MAX && pv_view_bytes(256) == SIZE_MAX);
     CHECK(pv_changed_cells_bytes(SIZE_MAX, 1) == SIZE_MAX);
     CHECK(pv_store_bytes(48, 2) == SIZE_MAX && pv_store_bytes(1, 2) == SIZE_MAX && pv_store_bytes(64, 3) == SIZE_MAX);

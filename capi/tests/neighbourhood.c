@@ -105,7 +105,7 @@ void test_neighbourhood(uint32_t edge) {
         OK(pv_neighbourhood_restart(near, 40));
         CHECK(settle(near, POS(0, 50, 0)).bounds.min.y == 40);
         GIVES(pv_neighbourhood_restart(near, INT32_MAX), PV_INVALID);
-        plan.radius = 64;
+        plan.radius = 38;
         GIVES(pv_neighbourhood_create(block + 1, len, world, &plan, &near), PV_INVALID);
         plan = (PvNeighbourhoodPlan){RADIUS, 0, kinds + 1, KINDS - 1, separate};
         GIVES(pv_neighbourhood_create(block + 1, len, world, &plan, &near), PV_INVALID);
