@@ -42,7 +42,7 @@ use crate::scene::{RANGE, Thing};
 
 const EDGE: usize = 10;
 
-/// In chunks. It holds the neighbourhood wherever the player stands in its middle chunk.
+/// In chunks. Saved changes are fetched as they enter it, so it reaches farther than the view.
 const WINDOW: Region = Region::new([-2, 0, -2], [2, 2, 2]);
 
 /// Light comes from up to six cells away, so the neighbourhood is wider than the view.

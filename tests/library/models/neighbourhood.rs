@@ -80,10 +80,15 @@ impl Check for Play {
         }
         check_cells(&near, world, Region::sized(dice.pos(bounds), [4; 3]));
 
-        // Nothing can keep it from settling.
-        assert!((0..100).any(|_| near.step(world, player, 1000).is_settled));
-        let held = Held::of(world, &table, near.bounds());
-        held.check_light(&near, is_separate);
+        let mut settle_at = |player| {
+            assert!((0..100).any(|_| near.step(world, player, 1000).is_settled));
+            let held = Held::of(world, &table, near.bounds());
+            held.check_light(&near, is_separate);
+            held
+        };
+        settle_at(player);
+        // A move leaves no light behind from the columns that it drops.
+        let held = settle_at(player.map(|at| at + dice.between(-2, 2)));
         for _ in 0..2 {
             let mut around = near.bounds();
             around.min[1] -= 3;
