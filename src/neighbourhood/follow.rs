@@ -149,6 +149,8 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     }
 
     /// Moves the square along one axis. `offset` makes a place from steps along that and the other.
+    // In line, it adds over a kilobyte to a step, which a game may keep in its small, fast RAM.
+    #[inline(never)]
     fn shift(&mut self, steps: i32, offset: fn(i32, i32) -> Offset) {
         if steps == 0 {
             return;

@@ -87,6 +87,8 @@ impl<V: Voxel> Neighbourhood<'_, V> {
     }
 
     /// Whether anything above a column's top blocks light. Each read adds to the cost.
+    // In line, it adds over a kilobyte to a step, which a game may keep in its small, fast RAM.
+    #[inline(never)]
     fn is_roofed(
         &self,
         cells: &impl Cells<Voxel = V>,
