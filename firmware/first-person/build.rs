@@ -1,6 +1,6 @@
 //! Sets up the linker.
 
 fn main() {
-    println!("cargo::rustc-link-arg=-T{}/gba.ld", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tgba.ld");
     println!("cargo::rerun-if-changed=gba.ld");
 }
