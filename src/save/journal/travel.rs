@@ -15,21 +15,27 @@ use crate::storage::log::{Cursor, Port, Stop};
 pub(super) struct Trip {
     min: Pos,
     stage: Stage,
+    /// The slab that is being read.
+    cursor: Cursor,
+    /// The new window without the slabs so far.
+    rest: Region,
 }
 
+#[derive(Clone, Copy)]
 enum Stage {
     Beginning,
-    /// It reads the slab at the cursor. `rest` is the new window without the slabs so far.
-    Fetching {
-        cursor: Cursor,
-        rest: Region,
-    },
-    Over,
+    Fetching,
+    Arriving,
 }
 
 impl Trip {
     pub(super) const fn to(min: Pos) -> Self {
-        Self { min, stage: Stage::Beginning }
+        Self {
+            min,
+            stage: Stage::Beginning,
+            cursor: Cursor::new(Region::EMPTY),
+            rest: Region::EMPTY,
+        }
     }
 }
 
@@ -41,30 +47,32 @@ impl Tie {
         trip: &mut Trip,
     ) -> Result<(), Stop> {
         loop {
-            match &mut trip.stage {
-                Stage::Beginning => trip.stage = self.begin_trip(port, world, trip.min)?,
-                Stage::Fetching { cursor, rest } => {
-                    self.fetch_making_room(port, world, cursor)?;
-                    if let Some(slab) = take_slab(rest, world.window()) {
-                        *cursor = Cursor::new(slab.intersection(world.link().absent));
-                        continue;
-                    }
-                    if let Some(address) = self.damage_to_tell() {
-                        return Err(port.refuse(damage_at(address)));
-                    }
-                    trip.stage = Stage::Over;
+            match trip.stage {
+                Stage::Beginning => self.begin_trip(port, world, trip)?,
+                Stage::Fetching => {
+                    self.fetch_making_room(port, world, &mut trip.cursor)?;
+                    self.end_slab(port, world, trip)?;
                 }
-                Stage::Over => {
-                    if trip.min != world.window().min {
-                        port.heed(world.move_to(trip.min))?;
-                    }
-                    let link = world.link();
-                    link.has_holes = false;
-                    link.expected = Region::EMPTY;
-                    return Ok(());
-                }
+                Stage::Arriving => return arrive(port, world, trip.min),
             }
         }
+    }
+
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
+    fn end_slab(
+        &mut self,
+        port: &mut Port<'_>,
+        world: &mut Chunks<'_>,
+        trip: &mut Trip,
+    ) -> Result<(), Stop> {
+        if let Some(slab) = take_slab(&mut trip.rest, world.window()) {
+            trip.cursor = Cursor::new(slab.intersection(world.link().absent));
+        } else if let Some(address) = self.damage_to_tell() {
+            return Err(port.refuse(damage_at(address)));
+        } else {
+            trip.stage = Stage::Arriving;
+        }
+        Ok(())
     }
 
     #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
@@ -72,19 +80,17 @@ impl Tie {
         &mut self,
         port: &mut Port<'_>,
         world: &mut Chunks<'_>,
-        min: Pos,
-    ) -> Result<Stage, Stop> {
+        trip: &mut Trip,
+    ) -> Result<(), Stop> {
         let is_followed = self.follows(world) && !world.link().was_reset;
-        let is_staying = min == world.window().min;
         // A game that moves through the journal has no need of chunks outside its window.
         world.link().may_drop |= is_followed && !self.is_replacing;
-        if is_staying && !world.link().has_holes {
-            return Ok(Stage::Over);
-        }
-        let window = port.heed(world.window_at(min))?;
+        let is_there = trip.min == world.window().min && !world.link().has_holes;
+        let window = if is_there { Region::EMPTY } else { port.heed(world.window_at(trip.min))? };
         let wanted = window.intersection(world.link().absent);
         if wanted.is_empty() {
-            return Ok(Stage::Over);
+            trip.stage = Stage::Arriving;
+            return Ok(());
         } else if !is_followed {
             return Err(port.refuse(Error::Evicted { chunk: wanted.min }));
         }
@@ -92,9 +98,12 @@ impl Tie {
         world.link().expected = window;
         if world.link().has_holes {
             port.heed(world.drop_committed(window))?;
-            return Ok(Stage::Fetching { cursor: Cursor::new(wanted), rest: Region::EMPTY });
+            trip.cursor = Cursor::new(wanted);
+        } else {
+            trip.rest = window;
         }
-        Ok(Stage::Fetching { cursor: Cursor::new(Region::EMPTY), rest: window })
+        trip.stage = Stage::Fetching;
+        Ok(())
     }
 
     fn fetch_making_room(
@@ -116,6 +125,17 @@ impl Tie {
             port.heed(world.drop_committed(window))?;
         }
     }
+}
+
+#[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
+fn arrive(port: &mut Port<'_>, world: &mut Chunks<'_>, min: Pos) -> Result<(), Stop> {
+    if min != world.window().min {
+        port.heed(world.move_to(min))?;
+    }
+    let link = world.link();
+    link.has_holes = false;
+    link.expected = Region::EMPTY;
+    Ok(())
 }
 
 /// Cuts off a part of `rest` that lies outside `old`, while there is one. Both had the same size.
