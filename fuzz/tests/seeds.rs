@@ -74,7 +74,7 @@ fn save_decode() {
 
 #[test]
 fn journal_decode() {
-    let log = [Version, Range, Frame, CellType, Edge, Varint, Position];
+    let log = [Version, Range, Frame, CellType, Edge, Position];
     let entry = [Flags, Length, Crop, Value, Index, RecordCell];
     check("journal_decode", models::journal::decode, &[&log, &entry]);
 }

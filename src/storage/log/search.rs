@@ -81,7 +81,9 @@ impl Search {
         while HEAD_LEN <= self.end.saturating_sub(self.address) {
             if layout.units.erase == 1 {
                 let bytes = port.glance(self.address, self.end)?;
-                if let others @ 1.. = bytes.iter().take_while(|&&byte| byte != MAGIC[0]).count() {
+                // A head counts with one wrong byte, so either of its first two may show it.
+                let is_other = |pair: &&[u8]| !matches!(**pair, [first, second] if first == MAGIC[0] || second == MAGIC[1]);
+                if let others @ 1.. = bytes.windows(2).take_while(is_other).count() {
                     self.address += others as u32;
                     continue;
                 }

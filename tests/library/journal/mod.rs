@@ -359,6 +359,19 @@ fn a_failed_read_and_then_a_power_cut_leave_the_last_commit_or_the_new() {
     }
 }
 
+#[test]
+fn the_plain_parser_reads_whole_journals_of_both_versions() {
+    let old = parse(include_bytes!("../frozen/full-1.journal"), 1).unwrap().unwrap();
+    assert_eq!((old.entries.len(), old.state), (204, vec![204, 0]));
+    for visits in 1..8 {
+        let new = parse(&saved(NOR, visits).bytes[64..], 64).unwrap().unwrap();
+        assert_eq!(
+            (new.entries.len(), new.state),
+            (usize::from(visits.min(2)) + 1, vec![visits - 1])
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_time: 5000, ..ProptestConfig::default() })]
 

@@ -8,13 +8,13 @@ use super::mistakes::{Game, STONE, WOOD, game, nor, open, restarted, scratch, sr
 use super::*;
 
 /// Puts a stone in chunk after chunk, and saves after each, until that fails. Returns how many are saved.
-fn fill_up<S: Storage>(journal: &mut Journal<S>, world: &mut Game, first: i32) -> i32 {
-    let mut saved = (first..).take_while(|&x| {
+fn fill_up<S: Storage>(journal: &mut Journal<S>, world: &mut Game) -> i32 {
+    let saved = (0..).take_while(|&x| {
         journal.travel(world, [x / 10 * 10, 0, 0], &mut scratch()).unwrap();
         world.set([4 * x, 0, 0], STONE).unwrap();
         journal.save(world, &(x as u16 + 1).to_le_bytes(), &mut scratch()).is_ok()
     });
-    saved.by_ref().last().map_or(first, |x| x + 1)
+    saved.count() as i32
 }
 
 fn count_stones<S: Storage>(storage: S) -> i32 {
@@ -79,23 +79,29 @@ fn one_commit_may_have_more_chunks_than_the_table_has_rows() {
     assert_eq!(count_stones(journal.into_storage()), 301);
 }
 
-#[test]
-fn a_window_that_fitted_once_can_be_entered_again_from_one_as_full() {
-    let (mut journal, mut buffer) = (open(sram(32 * 1024)), [0; 1200]);
-    let mut world =
-        World::<_, _, 4>::over_air(&mut buffer[..], Region::sized([0; 3], [6, 1, 1])).unwrap();
-    let mut houses = Vec::new();
-    for home in [0, 100] {
+/// Fills the buffer at two places in turn. Returns their lowest chunks' x, and what they hold.
+fn two_full_windows<'a, S: Storage>(
+    journal: &mut Journal<S>,
+    buffer: &'a mut [u8],
+) -> (Strip<'a>, [(i32, Model<Block, 4>); 2]) {
+    let mut world = World::over_air(buffer, Region::sized([0; 3], [6, 1, 1])).unwrap();
+    let houses = [0, 100].map(|home| {
         journal.travel(&mut world, [home, 0, 0], &mut scratch()).unwrap();
         let kinds = (0..).take_while(|&n| {
             world.set_record([4 * home + n % 24, 0, 0], n as u16, &[7; 9]).is_ok()
         });
         assert!(kinds.count() > 20);
         journal.save(&mut world, &[], &mut scratch()).unwrap();
-        houses.push((home, Model::of_world(&world)));
-    }
+        (home, Model::of_world(&world))
+    });
+    (world, houses)
+}
+
+#[test]
+fn a_window_that_fitted_once_can_be_entered_again_from_one_as_full() {
+    let (mut journal, mut buffer) = (open(sram(32 * 1024)), [0; 1200]);
+    let (mut world, houses) = two_full_windows(&mut journal, &mut buffer);
     for ((home, house), good_reads) in houses.iter().cycle().zip(0..40) {
-        // A read fails on the way, and again on the way back.
         let before = Model::of_world(&world);
         journal.storage_mut().good_reads = Some(good_reads / 2);
         if journal.travel(&mut world, [*home, 0, 0], &mut scratch()).is_err() {
@@ -112,7 +118,7 @@ fn a_journal_tells_how_full_it_is_and_a_full_one_takes_a_commit_that_makes_it_sm
     let (mut journal, mut world) = (open(sram(32 * 1024)), game());
     assert!(journal.usage().is_ok_and(|usage| usage.used < 100 && usage.capacity == 16 * 1024));
     // Version 1 held 818.
-    let saved = fill_up(&mut journal, &mut world, 0);
+    let saved = fill_up(&mut journal, &mut world);
     assert!(saved >= 818 && journal.usage().unwrap().used > 16 * 1024 - 40, "{saved}");
     assert_eq!(count_stones(journal.storage().clone()), saved);
 
@@ -150,8 +156,8 @@ fn a_full_journal_of_version_1_loads_and_carries_on_through_power_cuts() {
 
 #[test]
 fn a_full_save_is_copied_to_a_larger_journal_where_its_world_goes_on() {
-    let (mut small, mut buffer) = (open(sram(4096)), game());
-    let saved = fill_up(&mut small, &mut buffer, 0);
+    let mut small = open(sram(4096));
+    let saved = fill_up(&mut small, &mut game());
     let mut world = restarted_through(&mut small);
     world.set([4 * saved, 0, 0], STONE).unwrap();
     world.set_record([4 * saved, 0, 0], 1, &[1; 99]).unwrap();
@@ -200,9 +206,57 @@ fn an_awaited_journal_is_copied_too() {
 
     let geometry = Geometry { capacity: 4096, ..NOR };
     let mut filled = open(Flash::new(geometry));
-    let saved = fill_up(&mut filled, &mut game(), 0);
+    let saved = fill_up(&mut filled, &mut game());
     let awaited = |flash| save::AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096);
     let mut target = awaited(Flash::new(geometry));
     block_on(awaited(filled.into_storage()).copy_to(&mut target)).unwrap();
     assert_eq!(count_stones(target.into_storage().0), saved);
+}
+
+#[test]
+fn edits_are_refused_while_neither_window_could_be_read() {
+    /// Every read fails from a count on.
+    struct Dying(Flash, usize);
+
+    impl Storage for Dying {
+        type Error = Fault;
+
+        fn geometry(&self) -> Geometry {
+            self.0.geometry()
+        }
+
+        fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
+            self.1 = self.1.checked_sub(1).ok_or(Fault::Glitch)?;
+            self.0.read(address, buffer)
+        }
+
+        fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
+            self.0.write(address, bytes)
+        }
+
+        fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
+            self.0.erase(address, len)
+        }
+
+        fn sync(&mut self) -> Result<(), Fault> {
+            self.0.sync()
+        }
+    }
+
+    let (mut journal, mut buffer) = (open(Dying(sram(8192), usize::MAX)), [0; 1200]);
+    let (mut world, houses) = two_full_windows(&mut journal, &mut buffer);
+    let mut refusals = 0;
+    for good_reads in 0..30 {
+        journal.storage_mut().1 = good_reads;
+        if journal.travel(&mut world, [0; 3], &mut scratch()).is_err() {
+            let is_refused =
+                matches!(world.record_mut([400, 0, 0], 999), Err(Error::Evicted { .. }));
+            assert!(is_refused || Model::of_world(&world) == houses[1].1);
+            refusals += usize::from(is_refused);
+        }
+        journal.storage_mut().1 = usize::MAX;
+        journal.travel(&mut world, [100, 0, 0], &mut scratch()).unwrap();
+        assert_eq!(Model::of_world(&world), houses[1].1);
+    }
+    assert!(refusals > 0);
 }

@@ -2,16 +2,13 @@
 
 use pocketvox::save::{Journal, Status};
 use pocketvox::world::Step;
-use pocketvox::{Block, Error, Field, StreamError};
+use pocketvox::{Block, Error};
 
 use super::mistakes::{Game, STONE, WOOD, card, game, nor, open, restarted, scratch, sram};
-use crate::models::flash::{Fault, Flash};
+use crate::models::flash::Flash;
+use crate::models::journal::is_damage;
 
 const CHUNKS: i32 = 20;
-
-fn is_damage(error: &StreamError<Fault>) -> bool {
-    matches!(error, StreamError::Refused(Error::Format(error)) if error.field == Field::Frame)
-}
 
 /// Each chunk of two windows has been saved as stone and then as wood, with moves between the banks.
 fn played(flash: Flash) -> (Journal<Flash>, Game) {
@@ -179,4 +176,30 @@ fn a_state_that_has_not_changed_is_not_written_again() {
         journal.save(&mut world, &[7; 3400], &mut scratch()).unwrap();
     }
     assert!(journal.storage().bytes_written < 8000, "{}", journal.storage().bytes_written);
+}
+
+#[test]
+fn a_state_that_rots_during_play_is_told_once_and_saved_again() {
+    let (mut journal, mut world) = (open(sram(1024)), game());
+    journal.save(&mut world, b"inventory", &mut scratch()).unwrap();
+    let at = journal.inspect().unwrap().len - 16 - 4 - 1;
+    journal.storage_mut().bytes[at] ^= 1;
+    assert!(journal.read_state(&mut [0; 9]).is_err_and(|error| is_damage(&error)));
+    assert_eq!(journal.read_state(&mut [0; 9]), Ok(&[][..]));
+    journal.save(&mut world, b"inventory", &mut scratch()).unwrap();
+    assert_eq!(open(journal.into_storage()).read_state(&mut [0; 9]), Ok(&b"inventory"[..]));
+}
+
+#[test]
+fn a_lost_sector_is_told_wherever_a_commit_lies_behind_it() {
+    let (mut journal, _) = played(nor(1536, 128));
+    let (len, good) = (journal.inspect().unwrap().len, journal.into_storage());
+    let sequence = |bank: &usize| good.bytes[bank + 12];
+    let live = [0, 768].into_iter().max_by_key(sequence).unwrap();
+    for (sector, fill) in (0..(len - 16) / 128).flat_map(|sector| [(sector, 0), (sector, 0xFF)]) {
+        let mut flash = good.clone();
+        flash.bytes[live + 128 * sector..][..128].fill(fill);
+        let (_, _, _, was_told) = start(flash);
+        assert!(was_told, "sector {sector}");
+    }
 }

@@ -199,7 +199,7 @@ impl Game<'_> {
     fn check_window(&mut self) {
         // An edit is refused while the window has holes, and then its cells mean nothing.
         let pos = self.world.bounds().min;
-        if matches!(self.world.remove_record(pos, 999), Err(Error::Evicted { .. })) {
+        if matches!(self.world.record_mut(pos, 999), Err(Error::Evicted { .. })) {
             return;
         }
         for (chunk, contents) in Model::of_world(&self.world).0 {
