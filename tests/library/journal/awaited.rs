@@ -51,3 +51,34 @@ fn an_erase_can_be_awaited_without_the_world_and_a_long_entry_is_refused() {
     let error = refusal(block_on(journal.save(&mut world, b"3", scratch)).unwrap_err());
     assert!(matches!(error, Error::SliceTooShort { needed: 1100..1250 }), "{error}");
 }
+
+#[test]
+fn the_longest_entry_and_state_that_the_buffer_promises_are_saved_moved_and_loaded() {
+    let (mut flash, scratch) =
+        (Flash::new(Geometry { capacity: 4096, ..NOR }), &mut Scratch::new());
+    for number in 0..12 {
+        let mut journal = AsyncJournal::<_, 1024>::new(Driver(flash), 0..4096);
+        let (mut buffer, mut state) = ([0; 2048], [0; 1024 - 600]);
+        let mut world = world(&mut buffer);
+        if block_on(journal.load(&mut world, scratch)).unwrap() != Status::Empty {
+            assert_eq!(block_on(journal.read_state(&mut state)).unwrap(), [number - 1; 1024 - 600]);
+            assert_eq!(world.record(corner(HOME.min), 9), Some(&[0; 410][..]));
+        }
+        let chunk = if number == 0 { HOME.min } else { HOME.max };
+        world.set_record(corner(chunk), 9, &[number; 410]).unwrap();
+        block_on(journal.save(&mut world, &[number; 1024 - 600], scratch)).unwrap();
+        flash = journal.into_storage().0;
+    }
+}
+
+#[test]
+fn it_carries_on_a_journal_of_version_1() {
+    let mut flash = Flash::new(Geometry { capacity: 8192, ..NOR });
+    flash.bytes = include_bytes!("../frozen/full-1.journal").to_vec();
+    let mut journal = AsyncJournal::<_, 1024>::new(Driver(flash), 0..8192);
+    let (mut world, scratch) = (super::mistakes::game(), &mut Scratch::new());
+    assert_eq!(block_on(journal.resume(&mut world, scratch)), Ok(Status::Good));
+    block_on(journal.save(&mut world, b"v2", scratch)).unwrap();
+    let saved = parse(&journal.storage_mut().0.bytes, 64).unwrap().unwrap();
+    assert_eq!((saved.entries.len(), &saved.state[..]), (204, &b"v2"[..]));
+}

@@ -89,16 +89,25 @@ fn a_load_in_steps_reaches_the_journal_whole() {
     source.fill_box(source.bounds(), STONE).unwrap();
     source.write_vwr(VwrHeader::new(2), &mut file[..], scratch).unwrap();
 
-    let (mut journal, mut world, mut index) = (open(sram(4096)), cube(), [0; 64]);
-    let mut reader = VwrReader::open(Cursor::new(&file), &mut index).unwrap();
-    while world.load_vwr(&mut reader, 1, scratch).unwrap() == Step::Pending {
-        let _ = journal.step(&mut world, &[], 500, scratch).unwrap();
+    let stones = |world: &Cube| world.find(world.bounds(), |block| block == STONE).count();
+    let saved_stones = |flash: &Flash| {
+        let mut loaded = cube();
+        open(flash.clone()).load(&mut loaded, &mut Scratch::new()).unwrap();
+        stones(&loaded)
+    };
+    for (chunks, budget) in
+        [1, 3].into_iter().flat_map(|chunks| [1, 60, 500].map(|budget| (chunks, budget)))
+    {
+        let (mut journal, mut world, mut seen) = (open(sram(4096)), cube(), [0; 64]);
+        let mut reader = VwrReader::open(Cursor::new(&file), &mut seen).unwrap();
+        while world.load_vwr(&mut reader, chunks, scratch).unwrap() == Step::Pending {
+            if journal.step(&mut world, &[], budget, scratch).unwrap() == Step::Done {
+                assert_eq!(saved_stones(journal.storage()), stones(&world));
+            }
+        }
+        journal.save(&mut world, &[], scratch).unwrap();
+        assert_eq!(saved_stones(journal.storage()), 8000);
     }
-    journal.save(&mut world, &[], scratch).unwrap();
-
-    let mut loaded = cube();
-    open(journal.into_storage()).load(&mut loaded, scratch).unwrap();
-    assert_eq!(loaded.find(loaded.bounds(), |block| block == STONE).count(), 8000);
 }
 
 #[test]
