@@ -203,3 +203,22 @@ fn a_lost_sector_is_told_wherever_a_commit_lies_behind_it() {
         assert!(was_told, "sector {sector}");
     }
 }
+
+#[test]
+fn one_wrong_byte_costs_a_journal_of_version_1_no_more() {
+    let mut losses = 0;
+    for at in (0..8192).filter(|at| at % 4096 < 60 || at % 4096 > 4000 || at % 61 == 0) {
+        let mut journal = open(sram(8192));
+        journal.storage_mut().bytes = include_bytes!("../frozen/full-1.journal").to_vec();
+        journal.storage_mut().bytes[at] ^= 1 << (at % 8);
+        let was_told = journal.scan() == Ok(Status::Damaged);
+        journal.salvage().unwrap();
+        let window = pocketvox::Region::sized([0; 3], [204, 1, 1]);
+        let mut world = Game::over_air(pocketvox::Fixed::new(), window).unwrap();
+        journal.load(&mut world, &mut scratch()).unwrap();
+        let lost = (0..204).filter(|x| world.get([4 * x, 0, 0]) != Some(STONE)).count();
+        assert!(lost <= usize::from(was_told), "byte {at}: {lost} lost");
+        losses += lost;
+    }
+    assert!(losses > 50);
+}
