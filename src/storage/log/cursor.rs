@@ -10,7 +10,7 @@ use super::writer::Allowance;
 use crate::grid::{Pos, Region};
 
 /// Within this many bytes, going from frame to frame is quicker than probing.
-const NEAR: u32 = 64;
+const NEAR: u32 = 128;
 
 /// Now and then a payload looks like the header of a huge frame, which a probe must not read. A real
 /// one is found by going from frame to frame.

@@ -197,6 +197,14 @@ impl Port<'_> {
     }
 
     pub(super) fn word(&mut self, address: u32, ahead: u32) -> Result<Option<u32>, Stop> {
+        // Every frame's checksum comes this way, and nearly always from the page.
+        if let Some(skipped) = address.checked_sub(self.state.held.start)
+            && let Some(word) =
+                bytes::tail(bytes::part(self.input, 0, self.state.held.len()), skipped as usize)
+                    .first_chunk()
+        {
+            return Ok(Some(u32::from_le_bytes(*word)));
+        }
         let mut word = [0; 4];
         Ok(self.fill(address, &mut word, ahead)?.then(|| u32::from_le_bytes(word)))
     }
