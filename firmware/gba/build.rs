@@ -7,7 +7,7 @@ fn main() -> Result<(), Error> {
     let import = Import::new().edge(10).offset([0, 0, 42]).identity(1).marker_only("spawn");
     import.build("castle.vox")?.warnings.iter().for_each(|text| println!("cargo::warning={text}"));
 
-    println!("cargo::rustc-link-arg=-T{}/gba.ld", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tgba.ld");
     println!("cargo::rerun-if-changed=gba.ld");
     Ok(())
 }

@@ -51,7 +51,8 @@ pub(crate) fn put(to: &mut [u8], at: usize, from: &[u8]) -> Result<(), Broken> {
 }
 
 /// [`store`] where data is at stake.
-#[inline]
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn put_number(to: &mut [u8], at: usize, len: usize, value: u32) -> Result<(), Broken> {
     store(to.get_mut(at..at.wrapping_add(len)).must()?, 0, len, value);
     Ok(())
@@ -69,9 +70,12 @@ pub(crate) fn fill<T: Copy>(all: &mut [T], value: T) {
 }
 
 /// Moves `len` elements inside one slice. The ranges may overlap.
+#[inline(never)] // The compiler then sees that the checks rule out a panic, even at "z".
 pub(crate) fn shift(all: &mut [u8], from: usize, to: usize, len: usize) -> Result<(), Broken> {
     let end = from.wrapping_add(len);
-    (from <= end && end <= all.len() && to <= all.len() - len).must()?;
+    if from > end || end > all.len() || to > all.len() - len {
+        return false.must();
+    }
     if from != to {
         all.copy_within(from..end, to);
     }

@@ -33,6 +33,30 @@ fn find_without_branches<const N: usize>(fields: &[[u8; N]], wanted: u32) -> Opt
     (first != 0).then(|| first.wrapping_sub(i16::MIN) as usize)
 }
 
+/// How many values at the start of a row equal `value`.
+#[inline]
+pub(crate) fn equal_len(row: &[u32], value: u32) -> usize {
+    // Most rows are of one value, and a test that never stops early becomes vector code.
+    if usize::BITS == 64 && row.iter().fold(0, |bits, cell| bits | cell ^ value) == 0 {
+        return row.len();
+    }
+    row.iter().take_while(|&&cell| cell == value).count()
+}
+
+/// A bit for each place at which two rows of up to 32 values differ.
+#[inline]
+pub(crate) fn differences(these: &[u32], those: &[u32]) -> u32 {
+    let pairs = these.iter().zip(those);
+    if usize::BITS == 64 {
+        // Most rows differ everywhere or nowhere, and counting becomes vector code.
+        let count: u32 = pairs.clone().map(|(this, that)| u32::from(this != that)).sum();
+        if count == 0 || count as usize == these.len() {
+            return u32::MAX.unbounded_shr(u32::BITS - count);
+        }
+    }
+    pairs.rfold(0, |bits, (this, that)| bits << 1 | u32::from(this != that))
+}
+
 #[cfg(test)]
 mod tests {
     use std::vec::Vec;

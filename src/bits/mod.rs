@@ -27,7 +27,7 @@ pub(crate) mod varint;
 
 pub(crate) use count::{byte_ones, lowest_bit, ones, width_for};
 pub(crate) use crc::{Crc32, Crc32c};
-pub(crate) use find::find;
+pub(crate) use find::{differences, equal_len, find};
 pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
 pub(crate) use set::SlotSet;

@@ -106,6 +106,13 @@ pub trait Cells {
         self.read_box(region, out)
     }
 
+    /// [`Self::read_box`] for one line of cells. An edit asks for it from deep in the stack, so a source
+    /// whose boxes take much of that reads the cells singly.
+    #[doc(hidden)]
+    fn read_line(&self, line: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
+        self.read_box(line, out)
+    }
+
     /// The box that a stamp takes. Whatever is stored in whole chunks leaves out their padding.
     #[doc(hidden)]
     fn piece(&self) -> Region {
@@ -168,6 +175,10 @@ impl<C: Cells + ?Sized> Cells for &C {
         C::read_extent(self, region, out)
     }
 
+    fn read_line(&self, line: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
+        C::read_line(self, line, out)
+    }
+
     fn piece(&self) -> Region {
         C::piece(self)
     }
@@ -197,6 +208,20 @@ pub(crate) fn below_air<C: Cells + ?Sized>(source: &C, region: Region) -> Region
         }
         _ => region,
     }
+}
+
+/// [`Cells::read_line`] a cell at a time.
+pub(crate) fn read_singly<C: Cells>(
+    source: &C,
+    line: Region,
+    out: &mut [C::Voxel],
+) -> Result<(), Error> {
+    let mut held = Held::NOTHING;
+    for (cell, pos) in out.iter_mut().zip(line) {
+        let value = source.bounds().contains(pos).then(|| source.get_held(pos, &mut held));
+        *cell = value.flatten().unwrap_or(C::Voxel::AIR);
+    }
+    Ok(())
 }
 
 /// Fills `row` with the cells along x from `start`, which must stay within `i32`.

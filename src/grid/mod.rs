@@ -12,7 +12,9 @@ pub(crate) use crop::Crop;
 pub(crate) use edge::Edge;
 pub use face::{Axis, Face};
 pub use region::{Positions, Region};
-pub(crate) use window::{Place, Window};
+#[cfg(feature = "alloc")]
+pub(crate) use window::Place;
+pub(crate) use window::Window;
 
 /// The x, y and z of a cell or a chunk.
 pub type Pos = [i32; 3];

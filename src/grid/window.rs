@@ -20,6 +20,10 @@ pub(crate) struct Window {
 
 /// One chunk of a window.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(
+    not(feature = "alloc"),
+    expect(dead_code, reason = "only the writer of levels reads all of it")
+)]
 pub(crate) struct Place {
     pub(crate) index: usize,
     pub(crate) chunk: Pos,
@@ -129,6 +133,7 @@ impl Window {
     }
 
     /// The places of these chunks, in the order of their indices.
+    #[cfg(feature = "alloc")]
     pub(crate) fn places(&self, chunks: Region) -> impl Iterator<Item = Place> + Clone + use<'_> {
         chunks.positions().filter_map(|chunk| self.place(chunk))
     }

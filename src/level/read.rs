@@ -166,6 +166,10 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
         Ok(())
     }
 
+    fn read_line(&self, line: Region, out: &mut [V]) -> Result<(), Error> {
+        cells::read_singly(self, line, out)
+    }
+
     fn air_around(&self, pos: Pos) -> Option<Region> {
         self.chunks.air_around(&pos)
     }

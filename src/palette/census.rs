@@ -1,19 +1,34 @@
 //! Building a palette for cells that can be read more than once, with no room of its own.
 //!
 //! The stack cannot hold every palette, so values are found in rising order, a batch for each pass
-//! over the cells. Real chunks need one pass.
+//! over the cells. Most chunks need one pass.
 
-use crate::bits::bytes;
-use crate::error::Error;
+use core::ops::Range;
+
+use crate::bits::{self, bytes};
 use crate::grid::{Crop, MAX_EDGE};
 
-const BATCH: usize = 32;
+/// Nine real chunks in ten have no more values.
+const BATCH: usize = 20;
 
 /// The stored values of a chunk's cells along x.
 pub(crate) type Row = [u32; MAX_EDGE];
 
 /// Fills the row at a y and a z, and gives a bit for each of its cells that counts.
-pub(crate) type Rows<'a> = &'a dyn Fn([u8; 2], &mut Row) -> Result<u32, Error>;
+pub(crate) type Rows<'a> = &'a dyn Fn([u8; 2], &mut Row) -> u32;
+
+/// Takes the first run of one value off the cells of a row that have their bit in `rest`. Neighbours are
+/// mostly alike, and a run needs only one search of a palette.
+pub(crate) fn take_run(row: &Row, rest: &mut u32) -> Option<(u32, Range<usize>)> {
+    let start = (*rest != 0).then(|| bits::lowest_bit(*rest))?;
+    let after = !(*rest >> start);
+    let cells =
+        row.get(start..start + if after == 0 { MAX_EDGE } else { bits::lowest_bit(after) })?;
+    let value = *cells.first()?;
+    let end = start + bits::equal_len(cells, value);
+    *rest &= u32::MAX.unbounded_shl(end as u32);
+    Some((value, start..end))
+}
 
 /// How many cells there are, where they lie, and which values they have.
 pub(crate) struct Census {
@@ -21,86 +36,76 @@ pub(crate) struct Census {
     pub(crate) crop: Crop,
     pub(crate) cells: usize,
     pub(crate) values: usize,
-    first: Batch,
-}
-
-/// The smallest values from some floor up, sorted.
-#[derive(Clone)]
-struct Batch {
-    values: [u32; BATCH],
+    /// The smallest values from some floor up, sorted, and their number.
+    batch: [u32; BATCH],
     len: usize,
     /// Whether larger values were seen too.
     has_more: bool,
 }
 
 impl Census {
+    pub(crate) const NONE: Self =
+        Self { crop: Crop::EMPTY, cells: 0, values: 0, batch: [0; BATCH], len: 0, has_more: false };
+
     /// Counts the cells of the rows that cross `within`.
-    pub(crate) fn of(rows: Rows<'_>, within: Crop) -> Result<Self, Error> {
-        let mut census = Self { crop: within, cells: 0, values: 0, first: Batch::EMPTY };
-        (census.crop, census.cells) = census.first.gather(rows, within, 0)?;
-        let mut values = 0;
-        census.list(rows, &mut |_| values += 1)?;
-        census.values = values;
-        Ok(census)
+    pub(crate) fn count(&mut self, rows: Rows<'_>, within: Crop) {
+        self.gather(rows, within, 0);
+        self.values = self.len;
+        while self.next_batch(rows, self.values) {
+            self.values += self.len;
+        }
     }
 
     /// Hands `visit` the different values in rising order.
-    pub(crate) fn list(&self, rows: Rows<'_>, visit: &mut dyn FnMut(u32)) -> Result<(), Error> {
-        let mut batch = self.first.clone();
-        // A source that changes its answers could otherwise keep this going.
-        for _ in (0..self.cells).step_by(BATCH) {
-            batch.values.iter().take(batch.len).for_each(|&value| visit(value));
-            if !batch.has_more {
-                break;
-            }
-            batch.gather(rows, self.crop, batch.values[BATCH - 1].wrapping_add(1))?;
+    pub(crate) fn list(&mut self, rows: Rows<'_>, visit: &mut dyn FnMut(u32)) {
+        if self.values > BATCH {
+            self.gather(rows, self.crop, 0);
         }
-        Ok(())
+        let mut listed = 0;
+        loop {
+            self.batch.iter().take(self.len).for_each(|&value| visit(value));
+            listed += self.len;
+            if !self.next_batch(rows, listed) {
+                return;
+            }
+        }
     }
-}
 
-impl Batch {
-    const EMPTY: Self = Self { values: [0; BATCH], len: 0, has_more: false };
+    /// Says whether there is one after this many values.
+    fn next_batch(&mut self, rows: Rows<'_>, values: usize) -> bool {
+        // A source that changes its answers could otherwise keep this going.
+        let has_more = self.has_more && values < self.cells;
+        if has_more {
+            self.gather(rows, self.crop, self.batch[BATCH - 1].wrapping_add(1));
+        }
+        has_more
+    }
 
-    /// Becomes the batch that starts at `floor`. Gives the box around the cells, and their number.
-    fn gather(&mut self, rows: Rows<'_>, within: Crop, floor: u32) -> Result<(Crop, usize), Error> {
+    /// Finds the batch that starts at `floor`, the box around the cells, and their number.
+    #[inline(never)] // Its row would lie under the packer's on the stack.
+    fn gather(&mut self, rows: Rows<'_>, within: Crop, floor: u32) {
+        self.cells = 0;
         self.len = 0;
         self.has_more = false;
         let mut row = [0; MAX_EDGE];
         let mut occupied = [0u32; 3];
-        let mut cells = 0;
         for line @ [y, z] in within.lines() {
-            let stored = rows(line, &mut row)?;
+            let mut stored = rows(line, &mut row);
             if stored != 0 {
                 occupied = [occupied[0] | stored, occupied[1] | 1 << y, occupied[2] | 1 << z];
-                cells += self.add_row(&row, stored, floor);
             }
-        }
-        Ok((Crop::around(&occupied), cells))
-    }
-
-    /// Gives the number of cells.
-    fn add_row(&mut self, row: &Row, mut stored: u32, floor: u32) -> usize {
-        let mut cells = 0;
-        let mut previous = None;
-        for &value in row {
-            if stored & 1 == 1 {
-                cells += 1;
-                // Neighbours are mostly alike, and then need no search.
-                if previous.replace(value) != Some(value) && value >= floor {
+            while let Some((value, places)) = take_run(&row, &mut stored) {
+                self.cells += places.len();
+                if value >= floor {
                     self.insert(value);
                 }
             }
-            stored >>= 1;
-            if stored == 0 {
-                break;
-            }
         }
-        cells
+        self.crop = Crop::around(&occupied);
     }
 
     fn insert(&mut self, mut value: u32) {
-        for held in bytes::part_mut(&mut self.values, 0, self.len) {
+        for held in bytes::part_mut(&mut self.batch, 0, self.len) {
             if *held == value {
                 return;
             }
@@ -108,7 +113,7 @@ impl Batch {
                 core::mem::swap(held, &mut value);
             }
         }
-        match self.values.get_mut(self.len) {
+        match self.batch.get_mut(self.len) {
             Some(free) => {
                 *free = value;
                 self.len += 1;

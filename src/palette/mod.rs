@@ -16,7 +16,7 @@ mod load;
 mod records;
 mod rework;
 
-pub(crate) use census::{Census, Row, Rows, sorted_place};
+pub(crate) use census::{Census, Row, Rows, sorted_place, take_run};
 pub use chunk::PaletteChunk;
 pub(crate) use edit::{Editor, Shape};
 pub(crate) use layout::{Packed, Palette, index_bytes};

@@ -31,7 +31,7 @@ pub fn changes_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
 ) -> Result<usize, Error> {
     let _ = scratch;
     world.cells_of(chunk)?;
-    let stored = &world.slots().stored(chunk);
+    let stored = &(world.slots().patch_of(chunk), world.slots().records_of(chunk));
     let entry_len = Output::measure(|output| entry::write(output, At::Skipping(0), stored));
     Ok(HEADER_LEN + entry_len as usize + Preamble::CRC_LEN)
 }
@@ -66,7 +66,7 @@ pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_position(output, chunk)?;
-        entry::write(output, At::Skipping(0), &world.stored(chunk))?;
+        entry::write(output, At::Skipping(0), &(world.patch_of(chunk), world.records_of(chunk)))?;
         Preamble::write_checksum(output)
     })
 }

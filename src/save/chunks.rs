@@ -54,7 +54,7 @@ impl<'a> Chunks<'a> {
 
     /// Drops every chunk and mark, and moves the window. The link stays as it is.
     pub(super) fn clear_at(&mut self, min: Pos) -> Result<(), Error> {
-        self.store.clear(&self.moved_window(min)?)
+        Ok(self.store.clear(&self.moved_window(min)?)?)
     }
 
     pub(super) const fn due_len(&self) -> usize {
@@ -90,10 +90,7 @@ impl<'a> Chunks<'a> {
 
     /// Whether RAM has the truth about a chunk, so that it must not be fetched.
     pub(super) fn holds(&self, chunk: Pos) -> bool {
-        self.store
-            .slots()
-            .find(chunk)
-            .is_some_and(|slot| slot.is_unsaved() || !slot.sizes().is_empty())
+        self.store.slots().find(chunk).is_some_and(|slot| slot.is_unsaved() || !slot.is_empty())
     }
 
     /// The bytes that [`Self::write_entry`] writes. A chunk that is the base's has none.
@@ -102,7 +99,7 @@ impl<'a> Chunks<'a> {
     }
 
     pub(super) fn write_entry(&self, chunk: Pos, output: &mut Output<'_>) -> Result<(), Halt> {
-        match self.store.slots().find(chunk).filter(|slot| !slot.sizes().is_empty()) {
+        match self.store.slots().find(chunk).filter(|slot| !slot.is_empty()) {
             Some(slot) => entry::write(output, At::Skipping(0), &(slot.patch(), slot.records())),
             None => Ok(()),
         }
@@ -145,7 +142,7 @@ impl<'a> Chunks<'a> {
 
     /// Drops a chunk as if it had never been loaded.
     pub(super) fn discard(&mut self, chunk: Pos) -> Result<(), Error> {
-        self.store.discard(chunk)
+        Ok(self.store.discard(chunk)?)
     }
 
     /// Drops the committed chunks outside a box, even those in the window.

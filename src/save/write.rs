@@ -73,7 +73,7 @@ fn total_len(world: &Slots<'_>, state_len: usize) -> Result<u32, Error> {
 }
 
 fn write_entries(output: &mut Output<'_>, world: &Slots<'_>) -> Result<(), Halt> {
-    let changed = || world.all().filter(|slot| !slot.sizes().is_empty());
+    let changed = || world.all().filter(|slot| !slot.is_empty());
     let write = |output: &mut Output<'_>, at, slot: &Slot<'_>| {
         entry::write(output, at, &(slot.patch(), slot.records()))
     };
@@ -90,7 +90,7 @@ fn write_entries(output: &mut Output<'_>, world: &Slots<'_>) -> Result<(), Halt>
         Ok(window) if numbered.volume() <= WALKED_FOR_EACH * count => {
             let mut next = 0;
             for chunk in numbered {
-                if let Some(slot) = &world.find(chunk).filter(|slot| !slot.sizes().is_empty())
+                if let Some(slot) = &world.find(chunk).filter(|slot| !slot.is_empty())
                     && let Some(number) = window.index_of(chunk)
                 {
                     write(output, At::Skipping(number - next), slot)?;

@@ -4,7 +4,7 @@ use embedded_io::{Read, Seek, Write};
 
 use crate::bits::{self, bytes};
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Flat};
+use crate::cells::Cells;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::codec::{
     Header, Section, VwrHeader, VwrReader, VwrRow, VwrWriter, vch1, write_section_head,
@@ -14,9 +14,9 @@ use crate::grid::{self, Crop, Edge, Pos, Region};
 use crate::metadata::Head;
 use crate::palette::{Census, MAX_VALUES, Row, sorted_place};
 use crate::stored::Stored;
-use crate::voxel::{Block, Transform};
+use crate::voxel::Block;
 use crate::world::{
-    Base, Bulk, ChunkRecords, Landing, Loading, Placing, Scratch, Step, Store, World,
+    Base, Bulk, CellSource, ChunkRecords, Loading, Scratch, Slots, Step, Store, World,
 };
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -35,6 +35,7 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         Output::run(&mut writer, Progress::START, |output| copy.write(output))
     }
 
+    #[inline(never)] // Its frame would lie under the writing on the stack.
     fn copy_out<'a>(
         &'a self,
         chunk: Pos,
@@ -98,26 +99,25 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
             let cells = self.cells_of(row.chunk()).map_err(|_| Error::Edited)?;
             let is_blank = self.base().is_nothing() && self.slots().find(row.chunk()).is_none();
             if row.is_stored() || !is_blank {
-                self.load_row(reader, row, cells, scratch.cells_mut())?;
+                self.load_row(reader, row, &cells, scratch.cells_mut())?;
             }
         }
         Ok(())
     }
 
+    #[inline(never)] // Its frame would add to that of the caller, which holds the reader.
     fn load_row<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
         row: &VwrRow,
-        region: Region,
+        region: &Region,
         cells: &mut [Block],
     ) -> Result<(), StreamError<R::Error>> {
         let rest = read_cells(reader, row, cells)?;
         let hides_records = self.records_of(row.chunk()).in_base().next().is_some();
-        let (flat, landing) =
-            (&Flat::new(region, cells)?, Landing::new(region, region.min, Transform::IDENTITY)?);
-        let (store, base) = &mut self.store_and_base();
-        let placing = &Placing::new(flat, (), landing);
-        let edit = &Bulk { cells: Some(placing), may_claim: true, ..Bulk::new(*base, region) };
+        let ((store, base), source) =
+            (&mut self.store_and_base(), &FileChunk { cells, origin: region.min });
+        let edit = &Bulk { cells: Some(source), may_claim: true, ..Bulk::new(*base, *region) };
         let mut loading = store.load_whole(row.chunk(), edit)?;
         let mut read = if hides_records {
             store.list_all_records(&mut loading).map_err(Into::into)
@@ -163,32 +163,52 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let Ok(writer) = &mut started else { return started.map(drop) };
         for is_chunk in [false, true] {
             for chunk in header.chunks().positions() {
-                let chunk = grid::add(chunk, self.window().min);
-                let copy = if self.may_hold_anything(chunk) {
-                    Some(self.copy_out(chunk, scratch)?)
-                } else {
-                    None
-                };
-                match copy.filter(|copy| !copy.is_blank()) {
-                    copy if !is_chunk => {
-                        writer.write_row(copy.map(|copy| copy.header.chunk_len()))?
-                    }
-                    Some(copy) => {
-                        writer.write_with(copy.header.chunk_len(), |output| copy.write(output))?
-                    }
-                    None => {}
-                }
+                self.write_part(writer, grid::add(chunk, self.window().min), is_chunk, scratch)?;
             }
         }
         Ok(writer.check_complete()?)
     }
 
+    /// Writes a chunk's row of the table, or the chunk itself.
+    fn write_part<W: Write>(
+        &self,
+        writer: &mut VwrWriter<W>,
+        chunk: Pos,
+        is_chunk: bool,
+        scratch: &mut Scratch<Block, 10>,
+    ) -> Result<(), StreamError<W::Error>> {
+        if self.may_hold_anything(chunk) {
+            let copy = self.copy_out(chunk, scratch);
+            let copy = copy.as_ref().map_err(|&error| error)?;
+            match copy.header.chunk_len() {
+                _ if copy.is_blank() => {}
+                len if is_chunk => return writer.write_with(len, |output| copy.write(output)),
+                len => return writer.write_row(Some(len)),
+            }
+        }
+        if is_chunk { Ok(()) } else { writer.write_row(None) }
+    }
+
     /// Whether a chunk lies in the window, and is not plainly air with no records.
+    #[inline(never)] // Its frame would lie under the writing on the stack.
     fn may_hold_anything(&self, chunk: Pos) -> bool {
         self.cells_of(chunk).is_ok_and(|cells| {
             let is_air = self.air_around(cells.min).is_some_and(|air| air.encloses(cells));
             !is_air || self.records_of(chunk).iter().next().is_some()
         })
+    }
+}
+
+/// The cells of one chunk of a VWR1 file.
+struct FileChunk<'a> {
+    cells: &'a [Block],
+    origin: Pos,
+}
+
+impl CellSource for FileChunk<'_> {
+    fn read_row(&self, _: &Slots<'_>, start: Pos, row: &mut [u32]) -> u32 {
+        let [_, y, z] = grid::sub(start, self.origin);
+        read_row(self.cells, Edge::of::<10>(), [y as u8, z as u8], row)
     }
 }
 
@@ -213,6 +233,7 @@ fn read_cells<R: Read + Seek>(
     })
 }
 
+#[inline(never)] // Its frame would lie under the packing on the stack.
 fn read_records<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
@@ -241,8 +262,9 @@ impl<'a> Copied<'a> {
         cells: &'a [Block],
         records: ChunkRecords<'a>,
     ) -> Result<Self, Error> {
-        let values =
-            Census::of(&|line, row| read_row(cells, edge, line, row), Crop::whole(edge))?.values;
+        let mut census = Census::NONE;
+        census.count(&|line, row| read_row(cells, edge, line, row), Crop::whole(edge));
+        let values = census.values;
         if values > MAX_VALUES {
             return Err(Error::TooManyValues { chunk: Some(chunk) });
         }
@@ -273,14 +295,21 @@ impl<'a> Copied<'a> {
         })
     }
 
+    #[inline(never)] // Its census would lie under the stream on the stack.
+    fn list_values(&self, palette: &mut heapless::Vec<u16, MAX_VALUES>) {
+        let rows = &|line, row: &mut Row| read_row(self.cells, self.header.edge, line, row);
+        let mut census = Census::NONE;
+        census.count(rows, Crop::whole(self.header.edge));
+        // They were counted, so all fit.
+        census.list(rows, &mut |value| _ = palette.push(value as u16));
+    }
+
     /// Writes the palette, which is sorted, and the indices.
+    #[inline(never)] // Its palette would lie under the records on the stack.
     fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
-        let Header { edge, count, width, .. } = self.header;
-        let rows = &|line, row: &mut Row| read_row(self.cells, edge, line, row);
-        let mut palette = heapless::Vec::<u16, MAX_VALUES>::new();
-        Census::of(rows, Crop::whole(edge))
-            .and_then(|census| census.list(rows, &mut |value| _ = palette.push(value as u16)))
-            .map_err(|error| output.fail(error))?;
+        let Header { count, width, .. } = self.header;
+        let mut palette = heapless::Vec::new();
+        self.list_values(&mut palette);
         palette.iter().try_for_each(|value| output.put(&value.to_le_bytes()))?;
         // Any multiple of eight indices fills whole bytes.
         const RUN: usize = 32;
@@ -299,10 +328,10 @@ impl<'a> Copied<'a> {
 }
 
 /// A row of a chunk's cells, all of which count.
-fn read_row(cells: &[Block], edge: Edge, [y, z]: [u8; 2], row: &mut Row) -> Result<u32, Error> {
-    let first = edge.index([0, y.into(), z.into()]).must()?;
+fn read_row(cells: &[Block], edge: Edge, [y, z]: [u8; 2], row: &mut [u32]) -> u32 {
+    let first = (usize::from(y) + usize::from(z) * edge.len()) * edge.len();
     for (stored, cell) in row.iter_mut().zip(bytes::part(cells, first, edge.len())) {
         *stored = cell.to_stored();
     }
-    Ok(u32::MAX >> (32 - edge.len()))
+    u32::MAX >> (32 - edge.len())
 }

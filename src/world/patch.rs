@@ -9,8 +9,6 @@
 //! stands for an absent cell. Its value is air, so over air the palette can be read as it is. An entry
 //! may be unused.
 
-use core::ops::Range;
-
 use crate::bits::{self, bytes};
 use crate::error::Broken;
 use crate::grid::{Crop, Edge, MAX_EDGE, Pos, per_axis};
@@ -150,6 +148,20 @@ impl Layout {
     }
 }
 
+#[inline]
+fn item_in(stream: &[u8], item_len: u8, number: usize) -> usize {
+    if item_len == 2 {
+        stream.as_chunks::<2>().0.get(number).map_or(0, bytes::number) as usize
+    } else {
+        long_item_in(stream, number)
+    }
+}
+
+#[inline(never)] // It is rare, and every search would carry a copy.
+fn long_item_in(stream: &[u8], number: usize) -> usize {
+    bytes::tail(stream, 3 * number).first_chunk::<3>().map_or(0, bytes::number) as usize
+}
+
 /// A patch where it lies.
 #[derive(Clone, Copy)]
 pub(crate) struct Patch<'a> {
@@ -189,7 +201,7 @@ impl<'a> Patch<'a> {
         }
     }
 
-    /// The value of a box's entry, unless it stands for an absent cell.
+    /// The value of an entry, unless it stands for an absent cell.
     #[inline]
     fn stored_value(&self, entry: usize) -> Option<u32> {
         (entry != 0 || !self.layout.has_gaps).then(|| self.value(entry))
@@ -205,11 +217,13 @@ impl<'a> Patch<'a> {
     pub(crate) fn get(&self, local: Pos) -> Option<u32> {
         match self.layout.form {
             Form::Box => self.get_in_box(local),
-            Form::List => {
-                let number = self.search(self.edge.index(local)?).ok()?;
-                Some(self.value(self.item(number).1))
-            }
+            Form::List => Some(self.value(self.search(self.edge.index(local)?).1?)),
         }
+    }
+
+    #[inline(always)] // `World::get` then keeps the layout in registers, which saves a sixth of a read.
+    pub(super) fn get_in_list(&self, cell: usize) -> Option<u32> {
+        Some(self.value(self.search_in_line(cell).1?))
     }
 
     #[inline(always)] // `World::get` then knows the size of a value.
@@ -227,28 +241,36 @@ impl<'a> Patch<'a> {
     #[inline]
     pub(super) fn item(&self, number: usize) -> (usize, usize) {
         let Layout { item_len, width, .. } = self.layout;
-        let item =
-            bits::field_at(self.bytes, 8 * self.layout.item_at(number), 8 * u32::from(item_len));
+        let item = item_in(self.stream(), item_len, number);
         (item >> width, item & bits::mask(width.into()) as usize)
     }
 
-    /// The number of a cell's item in a list, or else the number that it would get.
-    pub(super) fn search(&self, cell: usize) -> Result<usize, usize> {
-        let Range { mut start, mut end } = 0..usize::from(self.layout.cells);
-        while start < end {
-            let middle = (start + end) / 2;
-            match self.item(middle).0.cmp(&cell) {
-                core::cmp::Ordering::Less => start = middle + 1,
-                core::cmp::Ordering::Equal => return Ok(middle),
-                core::cmp::Ordering::Greater => end = middle,
+    /// The number that a cell's item has in a list or would get, and its entry if it has one.
+    pub(super) fn search(&self, cell: usize) -> (usize, Option<usize>) {
+        self.search_in_line(cell)
+    }
+
+    #[inline(always)] // As for `get_in_list`.
+    fn search_in_line(&self, cell: usize) -> (usize, Option<usize>) {
+        let Layout { cells, width, item_len, .. } = self.layout;
+        // An item starts with its cell, so it is compared whole.
+        let (stream, least) = (self.stream(), cell << width);
+        let item = |number| item_in(stream, item_len, number);
+        let (mut first, mut len) = (0, usize::from(cells));
+        while len != 0 {
+            let half = len / 2;
+            if item(first + half) < least {
+                first += len - half;
             }
+            len = half;
         }
-        Err(start)
+        let entry = (first < cells.into()).then(|| item(first) ^ least);
+        (first, entry.filter(|entry| entry >> width == 0))
     }
 
     /// The items of a list from a cell on, each as its cell and its entry.
     pub(super) fn items_from(&self, cell: usize) -> impl Iterator<Item = (usize, usize)> {
-        let (Ok(first) | Err(first)) = self.search(cell);
+        let first = self.search(cell).0;
         (first..self.layout.cells.into()).map(|number| self.item(number))
     }
 
@@ -279,32 +301,32 @@ impl<'a> Patch<'a> {
         crop
     }
 
-    /// Writes the stored cells of a row, and gives a bit for each. The others stay as they are.
-    pub(super) fn read_row(&self, [y, z]: [u8; 2], row: &mut Row) -> u32 {
-        let Layout { crop, form, width, .. } = self.layout;
+    /// Writes the stored cells of a row but for those that have a bit in `skipped`, and gives a bit for
+    /// each. The others stay as they are.
+    pub(super) fn read_row(&self, [y, z]: [u8; 2], skipped: u32, row: &mut Row) -> u32 {
+        let Layout { crop, form, width, cells, .. } = self.layout;
         let start = [crop.min[0].into(), y.into(), z.into()];
         let mut stored = 0;
-        if form == Form::List {
-            let first = self.edge.index(start).unwrap_or(0);
-            for (cell, entry) in self.items_from(first) {
-                let x = cell - first;
-                let Some(value) = row.get_mut(x).filter(|_| x < self.edge.len()) else { break };
-                *value = self.value(entry);
+        let mut put = |x: usize, entry| {
+            if let Some(value) = self.stored_value(entry).filter(|_| skipped >> x & 1 == 0) {
+                row[x % MAX_EDGE] = value;
                 stored |= 1 << x;
             }
-        } else if let Some(first) = crop.index(start) {
-            let mut entries = [0; MAX_EDGE];
-            let entries = bytes::part_mut(&mut entries, 0, crop.width());
-            bits::unpack(self.stream(), first, width.into(), entries, |entry| entry as u16);
-            for (value, entry) in bytes::tail_mut(row, crop.min[0].into()).iter_mut().zip(entries) {
-                stored >>= 1;
-                if let Some(own) = self.stored_value((*entry).into()) {
-                    *value = own;
-                    stored |= 1 << 31;
-                }
+        };
+        if form == Form::Box {
+            let Some(first) = crop.index(start) else { return 0 };
+            let (stream, mut bit) = (self.stream(), first * usize::from(width));
+            for x in usize::from(crop.min[0])..usize::from(crop.min[0]) + crop.width() {
+                put(x, bits::field_at(stream, bit, width.into()));
+                bit += usize::from(width);
             }
-            // The bits came in at the top.
-            stored >>= u32::BITS - u32::from(crop.min[0] + crop.size[0]);
+        } else if cells != 0 {
+            let first = self.edge.index(start).unwrap_or(0);
+            for (cell, entry) in
+                self.items_from(first).take_while(|(cell, _)| cell - first < self.edge.len())
+            {
+                put(cell - first, entry);
+            }
         }
         stored
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use super::edit::NewCells;
 use super::patch::Patch;
 use super::store::Slots;
-use crate::error::{Broken, Error, Invariant};
+use crate::error::{Broken, Invariant};
 use crate::grid::{Crop, Pos};
 use crate::palette::Row;
 use crate::voxel::Voxel;
@@ -36,7 +36,7 @@ pub(crate) trait AnyScratch {
     fn clear(&mut self);
     fn put(&mut self, local: Pos, value: u32) -> Result<(), Broken>;
     /// Writes the cells of a row that have been put, and gives a bit for each.
-    fn read_row(&self, line: [u8; 2], row: &mut Row) -> Result<u32, Broken>;
+    fn read_row(&self, line: [u8; 2], row: &mut Row) -> u32;
 }
 
 impl<V: Voxel, const EDGE: usize> AnyScratch for Scratch<V, EDGE> {
@@ -53,15 +53,16 @@ impl<V: Voxel, const EDGE: usize> AnyScratch for Scratch<V, EDGE> {
         Ok(())
     }
 
-    fn read_row(&self, [y, z]: [u8; 2], row: &mut Row) -> Result<u32, Broken> {
+    fn read_row(&self, [y, z]: [u8; 2], row: &mut Row) -> u32 {
         let number = usize::from(y) + usize::from(z) * EDGE;
-        let stored = u32::from_le_bytes(*self.stored.as_flattened().get(number).must()?);
-        if stored != 0 {
-            for (value, cell) in row.iter_mut().zip(self.cells.as_flattened().get(number).must()?) {
+        let stored =
+            self.stored.as_flattened().get(number).map_or(0, |&bits| u32::from_le_bytes(bits));
+        if let Some(cells) = self.cells.as_flattened().get(number).filter(|_| stored != 0) {
+            for (value, cell) in row.iter_mut().zip(cells) {
                 *value = cell.to_stored();
             }
         }
-        Ok(stored)
+        stored
     }
 }
 
@@ -91,14 +92,8 @@ impl NewCells for Gathered<'_> {
         Crop::around(&self.occupied)
     }
 
-    fn read(
-        &self,
-        _: &Slots<'_>,
-        _: &Patch<'_>,
-        line: [u8; 2],
-        row: &mut Row,
-    ) -> Result<u32, Error> {
-        Ok(self.scratch.read_row(line, row)?)
+    fn read(&self, _: &Slots<'_>, _: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+        self.scratch.read_row(line, row)
     }
 }
 

@@ -7,7 +7,7 @@ use pocketvox::{Block, Error, Field, Fixed, Region, World};
 use crate::models::io::written;
 use crate::models::{cells_of, reseal};
 
-type Room = World<Air<Block>, Fixed<20_000>, 4>;
+type Room = World<Air<Block>, Fixed<40_000>, 4>;
 
 /// Where the entry starts in one chunk's changes.
 const ENTRY: u64 = 28;
@@ -104,7 +104,7 @@ fn a_fault_in_an_entry_is_named_with_its_value_and_offset() {
     ];
     let version_1 = [
         (&[][..], Field::Length, 32, 8),
-        (&[0, 0], Field::Length, 34, 8),
+        (&[0, 0], Field::Length, 1, ENTRY + 1),
         (&[3 << 3], Field::Position, 3, ENTRY),
         (&[0x81, 0x80, 0x80, 0x80, 0], Field::Varint, 1, ENTRY),
         (&[1, 63 * 2 + 1, 5, 0, 0, 5, 0], Field::Position, 64, ENTRY + 4),

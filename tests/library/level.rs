@@ -170,17 +170,17 @@ fn a_save_survives_a_mended_level_that_keeps_its_identity() {
 }
 
 #[test]
-fn a_world_over_a_level_of_a_million_cells_starts_in_4608_bytes() {
+fn a_world_over_a_level_of_a_million_cells_starts_in_a_kibibyte() {
     let rom = level::write(
         &World::<Air<Block>, _, 10>::over_air(Vec::new(), Region::sized([0; 3], [10; 3])).unwrap(),
         &Extras::default(),
     )
     .unwrap();
-    let mut buffer = [0; 4000];
+    let mut buffer = [0; pocketvox::budget::EMPTY_WORLD];
     assert!(
         World::over(Level::<Block, 10>::open(&rom).unwrap(), &mut buffer[..])
             .unwrap()
             .reserved_bytes()
-            <= 4608
+            <= 1024
     );
 }

@@ -178,7 +178,7 @@ fn every_error_has_a_message_of_its_own_with_its_figures() {
         (Error::TooManyValues { chunk: Some([1, -2, 3]) }, "(1, -2, 3)"),
         (Error::ChunkOutside { chunk: [4, 5, 6] }, "(4, 5, 6)"),
         (Error::Evicted { chunk: [-7, 8, 9] }, "(-7, 8, 9)"),
-        (Error::WrongBase { saved: 0xAB, current: 0xCD }, "000000ab, not to 000000cd"),
+        (Error::WrongBase { saved: 0xAB, current: 0xCD }, "0x000000ab, not to 0x000000cd"),
     ] {
         assert!(StreamError::<()>::from(error).to_string().contains(figures), "{error}");
     }

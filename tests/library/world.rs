@@ -193,7 +193,7 @@ fn a_load_goes_a_few_chunks_a_call_over_any_base_and_can_start_over() {
     ));
     assert_eq!((small.used_bytes(), reader.rows_left()), (budget::EMPTY_WORLD, 8));
 
-    let mut world = World::new(*small.base(), Fixed::<249>::new());
+    let mut world = World::new(*small.base(), Fixed::<217>::new());
     assert_eq!(
         [3, 3, 3].map(|rows| world.load_vwr(&mut reader, rows, &mut Scratch::new()).unwrap()),
         [Step::Pending, Step::Pending, Step::Done]

@@ -8,7 +8,7 @@ use super::tag::{Form, RecordForm, Tag, Version, read_varint};
 use super::write::HAS_GAPS;
 use crate::bits::{self, bytes};
 use crate::codec::stream::{Halt, Input};
-use crate::error::{Error, Field, FormatError};
+use crate::error::{Field, FormatError};
 use crate::grid::{Crop, Edge, Pos};
 use crate::stored::Stored;
 use crate::voxel::PackedVoxel;
@@ -32,19 +32,21 @@ impl Incoming {
         store: &mut Store<'_>,
         scratch: &mut dyn AnyScratch,
     ) -> Result<(), Halt> {
-        let mut loading = match tag.form {
-            Form::Indexed => load_box(input, tag.version, store, self.chunk)?,
+        let (mut loading, mut read) = match tag.form {
+            Form::Indexed => {
+                let layout = &read_box_head(input, tag.version, store.state.format)?;
+                let mut loading =
+                    store.load_box(self.chunk, layout).map_err(|error| input.fail(error))?;
+                let read = read_box(input, tag.version, layout, store, &mut loading);
+                (loading, read)
+            }
             _ => {
                 let cells = &mut Gathered::new(scratch);
-                match tag.form {
-                    Form::Singles => read_singles(input, tag.version, store.state.format, cells)?,
-                    Form::Raw => read_raw(input, store.state.format, cells)?,
-                    _ => {}
-                }
-                store.load_cells(self.chunk, cells).map_err(|error| input.fail(error))?
+                gather(input, tag, store.state.format, cells)?;
+                (store.load_cells(self.chunk, cells).map_err(|error| input.fail(error))?, Ok(()))
             }
         };
-        let mut read = read_records(input, tag.records, store, &mut loading);
+        read = read.and_then(|()| read_records(input, tag.records, store, &mut loading));
         if read.is_ok() && self.is_alone && input.offset() != input.limit {
             read = Err(input.reject(Field::Length, (input.limit - input.offset()) as u32, 0));
         }
@@ -57,6 +59,20 @@ impl Incoming {
             ended = ended.and_then(|()| store.tidy_chunk(self.chunk));
         }
         ended.map_err(|error| input.fail(error)).and(read)
+    }
+}
+
+#[inline(never)] // Its frame would lie under the packing of the slot on the stack.
+fn gather(
+    input: &mut Input<'_>,
+    tag: &Tag,
+    format: Format,
+    cells: &mut Gathered<'_>,
+) -> Result<(), Halt> {
+    match tag.form {
+        Form::Singles => read_singles(input, tag.version, format, cells),
+        Form::Raw => read_raw(input, format, cells),
+        Form::Unchanged | Form::Indexed => Ok(()),
     }
 }
 
@@ -112,25 +128,26 @@ fn read_crop(input: &mut Input<'_>, edge: Edge, allowed: u32) -> Result<(Crop, b
     Ok((crop, stored & allowed != 0))
 }
 
-fn load_box(
-    input: &mut Input<'_>,
-    version: Version,
-    store: &mut Store<'_>,
-    chunk: Pos,
-) -> Result<Loading, Halt> {
-    let format = store.state.format;
+fn read_box_head(input: &mut Input<'_>, version: Version, format: Format) -> Result<Layout, Halt> {
     let (crop, has_gaps) =
         read_crop(input, format.edge, if version == Version::Two { HAS_GAPS } else { 0 })?;
     let [last_value] = input.array()?;
-    let layout = &Layout::boxed(format, crop, 0, usize::from(last_value) + 1, has_gaps);
-    let read = &mut |patch: &mut [u8]| -> Result<usize, Error> {
-        read_palette(input, version, format, layout, patch)
-            .and_then(|()| {
-                read_indices(input, layout, bytes::tail_mut(patch, layout.palette_len()))
-            })
-            .map_err(|Halt| input.failure())
-    };
-    store.load_box(chunk, layout, read).map_err(|error| input.fail(error))
+    Ok(Layout::boxed(format, crop, 0, usize::from(last_value) + 1, has_gaps))
+}
+
+#[inline(never)] // As for `gather`.
+fn read_box(
+    input: &mut Input<'_>,
+    version: Version,
+    layout: &Layout,
+    store: &mut Store<'_>,
+    loading: &mut Loading,
+) -> Result<(), Halt> {
+    let format = store.state.format;
+    let patch = store.loaded_patch(loading).map_err(|broken| input.fail(broken))?;
+    read_palette(input, version, format, layout, patch)?;
+    let cells = read_indices(input, layout, bytes::tail_mut(patch, layout.palette_len()))?;
+    store.count_loaded(loading, cells).map_err(|broken| input.fail(broken))
 }
 
 fn read_palette(

@@ -45,6 +45,7 @@ impl Stamp {
         Self { skips_air: true, ..self }
     }
 
+    #[inline(never)] // Its frame would lie under the whole edit on the stack.
     fn landing(&self, piece: &impl Cells) -> Result<Landing, Error> {
         let from = self.part.unwrap_or_else(|| piece.piece());
         if !piece.bounds().encloses(from) {
@@ -110,7 +111,9 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         let landing = Stamp::at(to).part(from).landing(source)?;
         let ((mut store, base), placing) =
             (self.store_and_base(), &Placing::new(source, (), landing));
-        store.apply(&Bulk { cells: Some(placing), ..Bulk::new(base, landing.target) })
+        store
+            .apply(&Bulk { cells: Some(placing), ..Bulk::new(base, landing.target) })
+            .map_err(|error| placing.explain(error))
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
@@ -237,22 +240,18 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         &mut self,
         placing: &Placing<'_, A::Voxel, R>,
     ) -> Result<(), Error> {
-        let is_too_long = |record: Record<'_>| record.payload.len() > u16::MAX.into();
-        if placing
-            .records
-            .clone()
-            .filter(|record| placing.landing.from.contains(record.pos))
-            .any(is_too_long)
-        {
+        if placing.has_long_record() {
             return Err(Argument::Payload.into());
         }
         let (mut store, base) = self.store_and_base();
         let records = &Differences { edit: placing, base, claims: false };
-        store.apply(&Bulk {
-            cells: Some(placing),
-            records: Some(records),
-            ..Bulk::new(base, placing.landing.target)
-        })
+        store
+            .apply(&Bulk {
+                cells: Some(placing),
+                records: Some(records),
+                ..Bulk::new(base, placing.landing.target)
+            })
+            .map_err(|error| placing.explain(error))
     }
 }
 

@@ -2,14 +2,14 @@
 
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::cells::{Cells, Held, Mask, Target};
+use crate::cells::{self, Cells, Held, Mask, Target};
 use crate::error::Error;
 use crate::grid::{self, Edge, Pos, Region};
 use crate::stored::Stored;
 use crate::voxel::Voxel;
 use crate::world::edit::CellWrite;
 use crate::world::read::{self, Search};
-use crate::world::store::{Patience, Slot};
+use crate::world::store::Patience;
 use crate::world::{Base, World};
 
 /// Cells.
@@ -22,14 +22,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         Some(own.or_else(|| self.base().get(pos)).unwrap_or(A::Voxel::AIR))
     }
 
-    #[inline(always)] // Most cells lie in boxes, and a call would add a fifth to their reads.
+    #[inline(always)] // As for `Slot::get`.
     fn own_cell(&self, chunk: Pos, local: Pos) -> Option<A::Voxel> {
         let slot = self.slots().find_in_line(chunk)?;
-        let stored = match slot.as_box(A::Voxel::BYTES as u8) {
-            Some(patch) => patch.get_in_box(local),
-            None => get_in_list(slot, local),
-        };
-        stored.map(A::Voxel::from_stored)
+        slot.get(Edge::of::<EDGE>(), A::Voxel::BYTES as u8, local).map(A::Voxel::from_stored)
     }
 
     fn write(&mut self, pos: Pos, value: A::Voxel, patience: Patience) -> Result<(), Error> {
@@ -147,16 +143,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// ```
     pub fn changed_cells(&self, chunk: Pos) -> impl Iterator<Item = (Pos, A::Voxel)> {
         let edge = Edge::of::<EDGE>();
-        let cells = self.slots().stored(chunk).0.cells();
+        let cells = self.slots().patch_of(chunk).cells();
         cells.map(move |(cell, value)| {
             (grid::add(edge.origin(chunk), edge.position(cell)), A::Voxel::from_stored(value))
         })
     }
-}
-
-#[inline(never)] // It keeps the registers of a list's search out of the reads of boxes.
-fn get_in_list(slot: Slot<'_>, local: Pos) -> Option<u32> {
-    slot.patch().get(local)
 }
 
 struct Found<'a, A: Cells, B, const EDGE: usize, T> {
@@ -293,6 +284,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
             read::lay_over(&self.slots(), &mut Target::over(region, out), self.base().is_nothing());
         }
         Ok(())
+    }
+
+    fn read_line(&self, line: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
+        cells::read_singly(self, line, out)
     }
 
     fn piece(&self) -> Region {

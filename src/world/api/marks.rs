@@ -50,7 +50,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// The chunks for which the world stores cells or records, in the window or outside it, in no order.
     /// It takes no time for the size of the window.
     pub fn changed_chunks(&self) -> impl Iterator<Item = Pos> {
-        self.slots().all().filter(|slot| !slot.sizes().is_empty()).map(|slot| slot.chunk())
+        self.slots().all().filter(|slot| !slot.is_empty()).map(|slot| slot.chunk())
     }
 
     /// A counter that moves with every edit, load and move of the window. It wraps round.

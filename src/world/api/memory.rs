@@ -34,9 +34,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The bytes that a chunk's changes take; `None` outside the window.
     pub fn chunk_bytes(&self, chunk: Pos) -> Option<usize> {
-        let sizes =
-            self.slots().find(chunk).map(|slot| slot.sizes()).filter(|sizes| !sizes.is_empty());
-        self.window().contains(chunk).then(|| sizes.map_or(0, |sizes| sizes.len() + INDEX_SHARE))
+        let slot = self.slots().find(chunk).filter(|slot| !slot.is_empty());
+        self.window().contains(chunk).then(|| slot.map_or(0, |slot| slot.len() + INDEX_SHARE))
     }
 
     /// A bound on what one [`Self::set`] anywhere can add to [`Self::used_bytes`] now: that of a new

@@ -31,7 +31,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The payload of the record with this key. If a file repeated the key, it is the first.
     pub fn record(&self, pos: Pos, kind: u16) -> Option<&[u8]> {
-        self.records_of(self.chunk_of(pos).ok()?).payloads(pos, kind).next()
+        let records = self.records_of(self.chunk_of(pos).ok()?);
+        records.payloads(pos, kind).next()
     }
 
     /// The payload of the record with this key, to be changed in its place. It counts as an edit.

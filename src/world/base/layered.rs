@@ -126,6 +126,10 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
         Ok(())
     }
 
+    fn read_line(&self, line: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
+        crate::cells::read_singly(self, line, out)
+    }
+
     fn air_around(&self, pos: Pos) -> Option<Region> {
         self.air_held(pos, &mut { Held::NOTHING })
     }

@@ -1,20 +1,12 @@
 //! Edits of a box, which may cross many chunks. All are measured before any is changed.
 
-use super::rewrite::{Change, NewCells, NewRecords, Plan};
-use crate::bits::bytes;
+use super::overlay::{CellSource, Overlay};
+use super::rewrite::{Draft, NewRecords, Plan};
 use crate::error::Error;
-use crate::grid::{self, Crop, MAX_EDGE, Pos, Region, per_axis};
-use crate::palette::Row;
+use crate::grid::{Crop, Pos, Region, per_axis};
 use crate::world::base::AnyBase;
-use crate::world::patch::Patch;
+use crate::world::refusal::Refusal;
 use crate::world::store::{INDEX_SHARE, Slots, Store};
-
-/// Where the cells of an edit come from.
-pub(crate) trait CellSource {
-    /// Fills `row` with the values for the cells along x from `start`, and gives a bit for each that is
-    /// to be written.
-    fn read_row(&self, world: &Slots<'_>, start: Pos, row: &mut [u32]) -> Result<u32, Error>;
-}
 
 pub(crate) struct Bulk<'a> {
     pub(crate) base: &'a dyn AnyBase,
@@ -33,185 +25,168 @@ impl<'a> Bulk<'a> {
         Self { base, region, cells: None, may_claim: false, records: None, backwards: [false; 3] }
     }
 
-    /// Measures what it makes of a chunk and hands that to `then`, unless the chunk stays as it is.
-    pub(super) fn with_plan<'s>(
-        &self,
-        store: &mut Store<'s>,
-        chunk: Pos,
-        then: &mut dyn FnMut(&mut Store<'s>, &Change<'_>, &mut Plan, Crop) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let world = &store.slots();
-        let cells = world.state.cells_of(chunk);
-        let part = Crop::of(self.region.intersection(cells).shifted(grid::sub([0; 3], cells.min)));
-        let overlay =
-            |source, claims| Overlay { source, base: self.base, origin: cells.min, part, claims };
-        let (differing, claiming) = (
-            self.cells.map(|source| overlay(source, false)),
-            self.cells.map(|source| overlay(source, true)),
-        );
-        let records = self.records.filter(|&records| changes_records(records, world, chunk));
-        let mut change = Change { chunk, cells: None, records };
-        if let Some(differing) = &differing
-            && differing.changes_cells(world, &world.stored(chunk).0)?
-        {
-            change.cells = Some(differing);
-        } else if records.is_none() {
-            return Ok(());
-        }
-        let changed = if change.cells.is_some() { part } else { Crop::EMPTY };
-        let may_claim = change.cells.is_some() && self.may_claim && !self.base.is_nothing();
-        if let Some(claiming) = claiming.as_ref().filter(|_| may_claim) {
-            let claimed = Change { cells: Some(claiming), ..change };
-            let sizes = claimed.plan(world)?.sizes;
-            // A box of one value is as small as a slot gets, so the base need not be read.
-            if sizes.layout.stream_len() == 0 || sizes.len() < change.plan(world)?.sizes.len() {
-                change = claimed;
-            }
-        }
-        let plan = &mut change.plan(world)?;
-        then(store, &change, plan, changed)
-    }
-}
-
-fn changes_records(records: &dyn NewRecords, world: &Slots<'_>, chunk: Pos) -> bool {
-    let mut rest = Some(world.stored(chunk).1.list);
-    records.write(world, chunk, &mut |piece| rest = rest.and_then(|rest| rest.strip_prefix(piece)));
-    rest.is_none_or(|rest| !rest.is_empty())
-}
-
-/// A source's cells over those that a chunk has.
-struct Overlay<'a> {
-    source: &'a dyn CellSource,
-    base: &'a dyn AnyBase,
-    /// The chunk's lowest corner, and the part of it that is written.
-    origin: Pos,
-    part: Crop,
-    claims: bool,
-}
-
-impl Overlay<'_> {
-    fn start_of(&self, [y, z]: [u8; 2]) -> Pos {
-        grid::add(self.origin, [self.part.min[0].into(), y.into(), z.into()])
+    pub(super) fn overlay(&self, world: &Slots<'_>, chunk: Pos) -> Option<Overlay<'a>> {
+        Some(Overlay::new(self.cells?, self.base, &world.state.cells_of(chunk), &self.region))
     }
 
-    fn within_part<'r>(&self, row: &'r mut Row) -> &'r mut [u32] {
-        bytes::part_mut(row, self.part.min[0].into(), self.part.width())
-    }
-
-    /// It stops at the first row that differs.
-    fn changes_cells(&self, world: &Slots<'_>, old: &Patch<'_>) -> Result<bool, Error> {
-        let (mut now, mut new) = ([0; MAX_EDGE], [0; MAX_EDGE]);
-        for line in self.part.lines() {
-            self.base.read_row(self.start_of(line), self.within_part(&mut now));
-            old.read_row(line, &mut now);
-            let new = self.within_part(&mut new);
-            let written = self.source.read_row(world, self.start_of(line), new)?;
-            if written & differences(new, self.within_part(&mut now)) != 0 {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-}
-
-/// A bit for each place at which two rows differ.
-fn differences(these: &[u32], those: &[u32]) -> u32 {
-    these.iter().zip(those).rfold(0, |bits, (this, that)| bits << 1 | u32::from(this != that))
-}
-
-impl NewCells for Overlay<'_> {
-    fn crop(&self, old: &Patch<'_>) -> Crop {
-        old.crop().union(self.part)
-    }
-
-    fn read(
+    /// Plans what it makes of a chunk's cells, and says whether any changes.
+    #[inline(always)] // A frame of its own would add 200 bytes under the sources.
+    pub(super) fn plan_cells<'p>(
         &self,
         world: &Slots<'_>,
-        old: &Patch<'_>,
-        line: [u8; 2],
-        row: &mut Row,
-    ) -> Result<u32, Error> {
-        if !self.part.has_row(line) {
-            return Ok(old.read_row(line, row));
+        overlay: &'p Overlay<'_>,
+        plan: &mut Plan<'p>,
+    ) -> Result<bool, Refusal> {
+        if !overlay.changes_cells(world, plan.chunk)? {
+            return Ok(false);
         }
-        let (start, shift) = (self.start_of(line), self.part.min[0]);
-        let written = self.source.read_row(world, start, self.within_part(row))?;
-        let mut other = [0; MAX_EDGE];
-        let mut stored = written;
-        if !self.claims {
-            self.base.read_row(start, self.within_part(&mut other));
-            stored &= differences(self.within_part(row), self.within_part(&mut other));
+        if self.may_claim && !self.base.is_nothing() {
+            plan_claim(world, overlay, plan)?;
+        } else if !plan.add_cells(world, overlay, overlay.part) {
+            plan.replace_cells(world, overlay)?;
         }
-        let kept = old.read_row(line, &mut other) & !(written << shift);
-        if kept != 0 {
-            for (x, (value, old)) in row.iter_mut().zip(other).enumerate() {
-                if kept >> x & 1 == 1 {
-                    *value = old;
-                }
-            }
-        }
-        Ok(stored << shift | kept)
+        Ok(true)
     }
+
+    /// The length of a chunk's new records, unless they stay as they are.
+    #[inline(never)] // Its frame would lie under the cells' sources.
+    fn measure_records(&self, world: &Slots<'_>, chunk: Pos) -> Result<Option<usize>, Refusal> {
+        let Some(records) = self.records else { return Ok(None) };
+        let mut rest = Some(world.records_of(chunk).list);
+        records.write(world, chunk, &mut |piece| {
+            rest = rest.and_then(|rest| rest.strip_prefix(piece))
+        });
+        if rest.is_some_and(<[u8]>::is_empty) {
+            Ok(None)
+        } else {
+            records.measure(world, chunk).map(Some)
+        }
+    }
+}
+
+/// Stores either all of an overlay's cells or those that differ from the base, whichever is smaller.
+fn plan_claim<'p>(
+    world: &Slots<'_>,
+    overlay: &'p Overlay<'_>,
+    plan: &mut Plan<'p>,
+) -> Result<(), Refusal> {
+    overlay.claims.set(true);
+    plan.replace_cells(world, overlay)?;
+    // A box of one value is as small as a slot gets, so the base need not be read.
+    if plan.sizes.layout.stream_len() == 0 {
+        return Ok(());
+    }
+    let claimed_len = plan.sizes.len();
+    overlay.claims.set(false);
+    plan.replace_cells(world, overlay)?;
+    if plan.sizes.len() <= claimed_len {
+        return Ok(());
+    }
+    overlay.claims.set(true);
+    plan.replace_cells(world, overlay)
+}
+
+/// What the chunks of an edit come to.
+#[derive(Default)]
+struct Totals {
+    growth: usize,
+    longest: usize,
 }
 
 impl Store<'_> {
     pub(in crate::world) fn apply(&mut self, edit: &Bulk<'_>) -> Result<(), Error> {
-        if !self.state.window.cells().encloses(edit.region) {
-            return Err(Error::OutOfBounds);
-        }
-        let chunks = self.state.format.edge.chunks_covering(&edit.region);
+        let chunks = &self.chunks_to_edit(&edit.region)?;
         if chunks.is_empty() {
             return Ok(());
         }
-        self.state.link.check_whole(chunks.min)?;
         let mut promised = 0;
         // One chunk is measured when it is written, and changes nothing if that fails.
         if chunks.min != chunks.max {
-            self.with_room(&mut |store| store.admit_all(edit, chunks).map(|len| promised = len))?;
+            promised = self.with_room(&|store| store.admit_all(edit, chunks))?;
         }
-        let mut is_counted = false;
-        for step in chunks {
+        let edits = self.state.history.edits;
+        let mut next = Some(chunks.min);
+        while let Some(step) = next {
+            next = chunks.after(step);
             let from_far_end = |a| chunks.max[a] - (step[a] - chunks.min[a]);
             let chunk = per_axis(|a| if edit.backwards[a] { from_far_end(a) } else { step[a] });
-            let mut written = None;
-            self.with_room(&mut |store| {
-                edit.with_plan(store, chunk, &mut |store, change, plan, cells| {
-                    written = Some((store.rewrite(change, plan)?, cells));
-                    Ok(())
-                })
-            })?;
-            let Some((at, cells)) = written else { continue };
-            if !core::mem::replace(&mut is_counted, true) {
+            let has_changed = self.with_room(&|store| store.apply_to(edit, chunk, promised))?;
+            // All chunks together count as one edit.
+            if has_changed && self.state.history.edits == edits {
                 match edit.cells {
                     Some(_) => self.state.history.note(&edit.region),
                     None => self.state.history.count(),
                 }
             }
-            self.commit(at, chunk, cells, promised)?;
         }
         Ok(())
     }
 
+    #[inline(never)] // Its boxes would lie under the whole edit on the stack.
+    fn chunks_to_edit(&self, region: &Region) -> Result<Region, Error> {
+        if !self.state.window.cells().encloses(*region) {
+            return Err(Error::OutOfBounds);
+        }
+        let chunks = self.state.format.edge.chunks_covering(region);
+        self.state.link.check_whole(chunks.min).map(|()| chunks)
+    }
+
+    /// Says whether the chunk has changed.
+    fn apply_to(&mut self, edit: &Bulk<'_>, chunk: Pos, promised: usize) -> Result<bool, Refusal> {
+        let records_len = edit.measure_records(&self.slots(), chunk)?;
+        let Some((draft, cells)) = &self.edit_cells(edit, chunk, records_len, None)? else {
+            return Ok(false);
+        };
+        match edit.records.filter(|_| records_len.is_some()) {
+            Some(records) => self.write_records(draft, chunk, records)?,
+            None => self.copy_records(draft, chunk)?,
+        }
+        let at = self.finish(draft, chunk)?;
+        self.commit(at, chunk, *cells, promised).map(|()| true)
+    }
+
+    /// Gives a draft of a chunk with the box of the cells that change, unless the chunk stays as it is.
+    /// With `totals` it only adds the chunk to them.
+    #[inline(never)] // Its plan would lie under the records on the stack.
+    fn edit_cells(
+        &mut self,
+        edit: &Bulk<'_>,
+        chunk: Pos,
+        records_len: Option<usize>,
+        totals: Option<&mut Totals>,
+    ) -> Result<Option<(Draft, Crop)>, Refusal> {
+        let world = &self.slots();
+        let overlay = edit.overlay(world, chunk);
+        let plan = &mut Plan::new(world, chunk);
+        plan.sizes.records_len = records_len.unwrap_or(plan.sizes.records_len);
+        let cells = match &overlay {
+            Some(overlay) if edit.plan_cells(world, overlay, plan)? => overlay.part,
+            _ if records_len.is_some() => Crop::EMPTY,
+            _ => return Ok(None),
+        };
+        let Some(totals) = totals else { return Ok(Some((self.write_draft(plan)?, cells))) };
+        let len = plan.sizes.len();
+        totals.growth +=
+            plan.old_len.map_or(len + INDEX_SHARE, |old_len| len.saturating_sub(old_len));
+        totals.longest = totals.longest.max(len);
+        Ok(None)
+    }
+
     /// Checks that the edit of every chunk fits, and gives the bytes that must stay free for it.
-    fn admit_all(&mut self, edit: &Bulk<'_>, chunks: Region) -> Result<usize, Error> {
-        let (mut growth, mut longest) = (0usize, 0);
-        for chunk in chunks {
-            edit.with_plan(self, chunk, &mut |store, _, plan, _| {
-                let len = plan.sizes.len();
-                growth +=
-                    plan.old_len.map_or(len + INDEX_SHARE, |old_len| len.saturating_sub(old_len));
-                longest = len.max(longest);
-                // An edit that no buffer of this size holds is refused without measuring the rest.
-                if growth > store.most_room() {
-                    store.admit_growth(growth, longest)
-                } else {
-                    Ok(())
-                }
-            })?;
+    #[inline(never)] // Its frame would lie under the writing on the stack.
+    fn admit_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<usize, Refusal> {
+        let mut totals = Totals::default();
+        for chunk in *chunks {
+            let records_len = edit.measure_records(&self.slots(), chunk)?;
+            self.edit_cells(edit, chunk, records_len, Some(&mut totals))?;
+            // An edit that no buffer of this size holds is refused without measuring the rest.
+            if totals.growth > self.most_room() {
+                break;
+            }
         }
-        if longest != 0 {
-            self.admit_growth(growth, longest)?;
+        if totals.longest != 0 {
+            self.admit_growth(totals.growth, totals.longest)?;
         }
-        Ok(growth + (longest + INDEX_SHARE).max(self.state.reserve()))
+        Ok(totals.growth + (totals.longest + INDEX_SHARE).max(self.state.reserve()))
     }
 }

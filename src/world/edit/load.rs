@@ -2,14 +2,14 @@
 //! stream changes nothing.
 
 use super::bulk::Bulk;
-use super::rewrite::{Change, NewCells, Plan};
-use super::upkeep::Same;
+use super::rewrite::{NewCells, Plan};
 use crate::bits::bytes;
-use crate::error::{Argument, Error, Invariant};
+use crate::error::{Broken, Invariant};
 use crate::grid::{Crop, Pos};
 use crate::metadata;
 use crate::world::patch::{Form, Layout};
 use crate::world::read::OwnRecord;
+use crate::world::refusal::Refusal;
 use crate::world::store::{Mark, Sizes, Store, slot};
 
 /// A draft that is being loaded. It must end in [`Store::end_load`] or [`Store::abandon`].
@@ -25,57 +25,55 @@ impl Store<'_> {
         &mut self,
         chunk: Pos,
         cells: &dyn NewCells,
-    ) -> Result<Loading, Error> {
-        let change = &Change { chunk, cells: Some(cells), records: None };
-        self.begin_load(change, &mut change.plan(&self.slots())?)
-    }
-
-    /// Begins a chunk of which an edit writes every cell.
-    pub(crate) fn load_whole(&mut self, chunk: Pos, edit: &Bulk<'_>) -> Result<Loading, Error> {
-        let mut loading = None;
-        edit.with_plan(self, chunk, &mut |store, change, plan, _| {
-            loading = Some(store.begin_load(change, plan)?);
-            Ok(())
-        })?;
-        loading.map_or_else(|| self.load_cells(chunk, &Same), Ok)
-    }
-
-    fn begin_load(&mut self, change: &Change<'_>, plan: &mut Plan) -> Result<Loading, Error> {
-        let chunk = change.chunk;
-        plan.sizes = Sizes::new(chunk, plan.sizes.layout);
-        self.admit_load(chunk, &plan.sizes)?;
-        // Finding room may have tidied or dropped the old slot.
-        plan.old_len = self.slots().find(chunk).map(|old| old.len());
-        Ok(Loading { chunk, at: self.draft_planned(change, plan)?, sizes: plan.sizes })
-    }
-
-    /// Begins a chunk whose box `read` fills as it lies in a save. That gives how many cells it stores.
-    pub(crate) fn load_box(
-        &mut self,
-        chunk: Pos,
-        layout: &Layout,
-        read: &mut dyn FnMut(&mut [u8]) -> Result<usize, Error>,
-    ) -> Result<Loading, Error> {
-        let mut sizes = Sizes::new(chunk, *layout);
-        self.admit_load(chunk, &sizes)?;
-        let mut cells = 0;
-        let at = self.write_draft(chunk, &sizes, &mut |_, patch, _| {
-            read(patch).map(|count| cells = count)
-        })?;
-        sizes.layout.cells = cells as u16;
-        slot::set_cell_count(self.bytes_from(at), sizes.layout.cells)?;
-        Ok(Loading { chunk, at, sizes })
-    }
-
-    fn admit_load(&mut self, chunk: Pos, sizes: &Sizes) -> Result<(), Error> {
-        self.with_room(&mut |store| {
-            let old_len = store.slots().find(chunk).map(|old| old.len());
-            store.admit(old_len, sizes.len())
+    ) -> Result<Loading, Refusal> {
+        self.with_room(&|store| {
+            let plan = &mut Plan::new(&store.slots(), chunk);
+            plan.replace_cells(&store.slots(), cells)?;
+            store.begin_load(plan)
         })
     }
 
+    /// Begins a chunk of which an edit writes every cell.
+    pub(crate) fn load_whole(&mut self, chunk: Pos, edit: &Bulk<'_>) -> Result<Loading, Refusal> {
+        self.with_room(&|store| {
+            let overlay = edit.overlay(&store.slots(), chunk);
+            let plan = &mut Plan::new(&store.slots(), chunk);
+            edit.plan_cells(&store.slots(), overlay.as_ref().must()?, plan)?;
+            store.begin_load(plan)
+        })
+    }
+
+    fn begin_load(&mut self, plan: &mut Plan<'_>) -> Result<Loading, Refusal> {
+        plan.sizes = Sizes::new(plan.chunk, plan.sizes.layout);
+        Ok(Loading { chunk: plan.chunk, at: self.write_draft(plan)?.at, sizes: plan.sizes })
+    }
+
+    /// Begins a chunk whose box is to be filled as it lies in a save.
+    pub(crate) fn load_box(&mut self, chunk: Pos, layout: &Layout) -> Result<Loading, Refusal> {
+        let sizes = Sizes::new(chunk, *layout);
+        self.with_room(&|store| store.admit(store.slots().sizes_of(chunk).1, sizes.len()))?;
+        Ok(Loading { chunk, at: self.draft(chunk, &sizes)?, sizes })
+    }
+
+    /// The room for that box.
+    pub(crate) fn loaded_patch(&mut self, loading: &Loading) -> Result<&mut [u8], Broken> {
+        self.bytes_from(loading.at)
+            .get_mut(loading.sizes.patch_at()..loading.sizes.patch_end())
+            .must()
+    }
+
+    /// Notes how many cells that box stores.
+    pub(crate) fn count_loaded(
+        &mut self,
+        loading: &mut Loading,
+        cells: usize,
+    ) -> Result<(), Broken> {
+        loading.sizes.layout.cells = cells as u16;
+        slot::set_cell_count(self.bytes_from(loading.at), cells as u16)
+    }
+
     /// Says that the records to come are all of the chunk's, and not only those that differ.
-    pub(crate) fn list_all_records(&mut self, loading: &mut Loading) -> Result<(), Error> {
+    pub(crate) fn list_all_records(&mut self, loading: &mut Loading) -> Result<(), Refusal> {
         let mut sizes = loading.sizes;
         sizes.lists_all = true;
         self.grow_load(loading, &sizes)
@@ -87,7 +85,7 @@ impl Store<'_> {
         loading: &mut Loading,
         [cell, kind]: [u16; 2],
         len: Option<u16>,
-    ) -> Result<&mut [u8], Error> {
+    ) -> Result<&mut [u8], Refusal> {
         let mut head = heapless::Vec::<u8, { OwnRecord::MAX_HEAD_LEN }>::new();
         let mut fits = true;
         OwnRecord::write_head(cell, kind, len, &mut |piece| {
@@ -98,7 +96,7 @@ impl Store<'_> {
         let mut sizes = loading.sizes;
         sizes.records_len += added;
         if sizes.records_len > metadata::MAX_BYTES {
-            return Err(Argument::Payload.into());
+            return Err(Refusal::TooManyRecords);
         }
         self.grow_load(loading, &sizes)?;
         let record =
@@ -107,22 +105,22 @@ impl Store<'_> {
         Ok(record.get_mut(head.len()..).must()?)
     }
 
-    fn grow_load(&mut self, loading: &mut Loading, sizes: &Sizes) -> Result<(), Error> {
+    fn grow_load(&mut self, loading: &mut Loading, sizes: &Sizes) -> Result<(), Refusal> {
         let (old_len, new_len) = (loading.sizes.len(), sizes.len());
         self.holding(&mut loading.at, |store| {
-            store.with_room(&mut |store| store.admit(Some(old_len), new_len))
+            store.with_room(&|store| store.admit(Some(old_len), new_len))
         })?;
         loading.at = self.resize(loading.at, old_len, new_len)?;
         loading.sizes = *sizes;
         Ok(sizes.write(self.bytes_from(loading.at), loading.chunk)?)
     }
 
-    pub(crate) fn abandon(&mut self, loading: Loading) -> Result<(), Error> {
+    pub(crate) fn abandon(&mut self, loading: Loading) -> Result<(), Refusal> {
         Ok(self.release(loading.at)?)
     }
 
     /// Makes the chunk what was loaded. It counts as an edit if it `is_unsaved`.
-    pub(crate) fn end_load(&mut self, loading: Loading, is_unsaved: bool) -> Result<(), Error> {
+    pub(crate) fn end_load(&mut self, loading: Loading, is_unsaved: bool) -> Result<(), Refusal> {
         let Loading { chunk, at, sizes } = loading;
         self.publish(at, chunk)?;
         self.state.history.note_load(&self.state.cells_of(chunk));
@@ -141,16 +139,16 @@ impl Store<'_> {
     }
 
     /// Rewrites a chunk that has just been loaded, if that makes it smaller.
-    pub(crate) fn tidy_chunk(&mut self, chunk: Pos) -> Result<(), Error> {
+    pub(crate) fn tidy_chunk(&mut self, chunk: Pos) -> Result<(), Refusal> {
         // The marks of the load may have borrowed the reserve, and then give way.
-        self.with_room(&mut |store| match store.slots().find(chunk).map(|slot| slot.at) {
+        self.with_room(&|store| match store.slots().find(chunk).map(|slot| slot.at) {
             Some(at) => store.tidy(at),
             None => Ok(()),
         })
     }
 
     /// Drops a chunk as if it had never been loaded.
-    pub(crate) fn discard(&mut self, chunk: Pos) -> Result<(), Error> {
+    pub(crate) fn discard(&mut self, chunk: Pos) -> Result<(), Refusal> {
         let Some(at) = self.slots().find(chunk).map(|slot| slot.at) else { return Ok(()) };
         self.remove(at)?;
         self.state.history.note_load(&self.state.cells_of(chunk));

@@ -3,8 +3,8 @@
 //! | File | Its job |
 //! |---|---|
 //! | `set` | One cell, in its slot's place where that is possible |
-//! | `rewrite` | A chunk's new slot, beside the old one. All other edits end there |
-//! | `bulk`, `sources` | Boxes of cells over many chunks, and where their cells come from |
+//! | `rewrite`, `pack` | A chunk's new slot, beside the old one. All other edits end there |
+//! | `bulk`, `overlay`, `sources` | Boxes of cells over many chunks, and where their cells come from |
 //! | `records` | What an edit makes of a chunk's records |
 //! | `load` | Chunks that come from a stream |
 //! | `upkeep` | Finding room: at once for an edit, or in steps |
@@ -13,6 +13,8 @@
 
 mod bulk;
 mod load;
+mod overlay;
+mod pack;
 mod records;
 mod rewrite;
 mod set;
@@ -21,11 +23,12 @@ mod upkeep;
 
 pub(crate) use self::bulk::Bulk;
 pub(crate) use self::load::Loading;
+pub(crate) use self::overlay::CellSource;
 pub(super) use self::records::{Differences, OnCell};
 pub(crate) use self::rewrite::NewCells;
 pub(super) use self::set::CellWrite;
-pub(super) use self::sources::{Copying, Fill};
-pub(crate) use self::sources::{Landing, Placing};
+pub(super) use self::sources::{Copying, Fill, Landing, Placing};
+use super::refusal::Refusal;
 use super::store::{Mark, Store};
 use crate::error::Error;
 use crate::grid::{Crop, Pos};
@@ -39,7 +42,7 @@ impl Store<'_> {
         chunk: Pos,
         cells: Crop,
         promised: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         self.change_marks(at, Mark::Due.flag(), Mark::Written.flag())?;
         self.state.upkeep.begin_again();
         self.mark_for_remesh(chunk, cells, promised)
@@ -48,12 +51,12 @@ impl Store<'_> {
     /// Makes a chunk the base's again. A slot only shrinks, so it needs no room.
     pub(super) fn revert(&mut self, chunk: Pos) -> Result<(), Error> {
         self.state.link.check_whole(chunk)?;
-        let Some(slot) = self.slots().find(chunk).filter(|slot| !slot.sizes().is_empty()) else {
+        let Some(slot) = self.slots().find(chunk).filter(|slot| !slot.is_empty()) else {
             return Ok(());
         };
         let (at, cells) = (slot.at, slot.patch().crop());
         self.empty_slot(at, chunk)?;
         self.state.history.note(&self.state.cells_of(chunk));
-        self.commit(at, chunk, cells, 0)
+        Ok(self.commit(at, chunk, cells, 0)?)
     }
 }

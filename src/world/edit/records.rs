@@ -1,6 +1,7 @@
 //! What an edit makes of the records that a slot holds.
 
 use super::rewrite::NewRecords;
+use crate::bits::SlotSet;
 use crate::grid::{Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
@@ -17,7 +18,7 @@ pub(in crate::world) trait RecordEdit {
     fn replaces(&self, pos: Pos, kind: u16) -> bool;
 
     /// Hands `visit` the records that come to these cells.
-    fn visit_new(&self, world: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(Record<'_>));
+    fn visit_new(&self, world: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>));
 }
 
 /// Clearing a box.
@@ -26,7 +27,7 @@ impl RecordEdit for Region {
         self.contains(pos)
     }
 
-    fn visit_new(&self, _: &Slots<'_>, _: &Region, _: &mut dyn FnMut(Record<'_>)) {}
+    fn visit_new(&self, _: &Slots<'_>, _: &Region, _: &mut dyn FnMut(&Record<'_>)) {}
 }
 
 /// Replaces the records of one cell: those of one kind, or all.
@@ -41,8 +42,8 @@ impl<R: Fn(&Slots<'_>, &mut dyn FnMut(u16, &[u8]))> RecordEdit for OnCell<R> {
         pos == self.pos && self.kind.is_none_or(|own| own == kind)
     }
 
-    fn visit_new(&self, world: &Slots<'_>, _: &Region, visit: &mut dyn FnMut(Record<'_>)) {
-        (self.new)(world, &mut |kind, payload| visit(Record { pos: self.pos, kind, payload }));
+    fn visit_new(&self, world: &Slots<'_>, _: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
+        (self.new)(world, &mut |kind, payload| visit(&Record { pos: self.pos, kind, payload }));
     }
 }
 
@@ -74,45 +75,69 @@ impl NewRecords for Differences<'_> {
 
 impl Differences<'_> {
     fn write_new(&self, world: &Slots<'_>, records: &ChunkRecords<'_>, out: &mut dyn FnMut(&[u8])) {
-        let visit_new = &|visit: &mut dyn FnMut(Record<'_>)| {
-            self.edit.visit_new(world, &records.cells(), visit)
-        };
+        let cells = &records.cells();
+        let new: VisitNew<'_> = &|visit| self.edit.visit_new(world, cells, visit);
         let mut count = 0;
-        visit_new(&mut |_| count += 1);
-        let mut compares = false;
-        for old in records
-            .in_base()
-            .filter(|old| !records.lists_all() && self.edit.replaces(old.pos, old.kind))
-        {
-            compares = !self.claims && count <= MOST_COMPARED;
+        new(&mut |_| count += 1);
+        let is_few = count <= MOST_COMPARED;
+        let replaces_any =
+            !records.lists_all() && self.write_gone(is_few.then_some(new), records, out);
+        let compares = replaces_any && is_few && !self.claims;
+        // Comparing one record goes over the new ones again, so it is not done from inside a visit.
+        let mut same = SlotSet::EMPTY;
+        for number in (0..=u8::MAX).take(if compares { count } else { 0 }) {
+            if is_as_in_base(number, new, records) {
+                same.insert(number);
+            }
+        }
+        let mut numbers = 0..=u8::MAX;
+        new(&mut |record| {
+            if !numbers.next().is_some_and(|number| same.contains(number)) {
+                records.as_own(record).write(out);
+            }
+        });
+    }
+
+    /// Notes each of the base's records that goes, unless one of the `new` has its key. Says whether any goes.
+    #[inline(always)] // A frame of its own would add 100 bytes to the deepest call of all.
+    fn write_gone(
+        &self,
+        new: Option<VisitNew<'_>>,
+        records: &ChunkRecords<'_>,
+        out: &mut dyn FnMut(&[u8]),
+    ) -> bool {
+        let mut replaces_any = false;
+        for old in records.in_base().filter(|old| self.edit.replaces(old.pos, old.kind)) {
+            replaces_any = true;
             let mut is_gone = true;
-            if count <= MOST_COMPARED {
-                visit_new(&mut |new| is_gone &= !has_key_of(&new, &old));
+            if let Some(new) = new {
+                new(&mut |record| is_gone &= record.pos != old.pos || record.kind != old.kind);
             }
             if is_gone {
                 OwnRecord { payload: None, ..records.as_own(&old) }.write(out);
             }
         }
-        visit_new(&mut |new| {
-            if !compares || !is_as_in_base(&new, visit_new, records) {
-                records.as_own(&new).write(out);
-            }
-        });
+        replaces_any
     }
 }
 
-fn has_key_of(this: &Record<'_>, that: &Record<'_>) -> bool {
-    this.pos == that.pos && this.kind == that.kind
-}
+/// Hands a visitor the new records of one chunk.
+type VisitNew<'a> = &'a dyn Fn(&mut dyn FnMut(&Record<'_>));
 
-/// Whether the new records under one key are the base's.
-fn is_as_in_base(
-    key: &Record<'_>,
-    visit_new: &dyn Fn(&mut dyn FnMut(Record<'_>)),
-    records: &ChunkRecords<'_>,
-) -> bool {
-    let mut in_base = records.in_base().filter(|old| has_key_of(old, key));
-    let mut is_same = true;
-    visit_new(&mut |new| is_same &= !has_key_of(&new, key) || in_base.next() == Some(new));
-    is_same && in_base.next().is_none()
+/// Whether the new records that have the key of the one with this number are the base's.
+fn is_as_in_base(number: u8, new: VisitNew<'_>, records: &ChunkRecords<'_>) -> bool {
+    let (mut numbers, mut key) = (0.., OwnRecord { cell: 0, kind: 0, payload: None });
+    new(&mut |record| {
+        if numbers.next() == Some(usize::from(number)) {
+            key.cell = records.as_own(record).cell;
+            key.kind = record.kind;
+        }
+    });
+    let (mut is_same, mut cursor) = (true, 0);
+    new(&mut |record| {
+        if is_same && records.as_own(record).has_key_of(&key) {
+            is_same = records.next_under(&key, &mut cursor) == Some(record.payload);
+        }
+    });
+    is_same && records.next_under(&key, &mut cursor).is_none()
 }

@@ -4,13 +4,14 @@
 //! 2. In a copy of a box with wider indices or a larger crop, which needs no measuring.
 //! 3. By a [rewrite](super::rewrite), which finds the smallest layout.
 
-use super::rewrite::{Change, NewCells, NewRecords, smallest};
+use super::rewrite::{Draft, NewCells, NewRecords, Plan, smallest};
 use crate::bits::{self, bytes};
-use crate::error::{Broken, Error, Invariant};
-use crate::grid::{Crop, Pos, Region};
+use crate::error::{Error, Invariant};
+use crate::grid::{Crop, MAX_EDGE, Pos, Region};
 use crate::palette::Row;
 use crate::world::patch::{Form, Layout, Patch};
-use crate::world::store::{Mark, Slots, Store, slot};
+use crate::world::refusal::Refusal;
+use crate::world::store::{Mark, Sizes, Slots, Store, slot};
 
 /// A list is compared with a box whenever it has grown by this many items.
 const ITEMS_BETWEEN_CHECKS: usize = 8;
@@ -18,6 +19,13 @@ const ITEMS_BETWEEN_CHECKS: usize = 8;
 const FEWEST_IN_A_BOX: usize = 4;
 /// Indices of this many bits are not widened before the unused entries have been dropped.
 const WIDEST_UNCHECKED: u8 = 5;
+
+/// Whether a slot would shrink by enough in its other form to be worth rewriting in a set. Tidying takes
+/// back the rest.
+fn is_far_smaller(smallest: &Layout, planned: &Layout) -> bool {
+    let len = slot::len_with(smallest);
+    smallest.form != planned.form && len + len / 4 < slot::len_with(planned)
+}
 
 /// The write of one cell.
 #[derive(Clone, Copy)]
@@ -40,19 +48,11 @@ impl NewCells for CellWrite {
         old.crop().including(self.local)
     }
 
-    fn read(
-        &self,
-        _: &Slots<'_>,
-        old: &Patch<'_>,
-        line: [u8; 2],
-        row: &mut Row,
-    ) -> Result<u32, Error> {
-        let (stored, [x, y, z]) = (old.read_row(line, row), self.local);
-        if line != [y as u8, z as u8] {
-            return Ok(stored);
-        }
-        *row.get_mut(x as usize).must()? = self.value;
-        Ok(stored & !(1 << x) | u32::from(self.stored().is_some()) << x)
+    fn read(&self, _: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+        let [x, y, z] = self.local;
+        let own = u32::from(line == [y as u8, z as u8]) << x;
+        row[x as usize % MAX_EDGE] = self.value;
+        old.read_row(line, own, row) | if self.stored().is_some() { own } else { 0 }
     }
 }
 
@@ -75,14 +75,11 @@ impl Step {
 impl Store<'_> {
     pub(in crate::world) fn set(&mut self, write: &CellWrite, pos: Pos) -> Result<(), Error> {
         self.state.link.check_whole(write.chunk)?;
-        let mut written = None;
-        self.with_room(&mut |store| {
-            written = store.write_cell(write)?;
-            Ok(())
-        })?;
-        let Some(at) = written else { return Ok(()) };
-        self.state.history.note(&Region::at(pos));
-        self.commit(at, write.chunk, Crop::at(write.local), 0)
+        if let Some(at) = self.with_room(&|store| store.write_cell(write))? {
+            self.state.history.note(&Region::at(pos));
+            self.commit(at, write.chunk, Crop::at(write.local), 0)?;
+        }
+        Ok(())
     }
 
     /// Replaces records of one cell, and with a `write` its value too.
@@ -94,42 +91,79 @@ impl Store<'_> {
     ) -> Result<(), Error> {
         let (chunk, local) = self.state.format.edge.split(pos);
         self.state.link.check_whole(chunk)?;
-        let change = &Change {
-            chunk,
-            cells: write.map(|write| write as &dyn NewCells),
-            records: Some(records),
-        };
-        let mut at = 0;
-        self.with_room(&mut |store| {
-            store.rewrite(change, &change.plan(&store.slots())?).map(|new| at = new)
+        let at = self.with_room(&|store| {
+            let draft = &store.draft_cell(chunk, write, records.measure(&store.slots(), chunk)?)?;
+            store.write_records(draft, chunk, records)?;
+            store.finish(draft, chunk)
         })?;
-        if write.is_none() {
-            self.state.history.count();
-            return self.commit(at, chunk, Crop::EMPTY, 0);
+        match write {
+            Some(_) => self.state.history.note(&Region::at(pos)),
+            None => self.state.history.count(),
         }
-        self.state.history.note(&Region::at(pos));
-        self.commit(at, chunk, Crop::at(local), 0)
+        Ok(self.commit(at, chunk, write.map_or(Crop::EMPTY, |_| Crop::at(local)), 0)?)
+    }
+
+    #[inline(never)] // Its plan would lie under the records on the stack.
+    fn draft_cell(
+        &mut self,
+        chunk: Pos,
+        write: Option<&CellWrite>,
+        records_len: usize,
+    ) -> Result<Draft, Refusal> {
+        let plan = &mut Plan::new(&self.slots(), chunk);
+        plan.sizes.records_len = records_len;
+        if let Some(write) = write {
+            plan.replace_cells(&self.slots(), write)?;
+        }
+        self.write_draft(plan)
     }
 
     /// Gives the offset of the slot, unless the cell has the value already.
-    fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Error> {
+    fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Refusal> {
         let slot = self.slots().find(write.chunk);
         let patch = &slot.map_or(Patch::empty(self.state.format), |slot| slot.patch());
         let own = patch.get(write.local);
         if own.unwrap_or(write.under) == write.value {
             return Ok(None);
         }
-        if let Some(at) = slot.map(|slot| slot.at)
-            && let Some(step) = &self.plan_step(patch, write, own.is_some())
-        {
+        let Some(at) = slot.map(|slot| slot.at) else { return self.write_first(write).map(Some) };
+        if let Some(step) = &self.plan_step(patch, write, own.is_some()) {
             match self.take_step(at, step, write) {
                 // The smallest layout may still fit.
-                Err(Error::Full { .. }) => {}
+                Err(Refusal::Full(_)) => {}
                 written => return written.map(Some),
             }
         }
-        let change = &Change { chunk: write.chunk, cells: Some(write), records: None };
-        self.rewrite(change, &change.plan(&self.slots())?).map(Some)
+        self.write_beside(write, None).map(Some)
+    }
+
+    /// Gives a chunk that has no slot a list of one cell.
+    fn write_first(&mut self, write: &CellWrite) -> Result<usize, Refusal> {
+        let layout = Layout::list(self.state.format, 1, 1);
+        let (sizes, cell) =
+            (&Sizes::new(write.chunk, layout), self.state.format.edge.index(write.local).must()?);
+        self.admit(None, sizes.len())?;
+        let draft = self.draft(write.chunk, sizes)?;
+        let patch = self.bytes_from(draft + sizes.patch_at());
+        layout.put_value(patch, 0, write.value)?;
+        layout.put_item(patch, 0, cell, 0)?;
+        self.publish(draft, write.chunk)?;
+        Ok(draft)
+    }
+
+    /// Copies the chunk's box to a `wider` layout, or else rewrites the chunk with the cell.
+    #[inline(never)] // Most writes need no plan, which takes 150 bytes of stack.
+    fn write_beside(
+        &mut self,
+        write: &CellWrite,
+        wider: Option<&Layout>,
+    ) -> Result<usize, Refusal> {
+        let plan = &mut Plan::new(&self.slots(), write.chunk);
+        match wider {
+            Some(layout) => plan.sizes.layout = *layout,
+            None => plan.replace_cells(&self.slots(), write)?,
+        }
+        self.rewrite(plan)
     }
 
     /// `None` if the chunk should be measured again.
@@ -149,8 +183,8 @@ impl Store<'_> {
             let suits = new.item_len == old.item_len
                 && values <= Layout::MAX_LIST_ENTRIES.min(cells + 1)
                 && !(has_grown
-                    && smallest(format, write.crop(patch), cells, values).form == Form::Box);
-            let (Ok(item) | Err(item)) = patch.search(format.edge.index(write.local)?);
+                    && is_far_smaller(&smallest(format, write.crop(patch), cells, values), &new));
+            let item = patch.search(format.edge.index(write.local)?).0;
             return suits.then_some(Step { old, new, entry: known.unwrap_or(values - 1), item });
         }
         let is_inside = old.crop.index(write.local).is_some();
@@ -173,16 +207,21 @@ impl Store<'_> {
             None => usize::from(new.entries) - 1,
         };
         let is_wasteful = new.width > old.width && old.width >= WIDEST_UNCHECKED
-            || smallest(format, crop, cells, values).form == Form::List;
+            || is_far_smaller(&smallest(format, crop, cells, values), &new);
         (!is_wasteful).then_some(Step { old, new, entry, item: 0 })
     }
 
-    fn take_step(&mut self, mut at: usize, step: &Step, write: &CellWrite) -> Result<usize, Error> {
+    fn take_step(
+        &mut self,
+        mut at: usize,
+        step: &Step,
+        write: &CellWrite,
+    ) -> Result<usize, Refusal> {
         let Step { old, new, entry, item } = step;
         let is_same_stream =
             new.crop == old.crop && new.width == old.width && new.has_gaps == old.has_gaps;
         if !is_same_stream {
-            at = self.widen(at, write.chunk, new)?;
+            at = self.write_beside(write, Some(new))?;
         } else if step.has_new_value() || new.form == Form::List && new.cells != old.cells {
             at = self.reshape(at, write.chunk, step)?;
         }
@@ -214,7 +253,7 @@ impl Store<'_> {
     }
 
     /// Opens room in a slot for an entry and an item, or closes that of an item.
-    fn reshape(&mut self, at: usize, chunk: Pos, step: &Step) -> Result<usize, Error> {
+    fn reshape(&mut self, at: usize, chunk: Pos, step: &Step) -> Result<usize, Refusal> {
         let Step { old, new, item, .. } = step;
         let sizes = self.slot_at(at)?.sizes();
         let (new_sizes, start) = (sizes.with_layout(*new), sizes.patch_at());
@@ -236,40 +275,4 @@ impl Store<'_> {
         }
         Ok(at)
     }
-
-    /// Replaces a box with a copy in another layout, which holds all its cells and entries.
-    fn widen(&mut self, at: usize, chunk: Pos, layout: &Layout) -> Result<usize, Error> {
-        let old = self.slot_at(at)?.sizes();
-        let sizes = &old.with_layout(*layout);
-        self.admit(Some(old.len()), sizes.len())?;
-        let draft = self.write_draft(chunk, sizes, &mut |world, patch, records| {
-            let (old, old_records) = world.stored(chunk);
-            bytes::put(records, 0, old_records.list)?;
-            Ok(copy_box(&old, layout, patch)?)
-        })?;
-        self.publish(draft, chunk)?;
-        Ok(draft)
-    }
-}
-
-fn copy_box(old: &Patch<'_>, new: &Layout, patch: &mut [u8]) -> Result<(), Broken> {
-    // The gaps take entry 0, so a box that gains them counts its values from 1.
-    let shift = u32::from(new.has_gaps && !old.layout.has_gaps);
-    bytes::put(patch, usize::from(new.value_len) * shift as usize, old.palette())?;
-    let stream = bytes::tail_mut(patch, new.palette_len());
-    let (crop, from_width, to_width) =
-        (old.layout.crop, u32::from(old.layout.width), u32::from(new.width));
-    let mut from = 0;
-    for [y, z] in crop.lines() {
-        let to =
-            new.crop.index([crop.min[0].into(), y.into(), z.into()]).must()? * to_width as usize;
-        bits::copy_fields(
-            (old.stream(), from, from_width),
-            (stream, to, to_width),
-            crop.width(),
-            shift,
-        );
-        from += crop.width() * from_width as usize;
-    }
-    Ok(())
 }

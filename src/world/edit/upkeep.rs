@@ -1,10 +1,11 @@
 //! Finding room: at once for an edit that needs it, or in steps for idle frames.
 
-use super::rewrite::{Change, NewCells};
-use crate::error::{Error, Invariant};
+use super::rewrite::{NewCells, Plan};
+use crate::error::Invariant;
 use crate::grid::Crop;
 use crate::palette::Row;
 use crate::world::patch::Patch;
+use crate::world::refusal::Refusal;
 use crate::world::store::{Mark, Patience, Slots, Store};
 
 /// The cells that a slot has now.
@@ -15,51 +16,43 @@ impl NewCells for Same {
         old.crop()
     }
 
-    fn read(
-        &self,
-        _: &Slots<'_>,
-        old: &Patch<'_>,
-        line: [u8; 2],
-        row: &mut Row,
-    ) -> Result<u32, Error> {
-        Ok(old.read_row(line, row))
+    fn read(&self, _: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+        old.read_row(line, 0, row)
     }
 }
 
 impl Store<'_> {
     /// Makes a write that changes nothing if it fails, and tries it again while room can be found.
-    pub(crate) fn with_room(
+    pub(super) fn with_room<T>(
         &mut self,
-        write: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        write: &dyn Fn(&mut Self) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
         loop {
-            let needed = match write(self) {
-                Err(Error::Full { needed }) => needed,
+            match write(self) {
+                Err(Refusal::Full(needed)) => self.make_room(needed)?,
                 written => return written,
-            };
-            if self.patience == Patience::Hurries {
-                self.state.upkeep.is_wanted = true;
-                return Err(Error::NeedsMaintenance);
-            }
-            if !self.make_room(needed)? {
-                return Err(Error::Full { needed });
             }
         }
     }
 
-    /// Works until a write that `needed` this much should fit, and says whether anything was gained.
-    pub(super) fn make_room(&mut self, needed: usize) -> Result<bool, Error> {
-        let in_use = |store: &Self| store.state.taken() + store.state.reserve();
-        let (before, lack) = (in_use(self), needed.saturating_sub(self.state.capacity()));
-        let mut has_worked = false;
-        while before.saturating_sub(in_use(self)) < lack && self.find_room()? {
-            has_worked = true;
+    /// Works until a write that `needed` this much should fit. It fails if there is nothing to do.
+    #[inline(never)] // Its frame would lie under every write on the stack.
+    fn make_room(&mut self, needed: usize) -> Result<(), Refusal> {
+        if self.patience == Patience::Hurries {
+            self.state.upkeep.is_wanted = true;
+            return Err(Refusal::NeedsMaintenance);
         }
-        Ok(has_worked)
+        let in_use = |store: &Self| store.state.taken() + store.state.reserve();
+        let goal = in_use(self).saturating_sub(needed.saturating_sub(self.state.capacity()));
+        let mut outcome = Err(Refusal::Full(needed));
+        while in_use(self) > goal && self.find_room()? {
+            outcome = Ok(());
+        }
+        outcome
     }
 
     /// Does one step, and says whether there was one to do.
-    fn find_room(&mut self) -> Result<bool, Error> {
+    fn find_room(&mut self) -> Result<bool, Refusal> {
         // Dropping what a journal has costs less than tidying, and marks should be the last to go.
         let presses_first = self.state.link.may_drop || !self.can_tidy();
         if presses_first && self.state.upkeep.has_laps() {
@@ -70,7 +63,7 @@ impl Store<'_> {
     }
 
     /// Gives one loose slot its smallest layout, and says whether there was one.
-    fn tidy_next(&mut self) -> Result<bool, Error> {
+    fn tidy_next(&mut self) -> Result<bool, Refusal> {
         if !self.can_tidy() {
             return Ok(false);
         }
@@ -83,25 +76,26 @@ impl Store<'_> {
         self.state.marked(Mark::Loose) != 0 && self.state.unused() >= self.state.reserve()
     }
 
-    pub(super) fn tidy(&mut self, at: usize) -> Result<(), Error> {
+    #[inline(never)] // Its plan would lie under the edit that it makes room for.
+    pub(super) fn tidy(&mut self, at: usize) -> Result<(), Refusal> {
         self.change_marks(at, 0, Mark::Loose.flag())?;
         let slot = self.slot_at(at)?;
         // The rover could drop such a slot while its draft is being placed.
         if self.state.may_drop(&slot) {
             return Ok(());
         }
-        let change = &Change { chunk: slot.chunk(), cells: Some(&Same), records: None };
-        let plan = &change.plan(&self.slots())?;
+        let plan = &mut Plan::new(&self.slots(), slot.chunk());
+        plan.replace_cells(&self.slots(), &Same)?;
         if Some(plan.sizes.len()) >= plan.old_len {
             return Ok(());
         }
-        self.rewrite(change, plan)?;
+        self.rewrite(plan)?;
         self.state.upkeep.begin_again();
         Ok(())
     }
 
     /// Does one step of the work for idle frames, and says whether there was one to do.
-    pub(in crate::world) fn maintain(&mut self) -> Result<bool, Error> {
+    pub(in crate::world) fn maintain(&mut self) -> Result<bool, Refusal> {
         let has_worked =
             if self.state.upkeep.is_wanted { self.find_room()? } else { self.tidy_next()? };
         if has_worked || self.close_holes()? {
@@ -112,7 +106,7 @@ impl Store<'_> {
         Ok(false)
     }
 
-    pub(in crate::world) fn compact(&mut self) -> Result<(), Error> {
+    pub(in crate::world) fn compact(&mut self) -> Result<(), Refusal> {
         while self.tidy_next()? {}
         Ok(self.pack()?)
     }

@@ -63,7 +63,7 @@ impl<'a> Slots<'a> {
     /// Whether a chunk's cells or records differ from the base's. A fill may have stored cells that do
     /// not, so it looks for the first that does.
     pub(super) fn is_changed(&self, base: &dyn AnyBase, chunk: Pos) -> bool {
-        let (edge, patch) = (self.state.format.edge, self.stored(chunk).0);
+        let (edge, patch) = (self.state.format.edge, self.patch_of(chunk));
         let differs = |(cell, value)| {
             let under = &mut [0];
             base.read_row(grid::add(edge.origin(chunk), edge.position(cell)), under);
@@ -90,7 +90,8 @@ impl<'a> Slots<'a> {
             let new = match old.form {
                 _ if values > Layout::MAX_LIST_ENTRIES => boxed,
                 Form::List => list,
-                Form::Box => list.min(boxed),
+                // A set keeps a box until the list is smaller by a fifth.
+                Form::Box => (list + list / 4).min(boxed),
             };
             most = most.max(new.saturating_sub(slot::len_with(&old)));
         }
@@ -106,29 +107,38 @@ pub(super) fn read_row(
     mut start: Pos,
     mut rest: &mut [u32],
 ) {
-    let (edge, mut row) = (world.state.format.edge, [0; MAX_EDGE]);
+    let edge = world.state.format.edge;
     while !rest.is_empty() {
-        let (chunk, [x, y, z]) = edge.split(start);
-        let Some(part) = rest.split_off_mut(..rest.len().min(edge.len() - x as usize)) else {
-            return;
-        };
-        base.read_row(start, bytes::part_mut(&mut row, x as usize, part.len()));
-        world.stored(chunk).0.read_row([y as u8, z as u8], &mut row);
-        bytes::copy(part, 0, bytes::part(&row, x as usize, part.len()));
-        start[0] = start[0].wrapping_add(part.len() as i32);
+        let (chunk, local) = edge.split(start);
+        let len = rest.len().min(edge.len() - local[0] as usize);
+        let Some(part) = rest.split_off_mut(..len) else { return };
+        base.read_row(start, part);
+        lay_over_row(world, chunk, local, part);
+        start[0] = start[0].wrapping_add(len as i32);
     }
 }
 
+#[inline(never)] // Its row would lie under the base on the stack.
+fn lay_over_row(world: &Slots<'_>, chunk: Pos, [x, y, z]: Pos, part: &mut [u32]) {
+    let mut row = [0; MAX_EDGE];
+    bytes::copy(&mut row, x as usize, part);
+    world.patch_of(chunk).read_row([y as u8, z as u8], 0, &mut row);
+    bytes::copy(part, 0, bytes::part(&row, x as usize, part.len()));
+}
+
 /// Hands `visit` the cells of a list that lie in a part of its chunk, with their stored values.
-fn visit_list(list: &Patch<'_>, part: &Parts, visit: &mut dyn FnMut(Pos, u32)) {
+fn visit_list(list: &Patch<'_>, part: &Parts, mut visit: impl FnMut(Pos, u32)) {
+    let wanted = Crop::of(part.cells.shifted(grid::sub([0; 3], part.origin)));
     let number = |corner| list.edge.index(grid::sub(corner, part.origin)).unwrap_or(0);
     let last = number(part.cells.max);
-    for (cell, entry) in
-        list.items_from(number(part.cells.min)).take_while(|&(cell, _)| cell <= last)
-    {
-        let pos = grid::add(part.origin, list.edge.position(cell));
-        if part.cells.contains(pos) {
-            visit(pos, list.value(entry));
+    for item in list.search(number(part.cells.min)).0..list.layout.cells.into() {
+        let (cell, entry) = list.item(item);
+        if cell > last {
+            break;
+        }
+        let local = list.edge.position(cell);
+        if wanted.index(local).is_some() {
+            visit(grid::add(part.origin, local), list.value(entry));
         }
     }
 }

@@ -27,6 +27,7 @@ impl<'a> OwnRecord<'a> {
     pub(crate) const MAX_HEAD_LEN: usize = 9;
 
     /// Takes one off the start of a list.
+    #[inline(never)] // Every walk over a list would carry a copy.
     pub(crate) fn take(list: &mut &'a [u8]) -> Option<Self> {
         let (first, kind) = (varint::take(list)?, varint::take(list)?);
         let mut record = Self { cell: (first >> 1) as u16, kind: kind as u16, payload: None };
@@ -59,7 +60,7 @@ impl<'a> OwnRecord<'a> {
         out(self.payload.unwrap_or_default());
     }
 
-    const fn has_key_of(&self, other: &OwnRecord<'_>) -> bool {
+    pub(in crate::world) const fn has_key_of(&self, other: &OwnRecord<'_>) -> bool {
         self.cell == other.cell && self.kind == other.kind
     }
 }
@@ -75,7 +76,7 @@ pub(crate) struct ChunkRecords<'a> {
 
 impl<'a> ChunkRecords<'a> {
     pub(crate) fn of(world: &Slots<'a>, base: &'a dyn AnyBase, chunk: Pos) -> Self {
-        Self { base, chunk, edge: world.state.format.edge, own: world.stored(chunk).1 }
+        Self { base, chunk, edge: world.state.format.edge, own: world.records_of(chunk) }
     }
 
     pub(in crate::world) const fn cells(&self) -> Region {
@@ -106,57 +107,55 @@ impl<'a> ChunkRecords<'a> {
         core::iter::from_fn(move || OwnRecord::take(&mut rest))
     }
 
-    /// The base's records, but for those that break the limits.
-    pub(crate) fn in_base(&self) -> impl Iterator<Item = Record<'a>> + Clone + use<'a> {
-        let (Self { base, chunk, .. }, cells, mut cursor) = (*self, self.cells(), 0);
-        core::iter::from_fn(move || base.next_record(chunk, &mut cursor)).filter(move |record| {
-            cells.contains(record.pos) && record.payload.len() <= u16::MAX.into()
-        })
+    /// The base's next record, but for those that break the limits. `cursor` starts at 0.
+    #[inline(never)] // Every search of the base would carry a copy, and its frame.
+    fn next_in_base(&self, cursor: &mut usize) -> Option<Record<'a>> {
+        loop {
+            let record = self.base.next_record(self.chunk, cursor)?;
+            if self.cells().contains(record.pos) && record.payload.len() <= u16::MAX.into() {
+                return Some(record);
+            }
+        }
     }
 
-    /// The base's records, with the slot's in the place of those that have their key, and then the rest of
-    /// the slot's. The identity of a level that is made from the world depends on this order.
-    pub(crate) fn iter(self) -> impl Iterator<Item = Record<'a>> + Clone + use<'a> {
-        let mut in_base = (!self.own.lists_all).then(|| self.in_base());
-        let mut rest = self.own().enumerate();
-        // Which of the slot's first 256 records have taken a place, and where to search the slot next.
-        let (mut placed, mut hint) = (SlotSet::EMPTY, 0);
-        core::iter::from_fn(move || {
-            while let Some(old) = in_base.as_mut().and_then(Iterator::next) {
-                let key = &self.as_own(&old);
-                if !self.has_own(key, &mut hint) {
-                    return Some(old);
-                }
-                let takes_place = |(own, number): &(OwnRecord<'_>, u8)| {
-                    own.has_key_of(key) && own.payload.is_some() && !placed.contains(*number)
-                };
-                if let Some((own, number)) = self.own().zip(0..=u8::MAX).find(takes_place) {
-                    placed.insert(number);
-                    return self.resolve(&own);
-                }
-            }
-            in_base = None;
-            let is_placed =
-                |number| u8::try_from(number).is_ok_and(|number| placed.contains(number));
-            rest.find_map(|(number, own)| self.resolve(&own).filter(|_| !is_placed(number)))
-        })
+    pub(crate) fn in_base(&self) -> impl Iterator<Item = Record<'a>> {
+        let mut cursor = 0;
+        core::iter::from_fn(move || self.next_in_base(&mut cursor))
+    }
+
+    /// The base's next payload under a key. `cursor` starts at 0.
+    #[inline(never)] // As above.
+    pub(in crate::world) fn next_under(
+        &self,
+        key: &OwnRecord<'_>,
+        cursor: &mut usize,
+    ) -> Option<&'a [u8]> {
+        let pos = self.position(key);
+        let mut in_base = core::iter::from_fn(|| self.next_in_base(cursor));
+        in_base.find(|old| old.pos == pos && old.kind == key.kind).map(|old| old.payload)
+    }
+
+    pub(crate) const fn iter(self) -> Listing<'a> {
+        let in_base = if self.own.lists_all { None } else { Some(0) };
+        Listing {
+            records: self,
+            in_base,
+            hint: 0,
+            rest: self.own.list,
+            number: 0,
+            placed: SlotSet::EMPTY,
+        }
     }
 
     /// The payloads under one key.
-    pub(in crate::world) fn payloads(
-        self,
-        pos: Pos,
-        kind: u16,
-    ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    pub(in crate::world) fn payloads(&self, pos: Pos, kind: u16) -> impl Iterator<Item = &'a [u8]> {
         let key = self.as_own(&Record { pos, kind, payload: &[] });
-        let shows_base = !self.own.lists_all && !self.has_own(&key, &mut 0);
-        let own = self
-            .own()
-            .filter(move |own| own.has_key_of(&key))
-            .filter_map(move |own| self.resolve(&own));
-        let in_base = self.in_base().take_while(move |_| shows_base);
-        let in_base = in_base.filter(move |record| record.pos == pos && record.kind == kind);
-        own.chain(in_base).map(|record| record.payload)
+        let mut in_base = (!self.own.lists_all && !self.has_own(&key, &mut 0)).then_some(0);
+        let mut own = self.own().filter(move |own| own.has_key_of(&key));
+        core::iter::from_fn(move || match &mut in_base {
+            Some(cursor) => self.next_under(&key, cursor),
+            None => own.find_map(|own| self.payload_of(&own)),
+        })
     }
 
     /// Where the first payload under a key lies in the slot's list, if it is there.
@@ -168,22 +167,19 @@ impl<'a> ChunkRecords<'a> {
         let (key, mut rest) = (self.as_own(&Record { pos, kind, payload: &[] }), self.own.list);
         loop {
             let own = OwnRecord::take(&mut rest)?;
-            if own.has_key_of(&key) && self.resolve(&own).is_some() {
+            if own.has_key_of(&key) && self.payload_of(&own).is_some() {
                 let end = self.own.list.len() - rest.len();
                 return Some(end - own.payload?.len()..end);
             }
         }
     }
 
+    fn payload_of(&self, own: &OwnRecord<'a>) -> Option<&'a [u8]> {
+        own.payload.or_else(|| self.own.lists_all.then(|| self.next_under(own, &mut 0))?)
+    }
+
     fn resolve(&self, own: &OwnRecord<'a>) -> Option<Record<'a>> {
-        let (pos, kind) = (self.position(own), own.kind);
-        match own.payload {
-            Some(payload) => Some(Record { pos, kind, payload }),
-            None if self.own.lists_all => {
-                self.in_base().find(|old| old.pos == pos && old.kind == kind)
-            }
-            None => None,
-        }
+        Some(Record { payload: self.payload_of(own)?, pos: self.position(own), kind: own.kind })
     }
 
     /// Whether the slot has a key. The search starts at `hint`, since both lists tend to be in one order.
@@ -209,5 +205,60 @@ impl<'a> ChunkRecords<'a> {
         self.own().any(|own| differs(self.position(&own), own.kind))
             || self.own.lists_all
                 && self.in_base().any(|old| !self.has_own(&self.as_own(&old), &mut 0))
+    }
+}
+
+/// The base's records, with the slot's in the place of those that have their key, and then the rest of the
+/// slot's. The identity of a level that is made from the world depends on this order.
+#[derive(Clone)]
+pub(crate) struct Listing<'a> {
+    records: ChunkRecords<'a>,
+    /// The base's cursor, until its records are done.
+    in_base: Option<usize>,
+    /// Where to search the slot's list next.
+    hint: usize,
+    /// The slot's records that are still to be looked at, and the number of the first.
+    rest: &'a [u8],
+    number: usize,
+    /// Which of the slot's first 256 records have taken a place.
+    placed: SlotSet,
+}
+
+impl<'a> Listing<'a> {
+    /// The slot's next record that can stand in the place of one of the base's.
+    fn take_place(&mut self, key: &OwnRecord<'_>) -> Option<Record<'a>> {
+        let (own, number) = self.records.own().zip(0..=u8::MAX).find(|(own, number)| {
+            own.has_key_of(key) && own.payload.is_some() && !self.placed.contains(*number)
+        })?;
+        self.placed.insert(number);
+        self.records.resolve(&own)
+    }
+}
+
+impl<'a> Iterator for Listing<'a> {
+    type Item = Record<'a>;
+
+    #[inline(never)] // Its frame would lie under whatever is done with a record.
+    fn next(&mut self) -> Option<Record<'a>> {
+        while let Some(old) =
+            self.in_base.as_mut().and_then(|cursor| self.records.next_in_base(cursor))
+        {
+            let key = &self.records.as_own(&old);
+            if !self.records.has_own(key, &mut self.hint) {
+                return Some(old);
+            } else if let Some(own) = self.take_place(key) {
+                return Some(own);
+            }
+        }
+        self.in_base = None;
+        loop {
+            let own = OwnRecord::take(&mut self.rest)?;
+            let is_placed =
+                u8::try_from(self.number).is_ok_and(|number| self.placed.contains(number));
+            self.number += 1;
+            if !is_placed && let Some(record) = self.records.resolve(&own) {
+                return Some(record);
+            }
+        }
     }
 }

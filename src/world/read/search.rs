@@ -60,7 +60,7 @@ fn passing_box(
     if test(0) {
         return cells;
     }
-    let patch = world.stored(chunk).0;
+    let patch = world.patch_of(chunk);
     let passes = (0..patch.layout.entries.into()).any(|entry| test(patch.value(entry)));
     let own = if passes { patch.crop().region().shifted(cells.min) } else { Region::EMPTY };
     own.union(base(&cells))

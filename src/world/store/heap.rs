@@ -13,12 +13,15 @@
 
 use super::Store;
 use super::index::LINK_LEN;
-use super::room::Patience;
+use super::room::{MAX_BUFFER, Patience};
 use super::slot::IS_SLOT;
 use crate::bits::bytes;
-use crate::error::{Broken, Error, Invariant};
+use crate::error::{Broken, Invariant};
+use crate::world::refusal::Refusal;
 
 const SHORT_HOLE: usize = 127;
+/// The bytes that the rover moves for one allocation, unless that is a large one.
+const MOST_WORK: usize = 3072;
 
 pub(super) struct Heap {
     gap: usize,
@@ -30,6 +33,8 @@ pub(super) struct Heap {
     /// No slot is longer. It falls at the end of a lap, to the longest that the lap has seen.
     pub(super) largest: usize,
     largest_in_lap: usize,
+    /// The bytes that the rover has yet to move for earlier allocations of this lap.
+    owed: usize,
     /// A slot or draft that an edit is working on. The rover keeps this up to date.
     held: Option<usize>,
 }
@@ -43,6 +48,7 @@ impl Heap {
         used: 0,
         largest: 0,
         largest_in_lap: 0,
+        owed: 0,
         held: None,
     };
 
@@ -66,19 +72,24 @@ pub(super) enum Swept {
 
 impl Store<'_> {
     /// Takes bytes that have been admitted, for a draft. They are not cleared.
-    pub(in crate::world) fn allocate(&mut self, len: usize) -> Result<usize, Error> {
+    pub(in crate::world) fn allocate(&mut self, len: usize) -> Result<usize, Refusal> {
         let at = self.take(len)?;
         self.state.heap.slots += 1;
         self.state.heap.note_len(len);
         Ok(at)
     }
 
-    fn take(&mut self, len: usize) -> Result<usize, Error> {
+    fn take(&mut self, len: usize) -> Result<usize, Refusal> {
         let heap = &self.state.heap;
         let holes = heap.scattered() - (heap.rover - heap.gap);
         if holes > self.state.unused() / 4 || self.state.wants_drops() {
             // A lap must end before the free runs do. The two paces suit a tenth and a quarter free.
-            self.sweep(len.saturating_mul(if self.state.is_short() { 16 } else { 4 }))?;
+            let share = len.min(MAX_BUFFER / 16) * if self.state.is_short() { 16 } else { 4 };
+            // A long slot leaves part of its share to the short ones after it, so that no edit stalls.
+            let owed = (self.state.heap.owed + share).min(MAX_BUFFER);
+            let work = owed.min(MOST_WORK.max(share / 3));
+            self.state.heap.owed = owed - work;
+            self.sweep(work)?;
         }
         self.balance_index(len)?;
         let mut laps = 0;
@@ -88,7 +99,7 @@ impl Store<'_> {
                 return Ok(at);
             }
             if self.patience == Patience::Hurries {
-                return Err(Error::NeedsMaintenance);
+                return Err(Refusal::NeedsMaintenance);
             }
             if self.move_rover(false)? == Swept::LapEnded {
                 // After a whole lap, all free bytes are in one run.
@@ -175,7 +186,7 @@ impl Store<'_> {
         mut at: usize,
         old_len: usize,
         new_len: usize,
-    ) -> Result<usize, Error> {
+    ) -> Result<usize, Refusal> {
         if new_len <= old_len {
             self.free(at + new_len, old_len - new_len)?;
             return Ok(at);
@@ -246,6 +257,7 @@ impl Store<'_> {
             heap.top = gap;
             heap.gap = 0;
             heap.rover = 0;
+            heap.owed = 0;
             heap.largest = core::mem::take(&mut heap.largest_in_lap);
             return Ok(Swept::LapEnded);
         }

@@ -3,6 +3,7 @@
 //! The buckets are links of four bytes, which grow down from the buffer's end. The table gains or
 //! loses one bucket at a time, which moves the slots of one chain, so it never stalls to rehash.
 
+use super::marks::GROUPS;
 use super::slot::{self, NEXT};
 use super::{Slot, Slots, Store};
 use crate::bits::bytes;
@@ -70,7 +71,7 @@ impl<'a> Slots<'a> {
     pub(in crate::world) fn find_in_line(&self, chunk: Pos) -> Option<Slot<'a>> {
         let (key, index) = (slot::key_of(chunk), &self.state.index);
         let mut slot = self.follow(index.link_at(index.bucket_of(key)))?;
-        while slot.key() != key || !slot.is_for(chunk) {
+        while !slot.has_key(key) || !slot.is_for(chunk) {
             slot = self.at(slot.next())?;
         }
         Some(slot)
@@ -87,20 +88,26 @@ impl<'a> Slots<'a> {
 }
 
 impl Store<'_> {
+    #[inline(never)] // Its eight copies would take 300 bytes of flash.
     fn set_link(&mut self, link: usize, to: usize) -> Result<(), Broken> {
-        bytes::put_number(self.buffer.bytes_mut(), link, LINK_LEN, to as u32)
+        *self.bytes_from(link).first_chunk_mut::<LINK_LEN>().must()? = (to as u32).to_le_bytes();
+        Ok(())
     }
 
     fn get_link(&self, link: usize) -> usize {
         bytes::u32_at(self.buffer.bytes(), link) as usize
     }
 
-    /// Hands `change` the offset of every slot. It may remove that slot, and must move none.
+    /// Hands `change` the offset of every slot in some [groups](super::marks) of buckets. It may remove
+    /// that slot, and must move none.
     pub(in crate::world) fn change_each(
         &mut self,
+        groups: u32,
         change: &mut dyn FnMut(&mut Self, usize) -> Result<(), Broken>,
     ) -> Result<(), Broken> {
-        for bucket in 0..self.state.index.buckets {
+        for bucket in
+            (0..self.state.index.buckets).filter(|bucket| groups >> (bucket % GROUPS) & 1 == 1)
+        {
             let mut at = self.get_link(self.state.index.link_at(bucket));
             while at != END_OF_CHAIN {
                 let next = self.get_link(at + NEXT);

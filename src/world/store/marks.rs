@@ -6,10 +6,9 @@
 
 use super::slot::FLAGS;
 use super::{Slot, State, Store};
-use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
 
-const GROUPS: usize = u32::BITS as usize;
+pub(super) const GROUPS: usize = u32::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Mark {
@@ -79,6 +78,11 @@ impl State {
     pub(crate) const fn marked(&self, mark: Mark) -> usize {
         self.marks.0[mark as usize].count
     }
+
+    /// The groups that are likely to have all slots with a mark.
+    pub(super) const fn hinted_groups(&self, mark: Mark) -> u32 {
+        self.marks.0[mark as usize].groups
+    }
 }
 
 impl Store<'_> {
@@ -108,14 +112,15 @@ impl Store<'_> {
             }
             flag <<= 1;
         }
-        bytes::put_number(self.bytes_from(at), FLAGS, 1, new.into())
+        *self.bytes_from(at).get_mut(FLAGS).must()? = new;
+        Ok(())
     }
 
     /// Takes a mark off a slot, and drops the slot if that was all that it was there for.
     pub(in crate::world) fn unmark(&mut self, at: usize, mark: Mark) -> Result<(), Broken> {
         self.change_marks(at, 0, mark.flag())?;
         let slot = self.slot_at(at)?;
-        if !slot.is_unsaved() && !slot.has(Mark::Remesh) && slot.sizes().is_empty() {
+        if !slot.is_unsaved() && !slot.has(Mark::Remesh) && slot.is_empty() {
             self.remove(at)?;
         }
         Ok(())

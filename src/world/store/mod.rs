@@ -34,11 +34,12 @@ pub(super) use self::room::{Patience, Upkeep};
 pub(crate) use self::slot::{OwnRecords, Sizes, Slot};
 use super::history::History;
 use super::link::Link;
-use super::patch::{Format, Patch};
+use super::patch::{Format, Layout, Patch};
+use super::refusal::Refusal;
 use super::window::Window;
 use crate::bits::bytes;
 use crate::buffer::sealed::Bytes;
-use crate::error::{Broken, Error, Invariant};
+use crate::error::{Broken, Invariant};
 use crate::grid::{Pos, Region};
 
 /// All of a world that is not in its buffer, but for its base.
@@ -113,11 +114,21 @@ impl<'a> Slots<'a> {
         Slot::new(at, self.bytes_from(at), &self.state.format)
     }
 
-    /// What is stored of a chunk, which may be nothing.
-    pub(crate) fn stored(&self, chunk: Pos) -> (Patch<'a>, OwnRecords<'a>) {
-        match self.find(chunk) {
-            Some(slot) => (slot.patch(), slot.records()),
-            None => (Patch::empty(self.state.format), OwnRecords { list: &[], lists_all: false }),
+    /// The cells that are stored of a chunk, which may be none.
+    pub(crate) fn patch_of(&self, chunk: Pos) -> Patch<'a> {
+        self.find(chunk).map_or(Patch::empty(self.state.format), |slot| slot.patch())
+    }
+
+    /// The records that are stored of a chunk, which may be none.
+    pub(crate) fn records_of(&self, chunk: Pos) -> OwnRecords<'a> {
+        self.find(chunk).map_or(OwnRecords { list: &[], lists_all: false }, |slot| slot.records())
+    }
+
+    /// The sizes of what is stored of a chunk, and the length of its slot if it has one.
+    pub(super) fn sizes_of(&self, chunk: Pos) -> (Sizes, Option<usize>) {
+        match self.find(chunk).map(|slot| slot.sizes()) {
+            Some(sizes) => (sizes, Some(sizes.len())),
+            None => (Sizes::new(chunk, Layout::list(self.state.format, 0, 0)), None),
         }
     }
 }
@@ -155,6 +166,7 @@ impl<'a> Store<'a> {
     }
 
     /// A draft for writing, and all other slots for reading.
+    #[inline(never)] // Its frame would lie under the sources on the stack.
     pub(super) fn split(
         &mut self,
         at: usize,
@@ -166,7 +178,7 @@ impl<'a> Store<'a> {
     }
 
     /// Drops every slot and takes a window.
-    pub(crate) fn clear(&mut self, window: &Window) -> Result<(), Error> {
+    pub(crate) fn clear(&mut self, window: &Window) -> Result<(), Refusal> {
         let end = self.usable_len()?;
         let state = &mut *self.state;
         state.window = *window;
@@ -181,7 +193,8 @@ impl<'a> Store<'a> {
     }
 
     /// Takes bytes that have been admitted for a draft, and writes its header. Its patch is all zeros.
-    pub(super) fn draft(&mut self, chunk: Pos, sizes: &Sizes) -> Result<usize, Error> {
+    #[inline(never)] // Its frame would lie under the sources on the stack.
+    pub(super) fn draft(&mut self, chunk: Pos, sizes: &Sizes) -> Result<usize, Refusal> {
         let at = self.allocate(sizes.len())?;
         let draft = self.bytes_from(at);
         draft.get_mut(..sizes.patch_end()).must()?.fill(0);

@@ -6,9 +6,10 @@
 //! no room for that, the box shrinks instead.
 
 use super::{INDEX_SHARE, Mark, Patience, Sizes, Slots, Store};
-use crate::error::{Broken, Error};
+use crate::error::Broken;
 use crate::grid::{Axis, Crop, Pos, Region, per_axis};
 use crate::world::patch::Layout;
+use crate::world::refusal::Refusal;
 use crate::world::window::Window;
 
 /// The chunks that have been handed out.
@@ -150,7 +151,7 @@ impl Store<'_> {
         chunk: Pos,
         cells: Crop,
         promised: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         if cells == Crop::EMPTY || self.state.handed.whole.is_empty() {
             return Ok(());
         }

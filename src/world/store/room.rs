@@ -3,8 +3,9 @@
 use super::heap::Swept;
 use super::index::LINK_LEN;
 use super::{Mark, Slot, State, Store};
-use crate::error::{Broken, Error};
+use crate::error::{Broken, Full};
 use crate::grid::Region;
+use crate::world::refusal::Refusal;
 
 /// A world uses no more of its buffer, so every sum of two lengths fits 32 bits.
 pub(crate) const MAX_BUFFER: usize = 1 << 30;
@@ -86,9 +87,11 @@ impl State {
 
 impl Store<'_> {
     /// How much of the buffer an empty world uses. One that cannot grow is used whole from the start.
-    pub(super) fn usable_len(&mut self) -> Result<usize, Error> {
+    pub(super) fn usable_len(&mut self) -> Result<usize, Refusal> {
         let whole = if self.buffer.can_grow() { 0 } else { self.buffer.reserved() };
-        self.buffer.ensure(whole.clamp(EMPTY_LEN, MAX_BUFFER))?;
+        self.buffer
+            .ensure(whole.clamp(EMPTY_LEN, MAX_BUFFER))
+            .map_err(|Full(len)| Refusal::Full(len))?;
         Ok(self.buffer.bytes().len().min(MAX_BUFFER))
     }
 
@@ -102,7 +105,7 @@ impl Store<'_> {
         &mut self,
         old_len: Option<usize>,
         new_len: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let growth = match old_len {
             Some(old_len) => new_len.saturating_sub(old_len),
             None => new_len.saturating_add(INDEX_SHARE),
@@ -111,11 +114,12 @@ impl Store<'_> {
     }
 
     /// Checks that the slots can grow by this much in all, none of them to more than `longest`.
+    #[inline(never)] // As for `draft`.
     pub(in crate::world) fn admit_growth(
         &mut self,
         growth: usize,
         longest: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let draft = longest.saturating_add(INDEX_SHARE);
         // An edit that does not grow needs room only for its draft, which the reserve is there for.
         let spare = if growth == 0 { draft } else { draft.max(self.state.reserve()) };
@@ -132,7 +136,7 @@ impl Store<'_> {
                 self.move_index(end.max(self.state.index.end))?;
             }
         }
-        if needed <= self.state.index.end { Ok(()) } else { Err(Error::Full { needed }) }
+        if needed <= self.state.index.end { Ok(()) } else { Err(Refusal::Full(needed)) }
     }
 
     /// Drops the slot at the rover if the world can do without it, and says whether it did. Only when
@@ -148,7 +152,7 @@ impl Store<'_> {
             return Ok(true);
         }
         // A journal must still hear of a chunk that has become the base's again.
-        if !is_pressed || !slot.sizes().is_empty() || is_unsaved && link.is_followed() {
+        if !is_pressed || !slot.is_empty() || is_unsaved && link.is_followed() {
             return Ok(false);
         }
         if slot.has(Mark::Remesh) {

@@ -11,8 +11,8 @@
 //! records as a save has them. Only a slot that has any spends bytes on it.
 
 use crate::bits::bytes;
-use crate::error::Broken;
-use crate::grid::{Crop, Pos, per_axis};
+use crate::error::{Broken, Invariant};
+use crate::grid::{Crop, Edge, Pos, per_axis};
 use crate::world::patch::{Form, Format, Layout, Patch};
 
 pub(super) const FLAGS: usize = 0;
@@ -85,11 +85,6 @@ impl Sizes {
         self.records_len != 0 || self.lists_all
     }
 
-    /// Whether the chunk is the base's, so that the slot has only marks.
-    pub(crate) const fn is_empty(&self) -> bool {
-        self.layout.cells == 0 && !self.has_records()
-    }
-
     pub(crate) const fn patch_at(&self) -> usize {
         header_len(self.layout.form)
     }
@@ -114,29 +109,32 @@ impl Sizes {
     pub(crate) fn write(&self, slot: &mut [u8], chunk: Pos) -> Result<(), Broken> {
         let Layout { crop, cells, entries, form, width, has_gaps, .. } = self.layout;
         let mut flags = IS_SLOT | bytes::u8_at(slot, FLAGS) & super::Mark::ALL;
-        bytes::put_number(slot, KEY, 4, key_of(chunk))?;
-        bytes::put_number(slot, CELLS, 2, cells.into())?;
-        if form == Form::List {
-            bytes::put_number(slot, LIST_ENTRIES, 1, entries.into())?;
-        } else {
+        let slot = slot.get_mut(..self.records_at()).must()?;
+        let header = slot.first_chunk_mut::<LIST_HEADER_LEN>().must()?;
+        bytes::copy(header, KEY, &key_of(chunk).to_le_bytes());
+        bytes::copy(header, CELLS, &cells.to_le_bytes());
+        header[LIST_ENTRIES] = entries as u8;
+        if form == Form::Box {
             flags |= IS_BOX;
-            let width = if has_gaps { width | HAS_GAPS } else { width };
-            bytes::put_number(slot, BOX_WIDTH, 1, width.into())?;
-            bytes::put_number(slot, BOX_CROP, 4, crop.to_bits())?;
-            bytes::put_number(slot, BOX_ENTRIES, 2, entries.into())?;
+            header[BOX_WIDTH] = if has_gaps { width | HAS_GAPS } else { width };
+            bytes::store(slot, BOX_CROP, 4, crop.to_bits());
+            bytes::store(slot, BOX_ENTRIES, 2, entries.into());
         }
+        let mut at = self.patch_end();
         if self.is_far {
             flags |= IS_FAR;
-            for (at, coordinate) in (self.patch_end()..).step_by(4).zip(chunk) {
-                bytes::put_number(slot, at, 4, coordinate as u32)?;
+            for coordinate in chunk {
+                bytes::store(slot, at, 4, coordinate as u32);
+                at += 4;
             }
         }
         if self.has_records() {
             flags |= HAS_RECORDS;
             let head = self.records_len as u32 | if self.lists_all { LISTS_ALL } else { 0 };
-            bytes::put_number(slot, self.records_head_at(), RECORDS_HEAD_LEN, head)?;
+            bytes::store(slot, at, RECORDS_HEAD_LEN, head);
         }
-        bytes::put_number(slot, FLAGS, 1, flags.into())
+        *slot.get_mut(FLAGS).must()? = flags;
+        Ok(())
     }
 }
 
@@ -155,6 +153,18 @@ pub(crate) const fn len_with(layout: &Layout) -> usize {
 /// Notes how many cells a patch stores, after a write in its place.
 pub(crate) fn set_cell_count(slot: &mut [u8], cells: u16) -> Result<(), Broken> {
     bytes::put_number(slot, CELLS, 2, cells.into())
+}
+
+/// [`Slot::chunk`] for far slots. It takes no `Slot`, which `World::get` would have to put on the stack.
+#[inline(never)]
+fn is_at(bytes: &[u8], format: &Format, chunk: Pos) -> bool {
+    Slot { at: 0, bytes, format }.chunk() == chunk
+}
+
+/// A cell of a slot that is a list. As a call, it keeps its registers out of the reads of boxes.
+#[inline(never)]
+fn get_in_list(bytes: &[u8], format: &Format, cell: usize) -> Option<u32> {
+    Slot { at: 0, bytes, format }.as_list().get_in_list(cell)
 }
 
 /// A slot where it lies.
@@ -183,6 +193,12 @@ impl<'a> Slot<'a> {
         bytes::u32_in_line(self.bytes, NEXT) as usize
     }
 
+    /// Whether it has a key. Most others differ in the first byte, and a small core loads only that.
+    #[inline]
+    pub(super) fn has_key(&self, key: u32) -> bool {
+        bytes::u8_at(self.bytes, KEY) == key as u8 && self.key() == key
+    }
+
     #[inline]
     pub(super) fn key(&self) -> u32 {
         bytes::u32_in_line(self.bytes, KEY)
@@ -191,7 +207,11 @@ impl<'a> Slot<'a> {
     /// Whether it is the slot of a chunk that has its key.
     #[inline]
     pub(super) fn is_for(&self, chunk: Pos) -> bool {
-        if self.flags() & IS_FAR == 0 { !is_far(chunk) } else { self.chunk() == chunk }
+        if self.flags() & IS_FAR == 0 {
+            !is_far(chunk)
+        } else {
+            is_at(self.bytes, self.format, chunk)
+        }
     }
 
     pub(crate) fn chunk(&self) -> Pos {
@@ -205,20 +225,38 @@ impl<'a> Slot<'a> {
     }
 
     pub(crate) fn patch(&self) -> Patch<'a> {
-        self.as_box(self.format.value_len).unwrap_or_else(|| {
-            let cells = bytes::u16_at(self.bytes, CELLS);
-            let entries = bytes::u8_at(self.bytes, LIST_ENTRIES);
-            Patch {
-                layout: Layout::list(*self.format, cells.into(), entries.into()),
-                edge: self.format.edge,
-                bytes: bytes::tail(self.bytes, LIST_HEADER_LEN),
-            }
-        })
+        self.as_box(self.format.value_len).unwrap_or_else(|| self.as_list())
+    }
+
+    /// A cell's value, unless it is absent. The edge and the size of a value are constants for the caller.
+    #[inline(always)] // A call would add a fifth to `World::get`.
+    pub(crate) fn get(&self, edge: Edge, value_len: u8, local: Pos) -> Option<u32> {
+        match self.as_box(value_len) {
+            Some(patch) => patch.get_in_box(local),
+            None => get_in_list(self.bytes, self.format, edge.index(local)?),
+        }
+    }
+
+    /// Whether the chunk is the base's, so that the slot has only marks.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.flags() & HAS_RECORDS == 0 && bytes::u16_at(self.bytes, CELLS) == 0
+    }
+
+    /// Its patch, which must be a list.
+    #[inline(always)] // As for `as_box`.
+    fn as_list(&self) -> Patch<'a> {
+        let cells = bytes::u16_at(self.bytes, CELLS);
+        let entries = bytes::u8_at(self.bytes, LIST_ENTRIES);
+        Patch {
+            layout: Layout::list(*self.format, cells.into(), entries.into()),
+            edge: self.format.edge,
+            bytes: bytes::tail(self.bytes, LIST_HEADER_LEN),
+        }
     }
 
     /// Its patch, if that is a box.
     #[inline(always)] // `World::get` then reads only the fields that it needs.
-    pub(crate) fn as_box(&self, value_len: u8) -> Option<Patch<'a>> {
+    fn as_box(&self, value_len: u8) -> Option<Patch<'a>> {
         let (header, patch) = self.bytes.split_first_chunk::<BOX_HEADER_LEN>()?;
         if header[FLAGS] & IS_BOX == 0 {
             return None;

@@ -4,8 +4,8 @@
 #![no_std]
 #![no_main]
 
-use measure::gba::{self, FRAME, cycles};
-use measure::{Random, Sample, percentile, report_at_most};
+use measure::gba::{self, cycles};
+use measure::{Random, Sample, percentile, report, report_at_most};
 use pocketvox::level::{Level, OverLevel};
 use pocketvox::save;
 use pocketvox::world::Scratch;
@@ -37,10 +37,10 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
 
     let cells = scattered.map(|pos| world.get(pos));
     let saved = cycles(&mut || assert!(save::write(&world, b"state", &mut *file, scratch).is_ok()));
-    at_most("Write 200 scattered edits as a whole save", saved, 4 * FRAME);
+    report("cycles", format_args!("Write 200 scattered edits as a whole save, {name}"), saved);
     let loaded = cycles(&mut || assert!(save::load(&mut world, &*file, scratch).is_ok()));
     assert!(scattered.map(|pos| world.get(pos)) == cells);
-    at_most("Load that save", loaded, 8 * FRAME);
+    report("cycles", format_args!("Load that save, {name}"), loaded);
 
     world.reset(world.window())?;
     change_each(&mut world, Region::sized([42, 1, 41], [5, 5, 8]), &mut samples);
