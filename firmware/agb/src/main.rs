@@ -43,7 +43,11 @@ fn top(world: &Game, [x, z]: [i32; 2]) -> Option<(Pos, Block)> {
 }
 
 /// Damage costs only the chunks that it has hit, so the game goes on without them.
-fn load(journal: &mut Saves, world: &mut Game, scratch: &mut Scratch<Block, 10>) -> Result<Status, Error> {
+fn load(
+    journal: &mut Saves,
+    world: &mut Game,
+    scratch: &mut Scratch<Block, 10>,
+) -> Result<Status, Error> {
     let loaded = journal.load(world, scratch);
     if journal.scan()? == Status::Damaged {
         println!("a part of the save is damaged");
