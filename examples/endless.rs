@@ -12,7 +12,7 @@ use pocketvox::{Block, Cells, Error, Pos, Region, StreamError, World};
 const EDGE: usize = 10;
 const WINDOW: Region = Region::sized([-3, -1, -3], [7, 3, 7]);
 const WORLD_BYTES: usize = 16 * 1024;
-const TABLE_ROWS: usize = 1024;
+const TABLE_ROWS: usize = 1200;
 
 const CUTS: usize = 100;
 /// The bytes that a frame may write.

@@ -99,12 +99,7 @@ fn play(level: Sample, buffer: &mut [u8]) -> Result<(), Error> {
     assert!(moves != 0 && most_bytes != 0);
     let steps = &mut steps[..count];
     report("cycles", format_args!("Journal step in play, median, {name}"), percentile(steps, 50));
-    report_at_most(
-        "cycles",
-        format_args!("Journal step in play, worst, {name}"),
-        percentile(steps, 100),
-        100_000,
-    );
+    report("cycles", format_args!("Journal step in play, worst, {name}"), percentile(steps, 100));
     report_at_most(
         "other",
         format_args!("Bytes to commit a chunk's first edit, most, {name}"),

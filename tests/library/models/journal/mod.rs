@@ -100,10 +100,6 @@ impl Either {
         call!(self, step(world, state, budget, &mut Scratch::new()))
     }
 
-    pub fn save(&mut self, world: &mut Roamed<'_>, state: &[u8]) -> Result<(), Failure> {
-        call!(self, save(world, state, &mut Scratch::new()))
-    }
-
     pub fn travel(&mut self, world: &mut Roamed<'_>, chunk: Pos) -> Result<(), Failure> {
         call!(self, travel(world, chunk, &mut Scratch::new()))
     }
