@@ -23,7 +23,7 @@ static void note_error(void *context, const PvError *error) {
 }
 
 #ifdef __arm__
-enum { PAINTED_WORDS = 1024, PAINT = 0x5AC3A55C, MOST_STACK = 2048 };
+enum { PAINTED_WORDS = 1024, PAINT = 0x5AC3A55C, MOST_STACK = 2560 };
 static volatile uint32_t *stack_top;
 static struct {
     int bytes, line;
