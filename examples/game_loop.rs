@@ -58,7 +58,8 @@ fn play(sram: &mut [u8; 2048]) -> Result<(), Error> {
         let turn = f32::from(frame) * 0.2;
         let aim = Ray::from_f32([1.5, 9.5, 1.5], [turn.cos(), -0.6, turn.sin()], 20.0)?;
         if let Some(hit) = aim.cast(&world, |block| block == STONE) {
-            world.set(hit.pos, Block::AIR)?;
+            // The level has records, which must go with their block.
+            world.set_with_records(hit.pos, Block::AIR, [])?;
             println!("frame {frame}: dug {:?}", hit.pos);
         }
 

@@ -97,8 +97,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         for _ in 0..chunks.max(1) {
             let Some(row) = &reader.next_row()? else { break };
             let cells = self.cells_of(row.chunk()).map_err(|_| Error::Edited)?;
-            let is_blank = self.base().is_nothing() && self.slots().find(row.chunk()).is_none();
-            if row.is_stored() || !is_blank {
+            if row.is_stored() || !self.is_air(row.chunk()) {
                 self.load_row(reader, row, &cells, scratch.cells_mut())?;
             }
         }
@@ -114,6 +113,9 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         cells: &mut [Block],
     ) -> Result<(), StreamError<R::Error>> {
         let rest = read_cells(reader, row, cells)?;
+        if rest.is_none() && self.is_air(row.chunk()) && cells.iter().all(|cell| cell.is_air()) {
+            return Ok(());
+        }
         let hides_records = self.records_of(row.chunk()).in_base().next().is_some();
         let ((store, base), source) =
             (&mut self.store_and_base(), &FileChunk { cells, origin: region.min });
@@ -132,6 +134,11 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
             Err(_) => store.abandon(loading)?,
         }
         read
+    }
+
+    /// Whether a chunk is known to be air with no records, so that loading one like it needs no room.
+    fn is_air(&self, chunk: Pos) -> bool {
+        self.base().is_nothing() && self.slots().find(chunk).is_none()
     }
 
     /// The header of a new file just large enough for the window.
@@ -212,7 +219,7 @@ impl CellSource for FileChunk<'_> {
     }
 }
 
-/// Reads a row's cells, and gives where its records begin if it is stored.
+/// Reads a row's cells, and gives where its records begin if it has any.
 #[inline(never)] // Its palette must be off the stack when the chunk is packed.
 fn read_cells<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
@@ -220,17 +227,20 @@ fn read_cells<R: Read + Seek>(
     cells: &mut [Block],
 ) -> Result<Option<(Section, Progress)>, StreamError<R::Error>> {
     cells.fill(Block::AIR);
-    reader.read_with(*row, |input, header| {
-        let mut palette = [Block::AIR; MAX_VALUES];
-        for entry in palette.iter_mut().take(header.count) {
-            *entry = Block::from_raw(u16::from_le_bytes(input.array()?));
-        }
-        vch1::read_in_pieces(input, header, &mut |first, len, indices| {
-            let cells = bytes::part_mut(cells, first, len);
-            bits::unpack(indices, 0, header.width, cells, |entry| palette[entry % MAX_VALUES]);
-        })?;
-        Ok((Section::open(input, header.edge, header.section_len)?, input.progress))
-    })
+    reader
+        .read_with(*row, |input, header| {
+            let mut palette = [Block::AIR; MAX_VALUES];
+            for entry in palette.iter_mut().take(header.count) {
+                *entry = Block::from_raw(u16::from_le_bytes(input.array()?));
+            }
+            vch1::read_in_pieces(input, header, &mut |first, len, indices| {
+                let cells = bytes::part_mut(cells, first, len);
+                bits::unpack(indices, 0, header.width, cells, |entry| palette[entry % MAX_VALUES]);
+            })?;
+            let section = Section::open(input, header.edge, header.section_len)?;
+            Ok((header.section_len != 0).then_some((section, input.progress)))
+        })
+        .map(Option::flatten)
 }
 
 #[inline(never)] // Its frame would lie under the packing on the stack.
