@@ -110,6 +110,7 @@ impl Layout {
     }
 
     /// The bytes of the items or of the bit stream.
+    #[inline(never)] // Its many copies would take flash.
     pub(crate) const fn stream_len(&self) -> usize {
         match self.form {
             Form::List => self.cells as usize * self.item_len as usize,
@@ -121,6 +122,7 @@ impl Layout {
         self.palette_len() + self.stream_len()
     }
 
+    #[inline(never)] // Its many copies would take flash.
     pub(crate) fn put_value(
         &self,
         patch: &mut [u8],
@@ -136,6 +138,7 @@ impl Layout {
         self.palette_len() + number * self.item_len as usize
     }
 
+    #[inline(never)] // Its many copies would take flash.
     pub(super) fn put_item(
         &self,
         patch: &mut [u8],

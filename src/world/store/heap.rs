@@ -87,7 +87,7 @@ impl Store<'_> {
             let share = len.min(MAX_BUFFER / 16) * if self.state.is_short() { 16 } else { 4 };
             // A long slot leaves part of its share to the short ones after it, so that no edit stalls.
             let owed = (self.state.heap.owed + share).min(MAX_BUFFER);
-            let work = owed.min(MOST_WORK.max(share / 3));
+            let work = owed.min(MOST_WORK.max(share / 8 * 3));
             self.state.heap.owed = owed - work;
             self.sweep(work)?;
         }

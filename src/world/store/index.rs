@@ -94,6 +94,7 @@ impl Store<'_> {
         Ok(())
     }
 
+    #[inline(never)] // Its many copies would take flash.
     fn get_link(&self, link: usize) -> usize {
         bytes::u32_at(self.buffer.bytes(), link) as usize
     }

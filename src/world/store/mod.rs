@@ -151,6 +151,7 @@ impl<'a> Store<'a> {
     }
 
     /// The slot or the draft at an offset.
+    #[inline(never)] // Its many copies would take flash.
     pub(super) fn slot_at(&self, at: usize) -> Result<Slot<'_>, Broken> {
         self.slots().at(at).must()
     }

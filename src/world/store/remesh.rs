@@ -23,6 +23,7 @@ pub(super) struct Handed {
 impl Handed {
     pub(super) const NONE: Self = Self { whole: Region::EMPTY, layer: Region::EMPTY, next: [0; 3] };
 
+    #[inline(never)] // Its many copies would take flash.
     fn contains(&self, chunk: Pos) -> bool {
         let in_order = |[x, y, z]: Pos| (z, y, x);
         self.whole.contains(chunk)

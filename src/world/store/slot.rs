@@ -101,6 +101,7 @@ impl Sizes {
         self.records_head_at() + if self.has_records() { RECORDS_HEAD_LEN } else { 0 }
     }
 
+    #[inline(never)] // Its many copies would take flash.
     pub(crate) const fn len(&self) -> usize {
         self.records_at().saturating_add(self.records_len)
     }
@@ -196,12 +197,12 @@ impl<'a> Slot<'a> {
     /// Whether it has a key. Most others differ in the first byte, and a small core loads only that.
     #[inline]
     pub(super) fn has_key(&self, key: u32) -> bool {
-        bytes::u8_at(self.bytes, KEY) == key as u8 && self.key() == key
+        bytes::u8_at(self.bytes, KEY) == key as u8 && bytes::u32_in_line(self.bytes, KEY) == key
     }
 
     #[inline]
     pub(super) fn key(&self) -> u32 {
-        bytes::u32_in_line(self.bytes, KEY)
+        bytes::u32_at(self.bytes, KEY)
     }
 
     /// Whether it is the slot of a chunk that has its key.
