@@ -6,13 +6,14 @@
 //!
 //! What leaves the cube is only bounded, since another flood would cost as much as it could save.
 //! A change starts in the edited cell or in the column that it roofs, and goes on for fewer steps
-//! than the reach. If it leaves only by the cube's floor, the column above that can be left out.
+//! than the reach. One that leaves by a wall or the ceiling has few steps left. Only a shadow that
+//! leaves by the floor has them all, so the column from there down is bounded on its own.
 
 use super::Optics;
 use super::flood::{Flood, MAX_SKY, Refusal};
 use super::lighting::Sought;
 use crate::bits::bytes::part;
-use crate::grid::{self, Pos, Region, per_axis};
+use crate::grid::{self, Axis, Pos, Region, per_axis};
 
 impl Flood<'_, '_> {
     /// Notes the cells whose shades may differ from when `pos` had the `old` optics.
@@ -48,38 +49,49 @@ impl Flood<'_, '_> {
         let edge = sizes.edge() as i32;
         let middle = [edge / 2; 3];
         let changed = self.window.noted().union(Region::at(middle));
-        let leaves_by_floor = changed.min[1] < 0;
-        let leaves_elsewhere = !Region::new([0, -1, 0], [edge - 1; 3]).encloses(changed);
-        let changed = changed.shifted(grid::sub(pos, middle));
+        let shadow_leaves = may_shade && changed.min[1] < 0;
+        let inside = Region::new([0, if shadow_leaves { -1 } else { 0 }, 0], [edge - 1; 3]);
+        let near = if inside.encloses(changed) { changed } else { self.with_overflow(changed) };
+        touched.near = near.shifted(grid::sub(pos, middle)).with_border(1);
+        touched.cells = touched.near;
 
-        let mut sources = Region::at(pos);
-        if may_shade && (leaves_by_floor || leaves_elsewhere) {
-            sources.min[1] = self.end_of_shadow(&pos);
-        }
-        touched.near = changed.with_border(1);
-        if leaves_elsewhere || (leaves_by_floor && !may_shade) {
-            touched.near = Region::at(pos).with_border(1);
-        } else if leaves_by_floor {
-            sources.max[1] -= middle[1] + 1;
-            sources.min[1] = sources.min[1].min(sources.max[1]);
-        } else {
-            sources = Region::EMPTY;
-        }
-        touched.column = [sources.min[1], sources.max[1]];
-        touched.cells = touched.near.union(sources.with_border(sizes.reach as u32));
+        // A shadow that stays in the cube ends among the changed cells.
+        let lowest = if shadow_leaves { i32::MIN } else { pos[1] - (middle[1] - changed.min[1]) };
+        let bottom = if may_shade { self.end_of_shadow(&pos, lowest) } else { pos[1] };
+        touched.column = [bottom, pos[1]];
 
-        // Unless a shadow carries it out, a change has spent half an edge of its steps when it leaves.
-        if !(may_shade && leaves_by_floor) {
-            let steps_left = (sizes.reach - 1).saturating_sub(sizes.edge().div_ceil(2));
-            touched.cells = touched.cells.intersection(changed.with_border(steps_left as u32 + 1));
+        if shadow_leaves {
+            let top = pos[1] - (middle[1] + 1);
+            let bottom = bottom.min(top);
+            let shadow = Region::new([pos[0], bottom, pos[2]], [pos[0], top, pos[2]]);
+            touched.shadow = Some([bottom, top]);
+            touched.cells = touched.near.union(shadow.with_border(sizes.reach as u32));
         }
     }
 
-    /// The height of the lowest cell that one at `pos` can roof.
+    /// Widens the box of the `changed` cells, counted from the cube's corner, by where a change can
+    /// get that has spent half an edge of its steps to leave the cube.
     #[inline(never)]
-    fn end_of_shadow(&self, &[x, mut y, z]: &Pos) -> i32 {
+    fn with_overflow(&self, changed: Region) -> Region {
+        let sizes = self.window.sizes;
+        let edge = sizes.edge() as i32;
+        let steps_left = (sizes.reach - 1).saturating_sub(sizes.edge().div_ceil(2)) as i32;
+        // On a side by which nothing leaves, only those steps lead away from the edit's column.
+        let min = per_axis(|a| {
+            let is_down_the_column = a == Axis::Y;
+            let start =
+                if is_down_the_column || changed.min[a] < 0 { changed.min[a] } else { edge / 2 };
+            start - steps_left
+        });
+        let max = per_axis(|a| steps_left + if changed.max[a] < edge { edge / 2 } else { edge });
+        changed.union(Region::new(min, max))
+    }
+
+    /// The height of the lowest cell that one at `pos` can roof, but no less than `lowest`.
+    #[inline(never)]
+    fn end_of_shadow(&self, &[x, mut y, z]: &Pos, lowest: i32) -> i32 {
         let lowest_lit = self.scene.floor().saturating_sub(self.window.sizes.reach as i32);
-        let bottom = lowest_lit.max(y.saturating_sub(2 * MAX_SKY));
+        let bottom = lowest.max(lowest_lit).max(y.saturating_sub(2 * MAX_SKY));
         while y > bottom && !self.scene.optics_at([x, y - 1, z]).blocks {
             y -= 1;
         }
@@ -96,40 +108,42 @@ impl Flood<'_, '_> {
     }
 
     #[inline(never)]
-    fn has_bits(&self, Touched { near, column: [bottom, top], .. }: &Touched) -> bool {
+    fn has_bits(&self, Touched { near, column, shadow, .. }: &Touched) -> bool {
         let (Region { min, max }, [x, _, middle_z]) = (self.region, self.middle());
         let height = self.region.size()[1] as usize;
         (min[2]..=max[2]).enumerate().any(|(layer, z)| {
             let rows = part(self.window.words, layer * height, height).iter().zip(min[1]..=max[1]);
             rows.filter(|row| *row.0 != 0).any(|(&row, y)| {
-                let is_near = near.contains([near.min[0], y, z]);
-                if is_near && has_any(row, near.min[0] - min[0], near.max[0] - min[0]) {
-                    return true;
-                }
-                bottom <= top && {
+                let in_reach = |&[bottom, top]: &[i32; 2]| {
                     // Light goes one step less than the reach. A cell is touched if any of the 26
                     // around it is lit, which is a step nearer on every axis.
                     let steps =
                         ((bottom - y).max(y - top) - 1).max(0) + ((z - middle_z).abs() - 1).max(0);
                     let spare = self.window.sizes.reach as i32 - steps;
-                    spare > 0 && has_any(row, x - min[0] - spare, x - min[0] + spare)
-                }
+                    if spare > 0 { between(row, x - min[0] - spare, x - min[0] + spare) } else { 0 }
+                };
+                let is_near = near.contains([near.min[0], y, z])
+                    && between(in_reach(column), near.min[0] - min[0], near.max[0] - min[0]) != 0;
+                is_near || shadow.as_ref().is_some_and(|shadow| in_reach(shadow) != 0)
             })
         })
     }
 }
 
-/// Whether a row has a bit from `first` to `last`, which may lie outside it.
-fn has_any(row: u32, first: i32, last: i32) -> bool {
+/// A row's bits from `first` to `last`, which may lie outside it.
+fn between(row: u32, first: i32, last: i32) -> u32 {
     let (first, last) = (first.max(0), last.min(31));
-    first <= last && row >> first << (first + 31 - last) != 0
+    if first <= last { row & (u32::MAX << first) & (u32::MAX >> (31 - last)) } else { 0 }
 }
 
 /// The cells whose shades may have changed, and a walk over their chunks.
 pub(super) struct Touched {
-    /// They are those of this box, and those within reach of the edit's column between these heights.
+    /// They are those of this box that are within reach of `column`, and all within reach of `shadow`.
     near: Region,
+    /// The heights between which a change can start, in the edit's column.
     column: [i32; 2],
+    /// Those of a shadow below the cube.
+    shadow: Option<[i32; 2]>,
     /// A box around them all.
     cells: Region,
     pub(super) chunk: Pos,
@@ -140,6 +154,7 @@ impl Touched {
     pub(super) const NONE: Self = Self {
         near: Region::EMPTY,
         column: [0; 2],
+        shadow: None,
         cells: Region::EMPTY,
         chunk: [0; 3],
         is_begun: false,

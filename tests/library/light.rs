@@ -161,6 +161,22 @@ fn a_shadow_that_falls_between_things_names_only_those_within_its_reach() {
 }
 
 #[test]
+fn a_hole_in_a_floor_names_no_chunk_on_the_side_that_was_lit_already() {
+    let window = Region::sized([0; 3], [3, 1, 3]);
+    let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();
+    world.fill_box(Region::new([0; 3], [29, 0, 29]), Block::nth(1)).unwrap();
+    // This slit lights the underside of the floor beyond it better than the hole can.
+    world.fill_box(Region::new([17, 0, 0], [17, 0, 29]), Block::AIR).unwrap();
+    world.set([15, 0, 15], Block::AIR).unwrap();
+    let (lighting, mut scratch) = (Lighting::new(optics), [0; Light::<10>::WORDS]);
+    let mut stale = Vec::new();
+    let name = |chunk| stale.push(chunk);
+    Light::<10>::stale_after_set(&world, [15, 0, 15], Block::nth(1), &lighting, &mut scratch, name)
+        .unwrap();
+    assert_eq!(stale, [[0, 0, 1], [1, 0, 1]]);
+}
+
+#[test]
 fn a_torch_names_the_chunk_whose_corner_its_last_light_touches() {
     let window = Region::sized([0; 3], [2, 1, 1]);
     let mut world = World::<Air<Block>, _, 10>::over_air(Fixed::<4096>::new(), window).unwrap();

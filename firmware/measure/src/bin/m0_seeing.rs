@@ -192,7 +192,7 @@ fn edits(
         outcome?;
         world.set(pos, old)?;
     }
-    report_at_most("other", format_args!("Light: stale chunks in 100 edits, {name}"), stale, 210);
+    report_at_most("other", format_args!("Light: stale chunks in 100 edits, {name}"), stale, 200);
     let mean = instructions / grounds.len() as u32;
     report("instructions", format_args!("Light: finding stale chunks, mean, {name}"), mean);
     Ok(())
