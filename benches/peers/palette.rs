@@ -8,7 +8,7 @@ use palettevec::index_buffer::aligned::AlignedIndexBuffer;
 use palettevec::palette::Palette;
 use palettevec::palette::hybrid::HybridPalette;
 use palettevec::palette::vec::VecPalette;
-use pocketvox::{Block, Fixed, GrowingChunk, PaletteChunk, Pos, grid};
+use pocketvox::{Block, Buffer, Fixed, GrowingChunk, PaletteChunk, Pos, grid};
 
 use crate::inputs::{Random, block, terrain};
 use crate::race::{NO_GOAL, Table, Times, goal, race};
@@ -102,7 +102,19 @@ impl<const EDGE: usize> Case<EDGE> {
     }
 
     fn set(&self, against_flat: bool) -> Times {
-        let (mut chunk, mut flat) = (self.chunk.clone(), self.cells.clone());
+        self.set_in(self.chunk.clone(), against_flat)
+    }
+
+    fn set_growing(&self) -> Times {
+        self.set_in(GrowingChunk::from_slice(&self.cells).expect("it fits"), false)
+    }
+
+    fn set_in(
+        &self,
+        mut chunk: PaletteChunk<Block, EDGE, impl Buffer, impl Buffer>,
+        against_flat: bool,
+    ) -> Times {
+        let mut flat = self.cells.clone();
         let ours = &mut || {
             self.queries
                 .iter()
@@ -237,6 +249,18 @@ fn run_edge<const EDGE: usize>(table: &mut Table, has_goals: bool) {
         "palettevec",
         goal(1.0, 0.5),
         &mut [cases[7].set(false)].into_iter(),
+    );
+    add(
+        "growing palette set, up to 16 entries",
+        "palettevec",
+        NO_GOAL,
+        &mut cases[..4].iter().map(Case::set_growing),
+    );
+    add(
+        "growing palette set, 200 entries",
+        "palettevec",
+        1.0,
+        &mut [cases[7].set_growing()].into_iter(),
     );
     let narrow = [
         cases[0].unpack::<1, 128>(),

@@ -6,6 +6,7 @@ use super::edit::{Editor, Shape};
 use super::layout::{Packed, value_at};
 use super::load::{Loader, RUN};
 use super::records::RecordStore;
+use super::shortcuts;
 use crate::bits::{self, bytes};
 use crate::buffer::{Buffer, Fixed, OwnedBuffer};
 use crate::cells::{self, Cells, Target};
@@ -108,15 +109,34 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
 
     /// Writes one cell. Its records stay.
     ///
+    /// With more than 128 entries, a chunk in a `Vec<u8>` makes room for all 256 and for a hash of
+    /// 512 bytes, which finds them faster. It does without if that allocation fails, and
+    /// [`Self::compact`] gives the memory back.
+    ///
     /// # Errors
     /// [`Error::OutOfBounds`], [`Error::Full`] or [`Error::TooManyValues`].
     #[inline]
     pub fn set(&mut self, pos: Pos, value: V) -> Result<(), Error> {
         let cell = Self::cell(pos)?;
+        if self.cells.can_grow() && self.shape.width == shortcuts::WIDTH {
+            return self.set_by_shortcut(cell, value);
+        }
         let Some(slot) = self.packed().and_then(|packed| packed.palette.find(value)) else {
             return self.parts().0.fill_box(Region::at(pos), value);
         };
         bits::put_narrow(self.cells.bytes_mut(), cell, self.shape.width.into(), slot);
+        self.shape.dirty = true;
+        Ok(())
+    }
+
+    // Inlined, it makes `set` too large to inline, and a set among few values takes a third longer.
+    #[inline(never)]
+    fn set_by_shortcut(&mut self, cell: usize, value: V) -> Result<(), Error> {
+        let edge = Edge::of::<EDGE>();
+        let Some(slot) = shortcuts::find(edge, &self.shape, &mut self.cells, value) else {
+            return self.parts().0.fill_box(Region::at(edge.position(cell)), value);
+        };
+        bits::put_narrow(self.cells.bytes_mut(), cell, shortcuts::WIDTH.into(), slot);
         self.shape.dirty = true;
         Ok(())
     }
@@ -284,8 +304,12 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
     }
 
     /// Makes the chunk as if new.
-    pub(crate) const fn reset(&mut self) {
-        (self.shape, self.records_len) = (Shape::uniform(V::AIR), 0);
+    pub(crate) fn reset(&mut self) {
+        self.shape = Shape::uniform(V::AIR);
+        self.records_len = 0;
+        if self.cells.can_grow() {
+            shortcuts::forget::<V>(Edge::of::<EDGE>(), &mut self.cells);
+        }
     }
 }
 

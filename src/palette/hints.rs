@@ -32,13 +32,13 @@ impl<V: Voxel> Hints<V> {
     /// A slot that may hold `value`.
     #[inline(always)]
     pub(super) fn guess(&self, value: V) -> u8 {
-        self.slots[Self::hash(value)]
+        self.slots[hash(value, BITS)]
     }
 
     #[inline(always)]
     pub(super) fn note(&mut self, value: V, slot: u8) {
-        self.slots[Self::hash(value)] = slot;
-        if let Some(stored) = self.values.get_mut(Self::hash(value)) {
+        self.slots[hash(value, BITS)] = slot;
+        if let Some(stored) = self.values.get_mut(hash(value, BITS)) {
             *stored = value.to_stored();
         }
     }
@@ -46,7 +46,7 @@ impl<V: Voxel> Hints<V> {
     /// Prepares `slots` for [`Self::recall`]. A loop of its own becomes vector code.
     #[inline(always)]
     pub(super) fn write_hashes(run: &[V], slots: &mut [u16]) {
-        slots.iter_mut().zip(run).for_each(|(slot, &value)| *slot = Self::hash(value) as u16);
+        slots.iter_mut().zip(run).for_each(|(slot, &value)| *slot = hash(value, BITS) as u16);
     }
 
     /// Replaces a group's hashes with guesses, and says whether all are right. Its one branch is for
@@ -66,11 +66,12 @@ impl<V: Voxel> Hints<V> {
         }
         differences == 0
     }
+}
 
-    /// A block's kind is mostly a small number, whose low bits are then a perfect hash.
-    #[inline(always)]
-    fn hash(value: V) -> usize {
-        let stored = value.to_stored() as usize;
-        ((stored >> (2 * V::BYTES)) ^ ((stored % 16) << (BITS - 4))) % (1 << BITS)
-    }
+/// A hash of this many bits. A block's kind is mostly a small number, whose low bits are then a
+/// perfect hash.
+#[inline(always)]
+pub(super) fn hash<V: Voxel>(value: V, bits: u32) -> usize {
+    let stored = value.to_stored() as usize;
+    ((stored >> (2 * V::BYTES)) ^ ((stored % 16) << (bits - 4))) % (1 << bits)
 }

@@ -15,6 +15,7 @@ mod layout;
 mod load;
 mod records;
 mod rework;
+mod shortcuts;
 
 pub(crate) use census::{Census, Row, Rows, sorted_place, take_run};
 pub use chunk::PaletteChunk;

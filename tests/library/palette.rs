@@ -141,3 +141,42 @@ fn a_growing_chunk_gives_its_heap_back() {
         (empty + budget::palette_chunk::<Block>(10, 40), cells)
     );
 }
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_growing_chunk_of_many_values_stores_what_a_fixed_one_does() {
+    let mut cells: Vec<_> = (0..1000).map(|index| Block::nth(index % 200)).collect();
+    let mut growing = pocketvox::GrowingChunk::<Block, 10>::from_slice(&cells).unwrap();
+    let mut fixed = PaletteChunk::<Block, 10, Fixed<1512>>::from_slice(&cells).unwrap();
+    for step in 0..6000 {
+        // The values drift, so the palette fills up and is renumbered again and again.
+        let (index, value) = (step * 7 % 1000, Block::nth((step / 25 + step * 13 % 190) as u16));
+        cells[index] = value;
+        growing.set(cell(index), value).unwrap();
+        fixed.set(cell(index), value).unwrap();
+        assert_eq!(growing.used_bytes(), fixed.used_bytes());
+        if step % 100 == 99 {
+            assert_eq!(cells_of(&growing), cells);
+            let file = written(|pipe| fixed.write_vch1(pipe));
+            assert_eq!(written(|pipe| growing.write_vch1(pipe)), file);
+        }
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[test]
+fn a_growing_chunk_takes_the_first_of_two_equal_entries_whatever_it_held_before() {
+    let cells: Vec<_> = (0..1000).map(|index| Block::nth(index % 200)).collect();
+    let mut growing = pocketvox::GrowingChunk::<Block, 10>::from_slice(&cells).unwrap();
+    growing.set(cell(150), Block::nth(150)).unwrap();
+    let mut file = written(|pipe| growing.write_vch1(pipe));
+    // Entry 2 now repeats entry 150.
+    file[28..30].copy_from_slice(&Block::nth(150).raw().to_le_bytes());
+
+    let mut fixed = PaletteChunk::<Block, 10, Fixed<1512>>::new();
+    growing.read_vch1(&file[..]).unwrap();
+    fixed.read_vch1(&file[..]).unwrap();
+    growing.set(cell(7), Block::nth(150)).unwrap();
+    fixed.set(cell(7), Block::nth(150)).unwrap();
+    assert_eq!(written(|pipe| growing.write_vch1(pipe)), written(|pipe| fixed.write_vch1(pipe)));
+}

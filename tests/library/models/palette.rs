@@ -1,6 +1,6 @@
 //! A palette chunk at any budget, against a flat array and a list of records.
 
-use pocketvox::{Block, Cells, Error, Flat, PaletteChunk, Region, budget, grid};
+use pocketvox::{Block, Buffer, Cells, Error, Flat, PaletteChunk, Region, budget, grid};
 
 use super::{Dice, OwnedRecord, Packed, Value, cells_of, distinct, own, read_box, record_bytes};
 
@@ -24,9 +24,23 @@ struct Model<V> {
 fn run<V: Value, const EDGE: usize>(mut dice: Dice<'_>) {
     let values = dice.pick(&[1, 2, 3, 4, 5, 9, 16, 17, 200, 256, 256]);
     let cell_budget = budget::palette_chunk::<V>(EDGE, values) + dice.below(5);
+    #[cfg(feature = "alloc")]
+    if values >= 200 && dice.any() {
+        // What the vector held before must not pass for its hash.
+        return edit::<V, EDGE>(dice, values, vec![0xA5; 2 * cell_budget], usize::MAX);
+    }
+    edit::<V, EDGE>(dice, values, &mut vec![0xA5; cell_budget][..], cell_budget);
+}
+
+fn edit<V: Value, const EDGE: usize>(
+    mut dice: Dice<'_>,
+    values: usize,
+    cells: impl Buffer,
+    cell_budget: usize,
+) {
     let record_budget = dice.below(120);
-    let (mut cells, mut records) = (vec![0xA5; cell_budget], vec![0xA5; record_budget]);
-    let mut chunk = PaletteChunk::<V, EDGE, _, _>::with_buffers(&mut cells[..], &mut records[..]);
+    let mut records = vec![0xA5; record_budget];
+    let mut chunk = PaletteChunk::<V, EDGE, _, _>::with_buffers(cells, &mut records[..]);
     let bounds = chunk.bounds();
     let blank = Model { cells: vec![V::AIR; EDGE.pow(3)], records: Vec::new() };
     let mut model = blank.clone();
