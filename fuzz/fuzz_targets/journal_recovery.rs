@@ -1,3 +1,8 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| pocketvox_fuzz::models::journal::recovery(data));
+use pocketvox_fuzz::models::journal;
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    journal::recovery(data);
+    journal::loading(&data[..data.len().min(200)]);
+});

@@ -212,7 +212,17 @@ impl Tie {
         self.check_readable(port)?;
         // A save that `Banks` left has no entries until it has been loaded and saved.
         let commit = self.store.commit().ok_or_else(|| port.refuse(Error::NotLoaded))?;
-        Ok((commit.bank.label, commit.notes))
+        let (label, notes) = (commit.bank.label, commit.notes);
+        if let Some(state) = notes.state {
+            loop {
+                let reading = &mut state.reading_at_once(port)?;
+                if state.confirms(port, reading)? {
+                    break;
+                }
+                self.doubt_state(port, state.start)?;
+            }
+        }
+        Ok((label, notes))
     }
 
     /// Follows the world of the journal whose commit this one now has.
@@ -221,6 +231,7 @@ impl Tie {
         self.token = source.token;
         self.is_replacing = source.is_replacing;
         self.store.has_lost_entries = true;
+        self.store.index.damage.wants_values = source.store.index.damage.wants_values;
         self.store.is_busy = false;
     }
 }

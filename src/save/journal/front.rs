@@ -369,7 +369,7 @@ macro_rules! operations {
             let Err(stop) = moved$($await)* else { return Ok(min != here) };
             let error = self.report(stop);
             // The way back does nothing unless the old window was dropped. The first error is the news.
-            trip = Trip::to(here);
+            trip.turn_back(here);
             let back = self.run(|tie, port| tie.travel(port, &mut Chunks::of(world, scratch), &mut trip));
             let _ = back$($await)*;
             Err(error)

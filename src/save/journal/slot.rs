@@ -93,11 +93,18 @@ impl Tie {
             let reading = &mut state.reading_at_once(port)?;
             if reading.fill(port, room)? == 0 && state.confirms(port, reading)? {
                 return Ok(needed);
-            } else if !port.look_again(state.start) {
-                self.store.lose_state(state.start);
-                return Err(port.refuse(damage_at(state.start)));
             }
+            self.doubt_state(port, state.start)?;
         }
+    }
+
+    /// Lets a state that was read wrong be read again, or else gives it up and tells of that.
+    pub(super) fn doubt_state(&mut self, port: &mut Port<'_>, address: u32) -> Result<(), Stop> {
+        if port.look_again(address) {
+            return Ok(());
+        }
+        self.store.lose_state(address);
+        Err(port.refuse(damage_at(address)))
     }
 
     pub(super) fn usage(&mut self, port: &mut Port<'_>) -> Result<Usage, Stop> {

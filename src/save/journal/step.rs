@@ -141,10 +141,11 @@ impl Tie {
         if core::mem::take(&mut self.store.has_lost_entries) {
             world.make_unsaved_due()?;
         }
-        if let Some(address) = self.store.index.damage.untold.take() {
+        let damage = &mut self.store.index.damage;
+        if core::mem::take(&mut damage.wants_values) {
             world.make_all_due()?;
-            pass.damage = Some(address);
         }
+        pass.damage = damage.untold.take().or(pass.damage);
         Ok(())
     }
 
@@ -158,6 +159,7 @@ impl Tie {
     ) -> Result<bool, Stop> {
         Ok(world.due_len() == 0
             && self.store.is_settled()
+            && !self.store.has_lost_entries
             && self.store.notes.window == Some(world.window())
             && self.is_state_saved(port, state, pass)?)
     }

@@ -19,6 +19,8 @@ pub(super) struct Trip {
     cursor: Cursor,
     /// The new window without the slabs so far.
     rest: Region,
+    /// Whether it follows a failure. The game does not hear of its errors, so damage is told later.
+    is_way_back: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +37,17 @@ impl Trip {
             stage: Stage::Beginning,
             cursor: Cursor::new(Region::EMPTY),
             rest: Region::EMPTY,
+            is_way_back: false,
         }
+    }
+
+    /// Begins again, towards the window that it came from.
+    pub(super) const fn turn_back(&mut self, min: Pos) {
+        self.min = min;
+        self.stage = Stage::Beginning;
+        self.cursor = Cursor::new(Region::EMPTY);
+        self.rest = Region::EMPTY;
+        self.is_way_back = true;
     }
 }
 
@@ -67,7 +79,9 @@ impl Tie {
     ) -> Result<(), Stop> {
         if let Some(slab) = take_slab(&mut trip.rest, world.window()) {
             trip.cursor = Cursor::new(slab.intersection(world.link().absent));
-        } else if let Some(address) = self.damage_to_tell() {
+        } else if !trip.is_way_back
+            && let Some(address) = self.damage_to_tell()
+        {
             return Err(port.refuse(damage_at(address)));
         } else {
             trip.stage = Stage::Arriving;

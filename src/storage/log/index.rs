@@ -35,12 +35,15 @@ pub(crate) struct Damage {
     pub(crate) met: Option<u32>,
     /// The owner has yet to hear of it.
     pub(crate) untold: Option<u32>,
+    /// Whether the owner has yet to give again the values that it still has.
+    pub(crate) wants_values: bool,
 }
 
 impl Damage {
     pub(crate) fn note(&mut self, address: u32) {
         if self.met.replace(address) != Some(address) {
             self.untold = Some(address);
+            self.wants_values = true;
         }
     }
 }
@@ -51,7 +54,7 @@ impl Index {
         end: 0,
         table: Table::EMPTY,
         walk: None,
-        damage: Damage { met: None, untold: None },
+        damage: Damage { met: None, untold: None, wants_values: false },
     };
 
     /// Turns to another bank, or to an earlier end of its tail.

@@ -146,7 +146,7 @@ impl Scan {
                 Stage::OtherLayout(search) => {
                     let head = search.next_head(port)?;
                     let head = head.map(|address| Flaw { field: Field::Range, found: 0, address });
-                    contents.flaw = head.or(self.stray);
+                    contents.flaw = head.or(contents.flaw).or(self.stray);
                     self.stage = Stage::Done;
                 }
                 Stage::Done if self.slot == port.layout.slot => return Ok(()),
@@ -381,8 +381,10 @@ impl Scan {
     fn end_without_commit(&mut self, contents: &mut Contents) {
         // With nothing to go back to, a commit that is in doubt can only be called damaged.
         contents.flaw = contents.flaw.or(self.doubt);
-        let looks_empty = contents.flaw.is_none() && !contents.is_occupied;
-        self.stage = if looks_empty { Stage::Neighbour(0) } else { Stage::Done };
+        // Stale seals of another layout look like damage, and to salvage that would give its save up.
+        let is_unexplained = contents.flaw.is_none_or(|flaw| flaw.field == Field::Frame);
+        self.stage =
+            if is_unexplained && !contents.is_occupied { Stage::Neighbour(0) } else { Stage::Done };
     }
 
     /// One head of this layout shows that the game has taken the range over.

@@ -142,6 +142,23 @@ fn a_save_of_another_range_or_number_of_slots_is_refused_by_name() {
 }
 
 #[test]
+fn a_save_of_another_range_is_refused_by_name_after_a_cut_has_erased_its_first_head() {
+    let (mut journal, mut world) = with_a_stone(nor(4096, 256));
+    let mut number = 0;
+    while !journal.storage().bytes[2048..].starts_with(b"JPVX") {
+        number += 1;
+        journal.save(&mut world, &[number; 8], &mut scratch()).unwrap();
+    }
+    let mut flash = journal.into_storage();
+    flash.erase(0, 256).unwrap();
+    assert_eq!(restarted(&flash).get([0; 3]), Some(STONE));
+
+    let mut journal = Journal::new(flash, 0..3584);
+    assert_eq!(journal.salvage(), Ok(Status::Damaged));
+    assert_eq!(field(journal.load(&mut game(), &mut scratch())), Some(Field::Range));
+}
+
+#[test]
 fn an_empty_slot_clears_a_world_of_another_save_and_keeps_one_that_was_just_built() {
     let (mut journal, saved) = with_a_stone(sram(1024));
     let (mut loaded, mut built) = (game(), game());

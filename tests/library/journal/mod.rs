@@ -381,6 +381,11 @@ proptest! {
     }
 
     #[test]
+    fn a_load_in_steps_is_saved_whatever_comes_between(data in vec(any::<u8>(), 0..200)) {
+        models::journal::loading(&data);
+    }
+
+    #[test]
     fn damaged_journals_are_judged_as_a_plain_parser_does(
         visits in 1..5u8,
         is_mended in any::<bool>(),

@@ -114,6 +114,25 @@ fn a_window_that_fitted_once_can_be_entered_again_from_one_as_full() {
 }
 
 #[test]
+fn damage_on_the_way_back_from_a_failed_move_of_the_window_is_told() {
+    for good_reads in 0..40 {
+        let (mut journal, mut buffer) = (open(sram(32 * 1024)), [0; 1200]);
+        let (mut world, [_, (home, house)]) = two_full_windows(&mut journal, &mut buffer);
+        let memory = &mut journal.storage_mut().bytes;
+        let last_record = memory.windows(9).rposition(|bytes| bytes == [7; 9]).unwrap();
+        memory[last_record] ^= 1;
+        journal.storage_mut().good_reads = Some(good_reads);
+        let away = journal.travel(&mut world, [0; 3], &mut scratch());
+        journal.storage_mut().calm();
+        let back = [(); 2].map(|()| journal.travel(&mut world, [home, 0, 0], &mut scratch()));
+        let saved = journal.save(&mut world, &[], &mut scratch());
+        let mut errors = [away, back[0], back[1], saved].into_iter().filter_map(Result::err);
+        let was_told = errors.any(|error| models::journal::is_damage(&error));
+        assert!(was_told || Model::of_world(&world) == house, "{good_reads} reads");
+    }
+}
+
+#[test]
 fn a_journal_tells_how_full_it_is_and_a_full_one_takes_a_commit_that_makes_it_smaller() {
     let (mut journal, mut world) = (open(sram(32 * 1024)), game());
     assert!(journal.usage().is_ok_and(|usage| usage.used < 100 && usage.capacity == 16 * 1024));
@@ -188,6 +207,17 @@ fn a_full_save_is_copied_to_a_larger_journal_where_its_world_goes_on() {
     large.save(&mut world, &[], &mut scratch()).unwrap();
     assert_eq!(count_stones(large.into_storage()), saved + 1);
     assert_eq!(small.save(&mut world, &[], &mut scratch()), Err(Error::NotLoaded.into()));
+}
+
+#[test]
+fn a_copy_is_not_done_while_it_lacks_chunks_that_were_written_but_not_committed() {
+    let (mut source, mut target, mut world) = (open(sram(4096)), open(sram(4096)), game());
+    source.save(&mut world, &[], &mut scratch()).unwrap();
+    world.set([0; 3], STONE).unwrap();
+    assert_eq!(source.step(&mut world, &[], 1, &mut scratch()), Ok(Step::Pending));
+    source.copy_to(&mut target).unwrap();
+    while target.step(&mut world, &[], 128, &mut scratch()).unwrap() == Step::Pending {}
+    assert_eq!(restarted(target.storage()).get([0; 3]), Some(STONE));
 }
 
 /// A world that has only its window in RAM, which holds the next chunk to be filled.

@@ -1,12 +1,13 @@
 //! Wrong bits, at rest and as they are read, and bytes of the game's that look like the journal's.
 
-use pocketvox::save::{Journal, Status};
+use pocketvox::save::{CopyError, Journal, Status};
 use pocketvox::world::Step;
 use pocketvox::{Block, Error};
 
 use super::mistakes::{Game, STONE, WOOD, card, game, nor, open, restarted, scratch, sram};
 use crate::models::flash::Flash;
 use crate::models::journal::is_damage;
+use crate::models::world_model::Model;
 
 const CHUNKS: i32 = 20;
 
@@ -221,4 +222,56 @@ fn one_wrong_byte_costs_a_journal_of_version_1_no_more() {
         losses += lost;
     }
     assert!(losses > 50);
+}
+
+/// A journal that has saved a record and a state. Since then, one bit of these bytes has flipped.
+fn rotted_in(bytes: &[u8]) -> (Journal<Flash>, Game) {
+    let (mut journal, mut world) = (open(sram(4096)), game());
+    world.set_record([0; 3], 1, b"chest").unwrap();
+    journal.save(&mut world, b"state", &mut scratch()).unwrap();
+    let memory = &mut journal.storage_mut().bytes;
+    let at = memory.windows(bytes.len()).position(|found| found == bytes).unwrap();
+    memory[at] ^= 1;
+    (journal, world)
+}
+
+#[test]
+fn a_damaged_chunk_that_ram_still_has_is_saved_again_whichever_call_met_it() {
+    for is_copied in [false, true] {
+        let (mut journal, mut world) = rotted_in(b"chest");
+        if is_copied {
+            let mut target = open(sram(4096));
+            journal.copy_to(&mut target).unwrap_err();
+            journal.copy_to(&mut target).unwrap();
+            journal = target;
+        } else {
+            assert!(is_damage(&journal.extent().unwrap_err()));
+        }
+        while journal.step(&mut world, b"state", 128, &mut scratch()).unwrap() == Step::Pending {}
+        assert_eq!(Model::of_world(&restarted(journal.storage())), Model::of_world(&world));
+    }
+}
+
+#[test]
+fn a_damaged_state_stops_only_the_first_copy() {
+    let ((mut journal, world), mut target) = (rotted_in(b"state"), open(sram(4096)));
+    let first = journal.copy_to(&mut target);
+    assert!(matches!(first, Err(CopyError::Source(error)) if is_damage(&error)));
+    journal.copy_to(&mut target).unwrap();
+    assert_eq!(target.read_state(&mut [0; 5]), Ok(&[][..]));
+    assert_eq!(Model::of_world(&restarted(target.storage())), Model::of_world(&world));
+}
+
+#[test]
+fn damage_is_told_even_if_the_call_that_met_it_fails_for_another_cause() {
+    for good_writes in 0..12 {
+        let (mut journal, mut world) = rotted_in(b"chest");
+        // A failed write makes the next commit move to the other bank, which meets the damage.
+        journal.storage_mut().good_writes = Some(0);
+        journal.save(&mut world, b"new", &mut scratch()).unwrap_err();
+        journal.storage_mut().good_writes = Some(good_writes);
+        let saves = [(); 3].map(|()| journal.save(&mut world, b"new", &mut scratch()));
+        let told = saves.iter().filter(|saved| saved.as_ref().is_err_and(is_damage));
+        assert_eq!(told.count(), 1, "{good_writes} writes: {saves:?}");
+    }
 }

@@ -1,6 +1,7 @@
 //! A game that saves through a journal, held to a model under every fault of its memory.
 
 mod decode;
+mod loading;
 mod plain;
 mod recovery;
 
@@ -11,7 +12,7 @@ use pocketvox::world::{Scratch, Step};
 use pocketvox::{Block, Error, Field, Pos, Region, StreamError, World};
 
 #[allow(unused_imports, reason = "each fuzz target and test takes what it needs")]
-pub use self::{decode::decode, plain::parse, recovery::recovery};
+pub use self::{decode::decode, loading::loading, plain::parse, recovery::recovery};
 use super::flash::{Fault, Flash};
 use super::terrain::Terrain;
 use super::world_model::Model;

@@ -10,7 +10,7 @@ use super::super::world_model::Model;
 use super::super::{Dice, field_of};
 use super::{Either, Failure, HOME, Picture, Roamed, is_damage, parse, untouched};
 
-fn flash_of(dice: &mut Dice<'_>) -> (Flash, bool) {
+pub(super) fn flash_of(dice: &mut Dice<'_>) -> (Flash, bool) {
     let kind = dice.below(5);
     let (read_size, write_size, erase_size) = match kind {
         0 => (1, 1, 1),
@@ -110,7 +110,7 @@ pub fn recovery(data: &[u8]) {
         if !dice.has_more() {
             return;
         }
-        check_other_layout(&flash, found.is_some());
+        check_other_layouts(&flash, found.is_some());
         let world = World::with_window(Terrain::NEW, &mut buffer[..], HOME).unwrap();
         let journal = Either::open(flash, can_await && dice.any());
         let mut game = Game { journal, world, now: (untouched(), vec![]), expected };
@@ -122,14 +122,22 @@ pub fn recovery(data: &[u8]) {
     }
 }
 
-/// No slot of a range that was divided anew may pass for empty.
-fn check_other_layout(flash: &Flash, has_save: bool) {
-    let range = flash.geometry.erase_size..flash.geometry.capacity;
-    let mut journal = Journal::in_slot(flash.clone(), range, 1, 2);
-    match journal.inspect() {
-        Err(StreamError::Refused(Error::Invalid(_))) => {}
-        Err(StreamError::Refused(error)) if has_save => assert_eq!(field_of(error), Field::Range),
-        other => assert!(!has_save && other.is_err()),
+/// No slot of a range that was divided anew, moved or shortened may pass for empty.
+fn check_other_layouts(flash: &Flash, has_save: bool) {
+    let Geometry { erase_size, capacity, .. } = flash.geometry;
+    let mut layouts = vec![(erase_size..capacity, 2)];
+    // A save that lies wholly outside the new range is not seen.
+    if capacity >= 7 * erase_size {
+        layouts.extend([(0..capacity, 1), (erase_size..capacity - 2 * erase_size, 1)]);
+    }
+    for (range, slots) in layouts {
+        match Journal::in_slot(flash.clone(), range, slots - 1, slots).inspect() {
+            Err(StreamError::Refused(Error::Invalid(_))) => {}
+            Err(StreamError::Refused(error)) if has_save => {
+                assert_eq!(field_of(error), Field::Range)
+            }
+            other => assert!(!has_save && other.is_err()),
+        }
     }
 }
 
