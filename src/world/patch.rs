@@ -165,6 +165,27 @@ fn long_item_in(stream: &[u8], number: usize) -> usize {
     bytes::tail(stream, 3 * number).first_chunk::<3>().map_or(0, bytes::number) as usize
 }
 
+/// The number of the first of a list's short items that is `least` or more, and that item.
+#[inline]
+fn first_short_from(stream: &[u8], count: usize, least: usize) -> (usize, Option<usize>) {
+    let items = bytes::part(stream.as_chunks::<2>().0, 0, count);
+    let number = items.partition_point(|item| (bytes::number(item) as usize) < least);
+    (number, items.get(number).map(|item| bytes::number(item) as usize))
+}
+
+/// The same for long items. Cutting the stream into threes would take a division.
+#[inline(never)] // As for `long_item_in`.
+fn first_long_from(stream: &[u8], count: usize, least: usize) -> (usize, Option<usize>) {
+    let (mut first, mut len) = (0, count);
+    while len != 0 {
+        if long_item_in(stream, first + len / 2) < least {
+            first += len - len / 2;
+        }
+        len /= 2;
+    }
+    (first, (first < count).then(|| long_item_in(stream, first)))
+}
+
 /// A patch where it lies.
 #[derive(Clone, Copy)]
 pub(crate) struct Patch<'a> {
@@ -258,16 +279,11 @@ impl<'a> Patch<'a> {
         let Layout { cells, width, item_len, .. } = self.layout;
         // An item starts with its cell, so it is compared whole.
         let (stream, least) = (self.stream(), cell << width);
-        let item = |number| item_in(stream, item_len, number);
-        let (mut first, mut len) = (0, usize::from(cells));
-        while len != 0 {
-            let half = len / 2;
-            if item(first + half) < least {
-                first += len - half;
-            }
-            len = half;
-        }
-        let entry = (first < cells.into()).then(|| item(first) ^ least);
+        let (first, item) = match item_len {
+            2 => first_short_from(stream, cells.into(), least),
+            _ => first_long_from(stream, cells.into(), least),
+        };
+        let entry = item.map(|item| item ^ least);
         (first, entry.filter(|entry| entry >> width == 0))
     }
 

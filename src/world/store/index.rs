@@ -4,7 +4,7 @@
 //! loses one bucket at a time, which moves the slots of one chain, so it never stalls to rehash.
 
 use super::marks::GROUPS;
-use super::slot::{self, NEXT};
+use super::slot::{self, FLAGS, LIST_HEADER_LEN, NEXT};
 use super::{Slot, Slots, Store};
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
@@ -99,16 +99,12 @@ impl Store<'_> {
         bytes::u32_at(self.buffer.bytes(), link) as usize
     }
 
-    /// Hands `change` the offset of every slot in some [groups](super::marks) of buckets. It may remove
-    /// that slot, and must move none.
+    /// Hands `change` the offset of every slot. It may remove that slot, and must move none.
     pub(in crate::world) fn change_each(
         &mut self,
-        groups: u32,
         change: &mut dyn FnMut(&mut Self, usize) -> Result<(), Broken>,
     ) -> Result<(), Broken> {
-        for bucket in
-            (0..self.state.index.buckets).filter(|bucket| groups >> (bucket % GROUPS) & 1 == 1)
-        {
+        for bucket in 0..self.state.index.buckets {
             let mut at = self.get_link(self.state.index.link_at(bucket));
             while at != END_OF_CHAIN {
                 let next = self.get_link(at + NEXT);
@@ -117,6 +113,27 @@ impl Store<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Clears a flag in the slots of some [groups](super::marks) of buckets. Gives how many had it, and
+    /// whether any of those is empty. A commit does this within a frame, so it makes no call for a slot.
+    pub(super) fn clear_flag(&mut self, flag: u8, groups: u32) -> Result<(usize, bool), Broken> {
+        let (index, buffer) = (&self.state.index, self.buffer.bytes_mut());
+        let (mut count, mut has_empty) = (0, false);
+        for bucket in (0..index.buckets).filter(|bucket| groups >> (bucket % GROUPS) & 1 == 1) {
+            let mut at = bytes::u32_in_line(buffer, index.link_at(bucket)) as usize;
+            while at != END_OF_CHAIN {
+                let header =
+                    bytes::tail_mut(buffer, at).first_chunk_mut::<LIST_HEADER_LEN>().must()?;
+                if header[FLAGS] & flag != 0 {
+                    header[FLAGS] &= !flag;
+                    count += 1;
+                    has_empty |= slot::is_empty(header);
+                }
+                at = bytes::u32_in_line(header, NEXT) as usize;
+            }
+        }
+        Ok((count, has_empty))
     }
 
     /// Leaves one empty bucket, at the end of a buffer of this length.

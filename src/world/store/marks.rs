@@ -44,7 +44,7 @@ impl Slot<'_> {
 pub(super) struct Marks([Search; 4]);
 
 impl Marks {
-    pub(super) const NONE: Self = Self([Search { count: 0, groups: 0, bucket: 0 }; 4]);
+    pub(super) const NONE: Self = Self([Search::NONE; 4]);
 }
 
 /// The search for one mark.
@@ -58,6 +58,8 @@ struct Search {
 }
 
 impl Search {
+    const NONE: Self = Self { count: 0, groups: 0, bucket: 0 };
+
     /// Goes on to the first bucket of the next group, in turn.
     fn enter_next_group(&mut self) {
         if self.groups == 0 {
@@ -77,11 +79,6 @@ impl State {
     /// How many slots have a mark.
     pub(crate) const fn marked(&self, mark: Mark) -> usize {
         self.marks.0[mark as usize].count
-    }
-
-    /// The groups that are likely to have all slots with a mark.
-    pub(super) const fn hinted_groups(&self, mark: Mark) -> u32 {
-        self.marks.0[mark as usize].groups
     }
 }
 
@@ -119,6 +116,26 @@ impl Store<'_> {
     /// Takes a mark off a slot, and drops the slot if that was all that it was there for.
     pub(in crate::world) fn unmark(&mut self, at: usize, mark: Mark) -> Result<(), Broken> {
         self.change_marks(at, 0, mark.flag())?;
+        self.drop_if_needless(at)
+    }
+
+    /// [`Self::unmark`] for every slot.
+    pub(super) fn unmark_all(&mut self, mark: Mark) -> Result<(), Broken> {
+        let Search { count: mut left, groups, .. } = self.state.marks.0[mark as usize];
+        let mut has_empty = false;
+        // The hints miss a slot that has changed its bucket.
+        for groups in [groups, u32::MAX] {
+            if left != 0 {
+                let cleared = self.clear_flag(mark.flag(), groups)?;
+                left = left.checked_sub(cleared.0).must()?;
+                has_empty |= cleared.1;
+            }
+        }
+        self.state.marks.0[mark as usize] = Search::NONE;
+        if has_empty { self.change_each(&mut Self::drop_if_needless) } else { Ok(()) }
+    }
+
+    fn drop_if_needless(&mut self, at: usize) -> Result<(), Broken> {
         let slot = self.slot_at(at)?;
         if !slot.is_unsaved() && !slot.has(Mark::Remesh) && slot.is_empty() {
             self.remove(at)?;

@@ -13,7 +13,7 @@ impl Store<'_> {
 
     /// Drops every committed chunk outside a box, even in the window.
     pub(crate) fn drop_committed(&mut self, keep: &Region) -> Result<(), Broken> {
-        self.change_each(u32::MAX, &mut |store, at| {
+        self.change_each(&mut |store, at| {
             let slot = store.slot_at(at)?;
             let chunk = slot.chunk();
             if slot.is_unsaved() || keep.contains(chunk) {
@@ -43,15 +43,7 @@ impl Store<'_> {
 
     /// Takes one of the two unsaved marks off every slot that has it.
     pub(crate) fn mark_saved(&mut self, mark: Mark) -> Result<(), Broken> {
-        let unmark = &mut |store: &mut Self, at| {
-            if store.slot_at(at)?.has(mark) { store.unmark(at, mark) } else { Ok(()) }
-        };
-        // The hints miss a slot that has changed its bucket.
-        for groups in [self.state.hinted_groups(mark), u32::MAX] {
-            if self.state.marked(mark) != 0 {
-                self.change_each(groups, unmark)?;
-            }
-        }
+        self.unmark_all(mark)?;
         self.state.unsaved = Region::EMPTY;
         self.state.upkeep.begin_again();
         Ok(())
@@ -67,7 +59,7 @@ impl Store<'_> {
 
     /// For a journal that starts from nothing.
     pub(crate) fn make_all_due(&mut self) -> Result<(), Broken> {
-        self.change_each(u32::MAX, &mut |store, at| {
+        self.change_each(&mut |store, at| {
             let slot = store.slot_at(at)?;
             if slot.is_empty() && !slot.is_unsaved() {
                 return Ok(());

@@ -23,7 +23,7 @@ const BOX_WIDTH: usize = 9;
 const CELLS: usize = 10;
 const BOX_CROP: usize = 12;
 const BOX_ENTRIES: usize = 16;
-const LIST_HEADER_LEN: usize = 12;
+pub(super) const LIST_HEADER_LEN: usize = 12;
 const BOX_HEADER_LEN: usize = 18;
 pub(crate) const FAR_LEN: usize = 12;
 const RECORDS_HEAD_LEN: usize = 4;
@@ -151,6 +151,11 @@ pub(crate) const fn len_with(layout: &Layout) -> usize {
     header_len(layout.form) + layout.len()
 }
 
+/// [`Slot::is_empty`] for the start of a slot.
+pub(super) const fn is_empty(header: &[u8; LIST_HEADER_LEN]) -> bool {
+    header[FLAGS] & HAS_RECORDS == 0 && header[CELLS] | header[CELLS + 1] == 0
+}
+
 /// Notes how many cells a patch stores, after a write in its place.
 pub(crate) fn set_cell_count(slot: &mut [u8], cells: u16) -> Result<(), Broken> {
     bytes::put_number(slot, CELLS, 2, cells.into())
@@ -240,7 +245,7 @@ impl<'a> Slot<'a> {
 
     /// Whether the chunk is the base's, so that the slot has only marks.
     pub(crate) fn is_empty(&self) -> bool {
-        self.flags() & HAS_RECORDS == 0 && bytes::u16_at(self.bytes, CELLS) == 0
+        self.bytes.first_chunk().is_some_and(is_empty)
     }
 
     /// Its patch, which must be a list.
