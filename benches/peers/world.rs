@@ -43,10 +43,11 @@ fn over_base(table: &mut Table, name: &str, base: &impl Base<10, Voxel = Block>)
         queries.iter().zip(0..EDITS).map(|(&pos, number)| (pos, block(number % 4))).collect();
     let (mut buffer, mut flat) = (vec![0; 1 << 20], vec![Block::AIR; 1_000_000]);
     base.read_box(Region::sized([0; 3], [100; 3]), &mut flat).expect("it has that size");
-    let mut world = World::with_window(base, &mut buffer[..], WINDOW).expect("the directory fits");
+    let mut world =
+        World::with_window(base, &mut buffer[..], WINDOW).expect("the buffer is large enough");
     let times = race(
         &mut || {
-            world.reset(WINDOW).expect("the directory fits");
+            world.reset(WINDOW).expect("the buffer is large enough");
             edits.iter().for_each(|&(pos, block)| world.set(pos, block).expect("there is room"));
             sum(&queries[..8], |pos| world.get(pos))
         },
@@ -119,8 +120,8 @@ fn builder(cells: &[(Pos, Block)], window: Region, spare: usize) -> impl FnMut()
     sized.compact();
     let mut buffer = vec![0; sized.used_bytes() * (100 + spare) / 100];
     move || {
-        let mut world =
-            World::<_, _, 10>::over_air(&mut buffer[..], window).expect("the directory fits");
+        let mut world = World::<_, _, 10>::over_air(&mut buffer[..], window)
+            .expect("the buffer is large enough");
         let refused = cells.iter().filter(|&&(pos, block)| world.set(pos, block).is_err()).count();
         assert_eq!(refused, 0, "a half-built level did not fit");
         black_box(&world).get(cells[0].0).is_some_and(|block| block == cells[0].1).into()
@@ -188,8 +189,8 @@ fn worst_set(chunks: [u32; 3], kib: usize) -> f64 {
     assert!((buffer.len() / 1024).abs_diff(kib) <= kib / 32, "{} KiB", buffer.len() / 1024);
     let tenth = buffer.len() / 10;
     for _ in 0..5 {
-        let mut world =
-            World::<_, _, 10>::over_air(&mut buffer[..], window).expect("the directory fits");
+        let mut world = World::<_, _, 10>::over_air(&mut buffer[..], window)
+            .expect("the buffer is large enough");
         world.copy_from(&full, full.bounds(), [0; 3]).expect("there is room");
         let mut random = Random(6);
         for least in &mut least {
