@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use pocketvox::embedded_io::{Read, Write};
+use pocketvox::embedded_io::Read;
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher, Quad};
 use pocketvox::query::{Aabb, Ray};

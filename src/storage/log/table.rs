@@ -116,9 +116,9 @@ impl Table {
             }
             end = self.len;
         }
-        if let Some(moved @ [_, ..]) = rows.get_mut(place..end) {
-            moved.copy_within(..moved.len() - 1, 1);
-            moved[0] = new;
+        let mut carried = new;
+        for row in rows.get_mut(place..end).unwrap_or_default() {
+            core::mem::swap(row, &mut carried);
         }
     }
 }
