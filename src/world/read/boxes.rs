@@ -14,7 +14,9 @@ pub(in crate::world) fn lay_over<V: Voxel>(
     is_over_air: bool,
 ) {
     world.visit_patches(&{ target.region }, &mut |patch, part| match patch.layout.form {
-        Form::List => visit_list(patch, part, |pos, value| target.put(pos, V::from_stored(value))),
+        Form::List => {
+            visit_list(patch, part, &mut |pos, value| target.put(pos, V::from_stored(value)))
+        }
         Form::Box => {
             let packed = Packed {
                 crop: patch.layout.crop,

@@ -18,9 +18,9 @@ pub(in crate::world) fn test_changes<V: Voxel>(
     known: Option<bool>,
 ) {
     world.visit_patches(part, &mut |patch, piece| match patch.layout.form {
-        Form::List => {
-            visit_list(patch, piece, |pos, value| mask.put(pos, (mask.test)(V::from_stored(value))))
-        }
+        Form::List => visit_list(patch, piece, &mut |pos, value| {
+            mask.put(pos, (mask.test)(V::from_stored(value)))
+        }),
         Form::Box => test_box(patch, piece, mask, known),
     });
 }

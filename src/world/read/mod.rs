@@ -127,7 +127,8 @@ fn lay_over_row(world: &Slots<'_>, chunk: Pos, [x, y, z]: Pos, part: &mut [u32])
 }
 
 /// Hands `visit` the cells of a list that lie in a part of its chunk, with their stored values.
-fn visit_list(list: &Patch<'_>, part: &Parts, mut visit: impl FnMut(Pos, u32)) {
+#[inline(never)] // Each cell type would carry a copy.
+fn visit_list(list: &Patch<'_>, part: &Parts, visit: &mut dyn FnMut(Pos, u32)) {
     let wanted = Crop::of(part.cells.shifted(grid::sub([0; 3], part.origin)));
     let number = |corner| list.edge.index(grid::sub(corner, part.origin)).unwrap_or(0);
     let last = number(part.cells.max);
