@@ -9,8 +9,7 @@ use pocketvox::query::{Aabb, Ray};
 use pocketvox::save::{self, BankReader, Banks};
 use pocketvox::world::{Base, BoxGenerator, Canvas, Layered, Scratch, Stamp};
 use pocketvox::{
-    Axis, Block, Buffer, Cells, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel,
-    World,
+    Axis, Block, Buffer, Cells, Face, Fixed, Flat, Pos, Records, Region, Transform, Voxel, World,
 };
 
 use crate::opaque::{self, Opaque};

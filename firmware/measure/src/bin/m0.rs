@@ -182,7 +182,9 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
         world.set_record([20, 30, 84], 2, b"sign: the castle lies south")
     });
     stack(name("change a record in its place"), || world.record_mut([62, 7, 84], 2).map(drop));
-    stack(name("set a cell with its records"), || world.set_with_records([21, 30, 84], value(2), [(1, &b"gold"[..])]));
+    stack(name("set a cell with its records"), || {
+        world.set_with_records([21, 30, 84], value(2), [(1, &b"gold"[..])])
+    });
     stack(name("put a chunk"), || world.put_chunk([0; 3], &Air::new(), []));
     stack(name("stamp a turned piece"), || {
         let stamp =
