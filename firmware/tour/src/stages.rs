@@ -7,7 +7,7 @@ use pocketvox::embedded_io::{ErrorType, Read, Write};
 use pocketvox::level::Level;
 use pocketvox::mesh::{Class, Mesher};
 use pocketvox::query::{Aabb, ONE, Ray, centre};
-use pocketvox::save::{Journal, Sram, Status};
+use pocketvox::save::{Journal, Sram, Status, TableRow};
 use pocketvox::sparse::{Inline, SparseChunk};
 use pocketvox::world::{Scratch, Step};
 use pocketvox::{Axis, Block, Chunk10, Error, Pos, Region, World};
@@ -185,7 +185,9 @@ fn save_and_reload(
     scratch: &mut Scratch<Block, 10>,
 ) -> Result<u32, Error> {
     let before = Digest::of_cells(world.solids_in(GATE));
-    let mut journal = Journal::new(Sram(&mut sram[..]), 0..1024);
+    // So small a memory needs only the least table, and the default one would not fit the stack.
+    let mut journal: Journal<_, 256, _> =
+        Journal::with_table(Sram(&mut sram[..]), 0..1024, 0, 1, [TableRow::EMPTY; 8]);
     journal.load(world, scratch)?;
     while journal.step(world, b"state", 64, scratch)? == Step::Pending {}
 
