@@ -68,8 +68,9 @@ fn a_hundred_pieces_side_by_side_give_each_record_once() {
 }
 
 #[test]
-fn seventy_pieces_in_one_chunk_give_each_record_once() {
-    let places: Vec<Pos> = (0..70).map(|number| [0, number % 16, number / 16]).collect();
+fn more_pieces_in_one_chunk_than_a_cursor_has_bits_give_each_record_once() {
+    let pieces = usize::BITS as i32 + 6;
+    let places: Vec<Pos> = (0..pieces).map(|number| [0, number % 16, number / 16]).collect();
     let expected: Vec<Pos> = places.iter().copied().flat_map(three_from).collect();
     assert_eq!(positions_in(pile(Signs { stride: 1 }, &places), [0; 3]), expected);
 }
