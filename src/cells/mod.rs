@@ -2,7 +2,7 @@
 
 mod flat;
 pub(crate) mod geometry;
-mod held;
+mod last_chunk;
 mod lines;
 pub(crate) mod mask;
 mod material;
@@ -10,7 +10,7 @@ mod parts;
 mod target;
 
 pub use flat::Flat;
-pub(crate) use held::Held;
+pub(crate) use last_chunk::LastChunk;
 pub(crate) use lines::{Part, Places, Sheets, TABLE_WIDTH, Table, entry};
 pub(crate) use mask::Mask;
 pub(crate) use material::are_joined;
@@ -119,19 +119,19 @@ pub trait Cells {
         self.bounds()
     }
 
-    /// [`Self::get`] over the whole extent, for a run of nearby cells. It may leave its chunk in `held`.
+    /// [`Self::get`] over the whole extent, for a run of nearby cells. It may leave its chunk in `last_chunk`.
     #[doc(hidden)]
     #[inline]
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<Self::Voxel> {
-        let _ = held;
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Self::Voxel> {
+        let _ = last_chunk;
         self.get(pos)
     }
 
     /// [`Self::air_around`] over the whole extent, in the same run of nearby cells.
     #[doc(hidden)]
     #[inline]
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        let _ = held;
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        let _ = last_chunk;
         self.air_around(pos)
     }
 
@@ -184,13 +184,13 @@ impl<C: Cells + ?Sized> Cells for &C {
     }
 
     #[inline]
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<C::Voxel> {
-        C::get_held(self, pos, held)
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<C::Voxel> {
+        C::get_nearby(self, pos, last_chunk)
     }
 
     #[inline]
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        C::air_held(self, pos, held)
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        C::air_nearby(self, pos, last_chunk)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {
@@ -201,7 +201,7 @@ impl<C: Cells + ?Sized> Cells for &C {
 /// The part of a box that lies below the air which a source knows of at its top.
 pub(crate) fn below_air<C: Cells + ?Sized>(source: &C, region: Region) -> Region {
     let top_layer = Region::new([region.min[0], region.max[1], region.min[2]], region.max);
-    match source.air_held(region.max, &mut { Held::NOTHING }) {
+    match source.air_nearby(region.max, &mut { LastChunk::NONE }) {
         Some(air) if air.encloses(region) => Region::EMPTY,
         Some(air) if air.encloses(top_layer) => {
             Region::new(region.min, [region.max[0], air.min[1] - 1, region.max[2]])
@@ -216,9 +216,9 @@ pub(crate) fn read_singly<C: Cells>(
     line: Region,
     out: &mut [C::Voxel],
 ) -> Result<(), Error> {
-    let mut held = Held::NOTHING;
+    let mut last_chunk = LastChunk::NONE;
     for (cell, pos) in out.iter_mut().zip(line) {
-        let value = source.bounds().contains(pos).then(|| source.get_held(pos, &mut held));
+        let value = source.bounds().contains(pos).then(|| source.get_nearby(pos, &mut last_chunk));
         *cell = value.flatten().unwrap_or(C::Voxel::AIR);
     }
     Ok(())

@@ -4,7 +4,7 @@ use super::Level;
 use super::blob::Blob;
 use super::directory::Directory;
 use super::gather::Gatherer;
-use crate::cells::{self, Cells, Held, Mask, Parts, Sheets, Target};
+use crate::cells::{self, Cells, LastChunk, Mask, Parts, Sheets, Target};
 use crate::error::Error;
 use crate::grid::{self, Axis, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
@@ -47,12 +47,12 @@ impl Chunks<'_> {
 
     /// Notes the chunk that holds a cell: its origin, and then its blob.
     #[inline(never)]
-    fn hold(&self, pos: &Pos, held: &mut Held) -> Option<()> {
+    fn hold(&self, pos: &Pos, last_chunk: &mut LastChunk) -> Option<()> {
         let (mut local, mut blob) = ([0; 3], Blob::NONE);
         self.find(pos, &mut local, &mut blob).then_some(())?;
         let ([x, y, z], [a, b, c, d, e]) = (grid::sub(*pos, local), blob.to_words());
         // The mark keeps an empty note from passing for the chunk at the origin.
-        held.0 = [x as u32, y as u32, z as u32, a, b | HELD_MARK, c, d, e];
+        last_chunk.0 = [x as u32, y as u32, z as u32, a, b | HELD_MARK, c, d, e];
         Some(())
     }
 
@@ -97,13 +97,13 @@ impl Chunks<'_> {
 const HELD_MARK: u32 = 1 << 31;
 
 #[inline(always)]
-fn held_blob(&Held([_, _, _, a, b, c, d, e]): &Held) -> Blob {
+fn held_blob(&LastChunk([_, _, _, a, b, c, d, e]): &LastChunk) -> Blob {
     Blob::from_words(&[a, b & !HELD_MARK, c, d, e])
 }
 
 #[inline(always)]
-fn held_local(held: &Held, pos: &Pos) -> Pos {
-    grid::per_axis(|a| pos[a].wrapping_sub(held.0[a as usize] as i32))
+fn held_local(last_chunk: &LastChunk, pos: &Pos) -> Pos {
+    grid::per_axis(|a| pos[a].wrapping_sub(last_chunk.0[a as usize] as i32))
 }
 
 impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
@@ -119,17 +119,21 @@ impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
         )
     }
 
-    /// Notes the chunk that holds a cell, which is looked for only if `held` has another.
+    /// Notes the chunk that holds a cell, which is looked for only if `last_chunk` has another.
     #[inline(always)]
-    fn hold(&self, pos: &Pos, held: &mut Held) -> Option<()> {
-        let is_held = Edge::of::<EDGE>().index(held_local(held, pos)).is_some();
-        if is_held && held.0[4] & HELD_MARK != 0 { Some(()) } else { self.chunks.hold(pos, held) }
+    fn hold(&self, pos: &Pos, last_chunk: &mut LastChunk) -> Option<()> {
+        let is_held = Edge::of::<EDGE>().index(held_local(last_chunk, pos)).is_some();
+        if is_held && last_chunk.0[4] & HELD_MARK != 0 {
+            Some(())
+        } else {
+            self.chunks.hold(pos, last_chunk)
+        }
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn held_cell(&self, held: &Held, pos: &Pos) -> V {
-        self.cell(&held_blob(held), &held_local(held, pos))
+    fn held_cell(&self, last_chunk: &LastChunk, pos: &Pos) -> V {
+        self.cell(&held_blob(last_chunk), &held_local(last_chunk, pos))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
@@ -175,14 +179,14 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
     }
 
     #[inline]
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<V> {
-        self.hold(&pos, held).map(|()| self.held_cell(held, &pos))
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<V> {
+        self.hold(&pos, last_chunk).map(|()| self.held_cell(last_chunk, &pos))
     }
 
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        self.hold(&pos, held)?;
-        let origin = grid::per_axis(|a| held.0[a as usize] as i32);
-        self.chunks.air_in(&Chunk { origin, blob: held_blob(held) }, &pos)
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        self.hold(&pos, last_chunk)?;
+        let origin = grid::per_axis(|a| last_chunk.0[a as usize] as i32);
+        self.chunks.air_in(&Chunk { origin, blob: held_blob(last_chunk) }, &pos)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {

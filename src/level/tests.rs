@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::blob::Form;
 use super::{Extras, Level, write};
-use crate::cells::{Cells, Held, Mask};
+use crate::cells::{Cells, LastChunk, Mask};
 use crate::grid::{self, Pos, Region};
 use crate::voxel::{Block, PackedVoxel, Transform, Voxel};
 use crate::world::{Base, Generator, World};
@@ -53,7 +53,7 @@ fn check<V: Voxel, const EDGE: usize>(values: u32, boxes: usize, value: fn(u32) 
     let world = World::<_, _, EDGE>::with_window(base, Vec::new(), window).unwrap();
     let rom = write(&world, &Extras::default()).unwrap();
     let level = Level::<V, EDGE>::open(&rom).unwrap();
-    let (mut random, mut held) = (Random(values), Held::NOTHING);
+    let (mut random, mut last_chunk) = (Random(values), LastChunk::NONE);
     for _ in 0..boxes {
         let (region, chosen) = (random.region(level.bounds()), random.below(1 << 16));
         let test = |cell: V| chosen >> (cell.to_stored() % 13) & 1 == 1;
@@ -75,7 +75,7 @@ fn check<V: Voxel, const EDGE: usize>(values: u32, boxes: usize, value: fn(u32) 
             );
             assert!(expected.iter().map(|cell| cell.unwrap_or(V::AIR)).eq(cells.iter().copied()));
             assert_eq!(
-                (level.get(start), level.get_held(start, &mut held)),
+                (level.get(start), level.get_nearby(start, &mut last_chunk)),
                 (expected[0], expected[0])
             );
         }
@@ -104,7 +104,7 @@ fn check_around<V: Voxel, const EDGE: usize>(
     level.read_box(cells, &mut all).unwrap();
     let mut solids = cells.positions().zip(all).filter(|&(_, cell)| cell != V::AIR);
     solids.clone().for_each(|(pos, _)| solid = solid.union(Region::at(pos)));
-    assert_eq!(level.air_held(pos, &mut { Held::NOTHING }), level.air_around(pos));
+    assert_eq!(level.air_nearby(pos, &mut { LastChunk::NONE }), level.air_around(pos));
     match level.air_around(pos) {
         Some(air) => {
             assert!(air.contains(pos) && cells.encloses(air) && air.intersection(solid).is_empty())

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use super::flood::MAX_SKY;
-use crate::cells::{Cells, Held, Mask, ROOF_SEARCH};
+use crate::cells::{Cells, LastChunk, Mask, ROOF_SEARCH};
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
 
@@ -122,7 +122,7 @@ impl<C: Cells, F: Fn(C::Voxel) -> Optics> Scene for Source<'_, C, F> {
     }
 
     fn optics_at(&self, pos: Pos) -> Optics {
-        let value = self.cells.get_held(pos, &mut { Held::NOTHING });
+        let value = self.cells.get_nearby(pos, &mut { LastChunk::NONE });
         value.filter(|_| pos[1] <= self.bounds.max[1]).map_or(Optics::CLEAR, &self.lighting.optics)
     }
 

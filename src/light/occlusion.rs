@@ -1,7 +1,7 @@
 //! How hemmed in the corners of a face are.
 
 use crate::cells::geometry::corner_steps;
-use crate::cells::{Cells, Held};
+use crate::cells::{Cells, LastChunk};
 use crate::grid::{Face, Pos, per_axis};
 
 /// The ambient occlusion of a face's four corners, in one byte.
@@ -21,13 +21,13 @@ impl Occlusion {
         face: Face,
         occludes: impl Fn(C::Voxel) -> bool,
     ) -> Self {
-        let (normal, mut held) = (face.normal(), Held::NOTHING);
+        let (normal, mut last_chunk) = (face.normal(), LastChunk::NONE);
         Self::around(face, |step| {
             let [Some(x), Some(y), Some(z)] = per_axis(|a| pos[a].checked_add(normal[a] + step[a]))
             else {
                 return false;
             };
-            cells.get_held([x, y, z], &mut held).is_some_and(&occludes)
+            cells.get_nearby([x, y, z], &mut last_chunk).is_some_and(&occludes)
         })
     }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::Neighbourhood;
-use crate::cells::{Cells, Held, Mask};
+use crate::cells::{Cells, LastChunk, Mask};
 use crate::error::Error;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -79,16 +79,16 @@ impl<C: Cells> Cells for Cached<'_, C> {
         self.cells.piece()
     }
 
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<C::Voxel> {
-        self.kept(pos).or_else(|| self.cells.get_held(pos, held))
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<C::Voxel> {
+        self.kept(pos).or_else(|| self.cells.get_nearby(pos, last_chunk))
     }
 
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
         // A step through the planes is quicker than asking the source where its air ends.
         if self.neighbourhood.is_some_and(|near| near.locate(pos).is_some()) {
             return None;
         }
-        self.cells.air_held(pos, held)
+        self.cells.air_nearby(pos, last_chunk)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {

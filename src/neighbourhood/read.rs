@@ -4,7 +4,7 @@ use super::planes::{LOW_KIND_PLANES, Levels, light_mut, write_cells, write_numbe
 use super::ring::Offset;
 use super::{HEIGHT, Neighbourhood, READ_COST};
 use crate::bits::bytes::part;
-use crate::cells::{Cells, Held, ROOF_SEARCH, below_air};
+use crate::cells::{Cells, LastChunk, ROOF_SEARCH, below_air};
 use crate::error::Invariant;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -48,7 +48,7 @@ impl<V: Voxel> Neighbourhood<'_, V> {
         slot: usize,
         y: u32,
     ) {
-        let value = cells.get_held(pos, &mut { Held::NOTHING }).unwrap_or(V::AIR);
+        let value = cells.get_nearby(pos, &mut { LastChunk::NONE }).unwrap_or(V::AIR);
         self.write(slot, 1 << y, value);
         self.columns.dirty.set(slot, true);
     }

@@ -1,7 +1,7 @@
 //! A box that must not pass through cells.
 
 use super::{FRACTION_BITS, MAX_DISTANCE, ONE, SKIN, cell_of, point_from_f32};
-use crate::cells::{Cells, Held};
+use crate::cells::{Cells, LastChunk};
 use crate::error::{Argument, Error};
 use crate::grid::{Axis, Region, per_axis};
 use crate::voxel::Voxel;
@@ -82,7 +82,7 @@ impl Aabb {
 
     /// Whether the box reaches into a cell whose value `blocks` takes, however little.
     pub fn touches<C: Cells>(&self, cells: &C, blocks: impl Fn(C::Voxel) -> bool) -> bool {
-        any_in(cells, &self.cells(), &mut { Held::NOTHING }, &blocks)
+        any_in(cells, &self.cells(), &mut { LastChunk::NONE }, &blocks)
     }
 
     /// How much of `distance` the box can move along `axis` before it meets a cell that `blocks`
@@ -109,18 +109,18 @@ impl Aabb {
         let (front, flip) = if distance > 0 { (self.max[axis], 0) } else { (-self.min[axis], -1) };
         let last = (front + distance.abs() - 1) >> FRACTION_BITS;
         let mut next = (front - SKIN + ONE - 1) >> FRACTION_BITS;
-        let (mut layer, mut held) = (self.core().cells(), Held::NOTHING);
+        let (mut layer, mut last_chunk) = (self.core().cells(), LastChunk::NONE);
         while next <= last {
             layer.min[axis] = next as i32 ^ flip;
             layer.max[axis] = layer.min[axis];
             // One layer is read sooner than the air around it is found.
             if next < last
-                && let Some(air) = cells.air_held(layer.min, &mut held)
+                && let Some(air) = cells.air_nearby(layer.min, &mut last_chunk)
                 && air.encloses(layer)
                 && !blocks(C::Voxel::AIR)
             {
                 next = if distance > 0 { air.max[axis] } else { !air.min[axis] }.into();
-            } else if any_in(cells, &layer, &mut held, &blocks) {
+            } else if any_in(cells, &layer, &mut last_chunk, &blocks) {
                 let gap = (next * ONE - front).max(0);
                 return Ok(if distance > 0 { gap } else { -gap });
             }
@@ -143,9 +143,9 @@ impl Aabb {
 fn any_in<C: Cells>(
     cells: &C,
     region: &Region,
-    held: &mut Held,
+    last_chunk: &mut LastChunk,
     accepts: &impl Fn(C::Voxel) -> bool,
 ) -> bool {
     let mut positions = region.intersection(cells.extent()).positions();
-    positions.any(|pos| cells.get_held(pos, held).is_some_and(accepts))
+    positions.any(|pos| cells.get_nearby(pos, last_chunk).is_some_and(accepts))
 }

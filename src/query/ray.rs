@@ -6,7 +6,7 @@
 use core::num::NonZeroU64;
 
 use super::{FRACTION_BITS, MAX_DISTANCE, ONE, Shape, cell_of, from_f32, point_from_f32};
-use crate::cells::{Cells, Held};
+use crate::cells::{Cells, LastChunk};
 use crate::error::{Argument, Error, Invariant};
 use crate::grid::{self, Axis, Face, Pos, Region, per_axis};
 use crate::voxel::Voxel;
@@ -229,7 +229,7 @@ impl Ray {
         accepts: F,
     ) -> impl Iterator<Item = Hit<C::Voxel>> {
         let skips_air = !accepts(C::Voxel::AIR);
-        let (mut walk, mut held, mut passed) = (*self, Held::NOTHING, None);
+        let (mut walk, mut last_chunk, mut passed) = (*self, LastChunk::NONE, None);
         let next = move || {
             loop {
                 let crossed = match &passed {
@@ -238,10 +238,10 @@ impl Ray {
                 };
                 let pos = walk.cell;
                 let passed = passed.insert(Region::at(pos));
-                let passable = match cells.get_held(pos, &mut held) {
+                let passable = match cells.get_nearby(pos, &mut last_chunk) {
                     Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
                     Some(value) if value == C::Voxel::AIR && skips_air => {
-                        cells.air_held(pos, &mut held)
+                        cells.air_nearby(pos, &mut last_chunk)
                     }
                     Some(_) => None,
                     None => Some(walk.space_before(cells.extent())?),

@@ -2,7 +2,7 @@
 
 use super::mover::Mover;
 use super::{Aabb, Shape};
-use crate::cells::{Cells, Held};
+use crate::cells::{Cells, LastChunk};
 use crate::error::Error;
 use crate::grid::{Axis, Face, Pos};
 
@@ -78,10 +78,10 @@ impl Aabb {
         step: i64,
         shape: impl Fn(C::Voxel) -> Option<Shape>,
     ) -> Result<Slide<C::Voxel>, Error> {
-        let (mover, mut held) = (&mut Mover::new(self, &motion, step), Held::NOTHING);
+        let (mover, mut last_chunk) = (&mut Mover::new(self, &motion, step), LastChunk::NONE);
         mover.check()?;
         while mover.next_cell(&|| cells.extent()) {
-            if let Some(value) = value_at(cells, &mover.pos, &mut held)
+            if let Some(value) = value_at(cells, &mover.pos, &mut last_chunk)
                 && let Some(shape) = shape(value)
             {
                 mover.consider(value, shape);
@@ -92,6 +92,6 @@ impl Aabb {
 }
 
 #[inline(never)]
-fn value_at<C: Cells>(cells: &C, pos: &Pos, held: &mut Held) -> Option<C::Voxel> {
-    cells.get_held(*pos, held)
+fn value_at<C: Cells>(cells: &C, pos: &Pos, last_chunk: &mut LastChunk) -> Option<C::Voxel> {
+    cells.get_nearby(*pos, last_chunk)
 }

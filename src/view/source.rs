@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 use super::Seen;
 use super::flood::Flood;
 use crate::bits::lowest_bit;
-use crate::cells::{Cells, Class, Held, Mask, Materials, are_joined};
+use crate::cells::{Cells, Class, LastChunk, Mask, Materials, are_joined};
 use crate::grid::{Axis, Face, Pos, Region};
 use crate::voxel::Voxel;
 
@@ -78,7 +78,7 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
     }
 
     pub(super) fn model_at(&self, pos: Pos) -> Option<C::Voxel> {
-        let value = self.cells.get_held(pos, &mut { Held::NOTHING })?;
+        let value = self.cells.get_nearby(pos, &mut { LastChunk::NONE })?;
         ((self.classify)(value) == Class::Model).then_some(value)
     }
 
@@ -89,10 +89,10 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
         flood: &Flood<'_>,
         emit: &mut impl FnMut(Seen<C::Voxel>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut held = Held::NOTHING;
+        let mut last_chunk = LastChunk::NONE;
         let mut cubes = Cubes::new(flood, !matches!(self.clear.get(), Clear::Mixed));
         while cubes.advance(flood) {
-            let (pos, value) = (&cubes.pos, self.value_at(&cubes.pos, &mut held));
+            let (pos, value) = (&cubes.pos, self.value_at(&cubes.pos, &mut last_chunk));
             if (self.classify)(value) == Class::Model {
                 emit(Seen::model(*pos, value, cubes.depth))?;
                 continue;
@@ -104,7 +104,7 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
                 } else if entered & Cubes::DOUBT != 0 {
                     let mut before = *pos;
                     before[axis] = pos[axis].wrapping_sub(way);
-                    if are_joined(self.materials, value, self.value_at(&before, &mut held)) {
+                    if are_joined(self.materials, value, self.value_at(&before, &mut last_chunk)) {
                         continue;
                     }
                 }
@@ -122,8 +122,8 @@ impl<'a, C: Cells, K: Fn(C::Voxel) -> Class, M: Materials<C::Voxel>> Source<'a, 
 
     /// A source of the game's own may take back what it said of a cell.
     #[inline(never)]
-    fn value_at(&self, pos: &Pos, held: &mut Held) -> C::Voxel {
-        self.cells.get_held(*pos, held).unwrap_or(C::Voxel::AIR)
+    fn value_at(&self, pos: &Pos, last_chunk: &mut LastChunk) -> C::Voxel {
+        self.cells.get_nearby(*pos, last_chunk).unwrap_or(C::Voxel::AIR)
     }
 }
 

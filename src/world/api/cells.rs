@@ -2,7 +2,7 @@
 
 use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::cells::{self, Cells, Held, Mask, Target};
+use crate::cells::{self, Cells, LastChunk, Mask, Target};
 use crate::error::Error;
 use crate::grid::{self, Edge, Pos, Region};
 use crate::stored::Stored;
@@ -297,19 +297,21 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
     }
 
     #[inline]
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<A::Voxel> {
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<A::Voxel> {
         let place = self.state.window.locate(Edge::of::<EDGE>(), pos);
         let own = match place {
             Some((chunk, local)) => self.own_cell(chunk, local),
             None => self.slots().own_cell(pos).map(A::Voxel::from_stored),
         };
         let between = || (place.is_some() || self.extent().contains(pos)).then_some(A::Voxel::AIR);
-        own.or_else(|| self.base().get_held(pos, held).filter(|_| !self.base().is_nothing()))
-            .or_else(between)
+        own.or_else(|| {
+            self.base().get_nearby(pos, last_chunk).filter(|_| !self.base().is_nothing())
+        })
+        .or_else(between)
     }
 
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        self.air_over(pos, || self.base().air_held(pos, held))
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        self.air_over(pos, || self.base().air_nearby(pos, last_chunk))
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, A::Voxel>) {

@@ -5,7 +5,7 @@ mod cursor;
 use self::cursor::{Cursor, Source};
 use super::Base;
 use crate::bits::{Crc32, bytes};
-use crate::cells::{Cells, Held, Mask, Target};
+use crate::cells::{Cells, LastChunk, Mask, Target};
 use crate::error::{Argument, Error};
 use crate::grid::{self, MAX_EDGE, Pos, Region, per_axis};
 use crate::metadata::Record;
@@ -116,7 +116,7 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
 
     #[inline]
     fn get(&self, pos: Pos) -> Option<T::Voxel> {
-        self.get_held(pos, &mut { Held::NOTHING })
+        self.get_nearby(pos, &mut { LastChunk::NONE })
     }
 
     fn read_box(&self, region: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
@@ -131,15 +131,15 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
-        self.air_held(pos, &mut { Held::NOTHING })
+        self.air_nearby(pos, &mut { LastChunk::NONE })
     }
 
     fn extent(&self) -> Region {
         self.under.extent().union(self.placed)
     }
 
-    fn air_held(&self, pos: Pos, held: &mut Held) -> Option<Region> {
-        let air = self.under.air_held(pos, held)?;
+    fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        let air = self.under.air_nearby(pos, last_chunk)?;
         if air.intersection(self.placed).is_empty() {
             return Some(air);
         } else if self.placed.contains(pos) {
@@ -151,9 +151,9 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
     }
 
     #[inline]
-    fn get_held(&self, pos: Pos, held: &mut Held) -> Option<T::Voxel> {
+    fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<T::Voxel> {
         let between = || self.bounds().contains(pos).then_some(T::Voxel::AIR);
-        self.covering(pos).or_else(|| self.under.get_held(pos, held)).or_else(between)
+        self.covering(pos).or_else(|| self.under.get_nearby(pos, last_chunk)).or_else(between)
     }
 
     fn test_part(&self, part: &Region, mask: &mut Mask<'_, T::Voxel>) {

@@ -4,8 +4,8 @@
 /// serves a single source, for as long as that is borrowed.
 #[derive(Clone, Copy, Debug)]
 #[allow(unreachable_pub, reason = "a public trait names it")]
-pub struct Held(pub(crate) [u32; 8]);
+pub struct LastChunk(pub(crate) [u32; 8]);
 
-impl Held {
-    pub(crate) const NOTHING: Self = Self([0; 8]);
+impl LastChunk {
+    pub(crate) const NONE: Self = Self([0; 8]);
 }
