@@ -46,9 +46,9 @@ pub const fn world_reserve<V: Voxel>(edge: usize, values: usize) -> usize {
 /// assert_eq!(BUFFER, 23_555);
 /// ```
 pub const fn changed_cells<V: Voxel>(cells: usize, chunks: usize) -> usize {
-    let slots = if chunks < cells { chunks } else { cells };
+    let deltas = if chunks < cells { chunks } else { cells };
     let header = Sizes::new([0; 3], Layout::list(format::<V>(), 0, 0)).len() + world::INDEX_SHARE;
-    slots
+    deltas
         .saturating_mul(header)
         .saturating_add(cells.saturating_mul(3 + V::BYTES))
         .saturating_add(EMPTY_WORLD)

@@ -31,7 +31,7 @@ pub fn changes_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
 ) -> Result<usize, Error> {
     let _ = scratch;
     world.cells_of(chunk)?;
-    let stored = &(world.slots().patch_of(chunk), world.slots().records_of(chunk));
+    let stored = &(world.deltas().patch_of(chunk), world.deltas().records_of(chunk));
     let entry_len = Output::measure(|output| entry::write(output, At::Skipping(0), stored));
     Ok(HEADER_LEN + entry_len as usize + Preamble::CRC_LEN)
 }
@@ -62,7 +62,7 @@ pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
     let len = changes_len(world, chunk, scratch)? as u32;
-    let (world, identity) = (&world.slots(), world.base().identity());
+    let (world, identity) = (&world.deltas(), world.base().identity());
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_position(output, chunk)?;

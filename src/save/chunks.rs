@@ -62,7 +62,7 @@ impl<'a> Chunks<'a> {
     }
 
     pub(super) fn is_due(&self, chunk: Pos) -> bool {
-        self.store.slots().find(chunk).is_some_and(|slot| slot.has(Mark::Due))
+        self.store.deltas().find(chunk).is_some_and(|delta| delta.has(Mark::Due))
     }
 
     /// A chunk that is due. Calls go round them.
@@ -90,7 +90,7 @@ impl<'a> Chunks<'a> {
 
     /// Whether RAM has the truth about a chunk, so that it must not be fetched.
     pub(super) fn holds(&self, chunk: Pos) -> bool {
-        self.store.slots().find(chunk).is_some_and(|slot| slot.is_unsaved() || !slot.is_empty())
+        self.store.deltas().find(chunk).is_some_and(|delta| delta.is_unsaved() || !delta.is_empty())
     }
 
     /// The bytes that [`Self::write_entry`] writes. A chunk that is the base's has none.
@@ -99,8 +99,8 @@ impl<'a> Chunks<'a> {
     }
 
     pub(super) fn write_entry(&self, chunk: Pos, output: &mut Output<'_>) -> Result<(), Halt> {
-        match self.store.slots().find(chunk).filter(|slot| !slot.is_empty()) {
-            Some(slot) => entry::write(output, At::Skipping(0), &(slot.patch(), slot.records())),
+        match self.store.deltas().find(chunk).filter(|delta| !delta.is_empty()) {
+            Some(delta) => entry::write(output, At::Skipping(0), &(delta.patch(), delta.records())),
             None => Ok(()),
         }
     }

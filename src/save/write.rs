@@ -9,7 +9,7 @@ use crate::codec::Preamble;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
 use crate::grid::{self, Region};
-use crate::world::{Base, Scratch, Slot, Slots, World};
+use crate::world::{Base, Delta, Deltas, Scratch, World};
 
 /// Changed chunks are numbered, which takes a walk over the box around them, if that box has no more
 /// chunks than this for each. Otherwise each entry gives its position.
@@ -25,7 +25,7 @@ pub fn len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<usize, Error> {
     let _ = scratch;
-    Ok(total_len(&world.slots(), state_len)? as usize)
+    Ok(total_len(&world.deltas(), state_len)? as usize)
 }
 
 /// Writes what differs from the world's base, in the window and kept outside it, with the game's own
@@ -43,7 +43,7 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
     let len = len(world, state.len(), scratch)? as u32;
-    let (world, identity) = (&world.slots(), world.base().identity());
+    let (world, identity) = (&world.deltas(), world.base().identity());
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_window(output, world.state.window.chunks)?;
@@ -54,7 +54,7 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     })
 }
 
-pub(super) fn preamble(world: &Slots<'_>, identity: u32, len: u32) -> Preamble {
+pub(super) fn preamble(world: &Deltas<'_>, identity: u32, len: u32) -> Preamble {
     let format = world.state.format;
     Preamble {
         version: Version::Two as u8,
@@ -65,21 +65,21 @@ pub(super) fn preamble(world: &Slots<'_>, identity: u32, len: u32) -> Preamble {
     }
 }
 
-fn total_len(world: &Slots<'_>, state_len: usize) -> Result<u32, Error> {
+fn total_len(world: &Deltas<'_>, state_len: usize) -> Result<u32, Error> {
     world.state.link.check_present(&Region::ALL)?;
     let entries_len = Output::measure(|output| write_entries(output, world));
     let len = (state_len as u64).saturating_add(entries_len + EMPTY_LEN as u64);
     Ok(u32::try_from(len).map_err(|_| Argument::FileSize)?)
 }
 
-fn write_entries(output: &mut Output<'_>, world: &Slots<'_>) -> Result<(), Halt> {
-    let changed = || world.all().filter(|slot| !slot.is_empty());
-    let write = |output: &mut Output<'_>, at, slot: &Slot<'_>| {
-        entry::write(output, at, &(slot.patch(), slot.records()))
+fn write_entries(output: &mut Output<'_>, world: &Deltas<'_>) -> Result<(), Halt> {
+    let changed = || world.all().filter(|delta| !delta.is_empty());
+    let write = |output: &mut Output<'_>, at, delta: &Delta<'_>| {
+        entry::write(output, at, &(delta.patch(), delta.records()))
     };
     let (mut numbered, mut count) = (Region::EMPTY, 0);
     for chunk in changed()
-        .map(|slot| slot.chunk())
+        .map(|delta| delta.chunk())
         .filter(|&chunk| world.state.window.chunks.contains(chunk))
     {
         numbered = numbered.union(Region::at(chunk));
@@ -90,18 +90,18 @@ fn write_entries(output: &mut Output<'_>, world: &Slots<'_>) -> Result<(), Halt>
         Ok(window) if numbered.volume() <= WALKED_FOR_EACH * count => {
             let mut next = 0;
             for chunk in numbered {
-                if let Some(slot) = &world.find(chunk).filter(|slot| !slot.is_empty())
+                if let Some(delta) = &world.find(chunk).filter(|delta| !delta.is_empty())
                     && let Some(number) = window.index_of(chunk)
                 {
-                    write(output, At::Skipping(number - next), slot)?;
+                    write(output, At::Skipping(number - next), delta)?;
                     next = number + 1;
                 }
             }
         }
         _ => numbered = Region::EMPTY,
     }
-    for slot in changed().filter(|slot| !numbered.contains(slot.chunk())) {
-        write(output, At::Chunk(slot.chunk()), &slot)?;
+    for delta in changed().filter(|delta| !numbered.contains(delta.chunk())) {
+        write(output, At::Chunk(delta.chunk()), &delta)?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use crate::palette::{Census, MAX_VALUES, Row, sorted_place};
 use crate::stored::Stored;
 use crate::voxel::Block;
 use crate::world::{
-    Base, Bulk, CellSource, ChunkRecords, Loading, Scratch, Slots, Step, Store, World,
+    Base, Bulk, CellSource, ChunkRecords, Deltas, Loading, Scratch, Step, Store, World,
 };
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -138,7 +138,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
 
     /// Whether a chunk is known to be air with no records, so that loading one like it needs no room.
     fn is_air(&self, chunk: Pos) -> bool {
-        self.base().is_nothing() && self.slots().find(chunk).is_none()
+        self.base().is_nothing() && self.deltas().find(chunk).is_none()
     }
 
     /// The header of a new file just large enough for the window.
@@ -213,7 +213,7 @@ struct FileChunk<'a> {
 }
 
 impl CellSource for FileChunk<'_> {
-    fn read_row(&self, _: &Slots<'_>, start: Pos, row: &mut [u32]) -> u32 {
+    fn read_row(&self, _: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32 {
         let [_, y, z] = grid::sub(start, self.origin);
         read_row(self.cells, Edge::of::<10>(), [y as u8, z as u8], row)
     }

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! A committed chunk outside the window may leave RAM, and the journal fetches it when the window
-//! comes back. A chunk that has become the base's again keeps an empty slot until it is committed.
+//! comes back. A chunk that has become the base's again keeps an empty delta until it is committed.
 
 use core::num::NonZeroU32;
 

@@ -1,7 +1,7 @@
 //! Many chunks in one buffer, over a read-only base.
 //!
 //! A world stores only what differs from its base. A chunk that nobody has changed costs nothing. Any
-//! other has a *slot*, in the smaller of two forms:
+//! other has a *delta*, in the smaller of two forms:
 //!
 //! | Form | Holds | Suits |
 //! |---|---|---|
@@ -9,8 +9,8 @@
 //! | Box | A palette over the box around the changed cells | Houses, tunnels and fills |
 //!
 //! Edits leave slack behind. [`World::maintain`] takes it back in idle frames, and an edit does when
-//! the buffer runs out. A slot is rewritten beside the old one, so a world keeps as many bytes free as
-//! its largest slot has.
+//! the buffer runs out. A delta is rewritten beside the old one, so a world keeps as many bytes free as
+//! its largest delta has.
 //!
 //! | To | Use |
 //! |---|---|
@@ -46,7 +46,7 @@ pub use self::scratch::Scratch;
 pub(crate) use self::scratch::{AnyScratch, Gathered};
 use self::store::State;
 pub(crate) use self::store::{
-    EMPTY_LEN, INDEX_SHARE, Mark, OwnRecords, Sizes, Slot, Slots, Store, slot::FAR_LEN,
+    Delta, Deltas, EMPTY_LEN, INDEX_SHARE, Mark, OwnRecords, Sizes, Store, delta::FAR_LEN,
 };
 pub(crate) use self::window::Window;
 use crate::buffer::Buffer;
@@ -186,8 +186,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     }
 
     #[inline]
-    pub(crate) fn slots(&self) -> Slots<'_> {
-        Slots::new(&self.state, self.buffer.bytes())
+    pub(crate) fn deltas(&self) -> Deltas<'_> {
+        Deltas::new(&self.state, self.buffer.bytes())
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::edit::NewCells;
 use super::patch::Patch;
-use super::store::Slots;
+use super::store::Deltas;
 use crate::error::{Broken, Invariant};
 use crate::grid::{Crop, Pos};
 use crate::palette::Row;
@@ -66,7 +66,7 @@ impl<V: Voxel, const EDGE: usize> AnyScratch for Scratch<V, EDGE> {
     }
 }
 
-/// Cells that are gathered one by one for a chunk's slot.
+/// Cells that are gathered one by one for a chunk's delta.
 pub(crate) struct Gathered<'a> {
     scratch: &'a mut dyn AnyScratch,
     /// A bit for each x, y and z at which there is one.
@@ -92,7 +92,7 @@ impl NewCells for Gathered<'_> {
         Crop::around(&self.occupied)
     }
 
-    fn read(&self, _: &Slots<'_>, _: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+    fn read(&self, _: &Deltas<'_>, _: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         self.scratch.read_row(line, row)
     }
 }

@@ -74,7 +74,7 @@ fn a_cell_that_takes_ever_new_values_does_not_widen_its_chunk_again_and_again() 
     let before = world.used_bytes();
     for number in 100..400 {
         world.set([9; 3], Block::from_raw(number)).unwrap();
-        // The reserve grows with the slot.
+        // The reserve grows with the delta.
         assert!(
             world.used_bytes() <= before + 2 * (2 * 24),
             "only the palette grows, to 64 values"

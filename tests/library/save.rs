@@ -80,7 +80,7 @@ fn a_load_that_fails_says_why_and_leaves_the_base() {
 }
 
 #[test]
-fn a_chunk_is_saved_as_singles_or_as_a_box_as_its_slot_has_it() {
+fn a_chunk_is_saved_as_singles_or_as_a_box_as_its_delta_has_it() {
     let change_bytes = |cells: Region, values: u16| {
         let mut world =
             World::<Air<Block>, _, 8>::over_air(Fixed::<4096>::new(), Region::at([0; 3])).unwrap();

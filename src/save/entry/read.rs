@@ -1,7 +1,7 @@
 //! Reading one chunk's entry into a world, with no look at the base.
 //!
-//! An indexed box and the records are copied to the chunk's slot as they lie. Other cells are gathered in
-//! the scratch, and get the smallest slot that holds them. Either way the slot is no larger than the one
+//! An indexed box and the records are copied to the chunk's delta as they lie. Other cells are gathered in
+//! the scratch, and get the smallest delta that holds them. Either way the delta is no larger than the one
 //! that was saved.
 
 use super::tag::{Form, RecordForm, Tag, Version, read_varint};
@@ -62,7 +62,7 @@ impl Incoming {
     }
 }
 
-#[inline(never)] // Its frame would lie under the packing of the slot on the stack.
+#[inline(never)] // Its frame would lie under the packing of the delta on the stack.
 fn gather(
     input: &mut Input<'_>,
     tag: &Tag,

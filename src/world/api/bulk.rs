@@ -92,7 +92,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         to: Pos,
     ) -> Result<(), Error> {
         let landing = Stamp::at(to).part(from).landing(source)?;
-        let copying = &Copying { other: Some(source.slots()), base: source.any_base(), landing };
+        let copying = &Copying { other: Some(source.deltas()), base: source.any_base(), landing };
         let (mut store, base) = self.store_and_base();
         copy(&mut store, base, copying, [false; 3])
     }
@@ -232,7 +232,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
             other => other,
         })?;
-        let records = ChunkRecords::of(&self.slots(), self.any_base(), chunk);
+        let records = ChunkRecords::of(&self.deltas(), self.any_base(), chunk);
         copy_records(records, &mut out.parts().1).inspect_err(|_| out.reset())
     }
 

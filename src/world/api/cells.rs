@@ -22,10 +22,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         Some(own.or_else(|| self.base().get(pos)).unwrap_or(A::Voxel::AIR))
     }
 
-    #[inline(always)] // As for `Slot::get`.
+    #[inline(always)] // As for `Delta::get`.
     fn own_cell(&self, chunk: Pos, local: Pos) -> Option<A::Voxel> {
-        let slot = self.slots().find_in_line(chunk)?;
-        slot.get(Edge::of::<EDGE>(), A::Voxel::BYTES as u8, local).map(A::Voxel::from_stored)
+        let delta = self.deltas().find_in_line(chunk)?;
+        delta.get(Edge::of::<EDGE>(), A::Voxel::BYTES as u8, local).map(A::Voxel::from_stored)
     }
 
     fn write(&mut self, pos: Pos, value: A::Voxel, patience: Patience) -> Result<(), Error> {
@@ -119,7 +119,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         Found {
             world: self,
             test,
-            search: Search::new(&self.slots(), region),
+            search: Search::new(&self.deltas(), region),
             cells,
             piece,
             next: 0,
@@ -143,7 +143,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// ```
     pub fn changed_cells(&self, chunk: Pos) -> impl Iterator<Item = (Pos, A::Voxel)> {
         let edge = Edge::of::<EDGE>();
-        let cells = self.slots().patch_of(chunk).cells();
+        let cells = self.deltas().patch_of(chunk).cells();
         cells.map(move |(cell, value)| {
             (grid::add(edge.origin(chunk), edge.position(cell)), A::Voxel::from_stored(value))
         })
@@ -169,7 +169,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool>
         let (world, test) = (self.world, &self.test);
         let in_base = |cells: &Region| world.base().passing_box(cells, test);
         self.piece = self.search.next_piece(
-            &world.slots(),
+            &world.deltas(),
             &|stored| test(A::Voxel::from_stored(stored)),
             &in_base,
         )?;
@@ -214,7 +214,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool> Itera
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// A box of air around a cell, given the base's.
     fn air_over(&self, pos: Pos, in_base: impl FnOnce() -> Option<Region>) -> Option<Region> {
-        let absent = self.slots().absent_around(pos)?;
+        let absent = self.deltas().absent_around(pos)?;
         let extent = self.base().extent();
         let air =
             if extent.is_empty() { Region::ALL } else { extent.side_of(pos).or_else(in_base)? };
@@ -281,7 +281,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         let out = Target::check(region, out)?;
         if !out.is_empty() {
             self.base().read_box(region, out)?;
-            read::lay_over(&self.slots(), &mut Target::over(region, out), self.base().is_nothing());
+            read::lay_over(
+                &self.deltas(),
+                &mut Target::over(region, out),
+                self.base().is_nothing(),
+            );
         }
         Ok(())
     }
@@ -301,7 +305,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         let place = self.state.window.locate(Edge::of::<EDGE>(), pos);
         let own = match place {
             Some((chunk, local)) => self.own_cell(chunk, local),
-            None => self.slots().own_cell(pos).map(A::Voxel::from_stored),
+            None => self.deltas().own_cell(pos).map(A::Voxel::from_stored),
         };
         let between = || (place.is_some() || self.extent().contains(pos)).then_some(A::Voxel::AIR);
         own.or_else(|| {
@@ -324,6 +328,6 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         if !in_base.is_empty() {
             self.base().test_part(in_base, mask);
         }
-        read::test_changes(&self.slots(), part, mask, in_base.is_empty().then_some(air));
+        read::test_changes(&self.deltas(), part, mask, in_base.is_empty().then_some(air));
     }
 }

@@ -17,7 +17,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// How many chunks wait to be remeshed.
     pub fn remesh_len(&self) -> usize {
-        self.slots().remesh_len()
+        self.deltas().remesh_len()
     }
 
     /// Whether any chunk, in the window or kept outside it, was edited since the last save or load.
@@ -29,7 +29,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// The chunks that were edited since the last save or load, in no order. In a full buffer, chunks
     /// that have become the base's again may be given as all of a box around them.
     pub fn unsaved_chunks(&self) -> impl Iterator<Item = Pos> {
-        let marked = self.slots().all().filter(|slot| slot.is_unsaved()).map(|slot| slot.chunk());
+        let marked =
+            self.deltas().all().filter(|delta| delta.is_unsaved()).map(|delta| delta.chunk());
         marked.filter(|&chunk| !self.state.unsaved.contains(chunk)).chain(self.state.unsaved)
     }
 
@@ -44,13 +45,13 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// Whether a chunk's cells or records differ from the base's; `None` outside the window.
     pub fn is_changed(&self, chunk: Pos) -> Option<bool> {
-        self.window().contains(chunk).then(|| self.slots().is_changed(self.any_base(), chunk))
+        self.window().contains(chunk).then(|| self.deltas().is_changed(self.any_base(), chunk))
     }
 
     /// The chunks for which the world stores cells or records, in the window or outside it, in no order.
     /// It takes no time for the size of the window.
     pub fn changed_chunks(&self) -> impl Iterator<Item = Pos> {
-        self.slots().all().filter(|slot| !slot.is_empty()).map(|slot| slot.chunk())
+        self.deltas().all().filter(|delta| !delta.is_empty()).map(|delta| delta.chunk())
     }
 
     /// A counter that moves with every edit, load and move of the window. It wraps round.

@@ -34,14 +34,14 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The bytes that a chunk's changes take; `None` outside the window.
     pub fn chunk_bytes(&self, chunk: Pos) -> Option<usize> {
-        let slot = self.slots().find(chunk).filter(|slot| !slot.is_empty());
-        self.window().contains(chunk).then(|| slot.map_or(0, |slot| slot.len() + INDEX_SHARE))
+        let delta = self.deltas().find(chunk).filter(|delta| !delta.is_empty());
+        self.window().contains(chunk).then(|| delta.map_or(0, |delta| delta.len() + INDEX_SHARE))
     }
 
     /// A bound on what one [`Self::set`] anywhere can add to [`Self::used_bytes`] now: that of a new
     /// value in the worst corner of the worst chunk.
     pub fn worst_set_bytes(&self) -> usize {
-        self.slots().worst_set_bytes()
+        self.deltas().worst_set_bytes()
     }
 
     /// Takes back a little of the slack that edits have left: a step tidies one chunk or moves about

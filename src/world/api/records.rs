@@ -5,7 +5,7 @@ use crate::error::{Argument, Error, Invariant};
 use crate::grid::{Crop, Edge, Pos, Region};
 use crate::metadata::Record;
 use crate::world::edit::{CellWrite, Differences, OnCell};
-use crate::world::{Base, Bulk, ChunkRecords, Slots, World};
+use crate::world::{Base, Bulk, ChunkRecords, Deltas, World};
 
 /// Hands out the kinds and payloads of a cell's new records.
 type NewOnCell<'a> = &'a dyn Fn(&ChunkRecords<'_>, &mut dyn FnMut(u16, &[u8]));
@@ -65,8 +65,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             self.edit_cell(pos, None, Some(kind), copy, true)?;
         }
         let payload = self.records_of(chunk).own_payload(pos, kind).must()?;
-        let slot = self.slots().find(chunk).must()?;
-        let (at, list_at) = (slot.at, slot.at + slot.sizes().records_at());
+        let delta = self.deltas().find(chunk).must()?;
+        let (at, list_at) = (delta.at, delta.at + delta.sizes().records_at());
         let mut store = self.store();
         store.state.history.count();
         store.commit(at, chunk, Crop::EMPTY, 0)?;
@@ -183,7 +183,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ) -> Result<(), Error> {
         let chunk = self.chunk_of(pos)?;
         let (mut store, base) = self.store_and_base();
-        let new = &|world: &Slots<'_>, add: &mut dyn FnMut(u16, &[u8])| {
+        let new = &|world: &Deltas<'_>, add: &mut dyn FnMut(u16, &[u8])| {
             new(&ChunkRecords::of(world, base, chunk), add)
         };
         store.edit_cell(pos, write, &Differences { edit: &OnCell { pos, kind, new }, base, claims })
@@ -194,6 +194,6 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     }
 
     pub(crate) fn records_of(&self, chunk: Pos) -> ChunkRecords<'_> {
-        ChunkRecords::of(&self.slots(), self.any_base(), chunk)
+        ChunkRecords::of(&self.deltas(), self.any_base(), chunk)
     }
 }

@@ -6,13 +6,13 @@ use crate::error::Error;
 use crate::grid::{Crop, Pos, Region, per_axis};
 use crate::world::base::AnyBase;
 use crate::world::refusal::Refusal;
-use crate::world::store::{INDEX_SHARE, Slots, Store};
+use crate::world::store::{Deltas, INDEX_SHARE, Store};
 
 pub(crate) struct Bulk<'a> {
     pub(crate) base: &'a dyn AnyBase,
     pub(crate) region: Region,
     pub(crate) cells: Option<&'a dyn CellSource>,
-    /// Whether cells that equal the base's may be stored too, where that makes a slot smaller.
+    /// Whether cells that equal the base's may be stored too, where that makes a delta smaller.
     pub(crate) may_claim: bool,
     pub(crate) records: Option<&'a dyn NewRecords>,
     /// The axes along which the chunks are written from the far end, as an overlapping copy needs.
@@ -25,7 +25,7 @@ impl<'a> Bulk<'a> {
         Self { base, region, cells: None, may_claim: false, records: None, backwards: [false; 3] }
     }
 
-    pub(super) fn overlay(&self, world: &Slots<'_>, chunk: Pos) -> Option<Overlay<'a>> {
+    pub(super) fn overlay(&self, world: &Deltas<'_>, chunk: Pos) -> Option<Overlay<'a>> {
         Some(Overlay::new(self.cells?, self.base, &world.state.cells_of(chunk), &self.region))
     }
 
@@ -33,7 +33,7 @@ impl<'a> Bulk<'a> {
     #[inline(always)] // A frame of its own would add 200 bytes under the sources.
     pub(super) fn plan_cells<'p>(
         &self,
-        world: &Slots<'_>,
+        world: &Deltas<'_>,
         overlay: &'p Overlay<'_>,
         plan: &mut Plan<'p>,
     ) -> Result<bool, Refusal> {
@@ -50,7 +50,7 @@ impl<'a> Bulk<'a> {
 
     /// The length of a chunk's new records, unless they stay as they are.
     #[inline(never)] // Its frame would lie under the cells' sources.
-    fn measure_records(&self, world: &Slots<'_>, chunk: Pos) -> Result<Option<usize>, Refusal> {
+    fn measure_records(&self, world: &Deltas<'_>, chunk: Pos) -> Result<Option<usize>, Refusal> {
         let Some(records) = self.records else { return Ok(None) };
         let mut rest = Some(world.records_of(chunk).list);
         records.write(world, chunk, &mut |piece| {
@@ -66,13 +66,13 @@ impl<'a> Bulk<'a> {
 
 /// Stores either all of an overlay's cells or those that differ from the base, whichever is smaller.
 fn plan_claim<'p>(
-    world: &Slots<'_>,
+    world: &Deltas<'_>,
     overlay: &'p Overlay<'_>,
     plan: &mut Plan<'p>,
 ) -> Result<(), Refusal> {
     overlay.claims.set(true);
     plan.replace_cells(world, overlay)?;
-    // A box of one value is as small as a slot gets, so the base need not be read.
+    // A box of one value is as small as a delta gets, so the base need not be read.
     if plan.sizes.layout.stream_len() == 0 {
         return Ok(());
     }
@@ -133,7 +133,7 @@ impl Store<'_> {
 
     /// Says whether the chunk has changed.
     fn apply_to(&mut self, edit: &Bulk<'_>, chunk: Pos, promised: usize) -> Result<bool, Refusal> {
-        let records_len = edit.measure_records(&self.slots(), chunk)?;
+        let records_len = edit.measure_records(&self.deltas(), chunk)?;
         let Some((draft, cells)) = &self.edit_cells(edit, chunk, records_len, None)? else {
             return Ok(false);
         };
@@ -155,7 +155,7 @@ impl Store<'_> {
         records_len: Option<usize>,
         totals: Option<&mut Totals>,
     ) -> Result<Option<(Draft, Crop)>, Refusal> {
-        let world = &self.slots();
+        let world = &self.deltas();
         let overlay = edit.overlay(world, chunk);
         let plan = &mut Plan::new(world, chunk);
         plan.sizes.records_len = records_len.unwrap_or(plan.sizes.records_len);
@@ -177,7 +177,7 @@ impl Store<'_> {
     fn admit_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<usize, Refusal> {
         let mut totals = Totals::default();
         for chunk in *chunks {
-            let records_len = edit.measure_records(&self.slots(), chunk)?;
+            let records_len = edit.measure_records(&self.deltas(), chunk)?;
             self.edit_cells(edit, chunk, records_len, Some(&mut totals))?;
             // An edit that no buffer of this size holds is refused without measuring the rest.
             if totals.growth > self.most_room() {

@@ -10,7 +10,7 @@ use crate::metadata;
 use crate::world::patch::{Form, Layout};
 use crate::world::read::OwnRecord;
 use crate::world::refusal::Refusal;
-use crate::world::store::{Mark, Sizes, Store, slot};
+use crate::world::store::{Mark, Sizes, Store, delta};
 
 /// A draft that is being loaded. It must end in [`Store::end_load`] or [`Store::abandon`].
 pub(crate) struct Loading {
@@ -27,8 +27,8 @@ impl Store<'_> {
         cells: &dyn NewCells,
     ) -> Result<Loading, Refusal> {
         self.with_room(&|store| {
-            let plan = &mut Plan::new(&store.slots(), chunk);
-            plan.replace_cells(&store.slots(), cells)?;
+            let plan = &mut Plan::new(&store.deltas(), chunk);
+            plan.replace_cells(&store.deltas(), cells)?;
             store.begin_load(plan)
         })
     }
@@ -36,9 +36,9 @@ impl Store<'_> {
     /// Begins a chunk of which an edit writes every cell.
     pub(crate) fn load_whole(&mut self, chunk: Pos, edit: &Bulk<'_>) -> Result<Loading, Refusal> {
         self.with_room(&|store| {
-            let overlay = edit.overlay(&store.slots(), chunk);
-            let plan = &mut Plan::new(&store.slots(), chunk);
-            edit.plan_cells(&store.slots(), overlay.as_ref().must()?, plan)?;
+            let overlay = edit.overlay(&store.deltas(), chunk);
+            let plan = &mut Plan::new(&store.deltas(), chunk);
+            edit.plan_cells(&store.deltas(), overlay.as_ref().must()?, plan)?;
             store.begin_load(plan)
         })
     }
@@ -51,7 +51,7 @@ impl Store<'_> {
     /// Begins a chunk whose box is to be filled as it lies in a save.
     pub(crate) fn load_box(&mut self, chunk: Pos, layout: &Layout) -> Result<Loading, Refusal> {
         let sizes = Sizes::new(chunk, *layout);
-        self.with_room(&|store| store.admit(store.slots().sizes_of(chunk).1, sizes.len()))?;
+        self.with_room(&|store| store.admit(store.deltas().sizes_of(chunk).1, sizes.len()))?;
         Ok(Loading { chunk, at: self.draft(chunk, &sizes)?, sizes })
     }
 
@@ -69,7 +69,7 @@ impl Store<'_> {
         cells: usize,
     ) -> Result<(), Broken> {
         loading.sizes.layout.cells = cells as u16;
-        slot::set_cell_count(self.bytes_from(loading.at), cells as u16)
+        delta::set_cell_count(self.bytes_from(loading.at), cells as u16)
     }
 
     /// Says that the records to come are all of the chunk's, and not only those that differ.
@@ -141,7 +141,7 @@ impl Store<'_> {
     /// Rewrites a chunk that has just been loaded, if that makes it smaller.
     pub(crate) fn tidy_chunk(&mut self, chunk: Pos) -> Result<(), Refusal> {
         // The marks of the load may have borrowed the reserve, and then give way.
-        self.with_room(&|store| match store.slots().find(chunk).map(|slot| slot.at) {
+        self.with_room(&|store| match store.deltas().find(chunk).map(|delta| delta.at) {
             Some(at) => store.tidy(at),
             None => Ok(()),
         })
@@ -149,7 +149,7 @@ impl Store<'_> {
 
     /// Drops a chunk as if it had never been loaded.
     pub(crate) fn discard(&mut self, chunk: Pos) -> Result<(), Refusal> {
-        let Some(at) = self.slots().find(chunk).map(|slot| slot.at) else { return Ok(()) };
+        let Some(at) = self.deltas().find(chunk).map(|delta| delta.at) else { return Ok(()) };
         self.remove(at)?;
         self.state.history.note_load(&self.state.cells_of(chunk));
         self.mark_for_remesh(chunk, Crop::whole(self.state.format.edge), 0)

@@ -2,8 +2,8 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `set` | One cell, in its slot's place where that is possible |
-//! | `rewrite`, `pack` | A chunk's new slot, beside the old one. All other edits end there |
+//! | `set` | One cell, in its delta's place where that is possible |
+//! | `rewrite`, `pack` | A chunk's new delta, beside the old one. All other edits end there |
 //! | `bulk`, `overlay`, `sources` | Boxes of cells over many chunks, and where their cells come from |
 //! | `records` | What an edit makes of a chunk's records |
 //! | `load` | Chunks that come from a stream |
@@ -34,7 +34,7 @@ use crate::error::Error;
 use crate::grid::{Crop, Pos};
 
 impl Store<'_> {
-    /// Marks and counts a write to the slot at `at`, which has changed a box of its chunk's cells. New
+    /// Marks and counts a write to the delta at `at`, which has changed a box of its chunk's cells. New
     /// marks leave `promised` bytes free for the rest of the edit.
     pub(super) fn commit(
         &mut self,
@@ -48,14 +48,14 @@ impl Store<'_> {
         self.mark_for_remesh(chunk, cells, promised)
     }
 
-    /// Makes a chunk the base's again. A slot only shrinks, so it needs no room.
+    /// Makes a chunk the base's again. A delta only shrinks, so it needs no room.
     pub(super) fn revert(&mut self, chunk: Pos) -> Result<(), Error> {
         self.state.link.check_whole(chunk)?;
-        let Some(slot) = self.slots().find(chunk).filter(|slot| !slot.is_empty()) else {
+        let Some(delta) = self.deltas().find(chunk).filter(|delta| !delta.is_empty()) else {
             return Ok(());
         };
-        let (at, cells) = (slot.at, slot.patch().crop());
-        self.empty_slot(at, chunk)?;
+        let (at, cells) = (delta.at, delta.patch().crop());
+        self.empty_delta(at, chunk)?;
         self.state.history.note(&self.state.cells_of(chunk));
         Ok(self.commit(at, chunk, cells, 0)?)
     }

@@ -9,13 +9,13 @@ use crate::palette::Row;
 use crate::world::base::AnyBase;
 use crate::world::patch::Patch;
 use crate::world::refusal::Refusal;
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// Where the cells of an edit come from.
 pub(crate) trait CellSource {
     /// Fills `row` with the values for the cells along x from `start`, and gives a bit for each that is
     /// to be written.
-    fn read_row(&self, world: &Slots<'_>, start: Pos, row: &mut [u32]) -> u32;
+    fn read_row(&self, world: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32;
 
     /// Whether a row could not be read.
     fn has_failed(&self) -> bool {
@@ -55,7 +55,7 @@ impl<'a> Overlay<'a> {
 
     /// It stops at the first row that differs.
     #[inline(never)] // Its row would lie under those of the measuring on the stack.
-    pub(super) fn changes_cells(&self, world: &Slots<'_>, chunk: Pos) -> Result<bool, Refusal> {
+    pub(super) fn changes_cells(&self, world: &Deltas<'_>, chunk: Pos) -> Result<bool, Refusal> {
         let (old, mut row) = (&world.patch_of(chunk), [0; MAX_EDGE]);
         let changes = self.part.lines().any(|line| {
             let new = self.within_part(&mut row);
@@ -86,7 +86,7 @@ impl NewCells for Overlay<'_> {
         old.crop().union(self.part)
     }
 
-    fn read(&self, world: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+    fn read(&self, world: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         if !self.part.has_row(line) {
             return old.read_row(line, 0, row);
         }

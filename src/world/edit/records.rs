@@ -1,4 +1,4 @@
-//! What an edit makes of the records that a slot holds.
+//! What an edit makes of the records that a delta holds.
 
 use super::rewrite::NewRecords;
 use crate::bits::SlotSet;
@@ -6,7 +6,7 @@ use crate::grid::{Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
 use crate::world::read::{ChunkRecords, OwnRecord};
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// An edit that brings more records than this to one chunk does not compare them with the base's,
 /// which would take the product of their numbers.
@@ -18,7 +18,7 @@ pub(in crate::world) trait RecordEdit {
     fn replaces(&self, pos: Pos, kind: u16) -> bool;
 
     /// Hands `visit` the records that come to these cells.
-    fn visit_new(&self, world: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>));
+    fn visit_new(&self, world: &Deltas<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>));
 }
 
 /// Clearing a box.
@@ -27,7 +27,7 @@ impl RecordEdit for Region {
         self.contains(pos)
     }
 
-    fn visit_new(&self, _: &Slots<'_>, _: &Region, _: &mut dyn FnMut(&Record<'_>)) {}
+    fn visit_new(&self, _: &Deltas<'_>, _: &Region, _: &mut dyn FnMut(&Record<'_>)) {}
 }
 
 /// Replaces the records of one cell: those of one kind, or all.
@@ -37,12 +37,12 @@ pub(in crate::world) struct OnCell<R> {
     pub(in crate::world) new: R,
 }
 
-impl<R: Fn(&Slots<'_>, &mut dyn FnMut(u16, &[u8]))> RecordEdit for OnCell<R> {
+impl<R: Fn(&Deltas<'_>, &mut dyn FnMut(u16, &[u8]))> RecordEdit for OnCell<R> {
     fn replaces(&self, pos: Pos, kind: u16) -> bool {
         pos == self.pos && self.kind.is_none_or(|own| own == kind)
     }
 
-    fn visit_new(&self, world: &Slots<'_>, _: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
+    fn visit_new(&self, world: &Deltas<'_>, _: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
         (self.new)(world, &mut |kind, payload| visit(&Record { pos: self.pos, kind, payload }));
     }
 }
@@ -56,7 +56,7 @@ pub(in crate::world) struct Differences<'a> {
 }
 
 impl NewRecords for Differences<'_> {
-    fn write(&self, world: &Slots<'_>, chunk: Pos, out: &mut dyn FnMut(&[u8])) {
+    fn write(&self, world: &Deltas<'_>, chunk: Pos, out: &mut dyn FnMut(&[u8])) {
         let records = &ChunkRecords::of(world, self.base, chunk);
         let mut has_written_new = false;
         for own in records.own() {
@@ -74,7 +74,12 @@ impl NewRecords for Differences<'_> {
 }
 
 impl Differences<'_> {
-    fn write_new(&self, world: &Slots<'_>, records: &ChunkRecords<'_>, out: &mut dyn FnMut(&[u8])) {
+    fn write_new(
+        &self,
+        world: &Deltas<'_>,
+        records: &ChunkRecords<'_>,
+        out: &mut dyn FnMut(&[u8]),
+    ) {
         let cells = &records.cells();
         let new: VisitNew<'_> = &|visit| self.edit.visit_new(world, cells, visit);
         let mut count = 0;

@@ -1,4 +1,4 @@
-//! Writing a chunk's new slot beside its old one. It is first measured as a [`Plan`].
+//! Writing a chunk's new delta beside its old one. It is first measured as a [`Plan`].
 
 use super::pack::{Packer, copy_patch};
 use crate::bits::bytes;
@@ -8,15 +8,15 @@ use crate::metadata;
 use crate::palette::{Census, Row};
 use crate::world::patch::{Form, Format, Layout, Patch};
 use crate::world::refusal::Refusal;
-use crate::world::store::{Mark, Sizes, Slots, Store, slot};
+use crate::world::store::{Deltas, Mark, Sizes, Store, delta};
 
-/// The cells that a chunk's slot is to store. It is asked several times, and must answer alike.
+/// The cells that a chunk's delta is to store. It is asked several times, and must answer alike.
 pub(crate) trait NewCells {
     /// A box around them.
     fn crop(&self, old: &Patch<'_>) -> Crop;
 
     /// Writes those of a row, and gives a bit for each.
-    fn read(&self, world: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32;
+    fn read(&self, world: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32;
 
     /// Whether some of them could not be read.
     fn has_failed(&self) -> bool {
@@ -24,13 +24,13 @@ pub(crate) trait NewCells {
     }
 }
 
-/// The records that a chunk's slot is to hold. A program that edits none links no such thing.
+/// The records that a chunk's delta is to hold. A program that edits none links no such thing.
 pub(crate) trait NewRecords {
     /// Hands `out` their bytes. It is asked several times, and must answer alike.
-    fn write(&self, world: &Slots<'_>, chunk: Pos, out: &mut dyn FnMut(&[u8]));
+    fn write(&self, world: &Deltas<'_>, chunk: Pos, out: &mut dyn FnMut(&[u8]));
 
     /// The bytes that they take.
-    fn measure(&self, world: &Slots<'_>, chunk: Pos) -> Result<usize, Refusal> {
+    fn measure(&self, world: &Deltas<'_>, chunk: Pos) -> Result<usize, Refusal> {
         let mut len = 0usize;
         self.write(world, chunk, &mut |piece| len = len.saturating_add(piece.len()));
         if len > metadata::MAX_BYTES { Err(Refusal::TooManyRecords) } else { Ok(len) }
@@ -42,15 +42,15 @@ pub(super) fn smallest(format: Format, crop: Crop, cells: usize, values: usize) 
     let boxed = Layout::boxed(format, crop, cells, values, cells < crop.volume());
     let list = Layout::list(format, cells, values);
     let is_list =
-        values <= Layout::MAX_LIST_ENTRIES && slot::len_with(&list) <= slot::len_with(&boxed);
+        values <= Layout::MAX_LIST_ENTRIES && delta::len_with(&list) <= delta::len_with(&boxed);
     if is_list { list } else { boxed }
 }
 
-/// What is to become of a chunk's slot. It starts as a copy of the old one.
+/// What is to become of a chunk's delta. It starts as a copy of the old one.
 pub(super) struct Plan<'a> {
     pub(super) chunk: Pos,
     pub(super) sizes: Sizes,
-    /// The length of the old slot, if there is one.
+    /// The length of the old delta, if there is one.
     pub(super) old_len: Option<usize>,
     /// Whether the old patch is copied. A box may get a wider layout that way.
     keeps_cells: bool,
@@ -61,7 +61,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     #[inline(always)] // It is then built where it lies, and takes its 150 bytes of stack only once.
-    pub(super) fn new(world: &Slots<'_>, chunk: Pos) -> Self {
+    pub(super) fn new(world: &Deltas<'_>, chunk: Pos) -> Self {
         let (sizes, old_len) = world.sizes_of(chunk);
         Self { chunk, sizes, old_len, keeps_cells: true, cells: None, census: Census::NONE }
     }
@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
     /// Stores these cells in place of the old ones, in their smallest layout.
     pub(super) fn replace_cells(
         &mut self,
-        world: &Slots<'_>,
+        world: &Deltas<'_>,
         cells: &'a dyn NewCells,
     ) -> Result<(), Refusal> {
         let old = &world.patch_of(self.chunk);
@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
     /// Terrain that comes layer by layer then has only its new rows measured.
     pub(super) fn add_cells(
         &mut self,
-        world: &Slots<'_>,
+        world: &Deltas<'_>,
         cells: &'a dyn NewCells,
         part: Crop,
     ) -> bool {
@@ -111,7 +111,7 @@ impl<'a> Plan<'a> {
         true
     }
 
-    fn write_cells(&mut self, world: &Slots<'_>, patch: &mut [u8]) -> Result<(), Refusal> {
+    fn write_cells(&mut self, world: &Deltas<'_>, patch: &mut [u8]) -> Result<(), Refusal> {
         let (old, layout) = (&world.patch_of(self.chunk), &self.sizes.layout);
         if self.keeps_cells {
             copy_patch(old, layout, patch)?;
@@ -123,10 +123,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A slot whose cells have been written, and that no chain leads to yet.
+/// A delta whose cells have been written, and that no chain leads to yet.
 pub(super) struct Draft {
     pub(super) at: usize,
-    /// Whether its cells are in their smallest layout, or `None` if they are as in the old slot.
+    /// Whether its cells are in their smallest layout, or `None` if they are as in the old delta.
     is_smallest: Option<bool>,
 }
 
@@ -168,20 +168,20 @@ impl Store<'_> {
         Err(Refusal::BadSource)
     }
 
-    /// Gives a draft the records of the old slot.
+    /// Gives a draft the records of the old delta.
     #[inline(never)] // Its frame would lie under the sources on the stack.
     pub(super) fn copy_records(&mut self, draft: &Draft, chunk: Pos) -> Result<(), Broken> {
         let (list, world) = self.records_room(draft.at)?;
         bytes::put(list, 0, world.records_of(chunk).list)
     }
 
-    fn records_room(&mut self, at: usize) -> Result<(&mut [u8], Slots<'_>), Broken> {
-        let sizes = self.slot_at(at)?.sizes();
+    fn records_room(&mut self, at: usize) -> Result<(&mut [u8], Deltas<'_>), Broken> {
+        let sizes = self.delta_at(at)?.sizes();
         let (draft, world) = self.split(at, sizes.len())?;
         Ok((draft.get_mut(sizes.records_at()..).must()?, world))
     }
 
-    /// Makes a draft that has its records the slot of its chunk, and gives its offset.
+    /// Makes a draft that has its records the delta of its chunk, and gives its offset.
     #[inline(never)] // Its frame would lie under the sources on the stack.
     pub(super) fn finish(&mut self, draft: &Draft, chunk: Pos) -> Result<usize, Refusal> {
         self.publish(draft.at, chunk)?;
@@ -192,7 +192,7 @@ impl Store<'_> {
         Ok(draft.at)
     }
 
-    /// Replaces a chunk's cells, and gives the offset of its new slot.
+    /// Replaces a chunk's cells, and gives the offset of its new delta.
     pub(super) fn rewrite(&mut self, plan: &mut Plan<'_>) -> Result<usize, Refusal> {
         let draft = &self.write_draft(plan)?;
         if plan.sizes.records_len != 0 {
@@ -201,10 +201,10 @@ impl Store<'_> {
         self.finish(draft, plan.chunk)
     }
 
-    /// Leaves a slot nothing but its marks.
-    pub(super) fn empty_slot(&mut self, at: usize, chunk: Pos) -> Result<(), Refusal> {
+    /// Leaves a delta nothing but its marks.
+    pub(super) fn empty_delta(&mut self, at: usize, chunk: Pos) -> Result<(), Refusal> {
         let sizes = Sizes::new(chunk, Layout::list(self.state.format, 0, 0));
-        self.resize(at, self.slot_at(at)?.len(), sizes.len())?;
+        self.resize(at, self.delta_at(at)?.len(), sizes.len())?;
         Ok(sizes.write(self.bytes_from(at), chunk)?)
     }
 }

@@ -1,4 +1,4 @@
-//! Writing one cell. It takes the first of these ways that suits the slot:
+//! Writing one cell. It takes the first of these ways that suits the delta:
 //!
 //! 1. In its place, with at most one more item and one more entry.
 //! 2. In a copy of a box with wider indices or a larger crop, which needs no measuring.
@@ -11,7 +11,7 @@ use crate::grid::{Crop, MAX_EDGE, Pos, Region};
 use crate::palette::Row;
 use crate::world::patch::{Form, Layout, Patch};
 use crate::world::refusal::Refusal;
-use crate::world::store::{Mark, Sizes, Slots, Store, slot};
+use crate::world::store::{Deltas, Mark, Sizes, Store, delta};
 
 /// A list is compared with a box whenever it has grown by this many items.
 const ITEMS_BETWEEN_CHECKS: usize = 8;
@@ -20,11 +20,11 @@ const FEWEST_IN_A_BOX: usize = 4;
 /// Indices of this many bits are not widened before the unused entries have been dropped.
 const WIDEST_UNCHECKED: u8 = 5;
 
-/// Whether a slot would shrink by enough in its other form to be worth rewriting in a set. Tidying takes
+/// Whether a delta would shrink by enough in its other form to be worth rewriting in a set. Tidying takes
 /// back the rest.
 fn is_far_smaller(smallest: &Layout, planned: &Layout) -> bool {
-    let len = slot::len_with(smallest);
-    smallest.form != planned.form && len + len / 4 < slot::len_with(planned)
+    let len = delta::len_with(smallest);
+    smallest.form != planned.form && len + len / 4 < delta::len_with(planned)
 }
 
 /// The write of one cell.
@@ -48,7 +48,7 @@ impl NewCells for CellWrite {
         old.crop().including(self.local)
     }
 
-    fn read(&self, _: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+    fn read(&self, _: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         let [x, y, z] = self.local;
         let own = u32::from(line == [y as u8, z as u8]) << x;
         row[x as usize % MAX_EDGE] = self.value;
@@ -56,7 +56,7 @@ impl NewCells for CellWrite {
     }
 }
 
-/// What a write makes of a slot that keeps its form.
+/// What a write makes of a delta that keeps its form.
 struct Step {
     old: Layout,
     new: Layout,
@@ -92,7 +92,8 @@ impl Store<'_> {
         let (chunk, local) = self.state.format.edge.split(pos);
         self.state.link.check_whole(chunk)?;
         let at = self.with_room(&|store| {
-            let draft = &store.draft_cell(chunk, write, records.measure(&store.slots(), chunk)?)?;
+            let draft =
+                &store.draft_cell(chunk, write, records.measure(&store.deltas(), chunk)?)?;
             store.write_records(draft, chunk, records)?;
             store.finish(draft, chunk)
         })?;
@@ -110,23 +111,25 @@ impl Store<'_> {
         write: Option<&CellWrite>,
         records_len: usize,
     ) -> Result<Draft, Refusal> {
-        let plan = &mut Plan::new(&self.slots(), chunk);
+        let plan = &mut Plan::new(&self.deltas(), chunk);
         plan.sizes.records_len = records_len;
         if let Some(write) = write {
-            plan.replace_cells(&self.slots(), write)?;
+            plan.replace_cells(&self.deltas(), write)?;
         }
         self.write_draft(plan)
     }
 
-    /// Gives the offset of the slot, unless the cell has the value already.
+    /// Gives the offset of the delta, unless the cell has the value already.
     fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Refusal> {
-        let slot = self.slots().find(write.chunk);
-        let patch = &slot.map_or(Patch::empty(self.state.format), |slot| slot.patch());
+        let delta = self.deltas().find(write.chunk);
+        let patch = &delta.map_or(Patch::empty(self.state.format), |delta| delta.patch());
         let own = patch.get(write.local);
         if own.unwrap_or(write.under) == write.value {
             return Ok(None);
         }
-        let Some(at) = slot.map(|slot| slot.at) else { return self.write_first(write).map(Some) };
+        let Some(at) = delta.map(|delta| delta.at) else {
+            return self.write_first(write).map(Some);
+        };
         if let Some(step) = &self.plan_step(patch, write, own.is_some()) {
             match self.take_step(at, step, write) {
                 // The smallest layout may still fit.
@@ -137,7 +140,7 @@ impl Store<'_> {
         self.write_beside(write, None).map(Some)
     }
 
-    /// Gives a chunk that has no slot a list of one cell.
+    /// Gives a chunk that has no delta a list of one cell.
     fn write_first(&mut self, write: &CellWrite) -> Result<usize, Refusal> {
         let layout = Layout::list(self.state.format, 1, 1);
         let (sizes, cell) =
@@ -158,10 +161,10 @@ impl Store<'_> {
         write: &CellWrite,
         wider: Option<&Layout>,
     ) -> Result<usize, Refusal> {
-        let plan = &mut Plan::new(&self.slots(), write.chunk);
+        let plan = &mut Plan::new(&self.deltas(), write.chunk);
         match wider {
             Some(layout) => plan.sizes.layout = *layout,
-            None => plan.replace_cells(&self.slots(), write)?,
+            None => plan.replace_cells(&self.deltas(), write)?,
         }
         self.rewrite(plan)
     }
@@ -225,9 +228,9 @@ impl Store<'_> {
         } else if step.has_new_value() || new.form == Form::List && new.cells != old.cells {
             at = self.reshape(at, write.chunk, step)?;
         }
-        let slot = self.bytes_from(at);
-        slot::set_cell_count(slot, new.cells)?;
-        let patch = bytes::tail_mut(slot, slot::len_with(new) - new.len());
+        let delta = self.bytes_from(at);
+        delta::set_cell_count(delta, new.cells)?;
+        let patch = bytes::tail_mut(delta, delta::len_with(new) - new.len());
         if step.has_new_value() {
             new.put_value(patch, *entry, write.value)?;
         }
@@ -237,7 +240,7 @@ impl Store<'_> {
         } else if write.stored().is_some() {
             let cell = self.state.format.edge.index(write.local).must()?;
             new.put_item(
-                self.bytes_from(at + slot::len_with(new) - new.len()),
+                self.bytes_from(at + delta::len_with(new) - new.len()),
                 *item,
                 cell,
                 *entry,
@@ -252,10 +255,10 @@ impl Store<'_> {
         Ok(at)
     }
 
-    /// Opens room in a slot for an entry and an item, or closes that of an item.
+    /// Opens room in a delta for an entry and an item, or closes that of an item.
     fn reshape(&mut self, at: usize, chunk: Pos, step: &Step) -> Result<usize, Refusal> {
         let Step { old, new, item, .. } = step;
-        let sizes = self.slot_at(at)?.sizes();
+        let sizes = self.delta_at(at)?.sizes();
         let (new_sizes, start) = (sizes.with_layout(*new), sizes.patch_at());
         let (old_len, new_len) = (sizes.len(), new_sizes.len());
         let mut at = at;
@@ -265,11 +268,11 @@ impl Store<'_> {
         }
         // What follows the item moves by the whole change, and what precedes it by a new entry.
         let rest = start + old.item_at(item + usize::from(new.cells < old.cells));
-        let slot = self.bytes_from(at);
-        bytes::shift(slot, rest, rest + new_len - old_len, old_len - rest)?;
+        let delta = self.bytes_from(at);
+        bytes::shift(delta, rest, rest + new_len - old_len, old_len - rest)?;
         let items_len = old.item_at(*item) - old.palette_len();
-        bytes::shift(slot, start + old.palette_len(), start + new.palette_len(), items_len)?;
-        new_sizes.write(slot, chunk)?;
+        bytes::shift(delta, start + old.palette_len(), start + new.palette_len(), items_len)?;
+        new_sizes.write(delta, chunk)?;
         if new_len < old_len {
             self.resize(at, old_len, new_len)?;
         }

@@ -12,7 +12,7 @@ use crate::metadata::Record;
 use crate::voxel::{Transform, Voxel};
 use crate::world::base::AnyBase;
 use crate::world::read::{self, ChunkRecords};
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// A bit for each cell of a row.
 const fn all_of(row: &[u32]) -> u32 {
@@ -23,7 +23,7 @@ const fn all_of(row: &[u32]) -> u32 {
 pub(in crate::world) struct Fill(pub(in crate::world) u32);
 
 impl CellSource for Fill {
-    fn read_row(&self, _: &Slots<'_>, _: Pos, row: &mut [u32]) -> u32 {
+    fn read_row(&self, _: &Deltas<'_>, _: Pos, row: &mut [u32]) -> u32 {
         row.fill(self.0);
         all_of(row)
     }
@@ -121,7 +121,7 @@ impl Landing {
 /// A box of a world, which may be the one that is edited.
 pub(in crate::world) struct Copying<'a> {
     /// `None` for the world that is edited.
-    pub(in crate::world) other: Option<Slots<'a>>,
+    pub(in crate::world) other: Option<Deltas<'a>>,
     pub(in crate::world) base: &'a dyn AnyBase,
     pub(in crate::world) landing: Landing,
 }
@@ -129,7 +129,7 @@ pub(in crate::world) struct Copying<'a> {
 impl Copying<'_> {
     /// The source's chunks from which anything lands among these cells.
     #[inline(never)] // Its boxes would lie under the records on the stack.
-    fn chunks_for(&self, source: &Slots<'_>, cells: &Region) -> Positions {
+    fn chunks_for(&self, source: &Deltas<'_>, cells: &Region) -> Positions {
         let part = cells.intersection(self.landing.target);
         let from = Region::new(self.landing.back(part.min), self.landing.back(part.max));
         source.state.format.edge.chunks_covering(&from).positions()
@@ -137,7 +137,7 @@ impl Copying<'_> {
 }
 
 impl CellSource for Copying<'_> {
-    fn read_row(&self, world: &Slots<'_>, start: Pos, row: &mut [u32]) -> u32 {
+    fn read_row(&self, world: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32 {
         read::read_row(
             self.other.as_ref().unwrap_or(world),
             self.base,
@@ -153,7 +153,7 @@ impl RecordEdit for Copying<'_> {
         self.landing.target.contains(pos)
     }
 
-    fn visit_new(&self, world: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
+    fn visit_new(&self, world: &Deltas<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
         let source = self.other.as_ref().unwrap_or(world);
         for chunk in self.chunks_for(source, cells) {
             self.landing.land(&mut ChunkRecords::of(source, self.base, chunk).iter(), cells, visit);
@@ -224,7 +224,7 @@ impl<V: Voxel, R> Placing<'_, V, R> {
 }
 
 impl<V: Voxel, R> CellSource for Placing<'_, V, R> {
-    fn read_row(&self, _: &Slots<'_>, start: Pos, row: &mut [u32]) -> u32 {
+    fn read_row(&self, _: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32 {
         let mut cells = [V::AIR; MAX_EDGE];
         let cells = bytes::part_mut(&mut cells, 0, row.len());
         let (line, is_reversed) = self.landing.line_for(start, row.len());
@@ -252,7 +252,7 @@ impl<'r, V: Voxel, R: Iterator<Item = Record<'r>> + Clone> RecordEdit for Placin
             || self.records.clone().any(|new| new.pos == from && new.kind == kind)
     }
 
-    fn visit_new(&self, _: &Slots<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
+    fn visit_new(&self, _: &Deltas<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
         self.landing.land(&mut self.records.clone(), cells, visit);
     }
 }

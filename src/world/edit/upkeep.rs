@@ -6,9 +6,9 @@ use crate::grid::Crop;
 use crate::palette::Row;
 use crate::world::patch::Patch;
 use crate::world::refusal::Refusal;
-use crate::world::store::{Mark, Patience, Slots, Store};
+use crate::world::store::{Deltas, Mark, Patience, Store};
 
-/// The cells that a slot has now.
+/// The cells that a delta has now.
 pub(super) struct Same;
 
 impl NewCells for Same {
@@ -16,7 +16,7 @@ impl NewCells for Same {
         old.crop()
     }
 
-    fn read(&self, _: &Slots<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
+    fn read(&self, _: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         old.read_row(line, 0, row)
     }
 }
@@ -62,7 +62,7 @@ impl Store<'_> {
         self.tidy_next()
     }
 
-    /// Gives one loose slot its smallest layout, and says whether there was one.
+    /// Gives one loose delta its smallest layout, and says whether there was one.
     fn tidy_next(&mut self) -> Result<bool, Refusal> {
         if !self.can_tidy() {
             return Ok(false);
@@ -71,7 +71,7 @@ impl Store<'_> {
         self.tidy(at).map(|()| true)
     }
 
-    /// A slot is tidied through the reserve, which marks or a load may have borrowed.
+    /// A delta is tidied through the reserve, which marks or a load may have borrowed.
     fn can_tidy(&self) -> bool {
         self.state.marked(Mark::Loose) != 0 && self.state.unused() >= self.state.reserve()
     }
@@ -79,13 +79,13 @@ impl Store<'_> {
     #[inline(never)] // Its plan would lie under the edit that it makes room for.
     pub(super) fn tidy(&mut self, at: usize) -> Result<(), Refusal> {
         self.change_marks(at, 0, Mark::Loose.flag())?;
-        let slot = self.slot_at(at)?;
-        // The rover could drop such a slot while its draft is being placed.
-        if self.state.may_drop(&slot) {
+        let delta = self.delta_at(at)?;
+        // The rover could drop such a delta while its draft is being placed.
+        if self.state.may_drop(&delta) {
             return Ok(());
         }
-        let plan = &mut Plan::new(&self.slots(), slot.chunk());
-        plan.replace_cells(&self.slots(), &Same)?;
+        let plan = &mut Plan::new(&self.deltas(), delta.chunk());
+        plan.replace_cells(&self.deltas(), &Same)?;
         if Some(plan.sizes.len()) >= plan.old_len {
             return Ok(());
         }

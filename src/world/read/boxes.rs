@@ -5,11 +5,11 @@ use crate::cells::Target;
 use crate::palette::{Packed, Palette};
 use crate::voxel::Voxel;
 use crate::world::patch::Form;
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// Lays the stored cells over a target that holds the base's.
 pub(in crate::world) fn lay_over<V: Voxel>(
-    world: &Slots<'_>,
+    world: &Deltas<'_>,
     target: &mut Target<'_, V>,
     is_over_air: bool,
 ) {

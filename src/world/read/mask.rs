@@ -7,12 +7,12 @@ use crate::cells::{Mask, Parts, entry};
 use crate::grid::Region;
 use crate::voxel::Voxel;
 use crate::world::patch::{Form, Patch};
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// Replaces the base's answers in `part` with those of the stored cells. Over air, every cell has had
 /// the same answer, which is then `known`.
 pub(in crate::world) fn test_changes<V: Voxel>(
-    world: &Slots<'_>,
+    world: &Deltas<'_>,
     part: &Region,
     mask: &mut Mask<'_, V>,
     known: Option<bool>,

@@ -11,18 +11,18 @@ pub(crate) use self::records::{ChunkRecords, OwnRecord};
 pub(super) use self::search::Search;
 use super::base::AnyBase;
 use super::patch::{Form, Layout, Patch};
-use super::store::{INDEX_SHARE, Sizes, Slots, slot};
+use super::store::{Deltas, INDEX_SHARE, Sizes, delta};
 use crate::bits::bytes;
 use crate::cells::Parts;
 use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
 
-impl<'a> Slots<'a> {
+impl<'a> Deltas<'a> {
     /// Hands `visit` each patch that has cells in a chunk of this box, with the box's part in that chunk.
     fn visit_patches(&self, region: &Region, visit: &mut dyn FnMut(&Patch<'a>, &Parts)) {
         let edge = self.state.format.edge;
         for chunk in edge.chunks_covering(&region.intersection(self.state.changed)) {
             if let Some(patch) =
-                &self.find(chunk).map(|slot| slot.patch()).filter(|patch| patch.layout.cells != 0)
+                &self.find(chunk).map(|delta| delta.patch()).filter(|patch| patch.layout.cells != 0)
             {
                 let cells = self.state.cells_of(chunk);
                 visit(
@@ -52,7 +52,7 @@ impl<'a> Slots<'a> {
         }
         let chunk = self.state.format.edge.split(pos).0;
         let cells = self.state.cells_of(chunk);
-        match self.find(chunk).map(|slot| slot.patch()).filter(|patch| patch.layout.cells != 0) {
+        match self.find(chunk).map(|delta| delta.patch()).filter(|patch| patch.layout.cells != 0) {
             Some(patch) => Some(
                 patch.rough_crop().region().shifted(cells.min).side_of(pos)?.intersection(cells),
             ),
@@ -72,15 +72,15 @@ impl<'a> Slots<'a> {
         patch.cells().any(differs) || ChunkRecords::of(self, base, chunk).differ()
     }
 
-    /// A bound on what one set adds to the slots and to the reserve.
+    /// A bound on what one set adds to the deltas and to the reserve.
     pub(super) fn worst_set_bytes(&self) -> usize {
         let format = self.state.format;
-        let empty_slot = Sizes::new([i32::MAX; 3], Layout::list(format, 0, 0)).len() + INDEX_SHARE;
-        let mut most = empty_slot + Layout::list(format, 1, 1).len();
-        for old in self.all().map(|slot| slot.patch().layout) {
+        let empty_delta = Sizes::new([i32::MAX; 3], Layout::list(format, 0, 0)).len() + INDEX_SHARE;
+        let mut most = empty_delta + Layout::list(format, 1, 1).len();
+        for old in self.all().map(|delta| delta.patch().layout) {
             let (cells, values) = (usize::from(old.cells) + 1, old.values() + 1);
-            let list = slot::len_with(&Layout::list(format, cells, values));
-            let boxed = slot::len_with(&Layout::boxed(
+            let list = delta::len_with(&Layout::list(format, cells, values));
+            let boxed = delta::len_with(&Layout::boxed(
                 format,
                 Crop::whole(format.edge),
                 cells,
@@ -93,16 +93,16 @@ impl<'a> Slots<'a> {
                 // A set keeps a box until the list is smaller by a fifth.
                 Form::Box => (list + list / 4).min(boxed),
             };
-            most = most.max(new.saturating_sub(slot::len_with(&old)));
+            most = most.max(new.saturating_sub(delta::len_with(&old)));
         }
         // The reserve may grow as much again, and a corner touches seven chunks that are then marked.
-        2 * most + 7 * empty_slot
+        2 * most + 7 * empty_delta
     }
 }
 
 /// Reads the cells along x from `start` as stored values, whatever chunks they lie in.
 pub(super) fn read_row(
-    world: &Slots<'_>,
+    world: &Deltas<'_>,
     base: &dyn AnyBase,
     mut start: Pos,
     mut rest: &mut [u32],
@@ -119,7 +119,7 @@ pub(super) fn read_row(
 }
 
 #[inline(never)] // Its row would lie under the base on the stack.
-fn lay_over_row(world: &Slots<'_>, chunk: Pos, [x, y, z]: Pos, part: &mut [u32]) {
+fn lay_over_row(world: &Deltas<'_>, chunk: Pos, [x, y, z]: Pos, part: &mut [u32]) {
     let mut row = [0; MAX_EDGE];
     bytes::copy(&mut row, x as usize, part);
     world.patch_of(chunk).read_row([y as u8, z as u8], 0, &mut row);

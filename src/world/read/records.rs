@@ -1,21 +1,21 @@
-//! A chunk's records, from those of the base and those that its slot holds.
+//! A chunk's records, from those of the base and those that its delta holds.
 //!
 //! ```text
 //! | varint of cell << 1 | has no payload | kind | unless so: length, payload | …
 //! ```
 //!
 //! A record's *key* is its cell and its kind. A key may have several records, of which the first counts.
-//! A slot holds the records of each key that differs from the base, or one with no payload if the key has
-//! none left. If the slot *lists all*, as some saves do, the base's records are gone, and one with no
+//! A delta holds the records of each key that differs from the base, or one with no payload if the key has
+//! none left. If the delta *lists all*, as some saves do, the base's records are gone, and one with no
 //! payload has the payload of the base's.
 
 use crate::bits::{SlotSet, bytes, varint};
 use crate::grid::{self, Edge, Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
-use crate::world::store::{OwnRecords, Slots};
+use crate::world::store::{Deltas, OwnRecords};
 
-/// A record as a slot holds it.
+/// A record as a delta holds it.
 #[derive(Clone, Copy)]
 pub(crate) struct OwnRecord<'a> {
     pub(crate) cell: u16,
@@ -75,7 +75,7 @@ pub(crate) struct ChunkRecords<'a> {
 }
 
 impl<'a> ChunkRecords<'a> {
-    pub(crate) fn of(world: &Slots<'a>, base: &'a dyn AnyBase, chunk: Pos) -> Self {
+    pub(crate) fn of(world: &Deltas<'a>, base: &'a dyn AnyBase, chunk: Pos) -> Self {
         Self { base, chunk, edge: world.state.format.edge, own: world.records_of(chunk) }
     }
 
@@ -158,7 +158,7 @@ impl<'a> ChunkRecords<'a> {
         })
     }
 
-    /// Where the first payload under a key lies in the slot's list, if it is there.
+    /// Where the first payload under a key lies in the delta's list, if it is there.
     pub(in crate::world) fn own_payload(
         &self,
         pos: Pos,
@@ -182,7 +182,7 @@ impl<'a> ChunkRecords<'a> {
         Some(Record { payload: self.payload_of(own)?, pos: self.position(own), kind: own.kind })
     }
 
-    /// Whether the slot has a key. The search starts at `hint`, since both lists tend to be in one order.
+    /// Whether the delta has a key. The search starts at `hint`, since both lists tend to be in one order.
     fn has_own(&self, key: &OwnRecord<'_>, hint: &mut usize) -> bool {
         for (from, to) in [(*hint, self.own.list.len()), (0, *hint)] {
             let mut rest = bytes::part(self.own.list, from, to - from);
@@ -208,24 +208,24 @@ impl<'a> ChunkRecords<'a> {
     }
 }
 
-/// The base's records, with the slot's in the place of those that have their key, and then the rest of the
-/// slot's. The identity of a level that is made from the world depends on this order.
+/// The base's records, with the delta's in the place of those that have their key, and then the rest of the
+/// delta's. The identity of a level that is made from the world depends on this order.
 #[derive(Clone)]
 pub(crate) struct Listing<'a> {
     records: ChunkRecords<'a>,
     /// The base's cursor, until its records are done.
     in_base: Option<usize>,
-    /// Where to search the slot's list next.
+    /// Where to search the delta's list next.
     hint: usize,
-    /// The slot's records that are still to be looked at, and the number of the first.
+    /// The delta's records that are still to be looked at, and the number of the first.
     rest: &'a [u8],
     number: usize,
-    /// Which of the slot's first 256 records have taken a place.
+    /// Which of the delta's first 256 records have taken a place.
     placed: SlotSet,
 }
 
 impl<'a> Listing<'a> {
-    /// The slot's next record that can stand in the place of one of the base's.
+    /// The delta's next record that can stand in the place of one of the base's.
     fn take_place(&mut self, key: &OwnRecord<'_>) -> Option<Record<'a>> {
         let (own, number) = self.records.own().zip(0..=u8::MAX).find(|(own, number)| {
             own.has_key_of(key) && own.payload.is_some() && !self.placed.contains(*number)

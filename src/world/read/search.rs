@@ -1,7 +1,7 @@
 //! Finding the cells that pass a test, a piece of a chunk at a time.
 
 use crate::grid::{Pos, Positions, Region};
-use crate::world::store::Slots;
+use crate::world::store::Deltas;
 
 /// Which cells are still to be looked at. The cells themselves are the caller's to read.
 pub(in crate::world) struct Search {
@@ -17,7 +17,7 @@ impl Search {
     /// The most cells in a piece.
     pub(in crate::world) const PIECE: usize = 100;
 
-    pub(in crate::world) fn new(world: &Slots<'_>, region: Region) -> Self {
+    pub(in crate::world) fn new(world: &Deltas<'_>, region: Region) -> Self {
         let chunks = world.state.format.edge.chunks_covering(&region).positions();
         Self { region, chunks, part: Region::EMPTY, next: None }
     }
@@ -26,7 +26,7 @@ impl Search {
     /// which none does in a chunk of the base.
     pub(in crate::world) fn next_piece(
         &mut self,
-        world: &Slots<'_>,
+        world: &Deltas<'_>,
         test: &dyn Fn(u32) -> bool,
         base: &dyn Fn(&Region) -> Region,
     ) -> Option<Region> {
@@ -51,7 +51,7 @@ impl Search {
 }
 
 fn passing_box(
-    world: &Slots<'_>,
+    world: &Deltas<'_>,
     chunk: Pos,
     test: &dyn Fn(u32) -> bool,
     base: &dyn Fn(&Region) -> Region,

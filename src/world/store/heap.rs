@@ -1,20 +1,20 @@
-//! Finding room for a slot, and closing the holes that old slots leave.
+//! Finding room for a delta, and closing the holes that old deltas leave.
 //!
 //! ```text
 //! 0                gap      rover                 top
-//! | swept slots    | free   | slots and holes     | free     | buckets |
+//! | swept deltas    | free   | deltas and holes     | free     | buckets |
 //! ```
 //!
-//! New slots come from the two free runs. The *rover* slides slots down, which adds the holes that it
+//! New deltas come from the two free runs. The *rover* slides deltas down, which adds the holes that it
 //! passes to the gap, and at the top it starts a new *lap*. Each allocation moves it in proportion to
 //! the bytes that it takes, so while a tenth of the buffer is free none waits for a whole lap.
 //!
 //! A hole starts with twice its length in one byte, or with a zero and its length in four more.
 
 use super::Store;
+use super::delta::IS_DELTA;
 use super::index::LINK_LEN;
 use super::room::{MAX_BUFFER, Patience};
-use super::slot::IS_SLOT;
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
 use crate::world::refusal::Refusal;
@@ -27,15 +27,15 @@ pub(super) struct Heap {
     gap: usize,
     rover: usize,
     pub(super) top: usize,
-    /// The slots and drafts, and their bytes.
-    pub(super) slots: usize,
+    /// The deltas and drafts, and their bytes.
+    pub(super) deltas: usize,
     pub(super) used: usize,
-    /// No slot is longer. It falls at the end of a lap, to the longest that the lap has seen.
+    /// No delta is longer. It falls at the end of a lap, to the longest that the lap has seen.
     pub(super) largest: usize,
     largest_in_lap: usize,
     /// The bytes that the rover has yet to move for earlier allocations of this lap.
     owed: usize,
-    /// A slot or draft that an edit is working on. The rover keeps this up to date.
+    /// A delta or draft that an edit is working on. The rover keeps this up to date.
     held: Option<usize>,
 }
 
@@ -44,7 +44,7 @@ impl Heap {
         gap: 0,
         rover: 0,
         top: 0,
-        slots: 0,
+        deltas: 0,
         used: 0,
         largest: 0,
         largest_in_lap: 0,
@@ -74,7 +74,7 @@ impl Store<'_> {
     /// Takes bytes that have been admitted, for a draft. They are not cleared.
     pub(in crate::world) fn allocate(&mut self, len: usize) -> Result<usize, Refusal> {
         let at = self.take(len)?;
-        self.state.heap.slots += 1;
+        self.state.heap.deltas += 1;
         self.state.heap.note_len(len);
         Ok(at)
     }
@@ -85,7 +85,7 @@ impl Store<'_> {
         if holes > self.state.unused() / 4 || self.state.wants_drops() {
             // A lap must end before the free runs do. The two paces suit a tenth and a quarter free.
             let share = len.min(MAX_BUFFER / 16) * if self.state.is_short() { 16 } else { 4 };
-            // A long slot leaves part of its share to the short ones after it, so that no edit stalls.
+            // A long delta leaves part of its share to the short ones after it, so that no edit stalls.
             let owed = (self.state.heap.owed + share).min(MAX_BUFFER);
             let work = owed.min(MOST_WORK.max(share / 8 * 3));
             self.state.heap.owed = owed - work;
@@ -123,13 +123,13 @@ impl Store<'_> {
     }
 
     /// Brings the number of buckets towards what suits the buffer once `len` more bytes are taken. There
-    /// is always one for four slots. More make chains shorter, so they get a part of what is free.
+    /// is always one for four deltas. More make chains shorter, so they get a part of what is free.
     fn balance_index(&mut self, len: usize) -> Result<(), Broken> {
-        let slots = self.state.heap.slots + 1;
+        let deltas = self.state.heap.deltas + 1;
         let spare = self.state.unused().saturating_sub(len + super::INDEX_SHARE);
-        let wanted = (slots / 4 + spare / (4 * LINK_LEN)).min(2 * slots) + 1;
-        // When slots go, the table follows slowly. Only the bytes that it must give up cannot wait.
-        let most = slots / 4 + spare / (2 * LINK_LEN) + 1;
+        let wanted = (deltas / 4 + spare / (4 * LINK_LEN)).min(2 * deltas) + 1;
+        // When deltas go, the table follows slowly. Only the bytes that it must give up cannot wait.
+        let most = deltas / 4 + spare / (2 * LINK_LEN) + 1;
         while self.state.index.buckets > most {
             self.remove_bucket()?;
         }
@@ -146,10 +146,10 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Frees a draft, or a slot that no chain leads to any more.
+    /// Frees a draft, or a delta that no chain leads to any more.
     pub(in crate::world) fn release(&mut self, at: usize) -> Result<(), Broken> {
-        let len = self.slot_at(at)?.len();
-        self.state.heap.slots -= 1;
+        let len = self.delta_at(at)?.len();
+        self.state.heap.deltas -= 1;
         self.free(at, len)
     }
 
@@ -175,11 +175,11 @@ impl Store<'_> {
         let buffer = self.buffer.bytes();
         match bytes::u8_at(buffer, at) {
             0 => Some(bytes::u32_at(buffer, at + 1) as usize),
-            first => (first & IS_SLOT == 0).then_some(usize::from(first / 2)),
+            first => (first & IS_DELTA == 0).then_some(usize::from(first / 2)),
         }
     }
 
-    /// Gives a slot or a draft another length, which has been admitted, and gives its new offset. Its
+    /// Gives a delta or a draft another length, which has been admitted, and gives its new offset. Its
     /// first bytes stay. The caller must make its header agree before anything else is done.
     pub(in crate::world) fn resize(
         &mut self,
@@ -192,7 +192,7 @@ impl Store<'_> {
             return Ok(at);
         }
         if !self.extend(at + old_len, new_len - old_len)? {
-            // A slot that grows tends to grow again, so a hole is left behind it if there is room.
+            // A delta that grows tends to grow again, so a hole is left behind it if there is room.
             let spare = (new_len / 4).min(self.state.unused().saturating_sub(new_len) / 16);
             let to = self.holding(&mut at, |store| store.take(new_len + spare))?;
             self.relocate(at, to, old_len)?;
@@ -227,7 +227,7 @@ impl Store<'_> {
         Ok(true)
     }
 
-    /// Does work that may move the slot or draft at an offset, and follows it.
+    /// Does work that may move the delta or draft at an offset, and follows it.
     pub(in crate::world) fn holding<T>(
         &mut self,
         at: &mut usize,
@@ -249,7 +249,7 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Moves the rover past one hole or slot. Slots that [give way](Self::gives_way) are dropped.
+    /// Moves the rover past one hole or delta. Deltas that [give way](Self::gives_way) are dropped.
     pub(super) fn move_rover(&mut self, is_pressed: bool) -> Result<Swept, Broken> {
         let Heap { gap, rover, top, held, .. } = self.state.heap;
         if rover >= top {
@@ -267,7 +267,7 @@ impl Store<'_> {
             // Nothing is copied, so a long hole is no more work than a short one.
             return Ok(Swept::Bytes(len.min(16)));
         }
-        let len = self.slot_at(rover)?.len();
+        let len = self.delta_at(rover)?.len();
         if held == Some(rover) {
             self.state.heap.held = Some(gap);
         } else if self.gives_way(rover, is_pressed)? {

@@ -1,11 +1,11 @@
-//! Finding a chunk's slot: a linear hash table, with a chain of slots from each bucket.
+//! Finding a chunk's delta: a linear hash table, with a chain of deltas from each bucket.
 //!
 //! The buckets are links of four bytes, which grow down from the buffer's end. The table gains or
-//! loses one bucket at a time, which moves the slots of one chain, so it never stalls to rehash.
+//! loses one bucket at a time, which moves the deltas of one chain, so it never stalls to rehash.
 
+use super::delta::{self, FLAGS, LIST_HEADER_LEN, NEXT};
 use super::marks::GROUPS;
-use super::slot::{self, FLAGS, LIST_HEADER_LEN, NEXT};
-use super::{Slot, Slots, Store};
+use super::{Delta, Deltas, Store};
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
 use crate::grid::Pos;
@@ -45,39 +45,39 @@ impl Index {
     }
 }
 
-impl<'a> Slots<'a> {
-    /// The slot that the link at an offset leads to.
+impl<'a> Deltas<'a> {
+    /// The delta that the link at an offset leads to.
     #[inline]
-    fn follow(&self, link: usize) -> Option<Slot<'a>> {
+    fn follow(&self, link: usize) -> Option<Delta<'a>> {
         self.at(u32::from_le_bytes(*self.bytes_from(link).first_chunk()?) as usize)
     }
 
-    pub(super) fn chain(self, bucket: usize) -> impl Iterator<Item = Slot<'a>> + use<'a> {
+    pub(super) fn chain(self, bucket: usize) -> impl Iterator<Item = Delta<'a>> + use<'a> {
         let first = self.follow(self.state.index.link_at(bucket));
-        core::iter::successors(first, move |slot| self.at(slot.next()))
+        core::iter::successors(first, move |delta| self.at(delta.next()))
     }
 
-    /// Every slot, in no order.
-    pub(crate) fn all(self) -> impl Iterator<Item = Slot<'a>> + use<'a> {
+    /// Every delta, in no order.
+    pub(crate) fn all(self) -> impl Iterator<Item = Delta<'a>> + use<'a> {
         (0..self.state.index.buckets).flat_map(move |bucket| self.chain(bucket))
     }
 
-    pub(crate) fn find(&self, chunk: Pos) -> Option<Slot<'a>> {
+    pub(crate) fn find(&self, chunk: Pos) -> Option<Delta<'a>> {
         self.find_in_line(chunk)
     }
 
     /// [`Self::find`] for `World::get`, where a call would show.
     #[inline(always)]
-    pub(in crate::world) fn find_in_line(&self, chunk: Pos) -> Option<Slot<'a>> {
-        let (key, index) = (slot::key_of(chunk), &self.state.index);
-        let mut slot = self.follow(index.link_at(index.bucket_of(key)))?;
-        while !slot.has_key(key) || !slot.is_for(chunk) {
-            slot = self.at(slot.next())?;
+    pub(in crate::world) fn find_in_line(&self, chunk: Pos) -> Option<Delta<'a>> {
+        let (key, index) = (delta::key_of(chunk), &self.state.index);
+        let mut delta = self.follow(index.link_at(index.bucket_of(key)))?;
+        while !delta.has_key(key) || !delta.is_for(chunk) {
+            delta = self.at(delta.next())?;
         }
-        Some(slot)
+        Some(delta)
     }
 
-    /// Where the link lies that leads to the slot with this key and offset. A draft has none.
+    /// Where the link lies that leads to the delta with this key and offset. A draft has none.
     fn link_to(&self, key: u32, at: usize) -> Option<usize> {
         let mut link = self.state.index.link_at(self.state.index.bucket_of(key));
         while bytes::u32_at(self.bytes_from(link), 0) as usize != at {
@@ -99,7 +99,7 @@ impl Store<'_> {
         bytes::u32_at(self.buffer.bytes(), link) as usize
     }
 
-    /// Hands `change` the offset of every slot. It may remove that slot, and must move none.
+    /// Hands `change` the offset of every delta. It may remove that delta, and must move none.
     pub(in crate::world) fn change_each(
         &mut self,
         change: &mut dyn FnMut(&mut Self, usize) -> Result<(), Broken>,
@@ -115,8 +115,8 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Clears a flag in the slots of some [groups](super::marks) of buckets. Gives how many had it, and
-    /// whether any of those is empty. A commit does this within a frame, so it makes no call for a slot.
+    /// Clears a flag in the deltas of some [groups](super::marks) of buckets. Gives how many had it, and
+    /// whether any of those is empty. A commit does this within a frame, so it makes no call for a delta.
     pub(super) fn clear_flag(&mut self, flag: u8, groups: u32) -> Result<(usize, bool), Broken> {
         let (index, buffer) = (&self.state.index, self.buffer.bytes_mut());
         let (mut count, mut has_empty) = (0, false);
@@ -128,7 +128,7 @@ impl Store<'_> {
                 if header[FLAGS] & flag != 0 {
                     header[FLAGS] &= !flag;
                     count += 1;
-                    has_empty |= slot::is_empty(header);
+                    has_empty |= delta::is_empty(header);
                 }
                 at = bytes::u32_in_line(header, NEXT) as usize;
             }
@@ -150,23 +150,23 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Puts a slot at the front of its chain.
+    /// Puts a delta at the front of its chain.
     pub(super) fn link(&mut self, at: usize) -> Result<(), Broken> {
         let index = &self.state.index;
-        let link = index.link_at(index.bucket_of(self.slot_at(at)?.key()));
+        let link = index.link_at(index.bucket_of(self.delta_at(at)?.key()));
         self.set_link(at + NEXT, self.get_link(link))?;
         self.set_link(link, at)
     }
 
     pub(super) fn unlink(&mut self, at: usize) -> Result<(), Broken> {
-        let slot = self.slot_at(at)?;
-        let link = self.slots().link_to(slot.key(), at).must()?;
-        self.set_link(link, slot.next())
+        let delta = self.delta_at(at)?;
+        let link = self.deltas().link_to(delta.key(), at).must()?;
+        self.set_link(link, delta.next())
     }
 
-    /// Moves a slot or a draft, and keeps its chain whole.
+    /// Moves a delta or a draft, and keeps its chain whole.
     pub(super) fn relocate(&mut self, from: usize, to: usize, len: usize) -> Result<(), Broken> {
-        if let Some(link) = self.slots().link_to(self.slot_at(from)?.key(), from) {
+        if let Some(link) = self.deltas().link_to(self.delta_at(from)?.key(), from) {
             self.set_link(link, to)?;
         }
         bytes::shift(self.buffer.bytes_mut(), from, to, len)
@@ -195,7 +195,7 @@ impl Store<'_> {
         self.rehash(last)
     }
 
-    /// Puts each slot of a bucket's chain in the bucket that it now belongs to.
+    /// Puts each delta of a bucket's chain in the bucket that it now belongs to.
     fn rehash(&mut self, bucket: usize) -> Result<(), Broken> {
         let link = self.state.index.link_at(bucket);
         let mut at = self.get_link(link);

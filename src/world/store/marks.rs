@@ -1,11 +1,11 @@
-//! The marks in a slot's flags, and finding the slots that have one.
+//! The marks in a delta's flags, and finding the deltas that have one.
 //!
 //! The buckets form 32 *groups*, by the low bits of their numbers. For each mark a word says which
-//! groups may have it, so a search passes most slots by. That word is only a hint, since slots change
-//! buckets; the count of the marked slots is exact.
+//! groups may have it, so a search passes most deltas by. That word is only a hint, since deltas change
+//! buckets; the count of the marked deltas is exact.
 
-use super::slot::FLAGS;
-use super::{Slot, State, Store};
+use super::delta::FLAGS;
+use super::{Delta, State, Store};
 use crate::error::{Broken, Invariant};
 
 pub(super) const GROUPS: usize = u32::BITS as usize;
@@ -31,7 +31,7 @@ impl Mark {
     }
 }
 
-impl Slot<'_> {
+impl Delta<'_> {
     pub(crate) fn has(&self, mark: Mark) -> bool {
         self.flags() & mark.flag() != 0
     }
@@ -76,26 +76,26 @@ impl Search {
 }
 
 impl State {
-    /// How many slots have a mark.
+    /// How many deltas have a mark.
     pub(crate) const fn marked(&self, mark: Mark) -> usize {
         self.marks.0[mark as usize].count
     }
 }
 
 impl Store<'_> {
-    /// Gives a slot some marks and takes others, both as flags.
+    /// Gives a delta some marks and takes others, both as flags.
     pub(in crate::world) fn change_marks(
         &mut self,
         at: usize,
         add: u8,
         take: u8,
     ) -> Result<(), Broken> {
-        let slot = self.slot_at(at)?;
-        let (old, new) = (slot.flags(), slot.flags() & !take | add);
+        let delta = self.delta_at(at)?;
+        let (old, new) = (delta.flags(), delta.flags() & !take | add);
         if new == old {
             return Ok(());
         }
-        let group = self.state.index.bucket_of(slot.key()) % GROUPS;
+        let group = self.state.index.bucket_of(delta.key()) % GROUPS;
         let mut flag = Mark::FIRST;
         for search in &mut self.state.marks.0 {
             if new & !old & flag != 0 {
@@ -113,17 +113,17 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Takes a mark off a slot, and drops the slot if that was all that it was there for.
+    /// Takes a mark off a delta, and drops the delta if that was all that it was there for.
     pub(in crate::world) fn unmark(&mut self, at: usize, mark: Mark) -> Result<(), Broken> {
         self.change_marks(at, 0, mark.flag())?;
         self.drop_if_needless(at)
     }
 
-    /// [`Self::unmark`] for every slot.
+    /// [`Self::unmark`] for every delta.
     pub(super) fn unmark_all(&mut self, mark: Mark) -> Result<(), Broken> {
         let Search { count: mut left, groups, .. } = self.state.marks.0[mark as usize];
         let mut has_empty = false;
-        // The hints miss a slot that has changed its bucket.
+        // The hints miss a delta that has changed its bucket.
         for groups in [groups, u32::MAX] {
             if left != 0 {
                 let cleared = self.clear_flag(mark.flag(), groups)?;
@@ -136,14 +136,14 @@ impl Store<'_> {
     }
 
     fn drop_if_needless(&mut self, at: usize) -> Result<(), Broken> {
-        let slot = self.slot_at(at)?;
-        if !slot.is_unsaved() && !slot.has(Mark::Remesh) && slot.is_empty() {
+        let delta = self.delta_at(at)?;
+        if !delta.is_unsaved() && !delta.has(Mark::Remesh) && delta.is_empty() {
             self.remove(at)?;
         }
         Ok(())
     }
 
-    /// The offset of a slot that has a mark. Calls go round the slots, so none waits for ever.
+    /// The offset of a delta that has a mark. Calls go round the deltas, so none waits for ever.
     pub(in crate::world) fn next_marked(&mut self, mark: Mark) -> Result<Option<usize>, Broken> {
         let mut search = self.state.marks.0[mark as usize];
         if search.count == 0 {
@@ -159,7 +159,8 @@ impl Store<'_> {
             }
             let bucket = search.bucket;
             search.bucket += GROUPS;
-            let found = self.slots().chain(bucket).find(|slot| slot.has(mark)).map(|slot| slot.at);
+            let found =
+                self.deltas().chain(bucket).find(|delta| delta.has(mark)).map(|delta| delta.at);
             if let Some(at) = found {
                 // The chain may have more, so its group gets another turn.
                 search.groups |= 1 << (bucket % GROUPS);

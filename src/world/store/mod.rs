@@ -2,28 +2,29 @@
 //!
 //! ```text
 //! 0                                                  end
-//! | slot | slot | hole | slot |      free      | buckets |
+//! | delta | delta | hole | delta |      free      | buckets |
 //! ```
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `slot` | The bytes of one slot |
-//! | `index` | Finding a chunk's slot through a hash |
-//! | `heap` | Finding room for a slot, and closing the holes |
+//! | `delta` | The bytes of one delta |
+//! | `index` | Finding a chunk's delta through a hash |
+//! | `heap` | Finding room for a delta, and closing the holes |
 //! | `room` | What the buffer admits, and what gives way when it is short |
 //! | `marks`, `saving`, `remesh` | What is to be saved, tidied and meshed |
 //!
-//! A slot is written beside the one that it replaces, as a *draft* that no chain leads to. So that this
-//! is always possible, the *reserve* stays free: as many bytes as the largest slot has.
+//! A delta is written beside the one that it replaces, as a *draft* that no chain leads to. So that this
+//! is always possible, the *reserve* stays free: as many bytes as the largest delta has.
 
+pub(crate) mod delta;
 mod heap;
 mod index;
 mod marks;
 mod remesh;
 mod room;
 mod saving;
-pub(crate) mod slot;
 
+pub(crate) use self::delta::{Delta, OwnRecords, Sizes};
 use self::heap::Heap;
 use self::index::Index;
 pub(crate) use self::marks::Mark;
@@ -31,7 +32,6 @@ use self::marks::Marks;
 use self::remesh::Handed;
 pub(crate) use self::room::{EMPTY_LEN, INDEX_SHARE, MAX_BUFFER};
 pub(super) use self::room::{Patience, Upkeep};
-pub(crate) use self::slot::{OwnRecords, Sizes, Slot};
 use super::history::History;
 use super::link::Link;
 use super::patch::{Format, Layout, Patch};
@@ -52,9 +52,9 @@ pub(crate) struct State {
     marks: Marks,
     handed: Handed,
     pub(super) upkeep: Upkeep,
-    /// A box around the cells of every chunk that has a slot.
+    /// A box around the cells of every chunk that has a delta.
     pub(super) changed: Region,
-    /// A box around the chunks that are unsaved although they have no slot.
+    /// A box around the chunks that are unsaved although they have no delta.
     pub(super) unsaved: Region,
     pub(crate) link: Link,
     pub(super) history: History,
@@ -83,9 +83,9 @@ impl State {
     }
 }
 
-/// The slots, for reading.
+/// The deltas, for reading.
 #[derive(Clone, Copy)]
-pub(crate) struct Slots<'a> {
+pub(crate) struct Deltas<'a> {
     pub(crate) state: &'a State,
     /// While a draft is written, the buffer's bytes below it. Otherwise there are none.
     low: &'a [u8],
@@ -94,7 +94,7 @@ pub(crate) struct Slots<'a> {
     high_at: usize,
 }
 
-impl<'a> Slots<'a> {
+impl<'a> Deltas<'a> {
     #[inline]
     pub(super) const fn new(state: &'a State, buffer: &'a [u8]) -> Self {
         Self { state, low: &[], high: buffer, high_at: 0 }
@@ -108,32 +108,32 @@ impl<'a> Slots<'a> {
         }
     }
 
-    /// The slot at an offset. The link that ends a chain leads to none.
+    /// The delta at an offset. The link that ends a chain leads to none.
     #[inline]
-    fn at(&self, at: usize) -> Option<Slot<'a>> {
-        Slot::new(at, self.bytes_from(at), &self.state.format)
+    fn at(&self, at: usize) -> Option<Delta<'a>> {
+        Delta::new(at, self.bytes_from(at), &self.state.format)
     }
 
     /// The cells that are stored of a chunk, which may be none.
     pub(crate) fn patch_of(&self, chunk: Pos) -> Patch<'a> {
-        self.find(chunk).map_or(Patch::empty(self.state.format), |slot| slot.patch())
+        self.find(chunk).map_or(Patch::empty(self.state.format), |delta| delta.patch())
     }
 
     /// The records that are stored of a chunk, which may be none.
     pub(crate) fn records_of(&self, chunk: Pos) -> OwnRecords<'a> {
-        self.find(chunk).map_or(OwnRecords { list: &[], lists_all: false }, |slot| slot.records())
+        self.find(chunk).map_or(OwnRecords { list: &[], lists_all: false }, |delta| delta.records())
     }
 
-    /// The sizes of what is stored of a chunk, and the length of its slot if it has one.
+    /// The sizes of what is stored of a chunk, and the length of its delta if it has one.
     pub(super) fn sizes_of(&self, chunk: Pos) -> (Sizes, Option<usize>) {
-        match self.find(chunk).map(|slot| slot.sizes()) {
+        match self.find(chunk).map(|delta| delta.sizes()) {
             Some(sizes) => (sizes, Some(sizes.len())),
             None => (Sizes::new(chunk, Layout::list(self.state.format, 0, 0)), None),
         }
     }
 }
 
-/// The slots, for changing. Any call that makes room may move them all.
+/// The deltas, for changing. Any call that makes room may move them all.
 pub(crate) struct Store<'a> {
     pub(crate) state: &'a mut State,
     buffer: &'a mut dyn Bytes,
@@ -146,14 +146,14 @@ impl<'a> Store<'a> {
     }
 
     #[inline]
-    pub(crate) fn slots(&self) -> Slots<'_> {
-        Slots::new(self.state, self.buffer.bytes())
+    pub(crate) fn deltas(&self) -> Deltas<'_> {
+        Deltas::new(self.state, self.buffer.bytes())
     }
 
-    /// The slot or the draft at an offset.
+    /// The delta or the draft at an offset.
     #[inline(never)] // Its many copies would take flash.
-    pub(super) fn slot_at(&self, at: usize) -> Result<Slot<'_>, Broken> {
-        self.slots().at(at).must()
+    pub(super) fn delta_at(&self, at: usize) -> Result<Delta<'_>, Broken> {
+        self.deltas().at(at).must()
     }
 
     /// The buffer from an offset on.
@@ -166,19 +166,19 @@ impl<'a> Store<'a> {
         self.buffer.bytes_mut()
     }
 
-    /// A draft for writing, and all other slots for reading.
+    /// A draft for writing, and all other deltas for reading.
     #[inline(never)] // Its frame would lie under the sources on the stack.
     pub(super) fn split(
         &mut self,
         at: usize,
         len: usize,
-    ) -> Result<(&mut [u8], Slots<'_>), Broken> {
+    ) -> Result<(&mut [u8], Deltas<'_>), Broken> {
         let (low, rest) = self.buffer.bytes_mut().split_at_mut_checked(at).must()?;
         let (draft, high) = rest.split_at_mut_checked(len).must()?;
-        Ok((draft, Slots { state: self.state, low, high, high_at: at + len }))
+        Ok((draft, Deltas { state: self.state, low, high, high_at: at + len }))
     }
 
-    /// Drops every slot and takes a window.
+    /// Drops every delta and takes a window.
     pub(crate) fn clear(&mut self, window: &Window) -> Result<(), Refusal> {
         let end = self.usable_len()?;
         let state = &mut *self.state;
@@ -203,10 +203,10 @@ impl<'a> Store<'a> {
         Ok(at)
     }
 
-    /// Makes a draft the slot of its chunk. It takes over the marks of the slot that it replaces.
+    /// Makes a draft the delta of its chunk. It takes over the marks of the delta that it replaces.
     pub(super) fn publish(&mut self, draft: usize, chunk: Pos) -> Result<(), Broken> {
         let mut marks = 0;
-        match self.slots().find(chunk).map(|old| (old.at, old.flags())) {
+        match self.deltas().find(chunk).map(|old| (old.at, old.flags())) {
             Some((old, flags)) => {
                 marks = flags & Mark::ALL;
                 self.remove(old)?;
@@ -217,7 +217,7 @@ impl<'a> Store<'a> {
         self.change_marks(draft, marks, 0)
     }
 
-    /// Drops a slot with its marks.
+    /// Drops a delta with its marks.
     pub(super) fn remove(&mut self, at: usize) -> Result<(), Broken> {
         self.change_marks(at, 0, Mark::ALL)?;
         self.unlink(at)?;

@@ -2,10 +2,10 @@
 //!
 //! It has two parts. Every chunk of the window is in it until it has been *handed out* once, and those
 //! that have been are a box, which grows a layer at a time. A chunk in that box is in the set if its
-//! slot has the mark, so a chunk that has no changes may have a slot for the mark alone. Where there is
+//! delta has the mark, so a chunk that has no changes may have a delta for the mark alone. Where there is
 //! no room for that, the box shrinks instead.
 
-use super::{INDEX_SHARE, Mark, Patience, Sizes, Slots, Store};
+use super::{Deltas, INDEX_SHARE, Mark, Patience, Sizes, Store};
 use crate::error::Broken;
 use crate::grid::{Axis, Crop, Pos, Region, per_axis};
 use crate::world::patch::Layout;
@@ -105,19 +105,19 @@ impl Handed {
     }
 }
 
-impl Slots<'_> {
+impl Deltas<'_> {
     pub(in crate::world) fn remesh_len(&self) -> usize {
         let state = self.state;
         let new = state.window.chunks.volume() - state.handed.len();
         let marked =
-            self.all().filter(|slot| slot.has(Mark::Remesh)).take(state.marked(Mark::Remesh));
-        let changed = marked.filter(|slot| state.handed.contains(slot.chunk())).count();
+            self.all().filter(|delta| delta.has(Mark::Remesh)).take(state.marked(Mark::Remesh));
+        let changed = marked.filter(|delta| state.handed.contains(delta.chunk())).count();
         usize::try_from(new + changed as u64).unwrap_or(usize::MAX)
     }
 }
 
 impl Store<'_> {
-    /// Takes a window of the same size. No slot is touched.
+    /// Takes a window of the same size. No delta is touched.
     pub(crate) fn move_window(&mut self, new: &Window) {
         let state = &mut *self.state;
         if new.chunks != state.window.chunks {
@@ -128,14 +128,14 @@ impl Store<'_> {
         }
     }
 
-    /// Keeps a chunk in the set although its slot goes.
+    /// Keeps a chunk in the set although its delta goes.
     pub(in crate::world) fn forget_mesh(&mut self, chunk: Pos) {
         self.state.handed.forget(chunk);
     }
 
     pub(in crate::world) fn take_remesh(&mut self) -> Result<Option<Pos>, Broken> {
         while let Some(at) = self.next_marked(Mark::Remesh)? {
-            let chunk = self.slot_at(at)?.chunk();
+            let chunk = self.delta_at(at)?.chunk();
             self.unmark(at, Mark::Remesh)?;
             // Otherwise it has left the window, or it will be handed out anyway.
             if self.state.handed.contains(chunk) {
@@ -145,7 +145,7 @@ impl Store<'_> {
         Ok(self.state.handed.take(&self.state.window.chunks))
     }
 
-    /// Marks a chunk in which a box of cells has changed, and the chunks that the box touches. New slots
+    /// Marks a chunk in which a box of cells has changed, and the chunks that the box touches. New deltas
     /// leave `promised` bytes free.
     pub(in crate::world) fn mark_for_remesh(
         &mut self,
@@ -168,7 +168,7 @@ impl Store<'_> {
                 continue;
             }
             let sizes = &Sizes::new(chunk, Layout::list(self.state.format, 0, 0));
-            let at = match self.slots().find(chunk).map(|slot| slot.at) {
+            let at = match self.deltas().find(chunk).map(|delta| delta.at) {
                 Some(at) => at,
                 None if self.has_room(sizes.len() + INDEX_SHARE + promised) => {
                     let draft = self.draft(chunk, sizes)?;

@@ -2,16 +2,16 @@
 
 use super::heap::Swept;
 use super::index::LINK_LEN;
-use super::{Mark, Slot, State, Store};
+use super::{Delta, Mark, State, Store};
 use crate::error::{Broken, Full};
 use crate::grid::Region;
 use crate::world::refusal::Refusal;
 
 /// A world uses no more of its buffer, so every sum of two lengths fits 32 bits.
 pub(crate) const MAX_BUFFER: usize = 1 << 30;
-/// What a world with no slots takes: one bucket.
+/// What a world with no deltas takes: one bucket.
 pub(crate) const EMPTY_LEN: usize = LINK_LEN;
-/// What each slot is charged for the buckets, of which there is one for four slots.
+/// What each delta is charged for the buckets, of which there is one for four deltas.
 pub(crate) const INDEX_SHARE: usize = 1;
 /// The bytes that one step of maintenance moves.
 const STEP_LEN: usize = 2048;
@@ -25,7 +25,7 @@ pub(in crate::world) enum Patience {
 
 /// How far the search for room has got since the world last changed.
 pub(in crate::world) struct Upkeep {
-    /// The laps that the rover must still finish to have seen every slot and the largest.
+    /// The laps that the rover must still finish to have seen every delta and the largest.
     laps: u8,
     /// Whether an edit in a hurry found the buffer full.
     pub(in crate::world) is_wanted: bool,
@@ -43,20 +43,20 @@ impl Upkeep {
         self.is_done = false;
     }
 
-    /// Whether slots may still give way, or the reserve may still shrink.
+    /// Whether deltas may still give way, or the reserve may still shrink.
     pub(in crate::world) const fn has_laps(&self) -> bool {
         self.laps != 0
     }
 }
 
 impl State {
-    /// The bytes of the slots and of the buckets that they need.
+    /// The bytes of the deltas and of the buckets that they need.
     pub(in crate::world) const fn taken(&self) -> usize {
-        EMPTY_LEN + self.heap.used + self.heap.slots * INDEX_SHARE
+        EMPTY_LEN + self.heap.used + self.heap.deltas * INDEX_SHARE
     }
 
     pub(in crate::world) const fn reserve(&self) -> usize {
-        if self.heap.slots == 0 { 0 } else { self.heap.largest + INDEX_SHARE }
+        if self.heap.deltas == 0 { 0 } else { self.heap.largest + INDEX_SHARE }
     }
 
     pub(in crate::world) const fn capacity(&self) -> usize {
@@ -72,11 +72,11 @@ impl State {
         self.unused() < self.index.end / 4
     }
 
-    /// Whether a journal has the slot's chunk, and the window has no use for it.
-    pub(in crate::world) fn may_drop(&self, slot: &Slot<'_>) -> bool {
+    /// Whether a journal has the delta's chunk, and the window has no use for it.
+    pub(in crate::world) fn may_drop(&self, delta: &Delta<'_>) -> bool {
         let is_wanted =
             |chunk| self.window.chunks.contains(chunk) || self.link.expected.contains(chunk);
-        self.link.may_drop && !slot.is_unsaved() && !is_wanted(slot.chunk())
+        self.link.may_drop && !delta.is_unsaved() && !is_wanted(delta.chunk())
     }
 
     /// Whether the rover should drop the chunks that a journal has.
@@ -100,7 +100,7 @@ impl Store<'_> {
         if self.buffer.can_grow() { MAX_BUFFER } else { self.state.index.end }
     }
 
-    /// Checks that a slot of `new_len` bytes can replace one of `old_len`, or none.
+    /// Checks that a delta of `new_len` bytes can replace one of `old_len`, or none.
     pub(in crate::world) fn admit(
         &mut self,
         old_len: Option<usize>,
@@ -113,7 +113,7 @@ impl Store<'_> {
         self.admit_growth(growth, new_len)
     }
 
-    /// Checks that the slots can grow by this much in all, none of them to more than `longest`.
+    /// Checks that the deltas can grow by this much in all, none of them to more than `longest`.
     #[inline(never)] // As for `draft`.
     pub(in crate::world) fn admit_growth(
         &mut self,
@@ -139,23 +139,23 @@ impl Store<'_> {
         if needed <= self.state.index.end { Ok(()) } else { Err(Refusal::Full(needed)) }
     }
 
-    /// Drops the slot at the rover if the world can do without it, and says whether it did. Only when
+    /// Drops the delta at the rover if the world can do without it, and says whether it did. Only when
     /// an edit `is_pressed` for room do marks give way.
     pub(super) fn gives_way(&mut self, at: usize, is_pressed: bool) -> Result<bool, Broken> {
         if !is_pressed && !self.state.wants_drops() {
             return Ok(false);
         }
-        let (slot, link) = (self.slot_at(at)?, &self.state.link);
-        let (chunk, is_unsaved) = (slot.chunk(), slot.is_unsaved());
-        if self.state.may_drop(&slot) {
+        let (delta, link) = (self.delta_at(at)?, &self.state.link);
+        let (chunk, is_unsaved) = (delta.chunk(), delta.is_unsaved());
+        if self.state.may_drop(&delta) {
             self.drop_to_journal(at, chunk)?;
             return Ok(true);
         }
         // A journal must still hear of a chunk that has become the base's again.
-        if !is_pressed || !slot.is_empty() || is_unsaved && link.is_followed() {
+        if !is_pressed || !delta.is_empty() || is_unsaved && link.is_followed() {
             return Ok(false);
         }
-        if slot.has(Mark::Remesh) {
+        if delta.has(Mark::Remesh) {
             self.forget_mesh(chunk);
         }
         if is_unsaved {
@@ -165,7 +165,7 @@ impl Store<'_> {
         Ok(true)
     }
 
-    /// Moves the rover a step, and lets every slot give way that can.
+    /// Moves the rover a step, and lets every delta give way that can.
     pub(in crate::world) fn press(&mut self) -> Result<(), Broken> {
         let mut work = 0;
         while work < STEP_LEN {

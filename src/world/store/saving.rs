@@ -5,7 +5,7 @@ use crate::error::Broken;
 use crate::grid::{Pos, Region};
 
 impl Store<'_> {
-    /// Drops a committed slot.
+    /// Drops a committed delta.
     pub(super) fn drop_to_journal(&mut self, at: usize, chunk: Pos) -> Result<(), Broken> {
         self.state.link.absent = self.state.link.absent.union(Region::at(chunk));
         self.remove(at)
@@ -14,12 +14,12 @@ impl Store<'_> {
     /// Drops every committed chunk outside a box, even in the window.
     pub(crate) fn drop_committed(&mut self, keep: &Region) -> Result<(), Broken> {
         self.change_each(&mut |store, at| {
-            let slot = store.slot_at(at)?;
-            let chunk = slot.chunk();
-            if slot.is_unsaved() || keep.contains(chunk) {
+            let delta = store.delta_at(at)?;
+            let chunk = delta.chunk();
+            if delta.is_unsaved() || keep.contains(chunk) {
                 return Ok(());
             }
-            if slot.has(Mark::Remesh) {
+            if delta.has(Mark::Remesh) {
                 store.forget_mesh(chunk);
             }
             store.drop_to_journal(at, chunk)
@@ -31,17 +31,17 @@ impl Store<'_> {
     /// A chunk that is due. Calls go round them.
     pub(crate) fn next_due(&mut self) -> Result<Option<Pos>, Broken> {
         let Some(at) = self.next_marked(Mark::Due)? else { return Ok(None) };
-        Ok(Some(self.slot_at(at)?.chunk()))
+        Ok(Some(self.delta_at(at)?.chunk()))
     }
 
     pub(crate) fn mark_written(&mut self, chunk: Pos) -> Result<(), Broken> {
-        match self.slots().find(chunk).filter(|slot| slot.has(Mark::Due)).map(|slot| slot.at) {
+        match self.deltas().find(chunk).filter(|delta| delta.has(Mark::Due)).map(|delta| delta.at) {
             Some(at) => self.change_marks(at, Mark::Written.flag(), Mark::Due.flag()),
             None => Ok(()),
         }
     }
 
-    /// Takes one of the two unsaved marks off every slot that has it.
+    /// Takes one of the two unsaved marks off every delta that has it.
     pub(crate) fn mark_saved(&mut self, mark: Mark) -> Result<(), Broken> {
         self.unmark_all(mark)?;
         self.state.unsaved = Region::EMPTY;
@@ -60,8 +60,8 @@ impl Store<'_> {
     /// For a journal that starts from nothing.
     pub(crate) fn make_all_due(&mut self) -> Result<(), Broken> {
         self.change_each(&mut |store, at| {
-            let slot = store.slot_at(at)?;
-            if slot.is_empty() && !slot.is_unsaved() {
+            let delta = store.delta_at(at)?;
+            if delta.is_empty() && !delta.is_unsaved() {
                 return Ok(());
             }
             store.change_marks(at, Mark::Due.flag(), Mark::Written.flag())

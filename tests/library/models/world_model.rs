@@ -73,8 +73,8 @@ impl<V: Value, const EDGE: usize> Model<V, EDGE> {
     }
 }
 
-/// What a slot takes besides its cells and records, at the most: its share of the buckets, and a far position.
-pub const SLOT_EXTRA: usize = 1 + 12;
+/// What a delta takes besides its cells and records, at the most: its share of the buckets, and a far position.
+pub const DELTA_EXTRA: usize = 1 + 12;
 
 /// The bytes of the smaller of a list and a box that store the cells which differ from `under`.
 fn patch_bytes<V: Value>(cells: &[V], under: &[V], edge: usize) -> usize {
@@ -101,24 +101,24 @@ impl<V: Value> Chunk<V> {
         Self { cells: base.cells.clone(), records: self.records.clone() } == *base
     }
 
-    /// The bytes of its slot after compaction, if it has the base's records and has claimed nothing.
+    /// The bytes of its delta after compaction, if it has the base's records and has claimed nothing.
     pub fn cell_bytes(&self, base: &Self, edge: usize) -> usize {
         patch_bytes(&self.cells, &base.cells, edge)
     }
 
-    /// The most that its slot takes after compaction. One that `may_claim` can store what equals the base.
+    /// The most that its delta takes after compaction. One that `may_claim` can store what equals the base.
     pub fn most_bytes(&self, base: &Self, edge: usize, may_claim: bool) -> usize {
         let records = 4 + record_bytes(&self.records) + 6 * base.records.len();
         if may_claim {
             return box_bytes::<V>(self.cells.len(), distinct(&self.cells) + 1)
                 + records
-                + SLOT_EXTRA;
+                + DELTA_EXTRA;
         }
         if self == base {
             return 0;
         }
         self.cell_bytes(base, edge)
             + if self.has_records_of(base) { 0 } else { records }
-            + SLOT_EXTRA
+            + DELTA_EXTRA
     }
 }

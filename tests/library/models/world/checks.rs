@@ -9,7 +9,7 @@ use pocketvox::{
 
 use super::super::io::{Pipe, refusal, written};
 use super::super::terrain::Mended;
-use super::super::world_model::{Model, SLOT_EXTRA};
+use super::super::world_model::{DELTA_EXTRA, Model};
 use super::super::{Value, cells_of, distinct, read_box};
 use super::Driver;
 
@@ -85,7 +85,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     }
 
     pub fn check_compact(&mut self) {
-        // Marks take slots of their own.
+        // Marks take deltas of their own.
         self.check_marks();
         self.world.compact();
         assert!(self.world.used_bytes() <= self.most_in_all());
@@ -97,7 +97,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                 "{chunk:?} takes {bytes} of {most}"
             );
             if own != base && own.has_records_of(base) && !self.may_claim(chunk) {
-                assert!([1, SLOT_EXTRA].contains(&(bytes - own.cell_bytes(base, EDGE))));
+                assert!([1, DELTA_EXTRA].contains(&(bytes - own.cell_bytes(base, EDGE))));
             }
         }
     }

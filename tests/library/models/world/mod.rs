@@ -13,7 +13,7 @@ use pocketvox::world::{Air, Base, BoxGenerator, Canvas, Generator, Step};
 use pocketvox::{Block, Buffer, Error, Pos, Region, World, budget};
 
 use super::terrain::{Terrain, hills};
-use super::world_model::{Chunk, Model, SLOT_EXTRA};
+use super::world_model::{Chunk, DELTA_EXTRA, Model};
 use super::{Dice, Packed, Value};
 
 const WINDOW: Region = Region::new([-1, -1, -1], [1, 0, 0]);
@@ -218,8 +218,8 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         self.refusals += 1;
         let sizes = |model| self.most_bytes(model).into_values();
         let longer = sizes(&self.model).zip(sizes(&after)).map(|(old, new)| old.max(new));
-        // A chunk that becomes the base's again keeps a slot until it is saved.
-        let longer = longer.map(|bytes| bytes.max(12 + SLOT_EXTRA));
+        // A chunk that becomes the base's again keeps a delta until it is saved.
+        let longer = longer.map(|bytes| bytes.max(12 + DELTA_EXTRA));
         let most = with_reserve(longer.chain(self.most_bytes(&self.kept).into_values()));
         assert!(needed <= most + extra, "{needed} > {most}");
     }
@@ -247,8 +247,8 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     }
 }
 
-fn with_reserve(slots: impl Iterator<Item = usize>) -> usize {
+fn with_reserve(deltas: impl Iterator<Item = usize>) -> usize {
     let (sum, largest) =
-        slots.fold((0, 0), |(sum, largest), bytes| (sum + bytes, bytes.max(largest)));
+        deltas.fold((0, 0), |(sum, largest), bytes| (sum + bytes, bytes.max(largest)));
     budget::EMPTY_WORLD + sum + largest
 }

@@ -18,7 +18,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         assert_eq!(Ok(changes.len()), save::changes_len(&self.world, chunk, scratch));
         self.scatter(dice);
         self.edit_records(dice);
-        // The old slot stays until the new one is whole, and that is copied as its records grow.
+        // The old delta stays until the new one is whole, and that is copied as its records grow.
         let most = self.most_bytes(&Model([(chunk, contents.clone())].into()))[&chunk];
         let apply = |world: &mut World<A, B, EDGE>| {
             save::apply_changes(world, &changes, scratch).map(|at| assert_eq!(at, chunk))

@@ -1,4 +1,4 @@
-//! The bytes of a slot, which holds all that a world knows about one chunk.
+//! The bytes of a delta, which holds all that a world knows about one chunk.
 //!
 //! ```text
 //! 0       1      5     9            10      12     16        18
@@ -6,9 +6,9 @@
 //! | flags | next | key | width, gaps| cells | crop | entries | patch | far | records |    a box
 //! ```
 //!
-//! `next` is the next slot of its bucket. `key` is the chunk's position if that is near the origin;
+//! `next` is the next delta of its bucket. `key` is the chunk's position if that is near the origin;
 //! otherwise `far` follows with three `i32`. `records` is a length, with a flag in its top bit, and the
-//! records as a save has them. Only a slot that has any spends bytes on it.
+//! records as a save has them. Only a delta that has any spends bytes on it.
 
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
@@ -29,7 +29,7 @@ pub(crate) const FAR_LEN: usize = 12;
 const RECORDS_HEAD_LEN: usize = 4;
 
 /// The low flags. The high ones are the [marks](super::Mark). A hole starts with an even byte.
-pub(super) const IS_SLOT: u8 = 1;
+pub(super) const IS_DELTA: u8 = 1;
 const IS_BOX: u8 = 2;
 const IS_FAR: u8 = 4;
 const HAS_RECORDS: u8 = 8;
@@ -53,7 +53,7 @@ const fn is_far([x, y, z]: Pos) -> bool {
     (x.wrapping_add(NEAR[0]) | z.wrapping_add(NEAR[2])) >> 12 | y.wrapping_add(NEAR[1]) >> 8 != 0
 }
 
-/// The records that a slot holds. See `read::records` for what they mean.
+/// The records that a delta holds. See `read::records` for what they mean.
 #[derive(Clone, Copy)]
 pub(crate) struct OwnRecords<'a> {
     pub(crate) list: &'a [u8],
@@ -61,7 +61,7 @@ pub(crate) struct OwnRecords<'a> {
     pub(crate) lists_all: bool,
 }
 
-/// All that decides a slot's length and its header.
+/// All that decides a delta's length and its header.
 #[derive(Clone, Copy)]
 pub(crate) struct Sizes {
     pub(crate) layout: Layout,
@@ -71,12 +71,12 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
-    /// For a slot with no records.
+    /// For a delta with no records.
     pub(crate) const fn new(chunk: Pos, layout: Layout) -> Self {
         Self { layout, records_len: 0, lists_all: false, is_far: is_far(chunk) }
     }
 
-    /// The same slot with other cells.
+    /// The same delta with other cells.
     pub(crate) const fn with_layout(&self, layout: Layout) -> Self {
         Self { layout, ..*self }
     }
@@ -106,35 +106,35 @@ impl Sizes {
         self.records_at().saturating_add(self.records_len)
     }
 
-    /// Writes all of a slot but its marks, its link, its patch and its records.
-    pub(crate) fn write(&self, slot: &mut [u8], chunk: Pos) -> Result<(), Broken> {
+    /// Writes all of a delta but its marks, its link, its patch and its records.
+    pub(crate) fn write(&self, delta: &mut [u8], chunk: Pos) -> Result<(), Broken> {
         let Layout { crop, cells, entries, form, width, has_gaps, .. } = self.layout;
-        let mut flags = IS_SLOT | bytes::u8_at(slot, FLAGS) & super::Mark::ALL;
-        let slot = slot.get_mut(..self.records_at()).must()?;
-        let header = slot.first_chunk_mut::<LIST_HEADER_LEN>().must()?;
+        let mut flags = IS_DELTA | bytes::u8_at(delta, FLAGS) & super::Mark::ALL;
+        let delta = delta.get_mut(..self.records_at()).must()?;
+        let header = delta.first_chunk_mut::<LIST_HEADER_LEN>().must()?;
         bytes::copy(header, KEY, &key_of(chunk).to_le_bytes());
         bytes::copy(header, CELLS, &cells.to_le_bytes());
         header[LIST_ENTRIES] = entries as u8;
         if form == Form::Box {
             flags |= IS_BOX;
             header[BOX_WIDTH] = if has_gaps { width | HAS_GAPS } else { width };
-            bytes::store(slot, BOX_CROP, 4, crop.to_bits());
-            bytes::store(slot, BOX_ENTRIES, 2, entries.into());
+            bytes::store(delta, BOX_CROP, 4, crop.to_bits());
+            bytes::store(delta, BOX_ENTRIES, 2, entries.into());
         }
         let mut at = self.patch_end();
         if self.is_far {
             flags |= IS_FAR;
             for coordinate in chunk {
-                bytes::store(slot, at, 4, coordinate as u32);
+                bytes::store(delta, at, 4, coordinate as u32);
                 at += 4;
             }
         }
         if self.has_records() {
             flags |= HAS_RECORDS;
             let head = self.records_len as u32 | if self.lists_all { LISTS_ALL } else { 0 };
-            bytes::store(slot, at, RECORDS_HEAD_LEN, head);
+            bytes::store(delta, at, RECORDS_HEAD_LEN, head);
         }
-        *slot.get_mut(FLAGS).must()? = flags;
+        *delta.get_mut(FLAGS).must()? = flags;
         Ok(())
     }
 }
@@ -146,36 +146,36 @@ const fn header_len(form: Form) -> usize {
     }
 }
 
-/// The bytes of a slot that has this patch and nothing else.
+/// The bytes of a delta that has this patch and nothing else.
 pub(crate) const fn len_with(layout: &Layout) -> usize {
     header_len(layout.form) + layout.len()
 }
 
-/// [`Slot::is_empty`] for the start of a slot.
+/// [`Delta::is_empty`] for the start of a delta.
 pub(super) const fn is_empty(header: &[u8; LIST_HEADER_LEN]) -> bool {
     header[FLAGS] & HAS_RECORDS == 0 && header[CELLS] | header[CELLS + 1] == 0
 }
 
 /// Notes how many cells a patch stores, after a write in its place.
-pub(crate) fn set_cell_count(slot: &mut [u8], cells: u16) -> Result<(), Broken> {
-    bytes::put_number(slot, CELLS, 2, cells.into())
+pub(crate) fn set_cell_count(delta: &mut [u8], cells: u16) -> Result<(), Broken> {
+    bytes::put_number(delta, CELLS, 2, cells.into())
 }
 
-/// [`Slot::chunk`] for far slots. It takes no `Slot`, which `World::get` would have to put on the stack.
+/// [`Delta::chunk`] for far deltas. It takes no `Delta`, which `World::get` would have to put on the stack.
 #[inline(never)]
 fn is_at(bytes: &[u8], format: &Format, chunk: Pos) -> bool {
-    Slot { at: 0, bytes, format }.chunk() == chunk
+    Delta { at: 0, bytes, format }.chunk() == chunk
 }
 
-/// A cell of a slot that is a list. As a call, it keeps its registers out of the reads of boxes.
+/// A cell of a delta that is a list. As a call, it keeps its registers out of the reads of boxes.
 #[inline(never)]
 fn get_in_list(bytes: &[u8], format: &Format, cell: usize) -> Option<u32> {
-    Slot { at: 0, bytes, format }.as_list().get_in_list(cell)
+    Delta { at: 0, bytes, format }.as_list().get_in_list(cell)
 }
 
-/// A slot where it lies.
+/// A delta where it lies.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot<'a> {
+pub(crate) struct Delta<'a> {
     /// Its offset in the buffer.
     pub(crate) at: usize,
     /// From its start on. It holds a list's header at the least.
@@ -183,7 +183,7 @@ pub(crate) struct Slot<'a> {
     format: &'a Format,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> Delta<'a> {
     #[inline]
     pub(super) fn new(at: usize, bytes: &'a [u8], format: &'a Format) -> Option<Self> {
         (bytes.len() >= LIST_HEADER_LEN).then_some(Self { at, bytes, format })
@@ -210,7 +210,7 @@ impl<'a> Slot<'a> {
         bytes::u32_at(self.bytes, KEY)
     }
 
-    /// Whether it is the slot of a chunk that has its key.
+    /// Whether it is the delta of a chunk that has its key.
     #[inline]
     pub(super) fn is_for(&self, chunk: Pos) -> bool {
         if self.flags() & IS_FAR == 0 {
@@ -243,7 +243,7 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// Whether the chunk is the base's, so that the slot has only marks.
+    /// Whether the chunk is the base's, so that the delta has only marks.
     pub(crate) fn is_empty(&self) -> bool {
         self.bytes.first_chunk().is_some_and(is_empty)
     }
