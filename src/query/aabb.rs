@@ -75,8 +75,8 @@ impl Aabb {
     /// [`Error::Invalid`] if it would leave `i32` cells.
     pub fn moved(&self, axis: Axis, distance: i64) -> Result<Self, Error> {
         let Self { mut min, mut max } = *self;
-        (min[axis], max[axis]) =
-            (min[axis].saturating_add(distance), max[axis].saturating_add(distance));
+        min[axis] = min[axis].saturating_add(distance);
+        max[axis] = max[axis].saturating_add(distance);
         Self::new(min, max)
     }
 
@@ -109,7 +109,8 @@ impl Aabb {
         let (front, flip) = if distance > 0 { (self.max[axis], 0) } else { (-self.min[axis], -1) };
         let last = (front + distance.abs() - 1) >> FRACTION_BITS;
         let mut next = (front - SKIN + ONE - 1) >> FRACTION_BITS;
-        let (mut layer, mut last_chunk) = (self.core().cells(), LastChunk::NONE);
+        let mut layer = self.core().cells();
+        let mut last_chunk = LastChunk::NONE;
         while next <= last {
             layer.min[axis] = next as i32 ^ flip;
             layer.max[axis] = layer.min[axis];
@@ -127,6 +128,14 @@ impl Aabb {
             next += 1;
         }
         Ok(distance)
+    }
+
+    /// The box moved by a short way, with no check of its range.
+    pub(super) fn shifted(&self, way: [i32; 3]) -> Self {
+        Self {
+            min: per_axis(|a| self.min[a] + i64::from(way[a])),
+            max: per_axis(|a| self.max[a] + i64::from(way[a])),
+        }
     }
 
     /// The box without the margin in which it only grazes a cell. The margin is half of [`SKIN`],

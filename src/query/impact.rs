@@ -18,14 +18,12 @@ impl Time {
         Self { gone: gone.min(length).max(0) as u32, length: length as u32 }
     }
 
-    #[inline(never)]
     fn is_before(self, other: Self) -> bool {
         u64::from(self.gone) * u64::from(other.length)
             < u64::from(other.gone) * u64::from(self.length)
     }
 
     /// That share of a distance, rounded towards zero.
-    #[inline(never)]
     pub(super) fn of(self, distance: i64) -> i64 {
         let size = distance.unsigned_abs() * u64::from(self.gone) / u64::from(self.length).max(1);
         size as i64 * distance.signum()
@@ -43,13 +41,14 @@ pub(super) struct Impact {
 
 impl Impact {
     /// The body is inside the box once it has entered on every axis and left on none.
-    #[inline(never)]
-    pub(super) fn of(body: &Aabb, core: &Aabb, motion: &[i32; 3], block: &Aabb) -> Option<Self> {
-        let (mut last, mut leaves) = (None::<Self>, Time::END);
+    pub(super) fn of(body: &Aabb, core: &Aabb, motion: [i32; 3], block: &Aabb) -> Option<Self> {
+        let mut last: Option<Self> = None;
+        let mut leaves = Time::END;
         // The first of tied axes is stopped, so a body that meets a ledge's edge lands on it.
         for axis in [Axis::Y, Axis::X, Axis::Z] {
-            let (above, below) =
-                (block.max[axis] - core.min[axis], core.max[axis] - block.min[axis]);
+            // How far the body must go up or down this axis until it only grazes the box.
+            let above = block.max[axis] - core.min[axis];
+            let below = core.max[axis] - block.min[axis];
             let (gap, through) = match motion[axis] {
                 0 if above > 0 && below > 0 => continue,
                 0 => return None,
@@ -62,6 +61,7 @@ impl Impact {
                 leaves = exit;
             }
             match &mut last {
+                // On this axis it is in too deep to be stopped.
                 _ if gap < -SKIN => {}
                 Some(last) if time.is_before(last.time) => {}
                 Some(last) if !last.time.is_before(time) => last.axes_met += 1,

@@ -6,7 +6,6 @@
 
 mod aabb;
 mod impact;
-mod mover;
 mod ray;
 mod shape;
 mod slide;

@@ -4,6 +4,7 @@
 //! builds up.
 
 use core::num::NonZeroU64;
+use core::ops::Range;
 
 use super::{FRACTION_BITS, MAX_DISTANCE, ONE, Shape, cell_of, from_f32, point_from_f32};
 use crate::cells::{Cells, LastChunk};
@@ -58,13 +59,6 @@ pub struct Hit<V> {
     pub before: Option<Pos>,
     /// How far the ray went, in units of [`ONE`].
     pub distance: i64,
-}
-
-/// How far along one axis, from a ray's origin, the two sides of a shape lie.
-#[derive(Clone, Copy)]
-struct Span {
-    near: i64,
-    far: i64,
 }
 
 impl Ray {
@@ -154,54 +148,47 @@ impl Ray {
     /// Where the ray meets a shape in a cell that it passes. It is inside the shape once it has
     /// entered on every axis and left on none.
     fn meet<V>(&self, pos: Pos, value: V, shape: Shape) -> Option<Hit<V>> {
-        let spans = per_axis(|axis| self.span(axis, pos, shape));
+        let sides = per_axis(|axis| self.sides(axis, pos, shape));
         // A length along an axis, over that axis's slope, is a time. Cross products compare two.
         let is_sooner = |length: i64, axis: Axis, other_length: i64, other: Axis| {
             length * i64::from(self.slope[other]) < other_length * i64::from(self.slope[axis])
         };
         let mut entry = None;
         for axis in Axis::ALL {
-            let Span { near, far } = spans[axis];
+            let Range { start: near, end: far } = sides[axis];
             // A shape has its lower side and not its upper, as a cell does.
             let margin = i64::from(self.forwards[axis]);
             let is_ahead = near >= margin;
             if far < margin || (is_ahead && self.slope[axis] == 0) {
                 return None;
             }
-            let is_latest = |last: Axis| !is_sooner(near, axis, spans[last].near, last);
+            let is_latest = |last: Axis| !is_sooner(near, axis, sides[last].start, last);
             if is_ahead && entry.is_none_or(is_latest) {
                 entry = Some(axis);
             }
         }
-        let Some(axis) = entry else {
-            return Some(Hit { pos, value, face: None, before: None, distance: 0 });
-        };
-        let near = spans[axis].near;
+        let Some(axis) = entry else { return Some(self.hit(pos, value, None)) };
+        let near = sides[axis].start;
         // Of two crossings at one time, the earlier axis comes first.
         let has_left = |other: Axis| match other < axis {
-            true => self.slope[other] != 0 && !is_sooner(near, axis, spans[other].far, other),
-            false => is_sooner(spans[other].far, other, near, axis),
+            true => self.slope[other] != 0 && !is_sooner(near, axis, sides[other].end, other),
+            false => is_sooner(sides[other].end, other, near, axis),
         };
         if near > self.limit[axis].into() || axis.others().into_iter().any(has_left) {
             return None;
         }
-        let face = Face::new(axis, !self.forwards[axis]);
-        let distance =
-            (near as u64 * u64::from(self.length)).checked_div(self.slope[axis].into())?;
-        let before = grid::add(pos, face.normal());
-        Some(Hit { pos, value, face: Some(face), before: Some(before), distance: distance as i64 })
+        Some(self.hit(pos, value, Some((axis, near as u32))))
     }
 
-    fn span(&self, axis: Axis, pos: Pos, shape: Shape) -> Span {
+    /// How far along an axis, from the origin, the near and the far side of a block's shape lie.
+    fn sides(&self, axis: Axis, pos: Pos, shape: Shape) -> Range<i64> {
         let steps = i64::from(pos[axis].abs_diff(self.cell[axis]));
         let end_of_cell = i64::from(self.next[axis]) + steps * ONE;
         let in_cell = shape.at([0; 3]);
-        let low = in_cell.min[axis];
-        let high = in_cell.max[axis];
         if self.forwards[axis] {
-            Span { near: end_of_cell - ONE + low, far: end_of_cell - ONE + high }
+            end_of_cell - ONE + in_cell.min[axis]..end_of_cell - ONE + in_cell.max[axis]
         } else {
-            Span { near: end_of_cell - high, far: end_of_cell - low }
+            end_of_cell - in_cell.max[axis]..end_of_cell - in_cell.min[axis]
         }
     }
 
@@ -229,7 +216,10 @@ impl Ray {
         accepts: F,
     ) -> impl Iterator<Item = Hit<C::Voxel>> {
         let skips_air = !accepts(C::Voxel::AIR);
-        let (mut walk, mut last_chunk, mut passed) = (*self, LastChunk::NONE, None);
+        let mut walk = *self;
+        let mut last_chunk = LastChunk::NONE;
+        // The box that the walk leaves next: its own cell, or all the air that is known around it.
+        let mut passed = None;
         let next = move || {
             loop {
                 let crossed = match &passed {
@@ -239,12 +229,16 @@ impl Ray {
                 let pos = walk.cell;
                 let passed = passed.insert(Region::at(pos));
                 let passable = match cells.get_nearby(pos, &mut last_chunk) {
-                    Some(value) if accepts(value) => return Some(walk.hit(value, crossed)),
+                    Some(value) if accepts(value) => {
+                        let entry = crossed.map(|axis| (axis, walk.next[axis] - ONE as u32));
+                        return Some(walk.hit(pos, value, entry));
+                    }
                     Some(value) if value == C::Voxel::AIR && skips_air => {
                         cells.air_nearby(pos, &mut last_chunk)
                     }
                     Some(_) => None,
-                    None => Some(walk.space_before(cells.extent())?),
+                    // Nothing stops the ray until it has reached the extent.
+                    None => cells.extent().side_of(pos),
                 };
                 if let Some(region) = passable.filter(|region| region.contains(pos)) {
                     *passed = region;
@@ -254,28 +248,9 @@ impl Ray {
         core::iter::from_fn(next).fuse()
     }
 
-    /// The half-space between the walk and `bounds`, or `None` if it will never get there. Inside
-    /// them it is the walk's own cell.
-    fn space_before(&self, bounds: Region) -> Option<Region> {
-        let mut space = Region::at(self.cell);
-        for axis in Axis::ALL {
-            let (below, above) =
-                (self.cell[axis] < bounds.min[axis], self.cell[axis] > bounds.max[axis]);
-            if (below || above) && (self.slope[axis] == 0 || self.forwards[axis] != below) {
-                return None;
-            } else if below {
-                space = Region::ALL;
-                space.max[axis] = bounds.min[axis] - 1;
-            } else if above {
-                space = Region::ALL;
-                space.min[axis] = bounds.max[axis] + 1;
-            }
-        }
-        Some(space)
-    }
-
     /// Moves to the first cell beyond `region`, and returns the axis that was crossed last.
     fn leave(&mut self, region: &Region) -> Option<Axis> {
+        // No ray goes beyond the longest reach, which keeps the products below within 64 bits.
         let inside = per_axis(|a| {
             let end = if self.forwards[a] { region.max[a] } else { region.min[a] };
             end.abs_diff(self.cell[a]).min((MAX_DISTANCE / ONE) as u32 + 1)
@@ -317,15 +292,16 @@ impl Ray {
         Some(())
     }
 
-    fn hit<V>(&self, value: V, crossed: Option<Axis>) -> Hit<V> {
-        let face = crossed.map(|axis| Face::new(axis, !self.forwards[axis]));
+    /// `entry` is the axis on which the ray entered, and how far along that axis it had got.
+    fn hit<V>(&self, pos: Pos, value: V, entry: Option<(Axis, u32)>) -> Hit<V> {
+        let face = entry.map(|(axis, _)| Face::new(axis, !self.forwards[axis]));
         // Only an axis with a slope is ever crossed.
-        let distance = crossed.and_then(|axis| {
-            let along = u64::from(self.next[axis] - ONE as u32) * u64::from(self.length);
-            along.checked_div(self.slope[axis].into()).must().ok()
+        let distance = entry.and_then(|(axis, along)| {
+            let scaled = u64::from(along) * u64::from(self.length);
+            scaled.checked_div(self.slope[axis].into()).must().ok()
         });
-        let before = face.map(|face| grid::add(self.cell, face.normal()));
-        Hit { pos: self.cell, value, face, before, distance: distance.unwrap_or(0) as i64 }
+        let before = face.map(|face| grid::add(pos, face.normal()));
+        Hit { pos, value, face, before, distance: distance.unwrap_or(0) as i64 }
     }
 }
 
