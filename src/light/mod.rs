@@ -36,23 +36,26 @@
 //! ```
 
 mod flood;
+mod levels;
 mod lighting;
 mod occlusion;
-mod spread;
+mod sizes;
+mod source;
 mod stale;
-mod window;
 
 use core::fmt;
 
 use self::flood::Flood;
-use self::lighting::Source;
 pub use self::lighting::{Lighting, Optics};
 pub use self::occlusion::Occlusion;
+use self::sizes::{STRIP, Sizes};
+use self::source::Source;
 use self::stale::Touched;
-use self::window::{Sizes, Window};
-use crate::cells::Cells;
-use crate::error::Error;
+use crate::bits::bytes::tail;
+use crate::cells::{Cells, Mask};
+use crate::error::{Error, Invariant};
 use crate::grid::{self, Edge, Face, Pos, Region, per_axis};
+use crate::voxel::Voxel;
 
 /// The light in a cell, from 0 up to the reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -79,7 +82,7 @@ pub struct Shade {
 ///
 /// Full light is `REACH`, so it carries `REACH − 1` cells. A reach outside 1..=15 or an edge
 /// outside 1..=32 fails to build.
-pub struct Light<'a, const EDGE: usize, const REACH: usize = 7>(Window<'a>);
+pub struct Light<'a, const EDGE: usize, const REACH: usize = 7>(&'a [u32]);
 
 impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
     const SIZES: &'static Sizes = &{
@@ -116,17 +119,18 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         lighting: &Lighting<impl Fn(C::Voxel) -> Optics>,
         scratch: &'a mut [u32],
     ) -> Result<Self, Error> {
-        let source = &Source::new(source, lighting);
-        let mut flood = Flood::new(Window::new(Self::SIZES, scratch)?, source);
-        flood.place(&origin)?;
-        flood.read();
-        flood.run();
-        Ok(Self(flood.window))
+        let words = Self::words(scratch)?;
+        Flood::read(Self::SIZES, &Source::new(source, lighting), origin, words)?.run();
+        Ok(Self(words))
+    }
+
+    fn words(scratch: &mut [u32]) -> Result<&mut [u32], Error> {
+        scratch.get_mut(..Self::WORDS).ok_or(Error::SliceTooShort { needed: Self::WORDS })
     }
 
     /// The light in a cell, counted from the cube's corner. `None` outside `−1..=EDGE`.
     pub fn at(&self, local: Pos) -> Option<Brightness> {
-        self.0.brightness(Self::SIZES, local)
+        levels::brightness(Self::SIZES, tail(self.0, Self::SIZES.levels_at), local)
     }
 
     /// The shade of a face of one of the cube's cells, as a key for
@@ -135,9 +139,16 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         let cell = per_axis(|a| i32::from(cell[a]));
         grid::index::<EDGE>(cell)?;
         let before = grid::add(cell, face.normal());
-        let occlusion =
-            Occlusion::around(face, |step| self.0.blocks(Self::SIZES, grid::add(before, step)));
+        let occlusion = Occlusion::around(face, |step| self.blocks(grid::add(before, step)));
         Some(Shade { light: self.at(before)?, occlusion })
+    }
+
+    /// Whether a cell of the cube or its border blocks light. The scratch starts with the open ones.
+    fn blocks(&self, local: Pos) -> bool {
+        let [x, y, z] = per_axis(|a| (local[a] + REACH as i32) as usize);
+        let strip = Self::SIZES.strip_of(x);
+        let row = self.0.get(y + z * Self::SIZES.side + strip * Self::SIZES.rows);
+        row.must().is_ok_and(|row| row >> (x - strip * STRIP) & 1 == 0)
     }
 
     /// Hands `stale` each chunk that needs light again now that the cell at `pos`, which held
@@ -159,14 +170,20 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         scratch: &mut [u32],
         mut stale: impl FnMut(Pos),
     ) -> Result<(), Error> {
+        let words = Self::words(scratch)?;
         let scene = &Source::new(source, lighting);
-        let flood = &mut Flood::new(Window::new(Self::SIZES, scratch)?, scene);
-        let mut touched = Touched::NONE;
-        flood.find_changes(&pos, lighting.optics(old), &mut touched)?;
-        touched.keep_inside(&|| source.bounds());
-        while touched.advance::<EDGE>(&mut flood.region) {
-            if flood.has_solids(&touched) {
-                stale(touched.chunk);
+        let old = (lighting.optics)(old);
+        let floor = source.bounds().min[1];
+        let Some(touched) = Touched::find(Self::SIZES, scene, pos, old, floor, words)? else {
+            return Ok(());
+        };
+        let cells = touched.bounds().intersection(source.bounds());
+        for chunk in grid::chunks_covering::<EDGE>(cells) {
+            let Some(whole) = grid::chunk_cells::<EDGE>(chunk) else { continue };
+            let part = whole.intersection(cells);
+            Mask::read(source, &part, &|value| value != C::Voxel::AIR, words);
+            if touched.is_any_in(part, words) {
+                stale(chunk);
             }
         }
         Ok(())
@@ -175,11 +192,11 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
     /// The chunks that may need light again after any edit of a box of cells: those within reach of
     /// it, and all below them.
     pub fn stale_after_box(source: &impl Cells, cells: Region) -> Region {
-        let (mut lit, bounds) = (cells.with_border(REACH as u32), source.bounds());
+        let mut lit = cells.with_border(REACH as u32);
         if !lit.is_empty() {
             lit.min[1] = i32::MIN;
         }
-        grid::chunks_covering::<EDGE>(lit.intersection(bounds))
+        grid::chunks_covering::<EDGE>(lit.intersection(source.bounds()))
     }
 }
 

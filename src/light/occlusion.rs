@@ -21,7 +21,8 @@ impl Occlusion {
         face: Face,
         occludes: impl Fn(C::Voxel) -> bool,
     ) -> Self {
-        let (normal, mut last_chunk) = (face.normal(), LastChunk::NONE);
+        let normal = face.normal();
+        let mut last_chunk = LastChunk::NONE;
         Self::around(face, |step| {
             let [Some(x), Some(y), Some(z)] = per_axis(|a| pos[a].checked_add(normal[a] + step[a]))
             else {
@@ -32,22 +33,18 @@ impl Occlusion {
     }
 
     /// `occludes` is asked about the eight cells around the one before the face.
-    #[inline(always)]
     pub(crate) fn around(face: Face, mut occludes: impl FnMut(Pos) -> bool) -> Self {
+        let [u, v] = face.axis().others();
         // A bit for each cell of the 3 × 3, u fastest.
-        let ([u, v], mut ring) = (face.axis().others(), 0u32);
+        let mut ring = 0u32;
         let mut step = [0; 3];
         for along_v in [1, 0, -1] {
             for along_u in [1, 0, -1] {
-                (step[u], step[v]) = (along_u, along_v);
+                step[u] = along_u;
+                step[v] = along_v;
                 ring = ring << 1 | u32::from(along_u | along_v != 0 && occludes(step));
             }
         }
-        Self::from_ring(face, ring)
-    }
-
-    #[inline(never)]
-    fn from_ring(face: Face, ring: u32) -> Self {
         Self(corner_steps(face).iter().rfold(0, |all, &[u, v]| {
             let bit = |place: u8| (ring >> place & 1) as u8;
             let (beside_u, beside_v) = (bit(3 + 2 * u), bit(1 + 6 * v));
