@@ -6,32 +6,29 @@
 //!
 //! ```text
 //!         2
-//!      2  1  2          Each quarter of the plane has a diagonal of its own.
-//!   2  1  E  1  2       A column on an axis lies in two quarters. Both flood it, and one reports it.
+//!      2  1  2          Each quadrant of the plane has a diagonal of its own.
+//!   2  1  E  1  2       A column on an axis lies in two quadrants. Both flood it, and one reports it.
 //!      2  1  2
 //!         2
 //! ```
 
 use core::ops::{ControlFlow, Range};
 
-use super::clip::{Clip, Plane};
 use super::columns::Columns;
 use super::planes::Column;
 use super::ring::Offset;
 use super::{HEIGHT, MAX_RADIUS};
 use crate::bits::bytes::part_mut;
-use crate::cells::geometry::FRACTION_BITS;
 use crate::error::Invariant;
+use crate::grid::Axis;
 use crate::view::Eye;
+use crate::view::clip::{Cut, Way};
 
-/// The bits of fraction in a distance.
-const COARSE: u32 = 6;
-
-/// The cells that were reached in each column of a quarter's last diagonal, after one word of none.
+/// The cells that were reached in each column of a quadrant's last diagonal, after one word of none.
 type Words = heapless::Vec<u32, { MAX_RADIUS as usize + 2 }>;
 
-/// The signs of x and z in each quarter.
-const QUARTERS: [[i32; 2]; 4] = [[1, 1], [-1, 1], [1, -1], [-1, -1]];
+/// The signs of x and z in each quadrant.
+const QUADRANTS: [[i32; 2]; 4] = [[1, 1], [-1, 1], [1, -1], [-1, -1]];
 
 /// What the flood has entered in one column.
 pub(super) struct Entered<'a> {
@@ -46,34 +43,11 @@ pub(super) struct Entered<'a> {
     pub(super) models: u32,
 }
 
-/// One way from the eye along x or z.
-#[derive(Clone, Copy, Default)]
-struct Way {
-    sign: i32,
-    /// The steps to the side of the square.
-    room: i32,
-    /// How far the eye lies from the side of its cell that is behind it.
-    behind: i32,
-}
-
-impl Way {
-    fn new(sign: i32, from_middle: i32, radius: i32, fraction: u16) -> Self {
-        let inside = i32::from(fraction) >> (FRACTION_BITS - COARSE);
-        let behind = if sign > 0 { inside + 1 } else { (1 << COARSE) - inside };
-        Self { sign, room: (radius - sign * from_middle).min(MAX_RADIUS as i32), behind }
-    }
-
-    /// The least distance to a column so many steps out, squared.
-    fn squared(self, steps: i32) -> i32 {
-        let distance = ((steps << COARSE) - self.behind).max(0);
-        distance * distance
-    }
-}
-
-/// A quarter's columns at one number of steps from the eye's. They are numbered by their steps along x.
+/// A quadrant's columns at one number of steps from the eye's. They are numbered by their steps along x.
 #[derive(Default)]
 struct Diagonal {
-    clip: Clip,
+    /// Where the frustum cuts the column that has taken no steps along x.
+    cuts: [Cut; 4],
     /// The columns that the flood can enter.
     alive: Range<i32>,
     x: Way,
@@ -110,7 +84,8 @@ pub(super) struct Flood<'a> {
     falling: u32,
     /// The top cell if the eye is above it, or the lowest if it is below. Every column is entered there.
     inlet: u32,
-    planes: [Plane; 4],
+    /// Where the frustum cuts the eye's column.
+    cuts: [Cut; 4],
 }
 
 impl<'a> Flood<'a> {
@@ -128,6 +103,7 @@ impl<'a> Flood<'a> {
             32.. => (0, u32::MAX, 1 << 31),
         };
         let off_middle = offset.distance() as i32;
+        let most_steps = 2 * (range + 1).min(MAX_RADIUS as i32) + eye_y.abs() + HEIGHT as i32;
         Some(Self {
             columns,
             eye,
@@ -136,15 +112,14 @@ impl<'a> Flood<'a> {
             rising,
             falling,
             inlet,
-            planes: Plane::all_of(eye, eye_y, 2 * (range + 1).min(MAX_RADIUS as i32)),
+            cuts: Cut::all(eye, Axis::Y, eye_y, most_steps),
         })
     }
 
     /// Floods the eye's own column. Returns the cells that it reaches there, and what it enters.
     pub(super) fn start(&self) -> (u32, Entered<'a>) {
         let column = self.columns.column(self.columns.ring.slot(self.offset));
-        let in_view =
-            self.planes.iter().fold(u32::MAX, |cells, plane| cells & plane.cells_at_eye());
+        let in_view = in_view(&self.cuts, 0);
         // An eye inside an opaque cell still looks out of it.
         let (reached, from_y) = self.spread(self.rising & self.falling, in_view & !column.opaque());
         let entered = Entered {
@@ -165,18 +140,24 @@ impl<'a> Flood<'a> {
         reached: u32,
         report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let ring = &self.columns.ring;
-        let range = i32::from(self.eye.range);
+        let way = |axis, sign, from_middle: i32| {
+            let room = self.columns.ring.radius - sign * from_middle;
+            Way::new(self.eye, axis, sign, room.min(MAX_RADIUS as i32))
+        };
         // They are filled in where they lie, since copies would take as much stack again.
         let mut diagonals: [Diagonal; 4] = Default::default();
         let mut words = [const { Words::new() }; 4];
         for ((diagonal, words), [sign_x, sign_z]) in
-            diagonals.iter_mut().zip(&mut words).zip(QUARTERS)
+            diagonals.iter_mut().zip(&mut words).zip(QUADRANTS)
         {
-            diagonal.clip.start(&self.planes, sign_x, sign_z);
+            diagonal.cuts = self.cuts;
+            for cut in &mut diagonal.cuts {
+                cut.turn([sign_x, sign_z]);
+                cut.slant();
+            }
             diagonal.alive = 0..2;
-            diagonal.x = Way::new(sign_x, self.offset.x, ring.radius, self.eye.fraction[0]);
-            diagonal.z = Way::new(sign_z, self.offset.z, ring.radius, self.eye.fraction[2]);
+            diagonal.x = way(Axis::X, sign_x, self.offset.x);
+            diagonal.z = way(Axis::Z, sign_z, self.offset.z);
             let _ = words.push(0).and(words.push(reached)).ok().must();
         }
 
@@ -191,7 +172,7 @@ impl<'a> Flood<'a> {
                 // There is no room only for a column that is out of range.
                 let _ = words.push(0);
                 if steps > self.steps_in_range {
-                    diagonal.keep_in_range(steps, (range << COARSE) * (range << COARSE));
+                    diagonal.keep_in_range(steps, self.eye.range_squared());
                 }
                 if !diagonal.alive.is_empty() {
                     is_alive = true;
@@ -202,7 +183,7 @@ impl<'a> Flood<'a> {
         ControlFlow::Continue(())
     }
 
-    /// Floods the columns of a quarter that lie so many steps from the eye's.
+    /// Floods the columns of a quadrant that lie so many steps from the eye's.
     // In line, its loop shares the few registers of Thumb code with its caller's.
     #[inline(never)]
     fn advance<B>(
@@ -212,7 +193,7 @@ impl<'a> Flood<'a> {
         steps: i32,
         report: &mut impl FnMut(Entered<'a>) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let Diagonal { clip, alive, x, z } = diagonal;
+        let Diagonal { cuts, alive, x, z } = diagonal;
         let ring = &self.columns.ring;
         let first_slot = ring.slot(Offset {
             x: self.offset.x + alive.start * x.sign,
@@ -221,7 +202,7 @@ impl<'a> Flood<'a> {
         let slots_apart = x.sign - z.sign * ring.side;
         let sign_x = x.sign;
         let sign_z = z.sign;
-        clip.advance();
+        cuts.iter_mut().for_each(|cut| cut.advance([0, 0, 1]));
 
         let words = part_mut(reached, alive.start as usize, (alive.end - alive.start) as usize + 1);
         let [before_first, words @ ..] = words else { return ControlFlow::Continue(()) };
@@ -232,7 +213,7 @@ impl<'a> Flood<'a> {
             let from_x = core::mem::replace(&mut from_z, core::mem::take(word));
             let column = self.columns.column_round(next_slot);
             next_slot = column.slot as i32 + slots_apart;
-            let in_view = clip.cells(steps_x);
+            let in_view = in_view(cuts, steps_x);
             if in_view == 0 {
                 continue;
             }
@@ -247,7 +228,7 @@ impl<'a> Flood<'a> {
             }
 
             let offset = Offset { x: steps_x * sign_x, z: (steps - steps_x) * sign_z };
-            // Zero counts as positive, so the quarters on the positive sides report the axes.
+            // Zero counts as positive, so the quadrants on the positive sides report the axes.
             if (offset.x ^ sign_x) | (offset.z ^ sign_z) >= 0 {
                 report(Entered {
                     column,
@@ -282,4 +263,9 @@ impl<'a> Flood<'a> {
             reached = more;
         }
     }
+}
+
+/// The cells in the frustum, and a few more, of a diagonal's column with these steps along x.
+fn in_view(cuts: &[Cut; 4], steps_x: i32) -> u32 {
+    cuts.iter().fold(u32::MAX, |cells, cut| cells & cut.kept(steps_x))
 }

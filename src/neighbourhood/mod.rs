@@ -49,7 +49,6 @@
 //   stone      11  0001    000
 
 mod cached;
-mod clip;
 mod columns;
 mod faces;
 mod flood;

@@ -1,202 +1,119 @@
-//! Which cells of a row lie in the frustum and the range.
+//! Which cells lie in the frustum and the range, for a view's flood and for a neighbourhood's.
 //!
-//! Rows are counted outwards from the eye's, so that rounding every step the same way can only let
-//! too much through.
+//! Both keep a line of 32 cells in a word, and count lines outwards from the eye's. All rounding
+//! goes outwards too, so it may let a few cells too many through, but never too few.
 
 use super::{Eye, Frustum};
 use crate::cells::geometry::FRACTION_BITS;
-use crate::grid::{Axis, Region, per_axis};
+use crate::grid::{Axis, per_axis};
 
-/// A tile's rows along y, and its layers along z.
-pub(super) const HEIGHT: usize = 8;
-pub(super) const DEPTH: usize = 4;
-
-/// A word for each row of a tile, from the nearest outwards.
-pub(super) type Rows = [[u32; HEIGHT]; DEPTH];
-
-/// The bits of fraction in a plane's limit, and in a distance.
+/// The bits of fraction in the place of a cut, and in a distance.
 const FINE: u32 = 8;
 const COARSE: u32 = 6;
 
-/// A plane as a limit on x that is linear in a row's place.
-#[derive(Clone, Copy)]
-struct Plane {
-    limit: i32,
-    per_row: i32,
-    per_layer: i32,
+/// A side that runs along the lines is tilted by this much of a normal's unit, to cut them at all.
+const LEAST_TILT: i32 = 4;
+
+/// Where one side of the frustum cuts the lines of cells along an axis.
+///
+/// The side is flat, so the cut moves by a fixed amount with each step to another line.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cut {
+    /// All ones if it keeps the bits below its place, and zero if it keeps those from there up.
+    keeps_below: u32,
+    place: i32,
+    /// How far it moves with a step along each of the two other axes.
+    per_step: [i32; 2],
 }
 
-/// The rows on one side of the eye in y and on one side in z.
-pub(super) struct Quadrant {
-    /// The first `lower` planes limit −x, and the others +x.
-    planes: [Plane; 4],
-    lower: usize,
-    /// 1 or −1, for y and z.
-    pub(super) signs: [i32; 2],
-    /// How far the flood may go: to −x, to +x, and outwards in y and z.
-    pub(super) reach: [i32; 4],
-    /// For the same four ways, how far the eye lies from the side of its cell that is behind it.
-    behind: [i32; 4],
-    range_squared: i32,
-}
-
-impl Quadrant {
-    /// One that reaches nowhere.
-    pub(super) const NONE: Self = Self {
-        planes: [Plane { limit: 0, per_row: 0, per_layer: 0 }; 4],
-        lower: 0,
-        signs: [0; 2],
-        reach: [0; 4],
-        behind: [0; 4],
-        range_squared: 0,
-    };
-
-    /// Becomes the quadrant with these signs.
-    #[inline(never)]
-    pub(super) fn turn(&mut self, eye: &Eye, bounds: &Region, signs: [i32; 2]) {
-        let range = i32::from(eye.range);
-        (self.lower, self.signs) = (0, signs);
-        self.range_squared = (range << COARSE) * (range << COARSE);
-        let ways = [(Axis::X, -1), (Axis::X, 1), (Axis::Y, signs[0]), (Axis::Z, signs[1])];
-        let limits = self.reach.iter_mut().zip(&mut self.behind);
-        for ((reach, behind), (axis, sign)) in limits.zip(ways) {
-            // No path leads back, so the flood need not pass the bounds.
-            let (cell, fraction) = (eye.cell[axis], i32::from(eye.fraction[axis]));
-            let (room, inside) = if sign > 0 {
-                (bounds.max[axis].saturating_sub(cell), fraction)
-            } else {
-                (cell.saturating_sub(bounds.min[axis]), (1 << FRACTION_BITS) - fraction)
+impl Cut {
+    /// The cuts of the eye's own line along `axis`, in which the eye's cell is bit `eye_bit`. They
+    /// are right for the cells up to `most_steps` from the eye's, counted along all three axes.
+    pub(crate) fn all(eye: &Eye, axis: Axis, eye_bit: i32, most_steps: i32) -> [Self; 4] {
+        // The normal's error and the tilt add up over the way from the eye to a cell.
+        let margin = (Frustum::ERROR + LEAST_TILT) * (most_steps + 4);
+        let mut cuts = [Self::default(); 4];
+        for (cut, normal) in cuts.iter_mut().zip(&eye.frustum.normals) {
+            let normal = per_axis(|a| i32::from(normal[a]));
+            // A cell is inside if its farthest corner along the normal is.
+            let [x, y, z] = per_axis(|a| {
+                let corner = if normal[a] > 0 { 1 << FRACTION_BITS } else { 0 };
+                (normal[a] * (corner - i32::from(eye.fraction[a]))) >> FRACTION_BITS
+            });
+            let tilt = normal[axis].unsigned_abs().max(LEAST_TILT as u32);
+            let in_cells = |length: i32| {
+                let size = (length.unsigned_abs() << FINE).checked_div(tilt).unwrap_or(0);
+                size as i32 * length.signum()
             };
-            *reach = room.min(range + 1).max(0);
-            *behind = -(-inside >> (FRACTION_BITS - COARSE));
-        }
-        let mut upper = self.planes.len();
-        for normal in &eye.frustum.normals {
-            let place = if normal[0] > 0 {
-                self.lower += 1;
-                self.lower - 1
+            let room = in_cells(x + y + z + margin) + 1;
+            let [u, v] = axis.others();
+            let per_step = [in_cells(normal[u]), in_cells(normal[v])];
+            let past_eye = (eye_bit + 1) << FINE;
+            *cut = if normal[axis] > 0 {
+                let per_step = [-per_step[0], -per_step[1]];
+                Self { keeps_below: 0, place: past_eye - 1 - room, per_step }
             } else {
-                upper -= 1;
-                upper
+                Self { keeps_below: u32::MAX, place: past_eye + room, per_step }
             };
-            if let Some(plane) = self.planes.get_mut(place) {
-                *plane = Plane::new(eye, per_axis(|a| normal[a].into()), signs);
-            }
         }
+        cuts
     }
 
-    /// The least distance along a way from the eye to a cell so many steps out, squared.
-    #[inline(always)]
-    fn squared(steps: i32, behind: i32) -> i32 {
-        let distance = ((steps << COARSE) - behind).max(0);
+    /// Makes its steps those of a quadrant, which lead away from the eye with these signs.
+    pub(crate) const fn turn(&mut self, [u, v]: [i32; 2]) {
+        // Each step gives back the unit that its division may have lost.
+        let slack = if self.keeps_below == 0 { -1 } else { 1 };
+        self.per_step = [self.per_step[0] * u + slack, self.per_step[1] * v + slack];
+    }
+
+    /// Makes its first step a diagonal one: out along the first axis, and back along the second.
+    pub(crate) const fn slant(&mut self) {
+        self.per_step[0] -= self.per_step[1];
+    }
+
+    /// Goes to the line that lies so many steps on, and whose bit 0 is the present bit `first`.
+    pub(crate) const fn advance(&mut self, [first, u, v]: [i32; 3]) {
+        self.place += self.per_step[0] * u + self.per_step[1] * v - (first << FINE);
+    }
+
+    /// The cells that it keeps of the line that lies so many of its first steps on.
+    pub(crate) fn kept(&self, steps: i32) -> u32 {
+        let bit = (self.place + self.per_step[0] * steps) >> FINE;
+        // Before the line its sign gives all cells, and after the line none.
+        let from_there_up = u32::MAX.checked_shl(bit as u32).unwrap_or((bit >> 31) as u32);
+        from_there_up ^ self.keeps_below
+    }
+}
+
+/// One of the two ways from the eye along an axis.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Way {
+    /// 1 or −1.
+    pub(crate) sign: i32,
+    /// The most steps that a flood may take.
+    pub(crate) room: i32,
+    /// How far the eye lies from the side of its cell that is behind it, rounded up.
+    behind: i32,
+}
+
+impl Way {
+    pub(crate) fn new(eye: &Eye, axis: Axis, sign: i32, room: i32) -> Self {
+        let inside = i32::from(eye.fraction[axis]) >> (FRACTION_BITS - COARSE);
+        let behind = if sign > 0 { inside + 1 } else { (1 << COARSE) - inside };
+        Self { sign, room, behind }
+    }
+
+    /// The least distance along it to a cell so many steps out, squared.
+    pub(crate) fn squared(self, steps: i32) -> i32 {
+        let distance = ((steps << COARSE) - self.behind).max(0);
         distance * distance
     }
-
-    /// Writes the bits of the cells in view for a tile whose bit 0 lies at `first` along x, and
-    /// whose nearest row and layer are these.
-    #[inline(never)]
-    pub(super) fn clip(&self, place: &[i32; 3], tile: &mut Rows) {
-        self.clip_to_range(place, tile);
-        let first = place[0];
-        for (number, plane) in self.planes.iter().enumerate() {
-            if number < self.lower {
-                plane.cut(place, -first, tile, |bits, cells| bits >> cells << cells);
-            } else {
-                plane.cut(place, first + 31, tile, |bits, cells| bits << cells >> cells);
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn clip_to_range(&self, &[first, row, layer]: &[i32; 3], tile: &mut Rows) {
-        let [behind_left, behind_right, behind_y, behind_z] = self.behind;
-        let mut across = [i32::MAX; HEIGHT];
-        for (across, row) in across.iter_mut().zip(row..self.reach[2] + 1) {
-            *across = Self::squared(row, behind_y);
-        }
-        *tile = [[0; HEIGHT]; DEPTH];
-        let (mut most_left, mut most_right) =
-            (self.reach[0].min(-first), self.reach[1].min(first + 31));
-        for (rows, layer) in tile.iter_mut().zip(layer..self.reach[3] + 1) {
-            let rest = self.range_squared - Self::squared(layer, behind_z);
-            // Rows only get shorter outwards, and the bits change only when an end leaves the range.
-            let (mut left, mut right, mut bits, mut needed) = (most_left, most_right, 0, i32::MAX);
-            for (number, (row, &across)) in rows.iter_mut().zip(&across).enumerate() {
-                if across > rest {
-                    break;
-                } else if rest - across < needed {
-                    let ends = [
-                        Self::shorten(&mut left, behind_left, rest - across),
-                        Self::shorten(&mut right, behind_right, rest - across),
-                    ];
-                    if left + right < 0 {
-                        break;
-                    } else if number == 0 {
-                        (most_left, most_right) = (left, right);
-                    }
-                    bits = u32::MAX >> (31 - (left + right)) << (-left - first);
-                    needed = ends[0].max(ends[1]);
-                }
-                *row = bits;
-            }
-        }
-    }
-
-    /// Takes steps back until their squared distance is at most `most`, and returns it.
-    #[inline(always)]
-    fn shorten(steps: &mut i32, behind: i32, most: i32) -> i32 {
-        loop {
-            match Self::squared(*steps, behind) {
-                squared if squared <= most => return squared,
-                _ => *steps -= 1,
-            }
-        }
-    }
 }
 
-impl Plane {
-    /// A cell is inside if its farthest corner along the normal is.
-    #[inline(never)]
-    fn new(eye: &Eye, normal: [i32; 3], signs: [i32; 2]) -> Self {
-        // A plane along x is tilted by less than the normal's error, to have a limit at all.
-        const LEAST: u32 = 4;
-        let corner = |a: Axis| {
-            let side = if normal[a] > 0 { 1 << FRACTION_BITS } else { 0 };
-            ((normal[a] * (side - i32::from(eye.fraction[a]))) >> FRACTION_BITS) + 1
-        };
-        let margin = (Frustum::ERROR + LEAST as i32) * (i32::from(eye.range) + 4);
-        let divisor = normal[0].unsigned_abs().max(LEAST);
-        let rounded_up = |value: i32| {
-            let size = (value.unsigned_abs() << FINE) + if value < 0 { 0 } else { divisor - 1 };
-            (size / divisor) as i32 * value.signum()
-        };
-        Self {
-            limit: rounded_up(corner(Axis::X) + corner(Axis::Y) + corner(Axis::Z) + margin),
-            per_row: rounded_up(normal[1] * signs[0] + Frustum::ERROR),
-            per_layer: rounded_up(normal[2] * signs[1] + Frustum::ERROR),
-        }
-    }
-
-    /// Has `trim` take from each row the cells beyond the plane, at the end that lies `end` cells
-    /// out from the eye.
-    #[inline(always)]
-    fn cut(&self, place: &[i32; 3], end: i32, tile: &mut Rows, trim: impl Fn(u32, i32) -> u32) {
-        let limit = self.limit + self.per_row * place[1] + self.per_layer * place[2];
-        let mut excess = ((end + 1) << FINE) - 1 - limit;
-        let widest = (-self.per_row * (HEIGHT as i32 - 1)).max(0);
-        for rows in tile {
-            if (excess + widest) >> FINE > 0 {
-                let mut excess = excess;
-                for bits in rows {
-                    match excess >> FINE {
-                        ..=0 => {}
-                        cells @ 1..32 => *bits = trim(*bits, cells),
-                        32.. => *bits = 0,
-                    }
-                    excess -= self.per_row;
-                }
-            }
-            excess -= self.per_layer;
-        }
+impl Eye {
+    /// The range, in the unit of [`Way::squared`].
+    pub(crate) const fn range_squared(&self) -> i32 {
+        let range = (self.range as i32) << COARSE;
+        range * range
     }
 }

@@ -43,6 +43,7 @@ impl Frustum {
         } else if !(1..180).contains(&degrees) || width == 0 || height == 0 {
             return Err(Argument::FieldOfView.into());
         }
+        // Right is level and square to forward, and up is the cross product of the two.
         let forward = unit(&direction);
         let right = match unit(&[direction[2], 0, direction[0]]) {
             [0, _, 0] => [1 << UNIT_BITS, 0, 0],
@@ -79,7 +80,6 @@ impl Frustum {
 }
 
 /// The same direction with a length of one. Zero stays zero.
-#[inline(never)]
 fn unit(vector: &[i32; 3]) -> [i32; 3] {
     let [x, y, z] = per_axis(|a| vector[a].unsigned_abs());
     // With 15 bits in the largest part, the sum of the squares fits 32.
@@ -90,7 +90,6 @@ fn unit(vector: &[i32; 3]) -> [i32; 3] {
 }
 
 /// Rounds down.
-#[inline(never)]
 fn square_root(square: u32) -> u32 {
     (0..16).rfold(0, |root, bit| {
         let trial = root | 1 << bit;
@@ -99,7 +98,6 @@ fn square_root(square: u32) -> u32 {
 }
 
 /// The sine of half of up to 180 degrees, with 30 bits of fraction, by its Taylor series.
-#[inline(never)]
 fn sine_of_half(degrees: u32) -> u64 {
     const ONE: u32 = 1 << 30;
     const HALF_A_DEGREE: u32 = 9_370_165;

@@ -26,20 +26,21 @@
 //! # Ok::<(), pocketvox::Error>(())
 //! ```
 
-mod clip;
+pub(crate) mod clip;
 mod flood;
 mod frustum;
+mod quadrant;
 mod source;
 
+use core::cell::Cell;
 use core::ops::ControlFlow;
 
 use self::flood::Flood;
 pub use self::frustum::Frustum;
-use self::source::Source;
-use crate::cells::Cells;
+use self::source::{SeeThrough, Source};
 use crate::cells::geometry::{cell_of, corner_steps};
-use crate::cells::{ByValue, Class, Materials};
-use crate::error::{Argument, Error, Invariant};
+use crate::cells::{ByValue, Cells, Class, LastChunk, Materials};
+use crate::error::{Argument, Error};
 use crate::grid::{Face, Pos, per_axis};
 
 /// The longest range of a view, in cells.
@@ -95,7 +96,8 @@ impl<V> Seen<V> {
     /// The four corners, counted from `pos`, in the order of
     /// [`Quad::corners`](crate::mesh::Quad::corners).
     pub fn corners(&self) -> [[u8; 3]; 4] {
-        let ([u, v], mut corners) = (self.face.axis().others(), [[0; 3]; 4]);
+        let [u, v] = self.face.axis().others();
+        let mut corners = [[0; 3]; 4];
         for (corner, steps) in corners.iter_mut().zip(corner_steps(self.face)) {
             corner[self.face.axis()] = self.face.is_positive().into();
             [corner[u], corner[v]] = steps;
@@ -137,27 +139,21 @@ impl<M> View<M> {
         cells: &C,
         classify: impl Fn(C::Voxel) -> Class,
         scratch: &mut [u32],
-        mut emit: impl FnMut(Seen<C::Voxel>) -> ControlFlow<B>,
+        emit: impl FnMut(Seen<C::Voxel>) -> ControlFlow<B>,
     ) -> Result<ControlFlow<B>, Error>
     where
         M: Materials<C::Voxel>,
     {
-        let flood = &mut Flood::new(&self.eye, Flood::split(&self.eye, scratch)?);
-        let source = &mut Source::new(cells, classify, &self.materials);
-        // The flood reports the cells that it enters, and it starts inside this one.
-        if let Some(model) = source.model_at(self.eye.cell)
-            && let stop @ ControlFlow::Break(_) = emit(Seen::model(self.eye.cell, model, 0))
-        {
-            return Ok(stop);
-        }
-        while flood.next_tile(&|| cells.extent()) {
-            let (region, masks) = flood.masks();
-            let has_clear = source.read(region, masks);
-            flood.spread(has_clear).must()?;
-            if let stop @ ControlFlow::Break(_) = source.faces(flood, &mut emit) {
-                return Ok(stop);
-            }
-        }
-        Ok(ControlFlow::Continue(()))
+        let mut source = Source {
+            view: self,
+            cells,
+            last_chunk: LastChunk::NONE,
+            classify,
+            see_through: Cell::new(SeeThrough::None),
+            emit,
+            outcome: ControlFlow::Continue(()),
+        };
+        let _ = Flood::new(&self.eye, &mut source, scratch)?.run(&cells.extent());
+        Ok(source.outcome)
     }
 }
