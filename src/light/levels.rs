@@ -70,6 +70,8 @@ pub(super) fn brightness(sizes: &Sizes, levels: &[u32], local: Pos) -> Option<Br
 }
 
 /// The box around the cells whose levels are not 0, counted from the cube's corner.
+// In line, it would add to a frame that lies under the flood's reads.
+#[inline(never)]
 pub(super) fn box_of_nonzero(sizes: &Sizes, levels: &[u32]) -> Region {
     let edge = sizes.edge as i32;
     let places = Region::new([-1, -1, 0], [edge, edge, (edge + 1) / 16]);

@@ -49,13 +49,12 @@ use self::flood::Flood;
 pub use self::lighting::{Lighting, Optics};
 pub use self::occlusion::Occlusion;
 use self::sizes::{STRIP, Sizes};
-use self::source::Source;
+use self::source::{Scene, Source};
 use self::stale::Touched;
 use crate::bits::bytes::tail;
-use crate::cells::{Cells, Mask};
+use crate::cells::Cells;
 use crate::error::{Error, Invariant};
 use crate::grid::{self, Edge, Face, Pos, Region, per_axis};
-use crate::voxel::Voxel;
 
 /// The light in a cell, from 0 up to the reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -168,23 +167,18 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         old: C::Voxel,
         lighting: &Lighting<impl Fn(C::Voxel) -> Optics>,
         scratch: &mut [u32],
-        mut stale: impl FnMut(Pos),
+        stale: impl FnMut(Pos),
     ) -> Result<(), Error> {
         let words = Self::words(scratch)?;
         let scene = &Source::new(source, lighting);
         let old = (lighting.optics)(old);
-        let floor = source.bounds().min[1];
-        let Some(touched) = Touched::find(Self::SIZES, scene, pos, old, floor, words)? else {
-            return Ok(());
-        };
-        let cells = touched.bounds().intersection(source.bounds());
-        for chunk in grid::chunks_covering::<EDGE>(cells) {
-            let Some(whole) = grid::chunk_cells::<EDGE>(chunk) else { continue };
-            let part = whole.intersection(cells);
-            Mask::read(source, &part, &|value| value != C::Voxel::AIR, words);
-            if touched.is_any_in(part, words) {
-                stale(chunk);
-            }
+        let new = scene.optics_at(pos);
+        if new != old && scene.bounds().contains(pos) {
+            let changed = stale::changed_cells(Self::SIZES, scene, pos, old, words)?;
+            let may_shade = new.blocks != old.blocks;
+            let floor = source.bounds().min[1];
+            let touched = Touched::new(Self::SIZES, scene, pos, changed, may_shade, floor);
+            touched.name_chunks::<EDGE, C>(source, words, stale);
         }
         Ok(())
     }

@@ -13,8 +13,10 @@ use super::flood::Flood;
 use super::sizes::Sizes;
 use super::source::{MAX_SKY, Scene};
 use super::{Optics, levels};
+use crate::cells::{Cells, Mask};
 use crate::error::Error;
-use crate::grid::{Axis, Pos, Region, per_axis};
+use crate::grid::{self, Axis, Pos, Region, per_axis};
+use crate::voxel::Voxel;
 
 /// The cells whose shades may have changed: those of `near` that are within reach of `column`, and
 /// all within reach of `shadow`.
@@ -27,30 +29,38 @@ pub(super) struct Touched {
     shadow: Region,
 }
 
+/// The box around an edited cell and those whose light differs from when it had the `old` optics,
+/// counted from the corner of the cube around it.
+pub(super) fn changed_cells(
+    sizes: &Sizes,
+    scene: &dyn Scene,
+    pos: Pos,
+    old: Optics,
+    words: &mut [u32],
+) -> Result<Region, Error> {
+    let half = sizes.edge as i32 / 2;
+    let mut flood = Flood::read(sizes, scene, per_axis(|a| pos[a].saturating_sub(half)), words)?;
+    flood.run();
+    flood.suppose(pos, old);
+    flood.run();
+    Ok(levels::box_of_nonzero(sizes, flood.levels).union(Region::at([half; 3])))
+}
+
+// In line, `new` and `name_chunks` would add to the frames that lie under the flood's reads.
 impl Touched {
-    /// Compares the light with what it was when `pos` had the `old` optics. `floor` is the height of
-    /// the lowest cell whose light anyone asks for.
-    pub(super) fn find(
+    /// Bounds what the `changed` cells may lead to. An edit `may_shade` if it changed whether its cell
+    /// blocks light. `floor` is the height of the lowest cell whose light anyone asks for.
+    #[inline(never)]
+    pub(super) fn new(
         sizes: &Sizes,
         scene: &dyn Scene,
         pos: Pos,
-        old: Optics,
+        changed: Region,
+        may_shade: bool,
         floor: i32,
-        words: &mut [u32],
-    ) -> Result<Option<Self>, Error> {
-        let new = scene.optics_at(pos);
-        if new == old || !scene.bounds().contains(pos) {
-            return Ok(None);
-        }
+    ) -> Self {
         let edge = sizes.edge as i32;
-        let origin = per_axis(|a| pos[a].saturating_sub(edge / 2));
-        let mut flood = Flood::read(sizes, scene, origin, words)?;
-        flood.run();
-        flood.suppose(pos, old);
-        flood.run();
-
-        let changed = levels::box_of_nonzero(sizes, flood.levels).union(Region::at([edge / 2; 3]));
-        let may_shade = new.blocks != old.blocks;
+        let origin = grid::sub(pos, [edge / 2; 3]);
         let shadow_leaves = may_shade && changed.min[1] < 0;
         let inside = Region::new([0, if shadow_leaves { -1 } else { 0 }, 0], [edge - 1; 3]);
         let near = if inside.encloses(changed) { changed } else { with_overflow(sizes, changed) };
@@ -66,21 +76,36 @@ impl Touched {
         }
         let below_cube = origin[1] - 1;
         let shadow = Region::new([x, bottom.min(below_cube), z], [x, below_cube, z]);
-        Ok(Some(Self {
+        Self {
             reach,
             near: near.shifted(origin).with_border(1),
             column: Region::new([x, bottom, z], pos),
             shadow: if shadow_leaves { shadow } else { Region::EMPTY },
-        }))
+        }
     }
 
-    /// A box around them all.
-    pub(super) fn bounds(&self) -> Region {
-        self.near.union(self.shadow.with_border(self.reach as u32))
+    /// Hands `stale` each chunk of `source` with a touched cell that is not air.
+    #[inline(never)]
+    pub(super) fn name_chunks<const EDGE: usize, C: Cells>(
+        &self,
+        source: &C,
+        rows: &mut [u32],
+        mut stale: impl FnMut(Pos),
+    ) {
+        let all = self.near.union(self.shadow.with_border(self.reach as u32));
+        let all = all.intersection(source.bounds());
+        for chunk in grid::chunks_covering::<EDGE>(all) {
+            let Some(cells) = grid::chunk_cells::<EDGE>(chunk) else { continue };
+            let part = cells.intersection(all);
+            Mask::read(source, &part, &|value| value != C::Voxel::AIR, rows);
+            if self.is_any_in(part, rows) {
+                stale(chunk);
+            }
+        }
     }
 
     /// Whether the mask of a box has any of them.
-    pub(super) fn is_any_in(&self, Region { min, max }: Region, rows: &[u32]) -> bool {
+    fn is_any_in(&self, Region { min, max }: Region, rows: &[u32]) -> bool {
         let row_starts = Region::new(min, [min[0], max[1], max[2]]);
         row_starts.positions().zip(rows).filter(|(_, row)| **row != 0).any(|([x, y, z], row)| {
             // Light goes one step less than the reach. A cell is touched if any of the 26 around it

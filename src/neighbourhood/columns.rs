@@ -1,6 +1,6 @@
 //! The borrowed memory: the planes of each column, and the sets that a column can be in.
 
-use super::marks::Marks;
+use super::column_set::ColumnSet;
 use super::planes::{
     COLUMN_PLANES, Column, LOW_KIND_PLANES, Levels, Planes, make_unseen, number_at,
 };
@@ -22,17 +22,17 @@ pub(super) struct Columns<'a> {
     pub(super) block_light: &'a mut [Levels],
 
     /// The columns that have entered the square and have not been read since.
-    pub(super) unread: Marks<'a>,
+    pub(super) unread: ColumnSet<'a>,
     /// Those that were read, and have changed since.
-    pub(super) stale: Marks<'a>,
+    pub(super) stale: ColumnSet<'a>,
     /// Those whose light may break the rule.
-    pub(super) dirty: Marks<'a>,
+    pub(super) dirty: ColumnSet<'a>,
     /// Those with something above the top that blocks light.
-    pub(super) roofed: Marks<'a>,
+    pub(super) roofed: ColumnSet<'a>,
     /// Those in which a cell glows, or its class does not tell whether it blocks light.
-    pub(super) has_special_optics: Marks<'a>,
+    pub(super) has_special_optics: ColumnSet<'a>,
     /// Those in which a cell's value is not the very one of its kind.
-    pub(super) has_variants: Marks<'a>,
+    pub(super) has_variants: ColumnSet<'a>,
 }
 
 impl<'a> Columns<'a> {
@@ -42,19 +42,19 @@ impl<'a> Columns<'a> {
         let mut rest = memory.get_mut(..needed).ok_or(Error::SliceTooShort { needed })?;
         let mut take = |len: usize| rest.split_off_mut(..len).must();
         let len = layout.columns();
-        let marks_len = Marks::words_for(len);
+        let set_len = ColumnSet::words_for(len);
         Ok(Self {
             ring: Ring::new(layout.radius),
             planes: take(len * COLUMN_PLANES)?.as_chunks_mut().0,
             high_kinds: take(len * layout.high_kind_planes())?,
             high_kind_planes: layout.high_kind_planes(),
             block_light: take(len * layout.block_light_planes())?.as_chunks_mut().0,
-            unread: Marks::new(take(marks_len)?),
-            stale: Marks::new(take(marks_len)?),
-            dirty: Marks::new(take(marks_len)?),
-            roofed: Marks::new(take(marks_len)?),
-            has_special_optics: Marks::new(take(marks_len)?),
-            has_variants: Marks::new(take(marks_len)?),
+            unread: ColumnSet::new(take(set_len)?),
+            stale: ColumnSet::new(take(set_len)?),
+            dirty: ColumnSet::new(take(set_len)?),
+            roofed: ColumnSet::new(take(set_len)?),
+            has_special_optics: ColumnSet::new(take(set_len)?),
+            has_variants: ColumnSet::new(take(set_len)?),
         })
     }
 

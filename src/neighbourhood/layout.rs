@@ -1,7 +1,7 @@
 //! The size of a neighbourhood, and of the memory that it borrows.
 
 use super::MAX_RADIUS;
-use super::marks::Marks;
+use super::column_set::ColumnSet;
 use super::planes::{COLUMN_PLANES, LIGHT_PLANES, LOW_KIND_PLANES};
 use crate::bits::width_for;
 use crate::error::Argument;
@@ -9,7 +9,7 @@ use crate::error::Argument;
 const MAX_KINDS: usize = 256;
 
 /// The sets of columns that [`Columns`](super::columns::Columns) keeps.
-const SETS_OF_MARKS: usize = 6;
+const COLUMN_SETS: usize = 6;
 
 /// How large a neighbourhood is, and what it keeps for each cell.
 ///
@@ -55,7 +55,7 @@ impl Layout {
             return usize::MAX;
         }
         let planes = COLUMN_PLANES + self.high_kind_planes() + self.block_light_planes();
-        planes * self.columns() + SETS_OF_MARKS * Marks::words_for(self.columns())
+        planes * self.columns() + COLUMN_SETS * ColumnSet::words_for(self.columns())
     }
 
     pub(super) const fn check(self) -> Result<(), Argument> {

@@ -49,13 +49,13 @@
 //   stone      11  0001    000
 
 mod cached;
+mod column_set;
 mod columns;
 mod faces;
 mod flood;
 mod follow;
 mod kinds;
 mod layout;
-mod marks;
 mod planes;
 mod read;
 mod relight;

@@ -44,71 +44,85 @@ pub(super) const fn words(range: u32) -> usize {
     3 * HEIGHT * DEPTH + 2 * (2 * side_strips(range) + 1) * strip_len(range)
 }
 
-pub(super) struct Flood<'a> {
-    eye: &'a Eye,
+/// Reports all that the flood enters within `extent` to the scene, until that breaks.
+pub(super) fn run(
+    eye: &Eye,
+    scene: &mut dyn Scene,
+    extent: &Region,
+    scratch: &mut [u32],
+) -> Result<(), Error> {
+    let needed = words(eye.range.into());
+    let mut rest = scratch.get_mut(..needed).ok_or(Error::SliceTooShort { needed })?;
+    let mut mask = || rest.split_off_mut(..HEIGHT * DEPTH).must();
+    let mut flood = Flood {
+        scene,
+        in_view: mask()?.as_chunks_mut().0.first_chunk_mut().must()?,
+        opaque: mask()?,
+        see_through: mask()?,
+        range: eye.range.into(),
+        eye_bit: 16 - eye.frustum.lean(),
+        is_alive: false,
+    };
+    let cuts = &Cut::all(eye, Axis::X, 0, 2 * i32::from(eye.range) + 3);
+    if flood.scene.report_eye().is_continue() {
+        for &signs in &[[1, 1], [1, -1], [-1, 1], [-1, -1]] {
+            let quadrant = &Quadrant::new(eye, cuts, extent, signs);
+            if flood.quadrant(quadrant, rest.as_chunks_mut().0).is_break() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Flood<'a> {
     scene: &'a mut dyn Scene,
     in_view: &'a mut Rows,
     /// These two have the rows of the box that was read, which may be smaller than the tile.
     opaque: &'a mut [u32],
     see_through: &'a mut [u32],
-    strips: &'a mut [Reached],
+    range: u32,
     /// The eye's bit in the middle strip. It is off centre, so that more of the view fits there.
     eye_bit: i32,
     /// Whether the flood got anywhere in this layer of tiles.
     is_alive: bool,
 }
 
-impl<'a> Flood<'a> {
-    pub(super) fn new(
-        eye: &'a Eye,
-        scene: &'a mut dyn Scene,
-        scratch: &'a mut [u32],
-    ) -> Result<Self, Error> {
-        let needed = words(eye.range.into());
-        let mut rest = scratch.get_mut(..needed).ok_or(Error::SliceTooShort { needed })?;
-        let mut mask = || rest.split_off_mut(..HEIGHT * DEPTH).must();
-        Ok(Self {
-            eye,
-            scene,
-            in_view: mask()?.as_chunks_mut().0.first_chunk_mut().must()?,
-            opaque: mask()?,
-            see_through: mask()?,
-            strips: rest.as_chunks_mut().0,
-            eye_bit: 16 - eye.frustum.lean(),
-            is_alive: false,
-        })
-    }
+/// A tile that the flood has entered, and whose masks have been read.
+struct Tile<'a> {
+    strip: i32,
+    place: [i32; 3],
+    /// A bit for each row that is entered at the pivot.
+    entries: u32,
+    beside: &'a mut [Reached; DEPTH],
+    behind: &'a mut [Reached; HEIGHT],
+    /// The box that was read.
+    region: Region,
+    has_see_through: bool,
+}
 
-    /// Reports all that it enters to the scene, until that breaks.
-    pub(super) fn run(&mut self, extent: &Region) -> ControlFlow<()> {
-        self.scene.report_eye()?;
-        let cuts = Cut::all(self.eye, Axis::X, 0, 2 * i32::from(self.eye.range) + 3);
-        for signs in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
-            let quadrant = &Quadrant::new(self.eye, cuts, extent, signs);
-            if quadrant.owns(quadrant.y.room, quadrant.z.room) {
-                self.flood_quadrant(quadrant)?;
-            }
+impl Flood<'_> {
+    fn quadrant(&mut self, quadrant: &Quadrant<'_>, strips: &mut [Reached]) -> ControlFlow<()> {
+        if !quadrant.owns(quadrant.y.room, quadrant.z.room) {
+            return ControlFlow::Continue(());
         }
-        ControlFlow::Continue(())
-    }
-
-    fn flood_quadrant(&mut self, quadrant: &Quadrant<'_>) -> ControlFlow<()> {
-        self.strips.as_flattened_mut().fill(0);
+        strips.as_flattened_mut().fill(0);
+        let most = side_strips(self.range) as i32;
         // The strips that were ever entered on each side, since the flood may go on within them.
         let mut used = [0; 2];
         for layer in (0..quadrant.z.room + 1).step_by(DEPTH) {
             for row in (0..quadrant.y.room + 1).step_by(HEIGHT) {
+                let mut tile =
+                    |strip, entries| self.tile(quadrant, strips, [strip, row, layer], entries);
                 let has_eye = row == 0 && layer == 0;
-                let exits = self.flood_tile(quadrant, 0, [row, layer], has_eye.into())?;
+                let exits = tile(0, has_eye.into())?;
                 for (side, sign) in [(0, -1), (1, 1)] {
                     let mut entries = exits[side];
-                    for strip in 1..side_strips(self.eye.range.into()) as i32 + 1 {
-                        if entries == 0 && strip > used[side] {
-                            break;
-                        }
+                    let mut strip = 1;
+                    while strip <= most && (entries != 0 || strip <= used[side]) {
+                        entries = tile(sign * strip, entries)?[side];
                         used[side] = used[side].max(strip);
-                        entries =
-                            self.flood_tile(quadrant, sign * strip, [row, layer], entries)?[side];
+                        strip += 1;
                     }
                 }
             }
@@ -119,77 +133,85 @@ impl<'a> Flood<'a> {
         ControlFlow::Continue(())
     }
 
-    /// Floods the tile of a strip that starts at this row and layer. `entries` has a bit for each of
-    /// its rows that is entered at the pivot.
-    fn flood_tile(
+    /// Reads and floods the tile of a strip that starts at this row and layer, if it is entered.
+    fn tile(
         &mut self,
         quadrant: &Quadrant<'_>,
-        strip: i32,
-        [first_row, first_layer]: [i32; 2],
+        strips: &mut [Reached],
+        [strip, row, layer]: [i32; 3],
         entries: u32,
     ) -> ControlFlow<(), Exits> {
-        let mut exits = [0; 2];
-        let range = self.eye.range.into();
-        let Ok((beside, behind)) = borders(self.strips, range, strip, first_row).must() else {
+        let Ok((beside, behind)) = borders(strips, self.range, strip, row).must() else {
             return ControlFlow::Break(());
         };
-        if first_row == 0 {
+        if row == 0 {
             *beside = [[0; 2]; DEPTH];
         }
         if behind.iter().chain(&*beside).fold(entries, |all, row| all | row[0]) == 0 {
-            return ControlFlow::Continue(exits);
+            return ControlFlow::Continue([0; 2]);
         }
-        let place = [31 * strip - self.eye_bit, first_row, first_layer];
+        let place = [31 * strip - self.eye_bit, row, layer];
         let Some(region) = quadrant.clip(place, self.in_view) else {
             *behind = [[0; 2]; HEIGHT];
             *beside = [[0; 2]; DEPTH];
-            return ControlFlow::Continue(exits);
+            return ControlFlow::Continue([0; 2]);
         };
         let has_see_through = self.scene.read(&region, self.opaque, self.see_through);
+        self.spread(
+            quadrant,
+            Tile { strip, place, entries, beside, behind, region, has_see_through },
+        )
+    }
 
-        let pivot: u32 = match strip {
+    /// Floods a tile row by row, and reports each row in which it enters a cube.
+    // In line, its frame would lie under the source's reads.
+    #[inline(never)]
+    fn spread(&mut self, quadrant: &Quadrant<'_>, tile: Tile<'_>) -> ControlFlow<(), Exits> {
+        let pivot: u32 = match tile.strip {
             ..0 => 1 << 31,
             0 => 1 << self.eye_bit,
             1.. => 1,
         };
         // The pivot of a side strip is the shared column, whose faces have been given.
-        let own = if strip == 0 { u32::MAX } else { !pivot };
-        let [shift, y, z] = grid::sub(quadrant.cell(place), region.min);
-        let height = region.size()[1] as i32;
-        for ((rows, beside), layer) in self.in_view.iter().zip(beside).zip(0..) {
+        let own = if tile.strip == 0 { u32::MAX } else { !pivot };
+        let [x, y, z] = grid::sub(quadrant.cell(tile.place), tile.region.min);
+        let height = tile.region.size()[1] as i32;
+        let mut exits = [0; 2];
+        let mut row_bit = 1u32;
+        for ((rows, beside), layer) in self.in_view.iter().zip(tile.beside).zip(0..) {
             let layer_at = y + (z + layer * quadrant.z.sign) * height;
-            for ((&in_view, behind), row) in rows.iter().zip(&mut *behind).zip(0..) {
-                let number = layer * HEIGHT as i32 + row;
-                let entry = if entries >> number & 1 != 0 { pivot } else { 0 };
+            for ((&in_view, behind), row) in rows.iter().zip(&mut *tile.behind).zip(0..) {
+                let entry = if tile.entries & row_bit != 0 { pivot } else { 0 };
                 let seeds = (behind[0] | beside[0] | entry) & in_view;
                 let mut reached = [0; 2];
                 if seeds != 0 {
                     let at = (layer_at + row * quadrant.y.sign) as usize;
-                    let word = |mask: &[u32]| mask.get(at).must().map_or(0, |bits| bits << -shift);
-                    let opaque = word(self.opaque) & in_view;
-                    let clear = if has_see_through { word(self.see_through) & in_view } else { 0 };
+                    let word =
+                        |mask: &[u32]| mask.get(at).must().map_or(0, |bits| bits << -x) & in_view;
+                    let opaque = word(self.opaque);
+                    let passable = if tile.has_see_through { word(self.see_through) } else { 0 };
                     // A model is in both masks: the flood passes it, and reports it like a cube.
                     // An entry is always open, so an eye inside an opaque cell looks out of it.
-                    let open = in_view & (!opaque | clear | entry);
-                    let cubes = (opaque & !entry | clear) & own;
-                    let see_through = clear & !opaque;
+                    let open = in_view & (!opaque | passable | entry);
+                    let cubes = (opaque & !entry | passable) & own;
+                    let see_through = passable & !opaque;
                     reached[0] = spread_along(seeds & open, open, pivot);
                     reached[1] = reached[0] & see_through;
                     self.is_alive |= reached[0] != 0;
                     if reached[0] & (1 | 1 << 31) != 0 {
-                        exits[0] |= (reached[0] & 1) << number;
-                        exits[1] |= reached[0] >> 31 << number;
+                        exits[0] |= (reached[0] & 1) * row_bit;
+                        exits[1] |= (reached[0] >> 31) * row_bit;
                     }
 
-                    let [x, row, layer] = grid::add(place, [0, row, layer]);
+                    let place = grid::add(tile.place, [0, row, layer]);
                     if cubes != 0
                         && (step_along(reached[0], pivot) | seeds) & cubes != 0
-                        && quadrant.owns(row, layer)
+                        && quadrant.owns(place[1], place[2])
                     {
                         let along = [step_along(reached[0], pivot), step_along(reached[1], pivot)];
                         let from = [along, *beside, *behind];
                         self.scene.report(&Entered {
-                            first: quadrant.cell([x, row, layer]),
+                            first: quadrant.cell(place),
                             cubes: per_axis(|a| from[a][0] & cubes),
                             from_see_through: per_axis(|a| from[a][1] & see_through),
                         })?;
@@ -197,6 +219,7 @@ impl<'a> Flood<'a> {
                 }
                 *behind = reached;
                 *beside = reached;
+                row_bit <<= 1;
             }
         }
         ControlFlow::Continue(exits)

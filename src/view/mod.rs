@@ -35,7 +35,6 @@ mod source;
 use core::cell::Cell;
 use core::ops::ControlFlow;
 
-use self::flood::Flood;
 pub use self::frustum::Frustum;
 use self::source::{SeeThrough, Source};
 use crate::cells::geometry::{cell_of, corner_steps};
@@ -153,7 +152,7 @@ impl<M> View<M> {
             emit,
             outcome: ControlFlow::Continue(()),
         };
-        let _ = Flood::new(&self.eye, &mut source, scratch)?.run(&cells.extent());
+        flood::run(&self.eye, &mut source, &cells.extent(), scratch)?;
         Ok(source.outcome)
     }
 }

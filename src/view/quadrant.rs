@@ -23,8 +23,11 @@ pub(super) struct Quadrant<'a> {
     pub(super) z: Way,
 }
 
+// In line, the work of `new` and `clip` would add to the frames that lie under the source's reads.
 impl<'a> Quadrant<'a> {
-    pub(super) fn new(eye: &'a Eye, mut cuts: [Cut; 4], extent: &Region, signs: [i32; 2]) -> Self {
+    #[inline(never)]
+    pub(super) fn new(eye: &'a Eye, cuts: &[Cut; 4], extent: &Region, signs: [i32; 2]) -> Self {
+        let mut cuts = *cuts;
         cuts.iter_mut().for_each(|cut| cut.turn(signs));
         let way = |axis: Axis, sign: i32| {
             // No path leads back, so the flood need not pass the extent.
@@ -49,6 +52,7 @@ impl<'a> Quadrant<'a> {
     }
 
     /// Writes the cells in view of the tile that starts at `place`. Returns the box around them.
+    #[inline(never)]
     pub(super) fn clip(&self, place: [i32; 3], tile: &mut Rows) -> Option<Region> {
         self.clip_to_range(place, tile);
         for mut cut in self.cuts {
@@ -73,26 +77,35 @@ impl<'a> Quadrant<'a> {
         for (rows, layer) in tile.iter_mut().zip(layer..self.z.room + 1) {
             let in_layer = self.eye.range_squared() - self.z.squared(layer);
             let [mut left, mut right] = longest;
-            for (bits, y) in rows.iter_mut().zip(row..self.y.room + 1) {
+            // The bits change only when an end leaves the range, which it does below `needed`.
+            let mut bits = 0;
+            let mut needed = i32::MAX;
+            for (word, y) in rows.iter_mut().zip(row..self.y.room + 1) {
                 let in_row = in_layer - self.y.squared(y);
                 if in_row < 0 {
                     break;
+                } else if in_row < needed {
+                    needed = shorten(self.left, &mut left, in_row)
+                        .max(shorten(self.right, &mut right, in_row));
+                    if left + right < 0 {
+                        break;
+                    } else if y == row {
+                        longest = [left, right];
+                    }
+                    bits = u32::MAX >> (31 - (left + right)) << (-left - first);
                 }
-                while self.left.squared(left) > in_row {
-                    left -= 1;
-                }
-                while self.right.squared(right) > in_row {
-                    right -= 1;
-                }
-                if left + right < 0 {
-                    break;
-                } else if y == row {
-                    longest = [left, right];
-                }
-                *bits = u32::MAX >> (31 - (left + right)) << (-left - first);
+                *word = bits;
             }
         }
     }
+}
+
+/// Takes steps back along a way until their squared distance is at most `most`, and returns it.
+fn shorten(way: Way, steps: &mut i32, most: i32) -> i32 {
+    while way.squared(*steps) > most {
+        *steps -= 1;
+    }
+    way.squared(*steps)
 }
 
 /// The lowest and the highest bit, row and layer of a tile that has any bits.

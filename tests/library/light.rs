@@ -26,7 +26,7 @@ proptest! {
 }
 
 #[test]
-fn roofed_noise_is_lit_right_in_windows_of_one_word_and_of_two() {
+fn roofed_noise_is_lit_right_in_areas_of_one_word_and_of_two() {
     let (mut random, bounds) = (Random(6), Region::sized([-15; 3], [62; 3]));
     let mut cell = |[_, y, _]: Pos| match random.below(3000) {
         0 => Block::nth(4),

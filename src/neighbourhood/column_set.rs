@@ -4,14 +4,14 @@ use crate::bits::bytes::tail;
 use crate::bits::lowest_bit;
 use crate::error::Invariant;
 
-pub(super) struct Marks<'a> {
+pub(super) struct ColumnSet<'a> {
     words: &'a mut [u32],
     /// The word in which [`Self::take`] looks first.
     cursor: usize,
     len: usize,
 }
 
-impl<'a> Marks<'a> {
+impl<'a> ColumnSet<'a> {
     pub(super) const fn words_for(slots: usize) -> usize {
         slots.div_ceil(32)
     }
