@@ -184,7 +184,6 @@ impl<'a> Records<'a> {
 impl<'a> Iterator for Records<'a> {
     type Item = Record<'a>;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Record<'a>> {
         let (head, rest) = self.list.split_first_chunk::<HEAD_LEN>()?;
         let head = Head::parse(head);

@@ -7,7 +7,7 @@ pub(crate) type Crc32 = Crc<0xEDB8_8320>;
 /// so whatever wraps a checksummed file uses this one.
 pub(crate) type Crc32c = Crc<0x82F6_3B78>;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Crc<const POLYNOMIAL: u32>(u32);
 
 impl<const POLYNOMIAL: u32> Crc<POLYNOMIAL> {
@@ -35,7 +35,6 @@ impl<const POLYNOMIAL: u32> Crc<POLYNOMIAL> {
         crc.value()
     }
 
-    #[inline(never)]
     pub(crate) fn update(&mut self, bytes: &[u8]) {
         let table = &Self::TABLE;
         for &byte in bytes {

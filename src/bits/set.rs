@@ -6,12 +6,10 @@ pub(crate) struct SlotSet([u32; 8]);
 impl SlotSet {
     pub(crate) const EMPTY: Self = Self([0; 8]);
 
-    #[inline]
     pub(crate) fn insert(&mut self, slot: u8) {
         self.0[usize::from(slot >> 5)] |= 1 << (slot & 31);
     }
 
-    #[inline]
     pub(crate) fn contains(&self, slot: u8) -> bool {
         self.0[usize::from(slot >> 5)] >> (slot & 31) & 1 == 1
     }
@@ -24,7 +22,6 @@ impl SlotSet {
         self.count_below(u8::MAX) + usize::from(self.contains(u8::MAX))
     }
 
-    #[inline(never)]
     pub(crate) fn count_below(&self, slot: u8) -> usize {
         let partial = self.0[usize::from(slot >> 5)] & super::mask(u32::from(slot & 31));
         self.0

@@ -14,7 +14,6 @@ fn lanes(width: u32) -> (usize, usize, u32) {
 }
 
 /// Whether any of `fields` fields of at least one bit is `value`.
-#[inline(never)]
 pub(crate) fn contains(stream: &[u8], fields: usize, width: u32, value: usize) -> bool {
     let (ones, per_word, step) = lanes(width);
     let (mut checked, mut bit) = (0, 0);

@@ -4,15 +4,21 @@
 //! | BMD1 | version u16 | 0 u16 | record count u32 | records … |
 //! ```
 
+use core::ops::Range;
+
+use super::fields::{self, Fields};
 use super::stream::{Halt, Input, Output};
-use crate::bits::bytes::{store, u16_at, u32_at};
 use crate::error::{Field, FormatError};
 use crate::grid::Edge;
 use crate::metadata::{self, Head};
 
+const MAGIC: Range<usize> = 0..4;
+const VERSION: Range<usize> = 4..6;
+const RESERVED: Range<usize> = 6..8;
+const COUNT: Range<usize> = 8..HEAD_LEN;
 pub(super) const HEAD_LEN: usize = 12;
-const MAGIC: u32 = u32::from_le_bytes(*b"BMD1");
-const VERSION: u16 = 1;
+
+const BMD1: u32 = u32::from_le_bytes(*b"BMD1");
 
 /// The parser of one section. It reserves nothing on the word of a count.
 #[derive(Clone, Copy, Debug)]
@@ -26,23 +32,19 @@ pub(crate) struct Section {
 
 impl Section {
     /// Reads the head of a section of `len` bytes; with 0 there is none.
-    #[inline(never)]
     pub(crate) fn open(input: &mut Input<'_>, edge: Edge, len: u32) -> Result<Self, Halt> {
-        let mut section =
-            Self { edge, count_at: input.offset() + 8, count: 0, records_left: 0, bytes_left: 0 };
+        let count_at = input.offset() + COUNT.start as u64;
+        let mut section = Self { edge, count_at, count: 0, records_left: 0, bytes_left: 0 };
         if len == 0 {
             return Ok(section);
         }
-        let head = input.array::<HEAD_LEN>()?;
-        if u32_at(&head, 0) != MAGIC {
-            return Err(input.reject(Field::RecordMagic, u32_at(&head, 0), HEAD_LEN));
-        } else if u16_at(&head, 4) != VERSION {
-            return Err(input.reject(Field::RecordVersion, u16_at(&head, 4).into(), 8));
-        } else if u16_at(&head, 6) != 0 {
-            return Err(input.reject(Field::Reserved, u16_at(&head, 6).into(), 6));
-        }
-        section.count = u32_at(&head, 8);
-        (section.records_left, section.bytes_left) = (section.count, len - HEAD_LEN as u32);
+        let mut fields = Fields::<HEAD_LEN>::read(input)?;
+        fields.check(Field::RecordMagic, MAGIC, |magic| magic == BMD1)?;
+        fields.check(Field::RecordVersion, VERSION, |version| version == 1)?;
+        fields.check(Field::Reserved, RESERVED, |reserved| reserved == 0)?;
+        section.count = fields.get(COUNT);
+        section.records_left = section.count;
+        section.bytes_left = len - HEAD_LEN as u32;
         section.check_count(input)?;
         Ok(section)
     }
@@ -50,17 +52,13 @@ impl Section {
     fn check_count(&self, input: &mut Input<'_>) -> Result<(), Halt> {
         let too_many = self.records_left > self.bytes_left / metadata::HEAD_LEN as u32;
         if too_many || (self.records_left == 0 && self.bytes_left != 0) {
-            return Err(input.fail(FormatError::new(
-                Field::RecordCount,
-                self.count.into(),
-                self.count_at,
-            )));
+            let error = FormatError::new(Field::RecordCount, self.count.into(), self.count_at);
+            return Err(input.fail(error));
         }
         Ok(())
     }
 
     /// The next record's head. The caller reads its payload before asking again.
-    #[inline(never)]
     pub(crate) fn next(&mut self, input: &mut Input<'_>) -> Result<Option<Head>, Halt> {
         self.check_count(input)?;
         if self.records_left == 0 {
@@ -81,9 +79,5 @@ pub(crate) fn write_section_head(output: &mut Output<'_>, count: u32) -> Result<
     if count == 0 {
         return Ok(());
     }
-    let mut head = [0; HEAD_LEN];
-    store(&mut head, 0, 4, MAGIC);
-    store(&mut head, 4, 4, VERSION.into());
-    store(&mut head, 8, 4, count);
-    output.put(&head)
+    output.put(&fields::to_bytes::<HEAD_LEN>(&[(MAGIC, BMD1), (VERSION, 1), (COUNT, count)]))
 }

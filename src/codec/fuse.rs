@@ -18,7 +18,6 @@ impl<S> Fuse<S> {
         if self.blown { Err(Error::Aborted) } else { Ok(()) }
     }
 
-    #[inline(always)]
     pub(super) fn run<T, E>(
         &mut self,
         transfer: impl FnOnce(&mut S) -> Result<T, StreamError<E>>,

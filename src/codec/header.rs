@@ -7,19 +7,32 @@
 //!
 //! Version 1 ends at byte 20.
 
+use core::ops::Range;
+
 use super::bmd1;
+use super::fields::{self, Fields};
 use super::stream::{Halt, Input, Output};
-use crate::bits::bytes::{store, u16_at, u32_at};
 use crate::bits::width_for;
 use crate::error::Field;
 use crate::grid::Edge;
 use crate::palette::{MAX_VALUES, index_bytes};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"VCH1");
-const VERSION: u8 = 2;
+const MAGIC: Range<usize> = 0..4;
+const VERSION: Range<usize> = 4..5;
+const EDGE: Range<usize> = 5..6;
+const BITS: Range<usize> = 6..7;
+const FLAGS: Range<usize> = 7..8;
+const ENTRIES: Range<usize> = 8..10;
+const RESERVED: Range<usize> = 10..12;
+const CELLS: Range<usize> = 12..16;
+const INDEX_BYTES: Range<usize> = 16..V1_LEN;
+const RECORD_BYTES: Range<usize> = V1_LEN..LEN;
 const V1_LEN: usize = 20;
 const LEN: usize = 24;
-const HAS_RECORDS: u8 = 1;
+
+const VCH1: u32 = u32::from_le_bytes(*b"VCH1");
+const NEWEST: u32 = 2;
+const HAS_RECORDS: u32 = 1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
@@ -52,58 +65,50 @@ impl Header {
     }
 
     pub(crate) fn read(input: &mut Input<'_>, edge: Edge) -> Result<Self, Halt> {
-        let bytes = input.array::<V1_LEN>()?;
-        let [_, _, _, _, version, stored_edge, width, flags, ..] = bytes;
-        let count = usize::from(u16_at(&bytes, 8));
-        let mut header = Self::new(edge, count, 0);
-        if (count, width) == (1, 0) {
-            header.width = 0;
+        let mut fields = Fields::<V1_LEN>::read(input)?;
+        fields.check(Field::Magic, MAGIC, |magic| magic == VCH1)?;
+        let version = fields.check(Field::Version, VERSION, |n| (1..=NEWEST).contains(&n))?;
+        if fields.get(EDGE) as usize != edge.len() {
+            return Err(fields.mismatch(Field::Edge, EDGE, edge.len() as u8));
         }
-        let mut reject = |field, found, at| Err(input.reject(field, found, V1_LEN - at));
-        if u32_at(&bytes, 0) != MAGIC {
-            return reject(Field::Magic, u32_at(&bytes, 0), 0);
-        } else if version != 1 && version != VERSION {
-            return reject(Field::Version, version.into(), 4);
-        } else if usize::from(stored_edge) != edge.len() {
-            return Err(input.reject_for(Field::Edge, stored_edge, edge.len() as u8, V1_LEN - 5));
-        } else if flags > if version == 1 { 0 } else { HAS_RECORDS } {
-            return reject(Field::Flags, flags.into(), 7);
-        } else if count == 0 || count > MAX_VALUES {
-            return reject(Field::PaletteCount, count as u32, 8);
-        } else if u32::from(width) != header.width {
-            return Err(input.reject_for(Field::Bits, width, header.width as u8, V1_LEN - 6));
-        } else if u16_at(&bytes, 10) != 0 {
-            return reject(Field::Reserved, u16_at(&bytes, 10).into(), 10);
-        } else if u32_at(&bytes, 12) != edge.volume() as u32 {
-            return reject(Field::CellCount, u32_at(&bytes, 12), 12);
-        } else if u32_at(&bytes, 16) != header.index_len() as u32 {
-            return reject(Field::IndexBytes, u32_at(&bytes, 16), 16);
+        let known_flags = if version == 1 { 0 } else { HAS_RECORDS };
+        let flags = fields.check(Field::Flags, FLAGS, |flags| flags <= known_flags)?;
+        let counts = 1..=MAX_VALUES as u32;
+        let count = fields.check(Field::PaletteCount, ENTRIES, |count| counts.contains(&count))?;
+
+        let mut header = Self::new(edge, count as usize, 0);
+        match fields.get(BITS) {
+            // Other writers leave out the indices of a chunk of one value.
+            0 if count == 1 => header.width = 0,
+            width if width == header.width => {}
+            _ => return Err(fields.mismatch(Field::Bits, BITS, header.width as u8)),
         }
-        if version == VERSION {
+        fields.check(Field::Reserved, RESERVED, |reserved| reserved == 0)?;
+        fields.check(Field::CellCount, CELLS, |cells| cells == edge.volume() as u32)?;
+        fields.check(Field::IndexBytes, INDEX_BYTES, |len| len == header.index_len() as u32)?;
+
+        if version != 1 {
             let len = u32::from_le_bytes(input.array()?);
-            if if flags == HAS_RECORDS { len < bmd1::HEAD_LEN as u32 } else { len != 0 } {
-                return Err(input.reject(Field::RecordBytes, len, 4));
+            let fits = if flags == HAS_RECORDS { len >= bmd1::HEAD_LEN as u32 } else { len == 0 };
+            if !fits {
+                return Err(input.reject(Field::RecordBytes, len, RECORD_BYTES.len()));
             }
             header.section_len = len;
         }
         Ok(header)
     }
 
-    #[inline]
     pub(crate) fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
-        let flags = if self.section_len == 0 { 0 } else { HAS_RECORDS };
-        let mut bytes = [0; LEN];
-        store(&mut bytes, 0, 4, MAGIC);
-        store(
-            &mut bytes,
-            4,
-            4,
-            u32::from_le_bytes([VERSION, self.edge.len() as u8, self.width as u8, flags]),
-        );
-        store(&mut bytes, 8, 4, self.count as u32);
-        store(&mut bytes, 12, 4, self.edge.volume() as u32);
-        store(&mut bytes, 16, 4, self.index_len() as u32);
-        store(&mut bytes, 20, 4, self.section_len);
-        output.put(&bytes)
+        output.put(&fields::to_bytes::<LEN>(&[
+            (MAGIC, VCH1),
+            (VERSION, NEWEST),
+            (EDGE, self.edge.len() as u32),
+            (BITS, self.width),
+            (FLAGS, if self.section_len == 0 { 0 } else { HAS_RECORDS }),
+            (ENTRIES, self.count as u32),
+            (CELLS, self.edge.volume() as u32),
+            (INDEX_BYTES, self.index_len() as u32),
+            (RECORD_BYTES, self.section_len),
+        ]))
     }
 }

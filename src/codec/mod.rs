@@ -11,6 +11,7 @@
 
 mod bmd1;
 mod cursor;
+mod fields;
 mod fuse;
 mod header;
 mod preamble;

@@ -7,13 +7,24 @@
 //!
 //! The length is the whole file's. Its last four bytes are a CRC-32 of the rest.
 
+use core::ops::Range;
+
+use super::Cursor;
+use super::fields::{self, Fields};
+use super::stream::{Halt, Input, Output, Progress};
 use crate::bits::Crc32;
-use crate::bits::bytes::{store, u32_at};
-use crate::codec::Cursor;
-use crate::codec::stream::{Halt, Input, Output, Progress};
+use crate::bits::bytes::u32_at;
 use crate::error::{Error, Field, FormatError};
-use crate::grid::{Axis, Edge, Pos, Region, Window, per_axis};
+use crate::grid::{Edge, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
+
+const MAGIC: Range<usize> = 0..4;
+const VERSION: Range<usize> = 4..5;
+const CELL_BYTES: Range<usize> = 5..6;
+const EDGE: Range<usize> = 6..7;
+const RESERVED: Range<usize> = 7..8;
+const LENGTH: Range<usize> = 8..12;
+const IDENTITY: Range<usize> = 12..Preamble::LEN;
 
 /// The newest version of the files with this magic.
 const fn newest_version(magic: [u8; 4]) -> u8 {
@@ -41,31 +52,29 @@ impl Preamble {
     }
 
     /// Reads the header of a file that has at least `least_len` bytes.
-    #[inline(never)]
     pub(crate) fn read(
         input: &mut Input<'_>,
         magic: [u8; 4],
         least_len: usize,
     ) -> Result<Self, Halt> {
-        let bytes = input.array::<{ Self::LEN }>()?;
-        let [_, _, _, _, version, cell_bytes, edge, reserved, ..] = bytes;
-        let len = u32_at(&bytes, 8);
-        if u32_at(&bytes, 0) != u32::from_le_bytes(magic) {
-            Err(input.reject(Field::Magic, u32_at(&bytes, 0), Self::LEN))
-        } else if version == 0 || version > newest_version(magic) {
-            Err(input.reject_for(Field::Version, version, newest_version(magic), Self::LEN - 4))
-        } else if reserved != 0 {
-            Err(input.reject(Field::Reserved, reserved.into(), Self::LEN - 7))
-        } else if (len as usize) < least_len {
-            Err(input.reject(Field::Length, len, Self::LEN - 8))
-        } else {
-            Ok(Self { version, cell_bytes, edge, len, identity: u32_at(&bytes, 12) })
+        let mut fields = Fields::<{ Self::LEN }>::read(input)?;
+        fields.check(Field::Magic, MAGIC, |found| found == u32::from_le_bytes(magic))?;
+        let version = fields.get(VERSION) as u8;
+        if version == 0 || version > newest_version(magic) {
+            return Err(fields.mismatch(Field::Version, VERSION, newest_version(magic)));
         }
+        fields.check(Field::Reserved, RESERVED, |reserved| reserved == 0)?;
+        Ok(Self {
+            version,
+            cell_bytes: fields.get(CELL_BYTES) as u8,
+            edge: fields.get(EDGE) as u8,
+            len: fields.check(Field::Length, LENGTH, |len| len as usize >= least_len)?,
+            identity: fields.get(IDENTITY),
+        })
     }
 
     /// Reads the header of a file in memory and checks its checksum. Returns the file without the
     /// checksum and what follows it.
-    #[inline(never)]
     pub(crate) fn open(
         file: &[u8],
         magic: [u8; 4],
@@ -76,17 +85,12 @@ impl Preamble {
             Input::run(&mut Cursor::new(file), start, |input| Self::read(input, magic, least_len))?;
         let len = preamble.len as usize;
         let Some((body, crc)) = file.get(..len).and_then(<[u8]>::split_last_chunk) else {
-            return Err(
-                FormatError::new(Field::Truncated, file.len() as u64, file.len() as u64).into()
-            );
+            let end = file.len() as u64;
+            return Err(FormatError::new(Field::Truncated, end, end).into());
         };
-        if Crc32::of(body) != u32::from_le_bytes(*crc) {
-            return Err(FormatError::new(
-                Field::Checksum,
-                u32::from_le_bytes(*crc).into(),
-                body.len() as u64,
-            )
-            .into());
+        let crc = u32::from_le_bytes(*crc);
+        if Crc32::of(body) != crc {
+            return Err(FormatError::new(Field::Checksum, crc.into(), body.len() as u64).into());
         }
         Ok((preamble, body))
     }
@@ -97,23 +101,27 @@ impl Preamble {
     }
 
     pub(crate) fn check_sizes(&self, cell_bytes: u8, edge: Edge) -> Result<(), FormatError> {
+        let wrong = |field, at: Range<usize>, found: u8| {
+            FormatError::new(field, found.into(), at.start as u64)
+        };
         if self.cell_bytes != cell_bytes {
-            Err(FormatError::new(Field::CellType, self.cell_bytes.into(), 5).expecting(cell_bytes))
+            Err(wrong(Field::CellType, CELL_BYTES, self.cell_bytes).expecting(cell_bytes))
         } else if usize::from(self.edge) != edge.len() {
-            Err(FormatError::new(Field::Edge, self.edge.into(), 6).expecting(edge.len() as u8))
+            Err(wrong(Field::Edge, EDGE, self.edge).expecting(edge.len() as u8))
         } else {
             Ok(())
         }
     }
 
-    #[inline(never)]
     pub(crate) fn write(&self, output: &mut Output<'_>, magic: [u8; 4]) -> Result<(), Halt> {
-        let mut bytes = [0; Self::LEN];
-        store(&mut bytes, 0, 4, u32::from_le_bytes(magic));
-        store(&mut bytes, 4, 4, u32::from_le_bytes([self.version, self.cell_bytes, self.edge, 0]));
-        store(&mut bytes, 8, 4, self.len);
-        store(&mut bytes, 12, 4, self.identity);
-        output.put(&bytes)
+        output.put(&fields::to_bytes::<{ Self::LEN }>(&[
+            (MAGIC, u32::from_le_bytes(magic)),
+            (VERSION, self.version.into()),
+            (CELL_BYTES, self.cell_bytes.into()),
+            (EDGE, self.edge.into()),
+            (LENGTH, self.len),
+            (IDENTITY, self.identity),
+        ]))
     }
 
     pub(crate) fn write_checksum(output: &mut Output<'_>) -> Result<(), Halt> {
@@ -134,34 +142,21 @@ impl Preamble {
     }
 
     /// Parses the window that follows the header.
-    #[inline(always)]
     pub(crate) fn parse_window(bytes: &[u8], edge: Edge) -> Result<Window, FormatError> {
         Self::parse_window_with(bytes, |chunks| Window::new(edge, chunks).ok())
     }
 
     /// The same, with the limits that `check` sets.
-    #[inline(always)]
     pub(crate) fn parse_window_with<W>(
         bytes: &[u8],
         check: impl FnOnce(Region) -> Option<W>,
     ) -> Result<W, FormatError> {
-        let (chunks, longest) = &Self::chunks_of_window(bytes);
-        let window = chunks.and_then(check);
-        window.ok_or(FormatError::new(Field::Window, (*longest).into(), Self::LEN as u64))
-    }
-
-    /// The box, unless it is flat or leaves `i32`, and its longest side.
-    #[inline(never)]
-    fn chunks_of_window(bytes: &[u8]) -> (Option<Region>, u32) {
-        let (mut chunks, mut longest, mut zeros, mut fits) = (Region::EMPTY, 0, 0, true);
-        for a in Axis::ALL {
-            let (min, size) =
-                (u32_at(bytes, 4 * a as usize) as i32, u32_at(bytes, 12 + 4 * a as usize));
-            let (max, overflows) = min.overflowing_add_unsigned(size.saturating_sub(1));
-            (chunks.min[a], chunks.max[a], longest) = (min, max, longest.max(size));
-            (zeros, fits) = (zeros + u8::from(size == 0), fits && !overflows);
-        }
-        let empty = (zeros == 3).then_some(Region::EMPTY);
-        (if fits && zeros == 0 { Some(chunks) } else { empty }, longest)
+        let min = Self::position_at(bytes, 0);
+        let size = per_axis(|a| u32_at(bytes, 12 + 4 * a as usize));
+        let chunks = Region::sized(min, size);
+        // A box that is flat, or that was cut short at the end of `i32`, has lost its size.
+        let window = (chunks.size() == size).then_some(chunks).and_then(check);
+        let longest = size.into_iter().fold(0, u32::max);
+        window.ok_or(FormatError::new(Field::Window, longest.into(), Self::LEN as u64))
     }
 }

@@ -147,13 +147,15 @@ impl<W: Write> RecordWriter<W> {
     pub fn begin_record(&mut self, head: RecordHead) -> Result<(), StreamError<W::Error>> {
         self.writer.check()?;
         let cell = self.edge.index(head.pos).ok_or(Error::OutOfBounds)? as u32;
-        let left =
-            (self.left.count.checked_sub(1), self.left.payload_bytes.checked_sub(head.len.into()));
-        let (0, (Some(count), Some(payload_bytes))) = (self.payload_left, left) else {
+        if self.payload_left != 0 {
             return Err(Argument::Announced.into());
-        };
+        }
+        let count = self.left.count.checked_sub(1).ok_or(Argument::Announced)?;
+        let payload_bytes =
+            self.left.payload_bytes.checked_sub(head.len.into()).ok_or(Argument::Announced)?;
         self.put(&Head { cell, kind: head.kind, len: head.len }.to_bytes())?;
-        (self.left, self.payload_left) = (RecordTotals { count, payload_bytes }, head.len.into());
+        self.left = RecordTotals { count, payload_bytes };
+        self.payload_left = head.len.into();
         Ok(())
     }
 

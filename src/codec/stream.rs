@@ -6,7 +6,7 @@
 use embedded_io::{Read, Write};
 
 use crate::bits::{Crc32, bytes};
-use crate::error::{Error, Field, FormatError, Full, StreamError};
+use crate::error::{Error, Field, FormatError, StreamError};
 
 /// A failure whose cause is kept by the [`Input`] or [`Output`].
 #[derive(Debug)]
@@ -28,7 +28,6 @@ impl Progress {
         Self { offset, crc: None }
     }
 
-    #[inline]
     fn advance(&mut self, bytes: &[u8]) {
         self.offset += bytes.len() as u64;
         if let Some(crc) = &mut self.crc {
@@ -52,19 +51,16 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// An input on a function that keeps its own errors. It returns how many bytes it could not get.
-    #[inline(always)]
     pub(crate) fn over(pull: &'a mut dyn FnMut(&mut [u8]) -> usize, progress: Progress) -> Self {
         Self { pull, progress, limit: u64::MAX, failure: Error::OutOfBounds }
     }
 
     /// Why it halted.
-    #[inline(always)]
     pub(crate) const fn failure(&self) -> Error {
         self.failure
     }
 
     /// Runs `decode` on `reader`. An I/O error wins over the truncation that it looks like.
-    #[inline]
     pub(crate) fn run<R: Read, T>(
         reader: &mut R,
         progress: Progress,
@@ -82,21 +78,14 @@ impl<'a> Input<'a> {
             rest.len()
         };
         let mut input = Input::over(&mut pull, progress);
-        match decode(&mut input) {
-            Ok(value) => Ok(value),
-            Err(Halt) => {
-                let failure = input.failure;
-                Err(io_error.map_or(StreamError::Refused(failure), StreamError::Io))
-            }
-        }
+        let result = decode(&mut input).map_err(|Halt| input.failure);
+        result.map_err(|failure| io_error.map_or(StreamError::Refused(failure), StreamError::Io))
     }
 
-    #[inline]
     pub(crate) fn offset(&self) -> u64 {
         self.progress.offset
     }
 
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> Result<(), Halt> {
         if buffer.len() as u64 > self.limit - self.offset() {
             return Err(self.reject(Field::Length, buffer.len() as u32, 0));
@@ -104,24 +93,19 @@ impl<'a> Input<'a> {
         let missing = (self.pull)(buffer);
         if missing != 0 {
             self.progress.offset += (buffer.len() - missing) as u64;
-            return Err(self.fail(FormatError::new(
-                Field::Truncated,
-                self.offset(),
-                self.offset(),
-            )));
+            let end = self.offset();
+            return Err(self.fail(FormatError::new(Field::Truncated, end, end)));
         }
         self.progress.advance(buffer);
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N], Halt> {
         let mut array = [0; N];
         self.fill(&mut array)?;
         Ok(array)
     }
 
-    #[inline(never)]
     pub(crate) fn skip(&mut self, mut len: usize) -> Result<(), Halt> {
         let mut piece = [0; 32];
         while len != 0 {
@@ -134,36 +118,13 @@ impl<'a> Input<'a> {
 
     /// Fails over a field that starts `back` bytes before the next one to be read.
     #[cold]
-    #[inline(never)]
     pub(crate) fn reject(&mut self, field: Field, found: u32, back: usize) -> Halt {
         self.fail(FormatError::new(field, found.into(), self.offset() - back as u64))
     }
 
-    /// [`Self::reject`] for a field that has one right value.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn reject_for(
-        &mut self,
-        field: Field,
-        found: u8,
-        expected: u8,
-        back: usize,
-    ) -> Halt {
-        self.fail(
-            FormatError::new(field, found.into(), self.offset() - back as u64).expecting(expected),
-        )
-    }
-
-    #[inline]
     pub(crate) fn fail(&mut self, error: impl Into<Error>) -> Halt {
         self.failure = error.into();
         Halt
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn full(&mut self, full: Full) -> Halt {
-        self.fail(full)
     }
 
     /// Adds the chunk to a format error.
@@ -183,7 +144,6 @@ pub(crate) struct Output<'a> {
 }
 
 impl Output<'_> {
-    #[inline]
     pub(crate) fn run<W: Write, T>(
         writer: &mut W,
         progress: Progress,
@@ -204,17 +164,11 @@ impl Output<'_> {
             true
         };
         let mut output = Output { push: &mut push, progress, failure: Error::WriteZero };
-        match encode(&mut output) {
-            Ok(value) => Ok(value),
-            Err(Halt) => {
-                let failure = output.failure;
-                Err(io_error.map_or(StreamError::Refused(failure), StreamError::Io))
-            }
-        }
+        let result = encode(&mut output).map_err(|Halt| output.failure);
+        result.map_err(|failure| io_error.map_or(StreamError::Refused(failure), StreamError::Io))
     }
 
     /// Runs `encode` on a function that says whether it took the bytes, and keeps its own errors.
-    #[inline(always)]
     pub(crate) fn feed(
         push: &mut dyn FnMut(&[u8]) -> bool,
         encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>,
@@ -223,7 +177,6 @@ impl Output<'_> {
     }
 
     /// The bytes that `encode` would write. It must fail only if a write does.
-    #[inline(always)]
     pub(crate) fn measure(encode: impl FnOnce(&mut Output<'_>) -> Result<(), Halt>) -> u64 {
         let mut output =
             Output { push: &mut |_| true, progress: Progress::START, failure: Error::WriteZero };
@@ -232,8 +185,6 @@ impl Output<'_> {
         output.progress.offset
     }
 
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
-    #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn put(&mut self, bytes: &[u8]) -> Result<(), Halt> {
         if !(self.push)(bytes) {
             return Err(Halt);
@@ -242,7 +193,6 @@ impl Output<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     pub(crate) fn zeros(&mut self, mut len: usize) -> Result<(), Halt> {
         while len != 0 {
             let count = len.min(32);
@@ -252,7 +202,6 @@ impl Output<'_> {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn fail(&mut self, error: impl Into<Error>) -> Halt {
         self.failure = error.into();
         Halt

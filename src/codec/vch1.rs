@@ -17,7 +17,6 @@ use crate::buffer::Buffer;
 use crate::buffer::sealed::Bytes;
 use crate::error::{Field, StreamError};
 use crate::grid::Edge;
-use crate::metadata::Records;
 use crate::palette::{Editor, PaletteChunk, RecordStore, Shape};
 use crate::voxel::Block;
 
@@ -25,12 +24,12 @@ use crate::voxel::Block;
 impl<const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<Block, EDGE, B, R> {
     /// Exactly how many bytes [`Self::write_vch1`] writes.
     pub fn vch1_len(&self) -> usize {
-        Header::new(
-            Edge::of::<EDGE>(),
-            self.palette_len(),
-            section_len(self.records().as_bytes().len()),
-        )
-        .chunk_len()
+        self.vch1_header().chunk_len()
+    }
+
+    fn vch1_header(&self) -> Header {
+        let section_len = section_len(self.records().as_bytes().len());
+        Header::new(Edge::of::<EDGE>(), self.palette_len(), section_len)
     }
 
     /// Writes the chunk with its palette as it is. It does not flush, or clear the dirty flag.
@@ -54,7 +53,9 @@ impl<const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<Block, EDGE, B, R> {
     /// The stream's error, or [`Error::WriteZero`](crate::Error::WriteZero).
     pub fn write_vch1<W: Write>(&self, mut writer: W) -> Result<(), StreamError<W::Error>> {
         Output::run(&mut writer, Progress::START, |output| {
-            write_chunk(output, Edge::of::<EDGE>(), self.shape(), self.cell_bytes(), self.records())
+            write_cells(output, &self.vch1_header(), self.shape(), self.cell_bytes())?;
+            bmd1::write_section_head(output, self.records().count() as u32)?;
+            output.put(self.records().as_bytes())
         })
     }
 
@@ -133,28 +134,6 @@ pub(crate) const fn section_len(record_bytes: usize) -> u32 {
     if record_bytes == 0 { 0 } else { (bmd1::HEAD_LEN + record_bytes) as u32 }
 }
 
-fn write_chunk(
-    output: &mut Output<'_>,
-    edge: Edge,
-    shape: &Shape<Block>,
-    cells: &[u8],
-    records: Records<'_>,
-) -> Result<(), Halt> {
-    let list = records.as_bytes();
-    write_cells(
-        output,
-        &Header::new(edge, shape.count.into(), section_len(list.len())),
-        shape,
-        cells,
-    )?;
-    if list.is_empty() {
-        return Ok(());
-    }
-    bmd1::write_section_head(output, records.count() as u32)?;
-    output.put(list)
-}
-
-#[inline]
 fn write_cells(
     output: &mut Output<'_>,
     header: &Header,
@@ -201,7 +180,6 @@ pub(super) fn read_cells(
 }
 
 /// Reads the palette and indices into `buffer`, and returns the shape that makes them a chunk.
-#[inline(always)]
 fn read_shape(
     input: &mut Input<'_>,
     header: &Header,
@@ -213,7 +191,7 @@ fn read_shape(
         return Ok(Shape::uniform(value));
     }
     let shape = Shape::indexed(header.edge, header.count);
-    buffer.ensure(shape.len()).map_err(|full| input.full(full))?;
+    buffer.ensure(shape.len()).map_err(|full| input.fail(full))?;
     let bytes = buffer.bytes_mut();
     input.fill(bytes::part_mut(bytes, shape.palette_at.into(), 2 * header.count))?;
     let indices = bytes::part_mut(bytes, 0, shape.palette_at.into());
@@ -241,7 +219,6 @@ pub(super) fn check_indices(
 
 /// Reads and checks the indices 64 cells at a time. `visit` gets the first cell, the number of
 /// cells and their indices.
-#[inline(never)]
 pub(crate) fn read_in_pieces(
     input: &mut Input<'_>,
     header: &Header,

@@ -44,7 +44,6 @@ impl<'a, const EDGE: usize> ChunkView<'a, EDGE> {
     }
 
     /// The cell at `pos`, or `None` outside the chunk.
-    #[inline]
     pub fn get(&self, pos: Pos) -> Option<Block> {
         Edge::of::<EDGE>().index(pos).map(|_| self.cells.get(pos))
     }
@@ -99,7 +98,6 @@ impl<const EDGE: usize> Cells for ChunkView<'_, EDGE> {
         Edge::of::<EDGE>().cells_at([0; 3])
     }
 
-    #[inline]
     fn get(&self, pos: Pos) -> Option<Block> {
         Self::get(self, pos)
     }

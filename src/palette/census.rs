@@ -82,7 +82,6 @@ impl Census {
     }
 
     /// Finds the batch that starts at `floor`, the box around the cells, and their number.
-    #[inline(never)] // Its row would lie under the packer's on the stack.
     fn gather(&mut self, rows: Rows<'_>, within: Crop, floor: u32) {
         self.cells = 0;
         self.len = 0;
@@ -124,7 +123,6 @@ impl Census {
 }
 
 /// The place of `value` among `count` sorted ones, if it is there.
-#[inline]
 pub(crate) fn sorted_place(count: usize, value: u32, get: impl Fn(usize) -> u32) -> Option<usize> {
     let (mut low, mut len) = (0, count);
     while len > 1 {

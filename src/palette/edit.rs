@@ -32,7 +32,6 @@ impl<V: Voxel> Shape<V> {
         Self { uniform: V::AIR, count: count as u16, palette_at, width: width as u8, dirty: false }
     }
 
-    #[inline]
     pub(crate) const fn layout(&self, edge: Edge) -> Layout {
         Layout {
             crop: Crop::whole(edge),
@@ -43,13 +42,11 @@ impl<V: Voxel> Shape<V> {
     }
 
     /// The bytes of the buffer that are in use.
-    #[inline]
     pub(crate) const fn len(&self) -> usize {
         if self.width == 0 { 0 } else { self.palette_at as usize + self.count as usize * V::BYTES }
     }
 
     /// The indices and palette, or `None` when there is one value.
-    #[inline]
     pub(crate) fn view<'a>(&self, edge: Edge, bytes: &'a [u8]) -> Option<Packed<'a, V>> {
         (self.width != 0).then(|| self.layout(edge).view(bytes))
     }
@@ -68,7 +65,6 @@ pub(crate) struct Editor<'a, V> {
 
 impl<V: Voxel> Editor<'_, V> {
     /// `region` must lie inside the chunk.
-    #[inline(never)]
     pub(super) fn fill_box(&mut self, region: Region, value: V) -> Result<(), Error> {
         let crop = Crop::of(region);
         if crop.volume() == self.edge.volume() {
@@ -81,7 +77,6 @@ impl<V: Voxel> Editor<'_, V> {
         Ok(())
     }
 
-    #[inline(never)]
     fn paint(&mut self, crop: Crop, slot: u16) -> Result<(), Broken> {
         let slots = [slot; MAX_EDGE];
         for start in crop.rows() {
@@ -123,7 +118,6 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Drops the entries that no cell outside `ignored` uses, provided that `extra` more then fit.
-    #[inline(never)]
     pub(super) fn drop_unused(&mut self, ignored: Crop, extra: usize) -> Result<(), Error> {
         let mut layout = self.shape.layout(self.edge);
         let remap = Remap::plan::<V>(&layout.view(self.buffer.bytes()), ignored);
@@ -149,7 +143,6 @@ impl<V: Voxel> Editor<'_, V> {
     }
 
     /// Adds an entry, keeping the first `layers` layers of cells.
-    #[inline(never)]
     pub(super) fn append(&mut self, value: V, layers: usize) -> Result<usize, Error> {
         let old = *self.shape;
         let slot = usize::from(old.count);
@@ -166,7 +159,6 @@ impl<V: Voxel> Editor<'_, V> {
         Ok(slot)
     }
 
-    #[inline(always)]
     fn change_width(&mut self, new: Shape<V>, layers: usize) -> Result<(), Broken> {
         let (from, to) = (self.shape.layout(self.edge), new.layout(self.edge));
         let cells = layers * self.edge.len() * self.edge.len();

@@ -31,7 +31,6 @@ pub(super) fn reshape<V: Voxel>(
     Ok(())
 }
 
-#[inline(never)]
 fn repack(indices: &mut [u8], cells: usize, from: u32, to: u32) {
     let (mut slots, runs) = ([0; RUN], cells.div_ceil(RUN));
     for first in (0..runs).map(|run| RUN * if to > from { runs - 1 - run } else { run }) {
@@ -53,7 +52,6 @@ pub(super) struct Remap {
 
 impl Remap {
     /// Plans as if the cells in `ignored` used no slot.
-    #[inline(never)]
     pub(super) fn plan<V: Voxel>(packed: &Packed<'_, V>, ignored: Crop) -> Self {
         let (mut remap, mut row) = (Self { kept: SlotSet::EMPTY, has_twins: false }, [0; MAX_EDGE]);
         let row = bytes::part_mut(&mut row, 0, packed.crop.width());
@@ -82,7 +80,6 @@ impl Remap {
     }
 
     /// The first kept slot with the same value, or else the slot itself.
-    #[inline(never)]
     fn first_twin<V: Voxel>(&self, palette: Palette<'_, V>, slot: u8) -> u8 {
         let value = |slot: u8| palette.get(slot.into());
         (0..slot)
@@ -91,14 +88,12 @@ impl Remap {
     }
 
     /// Where a slot goes. One that is dropped goes to any valid slot.
-    #[inline(never)]
     fn target<V: Voxel>(&self, palette: Palette<'_, V>, slot: u8) -> u16 {
         let slot = if self.has_twins { self.first_twin(palette, slot) } else { slot };
         if self.kept.contains(slot) { self.kept.count_below(slot) as u16 } else { 0 }
     }
 
     /// Carries the plan out. The width stays, and ignored cells are left with any valid slot.
-    #[inline(never)]
     pub(super) fn apply<V: Voxel>(
         &self,
         bytes: &mut [u8],

@@ -35,7 +35,6 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         Output::run(&mut writer, Progress::START, |output| copy.write(output))
     }
 
-    #[inline(never)] // Its frame would lie under the writing on the stack.
     fn copy_out<'a>(
         &'a self,
         chunk: Pos,
@@ -104,7 +103,6 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         Ok(())
     }
 
-    #[inline(never)] // Its frame would add to that of the caller, which holds the reader.
     fn load_row<R: Read + Seek>(
         &mut self,
         reader: &mut VwrReader<'_, R>,
@@ -166,43 +164,33 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         if self.window().size().iter().any(|&chunks| chunks > header.chunks_per_axis.into()) {
             return Err(Error::OutOfBounds.into());
         }
-        let mut started = VwrWriter::new(writer, header);
-        let Ok(writer) = &mut started else { return started.map(drop) };
-        for is_chunk in [false, true] {
-            for chunk in header.chunks().positions() {
-                self.write_part(writer, grid::add(chunk, self.window().min), is_chunk, scratch)?;
+        let mut writer = VwrWriter::new(writer, header)?;
+        let chunks = header.chunks().positions().map(|chunk| grid::add(chunk, self.window().min));
+        // The table precedes the chunks, so each chunk is read twice.
+        for chunk in chunks.clone() {
+            let copy = self.copy_unless_blank(chunk, scratch)?;
+            writer.write_row(copy.map(|copy| copy.header.chunk_len()))?;
+        }
+        for chunk in chunks {
+            if let Some(copy) = self.copy_unless_blank(chunk, scratch)? {
+                writer.write_with(copy.header.chunk_len(), |output| copy.write(output))?;
             }
         }
-        Ok(writer.check_complete()?)
+        Ok(writer.finish()?)
     }
 
-    /// Writes a chunk's row of the table, or the chunk itself.
-    fn write_part<W: Write>(
-        &self,
-        writer: &mut VwrWriter<W>,
+    /// `None` for a chunk that lies outside the window, or is air with no records.
+    fn copy_unless_blank<'a>(
+        &'a self,
         chunk: Pos,
-        is_chunk: bool,
-        scratch: &mut Scratch<Block, 10>,
-    ) -> Result<(), StreamError<W::Error>> {
-        if self.may_hold_anything(chunk) {
-            let copy = self.copy_out(chunk, scratch);
-            let copy = copy.as_ref().map_err(|&error| error)?;
-            match copy.header.chunk_len() {
-                _ if copy.is_blank() => {}
-                len if is_chunk => return writer.write_with(len, |output| copy.write(output)),
-                len => return writer.write_row(Some(len)),
-            }
+        scratch: &'a mut Scratch<Block, 10>,
+    ) -> Result<Option<Copied<'a>>, Error> {
+        let Ok(cells) = self.cells_of(chunk) else { return Ok(None) };
+        let is_known_air = self.air_around(cells.min).is_some_and(|air| air.encloses(cells));
+        if is_known_air && self.records_of(chunk).iter().next().is_none() {
+            return Ok(None);
         }
-        if is_chunk { Ok(()) } else { writer.write_row(None) }
-    }
-
-    /// Whether a chunk lies in the window, and is not plainly air with no records.
-    #[inline(never)] // Its frame would lie under the writing on the stack.
-    fn may_hold_anything(&self, chunk: Pos) -> bool {
-        self.cells_of(chunk).is_ok_and(|cells| {
-            let is_air = self.air_around(cells.min).is_some_and(|air| air.encloses(cells));
-            !is_air || self.records_of(chunk).iter().next().is_some()
-        })
+        Ok(Some(self.copy_out(chunk, scratch)?).filter(|copy| !copy.is_blank()))
     }
 }
 
@@ -220,7 +208,6 @@ impl CellSource for FileChunk<'_> {
 }
 
 /// Reads a row's cells, and gives where its records begin if it has any.
-#[inline(never)] // Its palette must be off the stack when the chunk is packed.
 fn read_cells<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
@@ -243,7 +230,6 @@ fn read_cells<R: Read + Seek>(
         .map(Option::flatten)
 }
 
-#[inline(never)] // Its frame would lie under the packing on the stack.
 fn read_records<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
@@ -305,21 +291,15 @@ impl<'a> Copied<'a> {
         })
     }
 
-    #[inline(never)] // Its census would lie under the stream on the stack.
-    fn list_values(&self, palette: &mut heapless::Vec<u16, MAX_VALUES>) {
+    /// Writes the palette, which is sorted, and the indices.
+    fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
+        let Header { count, width, .. } = self.header;
+        let mut palette = heapless::Vec::<u16, MAX_VALUES>::new();
         let rows = &|line, row: &mut Row| read_row(self.cells, self.header.edge, line, row);
         let mut census = Census::NONE;
         census.count(rows, Crop::whole(self.header.edge));
         // They were counted, so all fit.
         census.list(rows, &mut |value| _ = palette.push(value as u16));
-    }
-
-    /// Writes the palette, which is sorted, and the indices.
-    #[inline(never)] // Its palette would lie under the records on the stack.
-    fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
-        let Header { count, width, .. } = self.header;
-        let mut palette = heapless::Vec::new();
-        self.list_values(&mut palette);
         palette.iter().try_for_each(|value| output.put(&value.to_le_bytes()))?;
         // Any multiple of eight indices fills whole bytes.
         const RUN: usize = 32;

@@ -7,15 +7,35 @@
 //!
 //! Version 1 ends at byte 32, and has zeros from byte 20.
 
+use core::ops::Range;
+
 use super::ROW_LEN;
-use crate::bits::bytes::{store, u32_at};
+use crate::bits::bytes::copy;
+use crate::codec::fields::{self, Fields};
 use crate::codec::stream::{Halt, Input};
 use crate::error::{Argument, Field};
-use crate::grid::{Pos, Region};
+use crate::grid::{Axis, Pos, Region};
 
-const MAGIC: u32 = u32::from_le_bytes(*b"VWR1");
-const VERSION: u8 = 2;
-const COMMON_LEN: usize = 20;
+const MAGIC: Range<usize> = 0..4;
+const VERSION: Range<usize> = 4..5;
+const EDGE: Range<usize> = 5..6;
+const SIDE: Range<usize> = 6..7;
+const FLAGS: Range<usize> = 7..8;
+const CHUNKS: Range<usize> = 8..12;
+const TABLE: Range<usize> = 12..16;
+const DATA: Range<usize> = 16..HALF_LEN;
+const HALF_LEN: usize = 20;
+const V1_LEN: u32 = 32;
+
+// The second half, which version 1 lacks.
+const SKY: Range<usize> = 0..1;
+const MUSIC: Range<usize> = 1..2;
+const MISSION: Range<usize> = 4..8;
+/// Each coordinate is stored plus one, so that zeros mean no spawn.
+const SPAWN: [Range<usize>; 3] = [8..12, 12..16, 16..HALF_LEN];
+
+const VWR1: u32 = u32::from_le_bytes(*b"VWR1");
+const NEWEST: u32 = 2;
 
 /// What a VWR1 file says besides its chunks. Make one with [`Self::new`], then set fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,26 +93,18 @@ impl VwrHeader {
 
     /// Returns the header and the table's offset.
     pub(crate) fn read(input: &mut Input<'_>) -> Result<(Self, u32), Halt> {
-        let bytes = input.array::<COMMON_LEN>()?;
-        let [_, _, _, _, version, edge, side, flags, ..] = bytes;
-        let mut header = Self { game_flag: flags == 1, ..Self::new(side) };
-        let (table, len) = (u32_at(&bytes, 12), if version == 1 { 32 } else { Self::LEN as u32 });
-        let mut reject = |field, found, at| Err(input.reject(field, found, COMMON_LEN - at));
-        if u32_at(&bytes, 0) != MAGIC {
-            return reject(Field::Magic, u32_at(&bytes, 0), 0);
-        } else if version != 1 && version != VERSION {
-            return reject(Field::Version, version.into(), 4);
-        } else if usize::from(edge) != Self::EDGE {
-            return Err(input.reject_for(Field::Edge, edge, Self::EDGE as u8, COMMON_LEN - 5));
-        } else if side == 0 {
-            return reject(Field::ChunksPerAxis, 0, 6);
-        } else if flags > 1 {
-            return reject(Field::Flags, flags.into(), 7);
-        } else if u32_at(&bytes, 8) != header.chunk_count() {
-            return reject(Field::ChunkCount, u32_at(&bytes, 8), 8);
-        } else if table < len {
-            return reject(Field::TableOffset, table, 12);
+        let mut fields = Fields::<HALF_LEN>::read(input)?;
+        fields.check(Field::Magic, MAGIC, |magic| magic == VWR1)?;
+        let version = fields.check(Field::Version, VERSION, |n| (1..=NEWEST).contains(&n))?;
+        if fields.get(EDGE) as usize != Self::EDGE {
+            return Err(fields.mismatch(Field::Edge, EDGE, Self::EDGE as u8));
         }
+        let side = fields.check(Field::ChunksPerAxis, SIDE, |side| side != 0)?;
+        let flags = fields.check(Field::Flags, FLAGS, |flags| flags <= 1)?;
+        let mut header = Self { game_flag: flags == 1, ..Self::new(side as u8) };
+        fields.check(Field::ChunkCount, CHUNKS, |count| count == header.chunk_count())?;
+        let len = if version == 1 { V1_LEN } else { Self::LEN as u32 };
+        let table = fields.check(Field::TableOffset, TABLE, |offset| offset >= len)?;
         if version == 1 {
             for _ in 0..3 {
                 let reserved = u32::from_le_bytes(input.array()?);
@@ -107,19 +119,18 @@ impl VwrHeader {
     }
 
     fn read_game_fields(&mut self, input: &mut Input<'_>) -> Result<(), Halt> {
-        let bytes = input.array::<20>()?;
-        [self.sky, self.music, ..] = bytes;
-        self.mission = u32_at(&bytes, 4);
-        let stored = [u32_at(&bytes, 8), u32_at(&bytes, 12), u32_at(&bytes, 16)];
-        if stored == [0; 3] {
-            return Ok(());
-        }
-        for (found, back) in stored.into_iter().zip([12, 8, 4]) {
-            if found == 0 || found > u32::from(self.chunks_per_axis) * Self::EDGE as u32 {
-                return Err(input.reject(Field::Spawn, found, back));
+        let mut fields = Fields::<HALF_LEN>::read(input)?;
+        self.sky = fields.get(SKY) as u8;
+        self.music = fields.get(MUSIC) as u8;
+        self.mission = fields.get(MISSION);
+        if SPAWN.into_iter().any(|at| fields.get(at) != 0) {
+            let inside = 1..=u32::from(self.chunks_per_axis) * Self::EDGE as u32;
+            let mut spawn = [0; 3];
+            for (a, at) in Axis::ALL.into_iter().zip(SPAWN) {
+                spawn[a] = fields.check(Field::Spawn, at, |n| inside.contains(&n))? as i32 - 1;
             }
+            self.spawn = Some(spawn);
         }
-        self.spawn = Some(crate::grid::per_axis(|a| stored[a] as i32 - 1));
         Ok(())
     }
 
@@ -130,28 +141,26 @@ impl VwrHeader {
         if self.spawn.is_some_and(|spawn| !self.bounds().contains(spawn)) {
             return Err(Argument::Spawn);
         }
-        let [x, y, z] = self.spawn.unwrap_or([-1; 3]);
-        let words = [
-            MAGIC,
-            u32::from_le_bytes([
-                VERSION,
-                Self::EDGE as u8,
-                self.chunks_per_axis,
-                self.game_flag.into(),
-            ]),
-            self.chunk_count(),
-            Self::LEN as u32,
-            self.data_offset(),
-            u32::from_le_bytes([self.sky, self.music, 0, 0]),
-            self.mission,
-            (x + 1) as u32,
-            (y + 1) as u32,
-            (z + 1) as u32,
-        ];
-        let mut bytes = [0; Self::LEN];
-        for (place, word) in words.into_iter().enumerate() {
-            store(&mut bytes, 4 * place, 4, word);
-        }
+        let mut bytes = fields::to_bytes(&[
+            (MAGIC, VWR1),
+            (VERSION, NEWEST),
+            (EDGE, Self::EDGE as u32),
+            (SIDE, self.chunks_per_axis.into()),
+            (FLAGS, self.game_flag.into()),
+            (CHUNKS, self.chunk_count()),
+            (TABLE, Self::LEN as u32),
+            (DATA, self.data_offset()),
+        ]);
+        let ([x, y, z], [x_at, y_at, z_at]) = (self.spawn.unwrap_or([-1; 3]), SPAWN);
+        let second_half = fields::to_bytes::<HALF_LEN>(&[
+            (SKY, self.sky.into()),
+            (MUSIC, self.music.into()),
+            (MISSION, self.mission),
+            (x_at, (x + 1) as u32),
+            (y_at, (y + 1) as u32),
+            (z_at, (z + 1) as u32),
+        ]);
+        copy(&mut bytes, HALF_LEN, &second_half);
         Ok(bytes)
     }
 }

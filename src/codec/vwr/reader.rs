@@ -2,7 +2,9 @@
 
 use embedded_io::{Read, Seek, SeekFrom};
 
-use super::{EDGE, ROW_IS_EMPTY, ROW_LEN, VwrHeader};
+use super::{
+    EDGE, ROW_FLAGS, ROW_IS_EMPTY, ROW_LEN, ROW_OFFSET, ROW_POSITION, ROW_SIZE, VwrHeader,
+};
 use crate::bits::bytes::{load, u16_at, u32_at};
 use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Input, Progress};
@@ -35,8 +37,9 @@ impl VwrRow {
         self.size != 0
     }
 
-    fn error(&self, field: Field, found: u64, at: u64) -> FormatError {
-        FormatError { chunk: Some(self.chunk), ..FormatError::new(field, found, self.at + at) }
+    fn error(&self, field: Field, found: u64, at: usize) -> FormatError {
+        let error = FormatError::new(field, found, self.at + at as u64);
+        FormatError { chunk: Some(self.chunk), ..error }
     }
 }
 
@@ -99,7 +102,6 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
         self.rows_read == 0
     }
 
-    #[inline(never)]
     pub(crate) fn rewind(&mut self) {
         self.rows_read = 0;
         self.seen.fill(0);
@@ -109,7 +111,6 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Format`]. The next call tries the same row.
-    #[inline(never)]
     pub fn next_row(&mut self) -> Result<Option<VwrRow>, StreamError<R::Error>> {
         if self.rows_left() == 0 {
             return Ok(None);
@@ -154,7 +155,6 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     }
 
     /// Goes on from where [`Self::read_with`] or an earlier call has left the row's chunk.
-    #[inline(never)]
     pub(crate) fn read_on<T>(
         &mut self,
         row: &VwrRow,
@@ -169,7 +169,6 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     }
 
     /// Runs `read` on what follows the header of a stored row's chunk.
-    #[inline(always)]
     pub(crate) fn read_with<T>(
         &mut self,
         row: VwrRow,
@@ -195,13 +194,12 @@ fn read_at<R: Read + Seek, T>(
 }
 
 /// The header states the chunk's whole size, so one comparison keeps all reads inside the row.
-#[inline(never)]
 fn read_header(input: &mut Input<'_>, row: &VwrRow) -> Result<Header, Halt> {
     let header = Header::read(input, Edge::of::<EDGE>())?;
     let len =
         input.offset() - row.offset + header.cells_len() as u64 + u64::from(header.section_len);
     if len > row.size.into() {
-        return Err(input.fail(row.error(Field::RowSize, row.size.into(), 8)));
+        return Err(input.fail(row.error(Field::RowSize, row.size.into(), ROW_SIZE.start)));
     }
     Ok(header)
 }
@@ -214,19 +212,20 @@ fn parse_row(
     seen: &mut [u8],
 ) -> Result<VwrRow, FormatError> {
     let mut row = VwrRow { chunk: [0; 3], at, offset: 0, size: 0 };
-    for (coordinate, field_at) in row.chunk.iter_mut().zip([12, 14, 16]) {
+    for (coordinate, field_at) in row.chunk.iter_mut().zip(ROW_POSITION) {
         let found = u16_at(bytes, field_at);
         if found >= side.into() {
             return Err(FormatError::new(Field::RowPosition, found.into(), at + field_at as u64));
         }
         *coordinate = found as u8;
     }
-    if u16_at(bytes, 18) & ROW_IS_EMPTY == 0 {
-        (row.offset, row.size) = (load::<8>(bytes, 0), u32_at(bytes, 8));
+    if u16_at(bytes, ROW_FLAGS.start) & ROW_IS_EMPTY == 0 {
+        row.offset = load::<8>(bytes, ROW_OFFSET.start);
+        row.size = u32_at(bytes, ROW_SIZE.start);
         if row.offset > file_len {
-            return Err(row.error(Field::RowOffset, row.offset, 0));
+            return Err(row.error(Field::RowOffset, row.offset, ROW_OFFSET.start));
         } else if row.size == 0 || u64::from(row.size) > file_len - row.offset {
-            return Err(row.error(Field::RowSize, row.size.into(), 8));
+            return Err(row.error(Field::RowSize, row.size.into(), ROW_SIZE.start));
         }
     }
     let index = row
@@ -235,7 +234,7 @@ fn parse_row(
         .rfold(0, |index, &coordinate| index * usize::from(side) + usize::from(coordinate));
     match seen.get_mut(index / 8) {
         Some(byte) if *byte >> (index % 8) & 1 == 0 => *byte |= 1 << (index % 8),
-        _ => return Err(row.error(Field::RowRepeated, index as u64, 12)),
+        _ => return Err(row.error(Field::RowRepeated, index as u64, ROW_POSITION[0])),
     }
     Ok(row)
 }

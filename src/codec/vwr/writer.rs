@@ -2,10 +2,13 @@
 
 use embedded_io::Write;
 
-use super::{EDGE, ROW_IS_EMPTY, ROW_LEN, VwrHeader};
+use super::{
+    EDGE, ROW_FLAGS, ROW_IS_EMPTY, ROW_LEN, ROW_OFFSET, ROW_POSITION, ROW_SIZE, VwrHeader,
+};
 use crate::bits::Crc32;
 use crate::bits::bytes::{copy, store};
 use crate::buffer::Buffer;
+use crate::codec::fields;
 use crate::codec::fuse::Fuse;
 use crate::codec::stream::{Halt, Output, Progress};
 use crate::error::{Argument, Error, StreamError};
@@ -48,7 +51,7 @@ pub struct VwrWriter<W> {
 }
 
 /// A running total and a checksum stand in for the list of sizes, which would need RAM.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Sizes {
     end: u64,
     crc: Crc32,
@@ -66,7 +69,6 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] for no chunks or a spawn outside the world.
-    #[inline(never)]
     pub fn new(mut writer: W, header: VwrHeader) -> Result<Self, StreamError<W::Error>> {
         let bytes = header.to_bytes()?;
         Output::run(&mut writer, Progress::START, |output| output.put(&bytes))?;
@@ -84,21 +86,18 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] after the last row or for an impossible size.
-    #[inline(never)]
     pub fn write_row(&mut self, vch1_len: Option<usize>) -> Result<(), StreamError<W::Error>> {
         self.writer.check()?;
         let mut later = self.rows.clone();
         let chunk = later.next().ok_or(Argument::Announced)?;
-        let mut row = [0; ROW_LEN];
-        match vch1_len.map(u32::try_from) {
-            None => store(&mut row, 18, 2, ROW_IS_EMPTY.into()),
-            Some(Ok(len @ 1..)) => {
-                copy(&mut row, 0, &self.announced.end.to_le_bytes());
-                store(&mut row, 8, 4, len);
-            }
+        let (offset, size, flags) = match vch1_len.map(u32::try_from) {
+            None => (0, 0, ROW_IS_EMPTY),
+            Some(Ok(size @ 1..)) => (self.announced.end, size, 0),
             Some(_) => return Err(Argument::Announced.into()),
-        }
-        for (coordinate, at) in chunk.into_iter().zip([12, 14, 16]) {
+        };
+        let mut row = fields::to_bytes::<ROW_LEN>(&[(ROW_SIZE, size), (ROW_FLAGS, flags.into())]);
+        copy(&mut row, ROW_OFFSET.start, &offset.to_le_bytes());
+        for (coordinate, at) in chunk.into_iter().zip(ROW_POSITION) {
             store(&mut row, at, 2, coordinate as u32);
         }
         self.writer
@@ -125,7 +124,6 @@ impl<W: Write> VwrWriter<W> {
     }
 
     /// [`Self::write_chunk`] for a chunk of `len` bytes that `encode` writes.
-    #[inline(never)]
     pub(crate) fn write_with(
         &mut self,
         len: usize,
@@ -149,15 +147,8 @@ impl<W: Write> VwrWriter<W> {
     /// # Errors
     /// [`Error::Invalid`] if they did not, or if some are missing.
     pub fn finish(self) -> Result<(), Error> {
-        self.check_complete()
-    }
-
-    #[inline(never)]
-    pub(crate) fn check_complete(&self) -> Result<(), Error> {
         self.check_room(0)?;
-        if (self.written.end, self.written.crc.value())
-            != (self.announced.end, self.announced.crc.value())
-        {
+        if self.written != self.announced {
             return Err(Argument::Announced.into());
         }
         Ok(())
