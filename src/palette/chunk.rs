@@ -1,4 +1,4 @@
-//! The palette chunk's public face: thin wrappers that bring in the const parameters.
+//! The palette chunk's public type: thin wrappers that bring in the const parameters.
 
 use core::fmt;
 
@@ -103,8 +103,8 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
         if width == 0 {
             return Some(uniform);
         }
-        let slot = bits::get_narrow(self.cells.bytes(), cell, width.into())?;
-        value_at(self.cells.bytes(), usize::from(palette_at) + slot * V::BYTES)
+        let entry = bits::get_narrow(self.cells.bytes(), cell, width.into())?;
+        value_at(self.cells.bytes(), usize::from(palette_at) + entry * V::BYTES)
     }
 
     /// Writes one cell. Its records stay.
@@ -121,10 +121,10 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
         if self.cells.can_grow() && self.shape.width == shortcuts::WIDTH {
             return self.set_by_shortcut(cell, value);
         }
-        let Some(slot) = self.packed().and_then(|packed| packed.palette.find(value)) else {
+        let Some(entry) = self.packed().and_then(|packed| packed.palette.find(value)) else {
             return self.parts().0.fill_box(Region::at(pos), value);
         };
-        bits::put_narrow(self.cells.bytes_mut(), cell, self.shape.width.into(), slot);
+        bits::put_narrow(self.cells.bytes_mut(), cell, self.shape.width.into(), entry);
         self.shape.dirty = true;
         Ok(())
     }
@@ -133,10 +133,10 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
     #[inline(never)]
     fn set_by_shortcut(&mut self, cell: usize, value: V) -> Result<(), Error> {
         let edge = Edge::of::<EDGE>();
-        let Some(slot) = shortcuts::find(edge, &self.shape, &mut self.cells, value) else {
+        let Some(entry) = shortcuts::find(edge, &self.shape, &mut self.cells, value) else {
             return self.parts().0.fill_box(Region::at(edge.position(cell)), value);
         };
-        bits::put_narrow(self.cells.bytes_mut(), cell, shortcuts::WIDTH.into(), slot);
+        bits::put_narrow(self.cells.bytes_mut(), cell, shortcuts::WIDTH.into(), entry);
         self.shape.dirty = true;
         Ok(())
     }
@@ -182,7 +182,6 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> PaletteChunk<V, EDGE, B,
         self.load_rows(&|start, row| cells::read_row(source, crate::grid::add(origin, start), row))
     }
 
-    #[inline(never)]
     pub(crate) fn load_rows(&mut self, source: &dyn Fn(Pos, &mut [V])) -> Result<(), Error> {
         self.reset();
         let (mut loader, mut row) = (Loader::new(self.parts().0), [V::AIR; EDGE]);

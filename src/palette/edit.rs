@@ -2,7 +2,7 @@
 
 use super::MAX_VALUES;
 use super::layout::{Layout, Packed, index_bytes};
-use super::rework::{Remap, reshape};
+use super::renumber::{Remap, reshape};
 use crate::bits::{self, bytes};
 use crate::buffer::sealed::Bytes;
 use crate::error::{Broken, Error, Invariant};
@@ -70,38 +70,33 @@ impl<V: Voxel> Editor<'_, V> {
         if crop.volume() == self.edge.volume() {
             self.shape.become_like(Shape::uniform(value));
         } else if crop.volume() != 0 {
-            let slot = self.slot_for(value, crop)?;
-            self.paint(crop, slot as u16)?;
+            let row = [self.entry_for(value, crop)? as u16; MAX_EDGE];
+            let row = bytes::part(&row, 0, crop.width());
+            for start in crop.rows() {
+                let first = self.edge.index(start).must()?;
+                bits::pack(self.buffer.bytes_mut(), first, self.shape.width.into(), row);
+            }
         }
         self.shape.dirty = true;
         Ok(())
     }
 
-    fn paint(&mut self, crop: Crop, slot: u16) -> Result<(), Broken> {
-        let slots = [slot; MAX_EDGE];
-        for start in crop.rows() {
-            let (first, width) = (self.edge.index(start).must()?, self.shape.width.into());
-            bits::pack(self.buffer.bytes_mut(), first, width, bytes::part(&slots, 0, crop.width()));
-        }
-        Ok(())
-    }
-
     /// Finds or makes an entry for a value that is about to overwrite `overwritten`.
-    fn slot_for(&mut self, value: V, overwritten: Crop) -> Result<usize, Error> {
+    fn entry_for(&mut self, value: V, overwritten: Crop) -> Result<usize, Error> {
         let count = usize::from(self.shape.count);
         let Some(packed) = self.shape.view(self.edge, self.buffer.bytes()) else {
             let same = value == self.shape.uniform;
             return Ok(if same { 0 } else { self.append(value, self.edge.len())? });
         };
-        if let Some(slot) = packed.palette.find(value) {
-            return Ok(slot);
+        if let Some(entry) = packed.palette.find(value) {
+            return Ok(entry);
         }
         let fits_as_is = count < 1 << self.shape.width
             && self.buffer.ensure(self.shape.len() + V::BYTES).is_ok();
         if !fits_as_is {
-            if let Some(slot) = self.unused_entry() {
-                self.shape.layout(self.edge).store_entry(self.buffer.bytes_mut(), slot, value);
-                return Ok(slot);
+            if let Some(entry) = self.unused_entry() {
+                self.shape.layout(self.edge).store_entry(self.buffer.bytes_mut(), entry, value);
+                return Ok(entry);
             }
             self.drop_unused(overwritten, 1)?;
         }
@@ -114,7 +109,7 @@ impl<V: Voxel> Editor<'_, V> {
         const WIDEST: u32 = 4;
         let (indices, width) = (self.buffer.bytes(), self.shape.width.into());
         let searched = if width <= WIDEST { usize::from(self.shape.count) } else { 0 };
-        (0..searched).rfind(|&slot| !bits::contains(indices, self.edge.volume(), width, slot))
+        (0..searched).rfind(|&entry| !bits::contains(indices, self.edge.volume(), width, entry))
     }
 
     /// Drops the entries that no cell outside `ignored` uses, provided that `extra` more then fit.
@@ -145,8 +140,8 @@ impl<V: Voxel> Editor<'_, V> {
     /// Adds an entry, keeping the first `layers` layers of cells.
     pub(super) fn append(&mut self, value: V, layers: usize) -> Result<usize, Error> {
         let old = *self.shape;
-        let slot = usize::from(old.count);
-        let new = Shape::indexed(self.edge, slot + 1);
+        let entry = usize::from(old.count);
+        let new = Shape::indexed(self.edge, entry + 1);
         self.buffer.ensure(new.len())?;
         if old.width == 0 {
             old.layout(self.edge).store_entry(self.buffer.bytes_mut(), 0, old.uniform);
@@ -155,10 +150,11 @@ impl<V: Voxel> Editor<'_, V> {
             self.change_width(new, layers)?;
         }
         self.shape.become_like(new);
-        new.layout(self.edge).store_entry(self.buffer.bytes_mut(), slot, value);
-        Ok(slot)
+        new.layout(self.edge).store_entry(self.buffer.bytes_mut(), entry, value);
+        Ok(entry)
     }
 
+    /// Rewrites the first `layers` layers of indices at the width of `new`.
     fn change_width(&mut self, new: Shape<V>, layers: usize) -> Result<(), Broken> {
         let (from, to) = (self.shape.layout(self.edge), new.layout(self.edge));
         let cells = layers * self.edge.len() * self.edge.len();
@@ -168,7 +164,8 @@ impl<V: Voxel> Editor<'_, V> {
         let end = cells * usize::from(to.width);
         let mut kept = bits::mask(end as u32 & 7) as u8;
         for byte in bytes.get_mut(end >> 3..to.palette_at.into()).unwrap_or_default() {
-            (*byte, kept) = (*byte & kept, 0);
+            *byte &= kept;
+            kept = 0;
         }
         self.shape.become_like(new);
         Ok(())

@@ -40,11 +40,11 @@ impl<'a, V: Voxel> Palette<'a, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn get(self, slot: usize) -> V {
-        cells::entry(self.0, slot)
+    pub(crate) fn get(self, entry: usize) -> V {
+        cells::entry(self.0, entry)
     }
 
-    /// The first slot that holds `value`.
+    /// The first entry that holds `value`.
     #[inline]
     pub(crate) fn find(self, value: V) -> Option<usize> {
         bits::find(self.0, V::BYTES, value.to_stored())
@@ -63,12 +63,12 @@ pub(crate) struct Layout {
 
 impl Layout {
     #[inline]
-    pub(crate) const fn entry_at<V: Voxel>(self, slot: usize) -> usize {
-        self.palette_at as usize + slot * V::BYTES
+    pub(crate) const fn entry_at<V: Voxel>(self, entry: usize) -> usize {
+        self.palette_at as usize + entry * V::BYTES
     }
 
-    pub(crate) fn store_entry<V: Voxel>(self, bytes: &mut [u8], slot: usize, value: V) {
-        bytes::store(bytes, self.entry_at::<V>(slot), V::BYTES, value.to_stored());
+    pub(crate) fn store_entry<V: Voxel>(self, bytes: &mut [u8], entry: usize, value: V) {
+        bytes::store(bytes, self.entry_at::<V>(entry), V::BYTES, value.to_stored());
     }
 
     #[inline]
@@ -96,8 +96,8 @@ pub(crate) struct Packed<'a, V> {
 impl<V: Voxel> Packed<'_, V> {
     #[inline]
     pub(crate) fn get(&self, local: Pos) -> V {
-        let slot = |index| self.palette.get(bits::get(self.indices, index, self.width));
-        self.crop.index(local).map_or(V::AIR, slot)
+        let entry = |index| self.palette.get(bits::get(self.indices, index, self.width));
+        self.crop.index(local).map_or(V::AIR, entry)
     }
 
     /// Fills `out` with consecutive stored cells.
@@ -107,7 +107,7 @@ impl<V: Voxel> Packed<'_, V> {
         if self.width == 0 {
             out.fill(palette.get(0));
         } else {
-            bits::unpack(self.indices, first, self.width, out, |slot| palette.get(slot));
+            bits::unpack(self.indices, first, self.width, out, |entry| palette.get(entry));
         }
     }
 
@@ -117,7 +117,7 @@ impl<V: Voxel> Packed<'_, V> {
             self.indices,
             self.width,
             self.palette.len(),
-            |slot| self.palette.get(slot),
+            |entry| self.palette.get(entry),
             out,
         );
         let (rest, mut table) = (bytes::tail_mut(out, done), Table::AIR);
@@ -150,8 +150,7 @@ impl<V: Voxel> Packed<'_, V> {
     }
 }
 
-#[inline(never)]
-pub(super) fn read_slots(indices: &[u8], first: usize, width: u32, out: &mut [u16]) {
+pub(super) fn read_entries(indices: &[u8], first: usize, width: u32, out: &mut [u16]) {
     let done = bits::unpack_groups(indices, first, width, out);
-    bits::unpack(indices, first + done, width, bytes::tail_mut(out, done), |slot| slot as u16);
+    bits::unpack(indices, first + done, width, bytes::tail_mut(out, done), |entry| entry as u16);
 }

@@ -24,7 +24,6 @@ impl<'a, V: Voxel> Loader<'a, V> {
     }
 
     /// On failure the chunk is all air.
-    #[inline(never)]
     pub(super) fn push(&mut self, run: &[V]) -> Result<(), Error> {
         if self.done == 0 {
             *self.editor.shape = Shape::uniform(run.first().copied().unwrap_or(V::AIR));
@@ -40,37 +39,36 @@ impl<'a, V: Voxel> Loader<'a, V> {
     }
 
     fn pack(&mut self, run: &[V]) -> Result<(), Error> {
-        let mut slots = [0; RUN];
-        let slots = bytes::part_mut(&mut slots, 0, run.len());
+        let mut entries = [0; RUN];
+        let entries = bytes::part_mut(&mut entries, 0, run.len());
         if usize::BITS == 64 {
-            self.find_in_groups(run, slots)?;
+            self.find_in_groups(run, entries)?;
         } else {
-            self.find_or_add(run, slots)?;
+            self.find_or_add(run, entries)?;
         }
         bits::pack(
             self.editor.buffer.bytes_mut(),
             self.done,
             self.editor.shape.width.into(),
-            slots,
+            entries,
         );
         Ok(())
     }
 
     #[inline]
-    fn find_in_groups(&mut self, run: &[V], slots: &mut [u16]) -> Result<(), Error> {
-        Hints::write_hashes(run, slots);
-        let ((groups, rest), (grouped_slots, other_slots)) =
-            (run.as_chunks(), slots.as_chunks_mut());
-        for (group, slots) in groups.iter().zip(grouped_slots) {
-            if !self.hints.recall(group, slots) {
-                self.find_or_add(group, slots)?;
+    fn find_in_groups(&mut self, run: &[V], entries: &mut [u16]) -> Result<(), Error> {
+        Hints::write_hashes(run, entries);
+        let ((groups, rest), (grouped_entries, other_entries)) =
+            (run.as_chunks(), entries.as_chunks_mut());
+        for (group, entries) in groups.iter().zip(grouped_entries) {
+            if !self.hints.recall(group, entries) {
+                self.find_or_add(group, entries)?;
             }
         }
-        self.find_or_add(rest, other_slots)
+        self.find_or_add(rest, other_entries)
     }
 
-    #[cfg_attr(target_pointer_width = "32", inline(always))]
-    fn find_or_add(&mut self, run: &[V], slots: &mut [u16]) -> Result<(), Error> {
+    fn find_or_add(&mut self, run: &[V], entries: &mut [u16]) -> Result<(), Error> {
         // Sky and rock come in long runs, which need one look-up.
         let is_uniform = run
             .first()
@@ -78,41 +76,40 @@ impl<'a, V: Voxel> Loader<'a, V> {
         let values = if is_uniform { bytes::part(run, 0, 1) } else { run };
         let mut known = 0;
         loop {
-            known += self.look_up(bytes::tail(values, known), bytes::tail_mut(slots, known));
+            known += self.look_up(bytes::tail(values, known), bytes::tail_mut(entries, known));
             let Some(&value) = values.get(known) else { break };
             if usize::from(self.editor.shape.count) == MAX_VALUES {
                 return Err(Error::TooManyValues { chunk: None });
             }
             let layers = self.editor.edge.position(self.done)[2] as usize + 1;
-            let slot = self.editor.append(value, layers)?;
-            self.hints.note(value, slot as u8);
+            let entry = self.editor.append(value, layers)?;
+            self.hints.note(value, entry as u8);
         }
-        if let (true, [first, rest @ ..]) = (is_uniform, slots) {
+        if let (true, [first, rest @ ..]) = (is_uniform, entries) {
             rest.fill(*first);
         }
         Ok(())
     }
 
-    /// Finds slots until a value is new. Returns how many it found.
-    #[inline(never)]
-    fn look_up(&mut self, run: &[V], slots: &mut [u16]) -> usize {
+    /// Finds entries until a value is new. Returns how many it found.
+    #[inline(never)] // On its own, its loop keeps all that it needs in registers.
+    fn look_up(&mut self, run: &[V], entries: &mut [u16]) -> usize {
         let Editor { edge, shape, buffer } = &self.editor;
         let uniform = shape.uniform.to_stored().to_le_bytes();
         let only = Palette::new(bytes::part(&uniform, 0, V::BYTES));
         let palette = shape.view(*edge, buffer.bytes()).map_or(only, |packed| packed.palette);
-        for (known, (slot, &value)) in slots.iter_mut().zip(run).enumerate() {
+        for (known, (entry, &value)) in entries.iter_mut().zip(run).enumerate() {
             if palette.get(self.hints.guess(value).into()) != value {
                 let Some(found) = find_cold(palette, value) else { return known };
                 self.hints.note(value, found as u8);
             }
-            *slot = self.hints.guess(value).into();
+            *entry = self.hints.guess(value).into();
         }
         run.len()
     }
 }
 
 #[cold]
-#[inline(never)]
 fn find_cold<V: Voxel>(palette: Palette<'_, V>, value: V) -> Option<usize> {
     palette.find(value)
 }

@@ -14,7 +14,7 @@ mod hints;
 mod layout;
 mod load;
 mod records;
-mod rework;
+mod renumber;
 mod shortcuts;
 
 pub(crate) use census::{Census, Row, Rows, sorted_place, take_run};

@@ -4,7 +4,7 @@
 //! | 8-bit indices | palette | room for the rest of 256 entries | shortcuts |
 //! ```
 //!
-//! A shortcut is the slot where a value of that hash was last found. It is checked before use, so
+//! A shortcut is the entry where a value of that hash was last found. It is checked before use, so
 //! a collision or a renumbered palette costs only time. The shortcuts lie past the longest palette,
 //! where no edit writes, and go with the spare heap when the chunk is compacted.
 
@@ -31,18 +31,18 @@ fn place<V: Voxel>(edge: Edge, value: V) -> usize {
     start::<V>(edge) + hash(value, HASH_BITS)
 }
 
-/// The first slot that holds `value`, in a chunk whose indices are [`WIDTH`] bits wide.
+/// The first entry that holds `value`, in a chunk whose indices are [`WIDTH`] bits wide.
 pub(super) fn find<V: Voxel>(
     edge: Edge,
     shape: &Shape<V>,
     buffer: &mut impl Buffer,
     value: V,
 ) -> Option<usize> {
-    if let Some(slot) = buffer.bytes().get(place(edge, value)).map(|&slot| usize::from(slot))
-        && slot < usize::from(shape.count)
-        && value_at(buffer.bytes(), shape.layout(edge).entry_at::<V>(slot)) == Some(value)
+    if let Some(entry) = buffer.bytes().get(place(edge, value)).map(|&entry| usize::from(entry))
+        && entry < usize::from(shape.count)
+        && value_at(buffer.bytes(), shape.layout(edge).entry_at::<V>(entry)) == Some(value)
     {
-        return Some(slot);
+        return Some(entry);
     }
     search_and_note(edge, shape, buffer, value)
 }
@@ -54,12 +54,12 @@ fn search_and_note<V: Voxel>(
     buffer: &mut impl Buffer,
     value: V,
 ) -> Option<usize> {
-    let slot = shape.view(edge, buffer.bytes())?.palette.find(value)?;
+    let entry = shape.view(edge, buffer.bytes())?.palette.find(value)?;
     // Without the memory, the next set searches again.
     if buffer.ensure(start::<V>(edge) + (1 << HASH_BITS)).is_ok() {
-        bytes::store(buffer.bytes_mut(), place(edge, value), 1, slot as u32);
+        bytes::store(buffer.bytes_mut(), place(edge, value), 1, entry as u32);
     }
-    Some(slot)
+    Some(entry)
 }
 
 /// Must come before a palette is decoded. That may repeat a value, and an old shortcut could lead
