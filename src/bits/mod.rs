@@ -30,7 +30,7 @@ pub(crate) use crc::{Crc32, Crc32c};
 pub(crate) use find::{differences, equal_len, find};
 pub(crate) use gather::gather;
 pub(crate) use groups::{expand, unpack_groups};
-pub(crate) use set::SlotSet;
+pub(crate) use set::ByteSet;
 pub(crate) use stream::{
     copy_fields, field_at, fields_per_word, get, get_narrow, pack, put, put_narrow, unpack,
     wide_field_at, word_at,

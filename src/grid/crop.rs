@@ -30,7 +30,6 @@ impl Crop {
     }
 
     /// The smallest box that has, on each axis, every coordinate whose bit is set.
-    #[inline(never)]
     pub(crate) fn around(occupied: &[u32; 3]) -> Self {
         if occupied[0] == 0 {
             return Self::EMPTY;
@@ -96,7 +95,6 @@ impl Crop {
     }
 
     /// The smallest box around this one and a cell.
-    #[inline(never)]
     pub(crate) fn including(self, local: Pos) -> Self {
         let cell = per_axis(|a| local[a] as u8);
         if self.size[0] == 0 {

@@ -153,7 +153,6 @@ impl Region {
 
     /// All space on one side of the box, a side that `pos` lies on; `None` if it lies inside. Above and
     /// below come first, since that is where most air is.
-    #[inline(never)]
     pub(crate) fn side_of(&self, pos: Pos) -> Option<Self> {
         let mut side = Self::ALL;
         let mut axes = [super::Axis::Y, super::Axis::X, super::Axis::Z].into_iter();

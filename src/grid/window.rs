@@ -35,7 +35,6 @@ impl Window {
         Self { origin: [0; 3], extent: [0; 3], size: [0; 3], min_chunk: [0; 3], edge }
     }
 
-    #[inline(never)]
     pub(crate) fn new(edge: Edge, chunks: Region) -> Result<Self, Argument> {
         let (mut window, mut len) = (Self::empty(edge), 1u32);
         if chunks.is_empty() {
@@ -110,7 +109,6 @@ impl Window {
             .then(|| self.index(offset))
     }
 
-    #[inline(never)]
     pub(crate) fn place(&self, chunk: Pos) -> Option<Place> {
         Some(Place {
             index: self.index_of(chunk)?,
@@ -141,7 +139,6 @@ impl Window {
 
 /// Quotient and remainder for a divisor above 0 and a dividend below 2²⁴. Writing a cell may lead here,
 /// and must not call a division routine.
-#[inline(never)]
 fn long_division(mut rest: u32, divisor: u32) -> (u32, u32) {
     let (mut shifted, mut bit, mut quotient) = (divisor, 1, 0);
     while shifted <= rest >> 1 && shifted != 0 {

@@ -1,7 +1,7 @@
 //! Changing a whole chunk's layout in place: another width, or fewer entries.
 
 use super::layout::{Layout, Packed, Palette, read_entries};
-use crate::bits::{self, SlotSet, bytes};
+use crate::bits::{self, ByteSet, bytes};
 use crate::error::Broken;
 use crate::grid::{Crop, MAX_EDGE};
 use crate::voxel::Voxel;
@@ -41,7 +41,7 @@ pub(super) fn reshape<V: Voxel>(
 /// A plan to drop a palette's unused and repeated entries.
 pub(super) struct Remap {
     /// The entries whose entry stays.
-    kept: SlotSet,
+    kept: ByteSet,
     /// Whether cells use an entry that repeats a kept one.
     has_twins: bool,
 }
@@ -49,7 +49,7 @@ pub(super) struct Remap {
 impl Remap {
     /// Plans as if the cells in `ignored` used no entry.
     pub(super) fn plan<V: Voxel>(packed: &Packed<'_, V>, ignored: Crop) -> Self {
-        let (mut remap, mut row) = (Self { kept: SlotSet::EMPTY, has_twins: false }, [0; MAX_EDGE]);
+        let (mut remap, mut row) = (Self { kept: ByteSet::EMPTY, has_twins: false }, [0; MAX_EDGE]);
         let row = bytes::part_mut(&mut row, 0, packed.crop.width());
         for (line, start) in packed.crop.rows().enumerate() {
             read_entries(packed.indices, line * row.len(), packed.width, row);

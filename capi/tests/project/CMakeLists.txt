@@ -9,7 +9,7 @@ elseif(HOW STREQUAL fetch)
     FetchContent_Declare(pocketvox SOURCE_DIR ${CHECKOUT} SOURCE_SUBDIR capi)
     FetchContent_MakeAvailable(pocketvox)
 else()
-    find_package(pocketvox 0.1 REQUIRED)
+    find_package(pocketvox 0.2 REQUIRED)
 endif()
 
 set(CMAKE_C_STANDARD 99)

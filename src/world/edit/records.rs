@@ -1,7 +1,7 @@
 //! What an edit makes of the records that a delta holds.
 
 use super::rewrite::NewRecords;
-use crate::bits::SlotSet;
+use crate::bits::ByteSet;
 use crate::grid::{Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
@@ -89,7 +89,7 @@ impl Differences<'_> {
             !records.lists_all() && self.write_gone(is_few.then_some(new), records, out);
         let compares = replaces_any && is_few && !self.claims;
         // Comparing one record goes over the new ones again, so it is not done from inside a visit.
-        let mut same = SlotSet::EMPTY;
+        let mut same = ByteSet::EMPTY;
         for number in (0..=u8::MAX).take(if compares { count } else { 0 }) {
             if is_as_in_base(number, new, records) {
                 same.insert(number);

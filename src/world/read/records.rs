@@ -9,7 +9,7 @@
 //! none left. If the delta *lists all*, as some saves do, the base's records are gone, and one with no
 //! payload has the payload of the base's.
 
-use crate::bits::{SlotSet, bytes, varint};
+use crate::bits::{ByteSet, bytes, varint};
 use crate::grid::{self, Edge, Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
@@ -143,7 +143,7 @@ impl<'a> ChunkRecords<'a> {
             hint: 0,
             rest: self.own.list,
             number: 0,
-            placed: SlotSet::EMPTY,
+            placed: ByteSet::EMPTY,
         }
     }
 
@@ -221,7 +221,7 @@ pub(crate) struct Listing<'a> {
     rest: &'a [u8],
     number: usize,
     /// Which of the delta's first 256 records have taken a place.
-    placed: SlotSet,
+    placed: ByteSet,
 }
 
 impl<'a> Listing<'a> {
