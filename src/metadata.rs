@@ -184,6 +184,7 @@ impl<'a> Records<'a> {
 impl<'a> Iterator for Records<'a> {
     type Item = Record<'a>;
 
+    #[inline(never)] // Its frame would deepen the stack of a stamp.
     fn next(&mut self) -> Option<Record<'a>> {
         let (head, rest) = self.list.split_first_chunk::<HEAD_LEN>()?;
         let head = Head::parse(head);

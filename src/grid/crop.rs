@@ -30,6 +30,7 @@ impl Crop {
     }
 
     /// The smallest box that has, on each axis, every coordinate whose bit is set.
+    #[inline(never)] // Its temporaries would deepen the stack of every edit.
     pub(crate) fn around(occupied: &[u32; 3]) -> Self {
         if occupied[0] == 0 {
             return Self::EMPTY;
@@ -95,6 +96,7 @@ impl Crop {
     }
 
     /// The smallest box around this one and a cell.
+    #[inline(never)] // Its temporaries would deepen the stack of every edit.
     pub(crate) fn including(self, local: Pos) -> Self {
         let cell = per_axis(|a| local[a] as u8);
         if self.size[0] == 0 {

@@ -82,6 +82,7 @@ impl Census {
     }
 
     /// Finds the batch that starts at `floor`, the box around the cells, and their number.
+    #[inline(never)] // Its row would lie under the packer's on the stack.
     fn gather(&mut self, rows: Rows<'_>, within: Crop, floor: u32) {
         self.cells = 0;
         self.len = 0;

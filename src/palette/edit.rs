@@ -65,6 +65,7 @@ pub(crate) struct Editor<'a, V> {
 
 impl<V: Voxel> Editor<'_, V> {
     /// `region` must lie inside the chunk.
+    #[inline(never)] // Inlined, it makes every set save more registers, and take a fifth longer.
     pub(super) fn fill_box(&mut self, region: Region, value: V) -> Result<(), Error> {
         let crop = Crop::of(region);
         if crop.volume() == self.edge.volume() {

@@ -35,6 +35,7 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         Output::run(&mut writer, Progress::START, |output| copy.write(output))
     }
 
+    #[inline(never)] // Its census would lie under the writing on the stack.
     fn copy_out<'a>(
         &'a self,
         chunk: Pos,
@@ -208,6 +209,7 @@ impl CellSource for FileChunk<'_> {
 }
 
 /// Reads a row's cells, and gives where its records begin if it has any.
+#[inline(never)] // Its palette must be off the stack when the chunk is packed.
 fn read_cells<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
@@ -230,6 +232,7 @@ fn read_cells<R: Read + Seek>(
         .map(Option::flatten)
 }
 
+#[inline(never)] // Its frame would lie under the packing on the stack.
 fn read_records<R: Read + Seek>(
     reader: &mut VwrReader<'_, R>,
     row: &VwrRow,
@@ -292,6 +295,7 @@ impl<'a> Copied<'a> {
     }
 
     /// Writes the palette, which is sorted, and the indices.
+    #[inline(never)] // Its palette would lie under the records on the stack.
     fn write_cells(&self, output: &mut Output<'_>) -> Result<(), Halt> {
         let Header { count, width, .. } = self.header;
         let mut palette = heapless::Vec::<u16, MAX_VALUES>::new();

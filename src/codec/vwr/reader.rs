@@ -111,6 +111,7 @@ impl<'a, R: Read + Seek> VwrReader<'a, R> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Format`]. The next call tries the same row.
+    #[inline(never)] // Its frame would lie under the loading of a world on the stack.
     pub fn next_row(&mut self) -> Result<Option<VwrRow>, StreamError<R::Error>> {
         if self.rows_left() == 0 {
             return Ok(None);
