@@ -68,7 +68,7 @@ target_include_directories(pocketvox INTERFACE
 if(POCKETVOX_INSTALL)
     include(CMakePackageConfigHelpers)
     set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/pocketvox")
-    write_basic_package_version_file(pocketvox-config-version.cmake COMPATIBILITY AnyNewerVersion)
+    write_basic_package_version_file(pocketvox-config-version.cmake COMPATIBILITY SameMinorVersion)
     # Relative, so that an install can be moved.
     foreach(directory LIBDIR INCLUDEDIR)
         file(RELATIVE_PATH pc_${directory} "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_${directory}}")

@@ -106,5 +106,4 @@ pub type GrowingChunk<V, const EDGE: usize> =
 #[doc = include_str!("../docs/seeing.md")]
 #[doc = include_str!("../docs/first-person.md")]
 #[doc = include_str!("../docs/journal.md")]
-#[cfg_attr(feature = "art", doc = include_str!("../docs/art.md"))]
 mod manual {}

@@ -38,7 +38,8 @@ impl Section {
         if len == 0 {
             return Ok(section);
         }
-        let mut fields = Fields::<HEAD_LEN>::read(input)?;
+        let bytes = input.array::<HEAD_LEN>()?;
+        let mut fields = Fields::new(&bytes, input);
         fields.check(Field::RecordMagic, MAGIC, |magic| magic == BMD1)?;
         fields.check(Field::RecordVersion, VERSION, |version| version == 1)?;
         fields.check(Field::Reserved, RESERVED, |reserved| reserved == 0)?;

@@ -9,17 +9,17 @@ use crate::error::{Field, FormatError};
 /// `N` bytes that have just been read from `input`. A field that is wrong halts it.
 pub(super) struct Fields<'i, 'a, const N: usize> {
     input: &'i mut Input<'a>,
-    bytes: [u8; N],
+    bytes: &'i [u8; N],
 }
 
 impl<'i, 'a, const N: usize> Fields<'i, 'a, N> {
-    pub(super) fn read(input: &'i mut Input<'a>) -> Result<Self, Halt> {
-        Ok(Self { bytes: input.array()?, input })
+    pub(super) const fn new(bytes: &'i [u8; N], input: &'i mut Input<'a>) -> Self {
+        Self { input, bytes }
     }
 
-    #[inline(always)] // A constant range needs no loop, which opens a level a fifth sooner.
+    #[inline(always)] // A constant range needs no loop, which spares a tenth of opening a trusted level.
     pub(super) fn get(&self, at: Range<usize>) -> u32 {
-        let bytes = part(&self.bytes, at.start, at.len());
+        let bytes = part(self.bytes, at.start, at.len());
         bytes.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte))
     }
 

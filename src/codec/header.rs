@@ -65,7 +65,8 @@ impl Header {
     }
 
     pub(crate) fn read(input: &mut Input<'_>, edge: Edge) -> Result<Self, Halt> {
-        let mut fields = Fields::<V1_LEN>::read(input)?;
+        let bytes = input.array::<V1_LEN>()?;
+        let mut fields = Fields::new(&bytes, input);
         fields.check(Field::Magic, MAGIC, |magic| magic == VCH1)?;
         let version = fields.check(Field::Version, VERSION, |n| (1..=NEWEST).contains(&n))?;
         if fields.get(EDGE) as usize != edge.len() {

@@ -15,7 +15,7 @@ use super::stream::{Halt, Input, Output, Progress};
 use crate::bits::Crc32;
 use crate::bits::bytes::u32_at;
 use crate::error::{Error, Field, FormatError};
-use crate::grid::{Edge, Pos, Region, Window, per_axis};
+use crate::grid::{Axis, Edge, Pos, Region, Window, per_axis};
 use crate::voxel::Voxel;
 
 const MAGIC: Range<usize> = 0..4;
@@ -57,7 +57,8 @@ impl Preamble {
         magic: [u8; 4],
         least_len: usize,
     ) -> Result<Self, Halt> {
-        let mut fields = Fields::<{ Self::LEN }>::read(input)?;
+        let bytes = input.array::<{ Self::LEN }>()?;
+        let mut fields = Fields::new(&bytes, input);
         fields.check(Field::Magic, MAGIC, |found| found == u32::from_le_bytes(magic))?;
         let version = fields.get(VERSION) as u8;
         if version == 0 || version > newest_version(magic) {
@@ -155,7 +156,8 @@ impl Preamble {
         let size = per_axis(|a| u32_at(bytes, 12 + 4 * a as usize));
         let chunks = Region::sized(min, size);
         // A box that is flat, or that was cut short at the end of `i32`, has lost its size.
-        let window = (chunks.size() == size).then_some(chunks).and_then(check);
+        let is_whole = Axis::ALL.into_iter().all(|a| chunks.size()[a] == size[a]);
+        let window = if is_whole { check(chunks) } else { None };
         let longest = size.into_iter().fold(0, u32::max);
         window.ok_or(FormatError::new(Field::Window, longest.into(), Self::LEN as u64))
     }

@@ -93,7 +93,8 @@ impl VwrHeader {
 
     /// Returns the header and the table's offset.
     pub(crate) fn read(input: &mut Input<'_>) -> Result<(Self, u32), Halt> {
-        let mut fields = Fields::<HALF_LEN>::read(input)?;
+        let bytes = input.array::<HALF_LEN>()?;
+        let mut fields = Fields::new(&bytes, input);
         fields.check(Field::Magic, MAGIC, |magic| magic == VWR1)?;
         let version = fields.check(Field::Version, VERSION, |n| (1..=NEWEST).contains(&n))?;
         if fields.get(EDGE) as usize != Self::EDGE {
@@ -119,7 +120,8 @@ impl VwrHeader {
     }
 
     fn read_game_fields(&mut self, input: &mut Input<'_>) -> Result<(), Halt> {
-        let mut fields = Fields::<HALF_LEN>::read(input)?;
+        let bytes = input.array::<HALF_LEN>()?;
+        let mut fields = Fields::new(&bytes, input);
         self.sky = fields.get(SKY) as u8;
         self.music = fields.get(MUSIC) as u8;
         self.mission = fields.get(MISSION);

@@ -86,6 +86,7 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] after the last row or for an impossible size.
+    #[inline(never)] // Its frame would lie under the writing of a world on the stack.
     pub fn write_row(&mut self, vch1_len: Option<usize>) -> Result<(), StreamError<W::Error>> {
         self.writer.check()?;
         let mut later = self.rows.clone();
