@@ -35,6 +35,7 @@ impl<const POLYNOMIAL: u32> Crc<POLYNOMIAL> {
         crc.value()
     }
 
+    #[inline(never)] // It has many callers, and flash is dear.
     pub(crate) fn update(&mut self, bytes: &[u8]) {
         let table = &Self::TABLE;
         for &byte in bytes {

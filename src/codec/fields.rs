@@ -17,7 +17,7 @@ impl<'i, 'a, const N: usize> Fields<'i, 'a, N> {
         Self { input, bytes }
     }
 
-    #[inline(always)] // A constant range needs no loop, which spares a tenth of opening a trusted level.
+    #[inline(always)] // A constant range needs no loop, which shows in opening a trusted level.
     pub(super) fn get(&self, at: Range<usize>) -> u32 {
         let bytes = part(self.bytes, at.start, at.len());
         bytes.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte))

@@ -157,8 +157,10 @@ impl Preamble {
         let chunks = Region::sized(min, size);
         // A box that is flat, or that was cut short at the end of `i32`, has lost its size.
         let is_whole = Axis::ALL.into_iter().all(|a| chunks.size()[a] == size[a]);
-        let window = if is_whole { check(chunks) } else { None };
+        if is_whole && let Some(window) = check(chunks) {
+            return Ok(window);
+        }
         let longest = size.into_iter().fold(0, u32::max);
-        window.ok_or(FormatError::new(Field::Window, longest.into(), Self::LEN as u64))
+        Err(FormatError::new(Field::Window, longest.into(), Self::LEN as u64))
     }
 }

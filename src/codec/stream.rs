@@ -86,6 +86,7 @@ impl<'a> Input<'a> {
         self.progress.offset
     }
 
+    #[cfg_attr(target_pointer_width = "32", inline(never))] // It has many callers, and flash is dear.
     pub(crate) fn fill(&mut self, buffer: &mut [u8]) -> Result<(), Halt> {
         if buffer.len() as u64 > self.limit - self.offset() {
             return Err(self.reject(Field::Length, buffer.len() as u32, 0));
@@ -185,6 +186,7 @@ impl Output<'_> {
         output.progress.offset
     }
 
+    #[cfg_attr(target_pointer_width = "32", inline(never))] // It has many callers, and flash is dear.
     pub(crate) fn put(&mut self, bytes: &[u8]) -> Result<(), Halt> {
         if !(self.push)(bytes) {
             return Err(Halt);

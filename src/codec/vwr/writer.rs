@@ -69,6 +69,7 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] for no chunks or a spawn outside the world.
+    #[inline(never)] // Its frame would lie under the writing of a world on the stack.
     pub fn new(mut writer: W, header: VwrHeader) -> Result<Self, StreamError<W::Error>> {
         let bytes = header.to_bytes()?;
         Output::run(&mut writer, Progress::START, |output| output.put(&bytes))?;
@@ -86,7 +87,6 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] after the last row or for an impossible size.
-    #[inline(never)] // Its frame would lie under the writing of a world on the stack.
     pub fn write_row(&mut self, vch1_len: Option<usize>) -> Result<(), StreamError<W::Error>> {
         self.writer.check()?;
         let mut later = self.rows.clone();
