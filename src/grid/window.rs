@@ -35,6 +35,7 @@ impl Window {
         Self { origin: [0; 3], extent: [0; 3], size: [0; 3], min_chunk: [0; 3], edge }
     }
 
+    #[inline(always)] // Its result is then built in place, which opens a trusted level sooner.
     pub(crate) fn new(edge: Edge, chunks: Region) -> Result<Self, Argument> {
         let (mut window, mut len) = (Self::empty(edge), 1u32);
         if chunks.is_empty() {

@@ -166,14 +166,14 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
             return Err(Error::OutOfBounds.into());
         }
         let mut writer = VwrWriter::new(writer, header)?;
-        let chunks = header.chunks().positions().map(|chunk| grid::add(chunk, self.window().min));
+        let min = self.window().min;
         // The table precedes the chunks, so each chunk is read twice.
-        for chunk in chunks.clone() {
-            let copy = self.copy_unless_blank(chunk, scratch)?;
+        for chunk in header.chunks() {
+            let copy = self.copy_unless_blank(grid::add(min, chunk), scratch)?;
             writer.write_row(copy.map(|copy| copy.header.chunk_len()))?;
         }
-        for chunk in chunks {
-            if let Some(copy) = self.copy_unless_blank(chunk, scratch)? {
+        for chunk in header.chunks() {
+            if let Some(copy) = self.copy_unless_blank(grid::add(min, chunk), scratch)? {
                 writer.write_with(copy.header.chunk_len(), |output| copy.write(output))?;
             }
         }
@@ -181,6 +181,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
     }
 
     /// `None` for a chunk that lies outside the window, or is air with no records.
+    #[inline(never)] // Its frame would lie under the writing on the stack.
     fn copy_unless_blank<'a>(
         &'a self,
         chunk: Pos,

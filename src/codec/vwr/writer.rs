@@ -69,7 +69,6 @@ impl<W: Write> VwrWriter<W> {
     ///
     /// # Errors
     /// The stream's error, or [`Error::Invalid`] for no chunks or a spawn outside the world.
-    #[inline(never)] // Its frame would lie under the writing of a world on the stack.
     pub fn new(mut writer: W, header: VwrHeader) -> Result<Self, StreamError<W::Error>> {
         let bytes = header.to_bytes()?;
         Output::run(&mut writer, Progress::START, |output| output.put(&bytes))?;
