@@ -40,8 +40,8 @@ pub(super) struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    /// Reads the area around the cube at `origin`. `words` has the length that `sizes` gives.
-    pub(super) fn read(
+    /// A flood for the cube at `origin`. `words` has the length that `sizes` gives.
+    pub(super) fn new(
         sizes: &'a Sizes,
         scene: &'a dyn Scene,
         origin: Pos,
@@ -57,7 +57,7 @@ impl<'a> Flood<'a> {
         let (mut rest, levels) = words.split_at_mut_checked(sizes.levels_at).must()?;
         levels.fill(0);
         let mut take = |per_strip: usize| rest.split_off_mut(..sizes.strips * per_strip).must();
-        let mut flood = Self {
+        Ok(Self {
             sizes,
             scene,
             min: grid::sub(origin, [sizes.reach as i32; 3]),
@@ -68,9 +68,12 @@ impl<'a> Flood<'a> {
             levels,
             glows: 0,
             supposed: None,
-        };
-        (0..sizes.strips).for_each(|strip| flood.read_strip(strip, &bounds));
-        Ok(flood)
+        })
+    }
+
+    /// Reads the area's blockers, and the roofs above it.
+    pub(super) fn read(&mut self) {
+        (0..self.sizes.strips).for_each(|strip| self.read_strip(strip));
     }
 
     /// Some layers of a strip, without the rows and the far columns that lie in a margin.
@@ -84,7 +87,8 @@ impl<'a> Flood<'a> {
         )
     }
 
-    fn read_strip(&mut self, strip: usize, bounds: &Region) {
+    fn read_strip(&mut self, strip: usize) {
+        let bounds = self.scene.bounds();
         let Sizes { side, rows, .. } = *self.sizes;
         let mut region = self.cells_of(strip, 0, [0, side]);
         let open = part_mut(self.open, strip * rows, rows);
@@ -99,7 +103,7 @@ impl<'a> Flood<'a> {
         // Boxes are read up to the sky, over the columns that have no roof yet. `lit` is still free.
         while region.max[1] < bounds.max[1]
             && let Some(columns) = unroofed(roofed, region.min)
-            && !columns.intersection(*bounds).is_empty()
+            && !columns.intersection(bounds).is_empty()
         {
             region.min[1] = bounds.min[1].max(region.max[1] + 1);
             region.max[1] = bounds.max[1].min(region.min[1].saturating_add(side as i32 - 1));

@@ -52,7 +52,6 @@ pub(super) fn count(
 }
 
 /// The light in a cell, counted from the cube's corner.
-#[inline]
 pub(super) fn brightness(sizes: &Sizes, levels: &[u32], local: Pos) -> Option<Brightness> {
     let [x, y, z] = per_axis(|a| local[a].wrapping_add(1) as u32 as usize);
     if x >= sizes.kept || y >= sizes.kept || z >= sizes.kept {

@@ -23,7 +23,6 @@ impl Optics {
     }
 
     /// The simplest optics: air is clear, everything else is opaque, and nothing glows.
-    #[inline]
     pub fn air_or_opaque<V: Voxel>(value: V) -> Self {
         if value == V::AIR { Self::CLEAR } else { Self::OPAQUE }
     }

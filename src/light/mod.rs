@@ -119,7 +119,10 @@ impl<'a, const EDGE: usize, const REACH: usize> Light<'a, EDGE, REACH> {
         scratch: &'a mut [u32],
     ) -> Result<Self, Error> {
         let words = Self::words(scratch)?;
-        Flood::read(Self::SIZES, &Source::new(source, lighting), origin, words)?.run();
+        let scene = &Source::new(source, lighting);
+        let mut flood = Flood::new(Self::SIZES, scene, origin, words)?;
+        flood.read();
+        flood.run();
         Ok(Self(words))
     }
 

@@ -39,7 +39,8 @@ pub(super) fn changed_cells(
     words: &mut [u32],
 ) -> Result<Region, Error> {
     let half = sizes.edge as i32 / 2;
-    let mut flood = Flood::read(sizes, scene, per_axis(|a| pos[a].saturating_sub(half)), words)?;
+    let mut flood = Flood::new(sizes, scene, per_axis(|a| pos[a].saturating_sub(half)), words)?;
+    flood.read();
     flood.run();
     flood.suppose(pos, old);
     flood.run();

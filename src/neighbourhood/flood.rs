@@ -150,10 +150,8 @@ impl<'a> Flood<'a> {
         for ((diagonal, words), [sign_x, sign_z]) in
             diagonals.iter_mut().zip(&mut words).zip(QUADRANTS)
         {
-            diagonal.cuts = self.cuts;
-            for cut in &mut diagonal.cuts {
-                cut.turn([sign_x, sign_z]);
-                cut.slant();
+            for (cut, at_eye) in diagonal.cuts.iter_mut().zip(&self.cuts) {
+                *cut = at_eye.outwards([sign_x, sign_z]).diagonal();
             }
             diagonal.alive = 0..2;
             diagonal.x = way(Axis::X, sign_x, self.offset.x);

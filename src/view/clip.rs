@@ -59,16 +59,16 @@ impl Cut {
         cuts
     }
 
-    /// Makes its steps those of a quadrant, which lead away from the eye with these signs.
-    pub(crate) const fn turn(&mut self, [u, v]: [i32; 2]) {
+    /// The same with the steps of a quadrant, which lead away from the eye with these signs.
+    pub(crate) const fn outwards(self, [u, v]: [i32; 2]) -> Self {
         // Each step gives back the unit that its division may have lost.
         let slack = if self.keeps_below == 0 { -1 } else { 1 };
-        self.per_step = [self.per_step[0] * u + slack, self.per_step[1] * v + slack];
+        Self { per_step: [self.per_step[0] * u + slack, self.per_step[1] * v + slack], ..self }
     }
 
-    /// Makes its first step a diagonal one: out along the first axis, and back along the second.
-    pub(crate) const fn slant(&mut self) {
-        self.per_step[0] -= self.per_step[1];
+    /// The same with a diagonal first step: out along the first axis, and back along the second.
+    pub(crate) const fn diagonal(self) -> Self {
+        Self { per_step: [self.per_step[0] - self.per_step[1], self.per_step[1]], ..self }
     }
 
     /// Goes to the line that lies so many steps on, and whose bit 0 is the present bit `first`.

@@ -28,7 +28,7 @@ impl<'a> Quadrant<'a> {
     #[inline(never)]
     pub(super) fn new(eye: &'a Eye, cuts: &[Cut; 4], extent: &Region, signs: [i32; 2]) -> Self {
         let mut cuts = *cuts;
-        cuts.iter_mut().for_each(|cut| cut.turn(signs));
+        cuts.iter_mut().for_each(|cut| *cut = cut.outwards(signs));
         let way = |axis: Axis, sign: i32| {
             // No path leads back, so the flood need not pass the extent.
             let room = if sign > 0 {
