@@ -82,3 +82,19 @@ fn it_carries_on_a_journal_of_version_1() {
     let saved = parse(&journal.storage_mut().0.bytes, 64).unwrap().unwrap();
     assert_eq!((saved.entries.len(), &saved.state[..]), (204, &b"v2"[..]));
 }
+
+#[test]
+fn a_copy_that_is_its_first_call_leaves_the_source_fit_to_go_on() {
+    let open = |flash| AsyncJournal::<_, 1024>::new(Driver(flash), 64..NOR.capacity);
+    let (flash, mut buffer, scratch) = (saved(NOR, 1), [0; 1024], &mut Scratch::new());
+    let picture = found_in(&flash);
+    let (mut source, mut target) = (open(flash), open(Flash::new(NOR)));
+    block_on(source.copy_to(&mut target)).unwrap();
+    assert!(found_in(&target.into_storage().0) == picture);
+
+    let mut world = world(&mut buffer);
+    block_on(source.load(&mut world, scratch)).unwrap();
+    block_on(source.save(&mut world, b"on", scratch)).unwrap();
+    let expected = picture.map(|(land, _)| (land, b"on".to_vec()));
+    assert!(found_in(&source.into_storage().0) == expected);
+}

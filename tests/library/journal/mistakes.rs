@@ -194,6 +194,55 @@ fn a_swapped_card_is_refused_until_the_right_one_is_back() {
 }
 
 #[test]
+fn no_idle_step_is_done_on_a_swapped_card() {
+    for state in [&b""[..], b"old"] {
+        // The other card has the same state at the same address.
+        let [(mut journal, mut world), (other, _)] = [STONE, WOOD].map(|block| {
+            let (mut journal, mut world) = (open(card(4096)), game());
+            world.set([0; 3], block).unwrap();
+            journal.save(&mut world, state, &mut scratch()).unwrap();
+            (journal, world)
+        });
+        assert_eq!(journal.step(&mut world, state, 99, &mut scratch()), Ok(Step::Done));
+        *journal.storage_mut() = other.into_storage();
+        let step = journal.step(&mut world, state, 99, &mut scratch());
+        assert_eq!(step, Err(Error::NotLoaded.into()));
+    }
+}
+
+#[test]
+fn starting_afresh_on_a_swapped_card_never_leaves_out_chunks_that_are_on_the_old_one() {
+    let others = [card(16_384), with_a_stone(card(16_384)).0.into_storage()];
+    for (wrong, is_loaded) in others.iter().flat_map(|card| [(card, false), (card, true)]) {
+        // Chunks are only in the journal after they were evicted, and after a load.
+        let (mut journal, scratch) = (open(card(16_384)), &mut scratch());
+        let mut world: World<_, _, 4> =
+            World::over_air(Fixed::<512>::new(), Region::at([0; 3])).unwrap();
+        for x in 0..40 {
+            journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
+            world.set([4 * x, 0, 0], STONE).unwrap();
+            journal.save(&mut world, &[], scratch).unwrap();
+        }
+        if is_loaded {
+            journal.load(&mut world, scratch).unwrap();
+        }
+        world.set([4 * 39, 0, 0], WOOD).unwrap();
+        let right = std::mem::replace(journal.storage_mut(), wrong.clone());
+        for _ in 0..2 {
+            journal.start_afresh();
+            let saved = journal.save(&mut world, &[], scratch);
+            assert!(matches!(saved, Err(StreamError::Refused(Error::Evicted { .. }))), "{saved:?}");
+        }
+        assert!(journal.storage().bytes == wrong.bytes);
+
+        *journal.storage_mut() = right;
+        assert_eq!(journal.save(&mut world, &[], scratch), Ok(()), "the right card is back");
+        assert_eq!(restarted(journal.storage()).get([4 * 39, 0, 0]), Some(WOOD));
+        assert_eq!(journal.extent(), Ok(Region::sized([0; 3], [40, 1, 1])));
+    }
+}
+
+#[test]
 fn a_slot_that_a_second_journal_has_deleted_or_added_to_is_refused() {
     for (flash, deletes) in [sram(2048), nor(4096, 256), card(4096)]
         .iter()

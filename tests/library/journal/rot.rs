@@ -2,7 +2,7 @@
 
 use pocketvox::save::{CopyError, Journal, Status};
 use pocketvox::world::Step;
-use pocketvox::{Block, Error};
+use pocketvox::{Block, Error, StreamError};
 
 use super::mistakes::{Game, STONE, WOOD, card, game, nor, open, restarted, scratch, sram};
 use crate::models::flash::Flash;
@@ -229,9 +229,7 @@ fn rotted_in(bytes: &[u8]) -> (Journal<Flash>, Game) {
     let (mut journal, mut world) = (open(sram(4096)), game());
     world.set_record([0; 3], 1, b"chest").unwrap();
     journal.save(&mut world, b"state", &mut scratch()).unwrap();
-    let memory = &mut journal.storage_mut().bytes;
-    let at = memory.windows(bytes.len()).position(|found| found == bytes).unwrap();
-    memory[at] ^= 1;
+    flip(&mut journal, bytes);
     (journal, world)
 }
 
@@ -274,4 +272,53 @@ fn damage_is_told_even_if_the_call_that_met_it_fails_for_another_cause() {
         let told = saves.iter().filter(|saved| saved.as_ref().is_err_and(is_damage));
         assert_eq!(told.count(), 1, "{good_writes} writes: {saves:?}");
     }
+}
+
+fn flip(journal: &mut Journal<Flash>, bytes: &[u8]) {
+    let memory = &mut journal.storage_mut().bytes;
+    let at = memory.windows(bytes.len()).rposition(|found| found == bytes).unwrap();
+    memory[at] ^= 1;
+}
+
+/// A sign is in the window. A chest is only in the journal, and has rotted there.
+fn with_a_rotted_chest_far_away() -> (Journal<Flash>, Game) {
+    let (mut journal, mut world) = (open(sram(1024)), game());
+    world.set_record([0; 3], 1, b"chest").unwrap();
+    journal.travel(&mut world, [50, 0, 0], &mut scratch()).unwrap();
+    world.set_record([200, 0, 0], 1, b"sign").unwrap();
+    journal.save(&mut world, &[], &mut scratch()).unwrap();
+    journal.load(&mut world, &mut scratch()).unwrap();
+    flip(&mut journal, b"chest");
+    (journal, world)
+}
+
+#[test]
+fn damage_that_a_save_met_before_it_was_refused_as_full_is_told_by_the_next() {
+    let (mut journal, mut world) = with_a_rotted_chest_far_away();
+    world.set_record([204, 0, 0], 1, &[7; 600]).unwrap();
+    let refused = journal.save(&mut world, &[], &mut scratch());
+    assert!(matches!(refused, Err(StreamError::Refused(Error::Full { .. }))));
+    world.remove_records([204, 0, 0]).unwrap();
+    assert!(journal.save(&mut world, &[], &mut scratch()).is_err_and(|error| is_damage(&error)));
+    assert_eq!(journal.save(&mut world, &[], &mut scratch()), Ok(()));
+}
+
+#[test]
+fn hearing_of_one_damaged_chunk_does_not_let_a_load_pass_over_another() {
+    let (mut journal, mut world) = with_a_rotted_chest_far_away();
+    assert!(is_damage(&journal.extent().unwrap_err()));
+    flip(&mut journal, b"sign");
+    assert!(journal.load(&mut world, &mut scratch()).is_err_and(|error| is_damage(&error)));
+    assert_eq!(journal.salvage(), Ok(Status::Recovered));
+    assert_eq!(journal.load(&mut world, &mut scratch()), Ok(Status::Recovered));
+}
+
+#[test]
+fn damage_that_was_told_before_the_last_commit_does_not_let_a_copy_pass_over_more() {
+    let (mut journal, mut world) = with_a_rotted_chest_far_away();
+    assert!(is_damage(&journal.extent().unwrap_err()));
+    journal.save(&mut world, &[], &mut scratch()).unwrap();
+    flip(&mut journal, b"sign");
+    let copied = journal.copy_to(&mut open(sram(1024)));
+    assert!(matches!(copied, Err(CopyError::Source(error)) if is_damage(&error)));
 }
