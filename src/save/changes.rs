@@ -1,13 +1,13 @@
 //! One chunk's changes on their own.
 //!
 //! ```text
-//! | preamble | chunk x, y, z as i32 | entry | CRC-32 |
+//! | preamble | chunk x, y, z as i32 | delta | CRC-32 |
 //! ```
 
 use embedded_io::Write;
 
 use super::chunks::Chunks;
-use super::entry::{self, At, Version};
+use super::delta::{self, At, Origin, Version};
 use super::write::preamble;
 use crate::bits::bytes;
 use crate::buffer::Buffer;
@@ -32,8 +32,8 @@ pub fn changes_len<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     let _ = scratch;
     world.cells_of(chunk)?;
     let stored = &(world.deltas().patch_of(chunk), world.deltas().records_of(chunk));
-    let entry_len = Output::measure(|output| entry::write(output, At::Skipping(0), stored));
-    Ok(HEADER_LEN + entry_len as usize + Preamble::CRC_LEN)
+    let delta_len = Output::measure(|output| delta::write(output, At::Skipping(0), stored));
+    Ok(HEADER_LEN + delta_len as usize + Preamble::CRC_LEN)
 }
 
 /// Writes what differs from the base in one chunk, with its coordinates and a checksum.
@@ -66,7 +66,7 @@ pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_position(output, chunk)?;
-        entry::write(output, At::Skipping(0), &(world.patch_of(chunk), world.records_of(chunk)))?;
+        delta::write(output, At::Skipping(0), &(world.patch_of(chunk), world.records_of(chunk)))?;
         Preamble::write_checksum(output)
     })
 }
@@ -95,10 +95,10 @@ impl Chunks<'_> {
             return Err(Error::ChunkOutside { chunk });
         }
         self.link().check_whole(chunk)?;
-        let entry = &mut Cursor::new(bytes::tail(body, HEADER_LEN));
-        Input::run(entry, Progress::at(HEADER_LEN as u64), |input| {
+        let delta = &mut Cursor::new(bytes::tail(body, HEADER_LEN));
+        Input::run(delta, Progress::at(HEADER_LEN as u64), |input| {
             input.limit = body.len() as u64;
-            self.install_alone(chunk, input, Version::of(&preamble), true)
+            self.install_alone(chunk, input, Version::of(&preamble), Origin::Changes)
         })?;
         Ok(chunk)
     }

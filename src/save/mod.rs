@@ -1,7 +1,7 @@
 //! Saves: what differs from a world's base, kept safe from power cuts. No allocator is needed.
 //!
 //! ```text
-//! | preamble | window | state length u32 | state | an entry for each changed chunk | CRC-32 |
+//! | preamble | window | state length u32 | state | a delta for each changed chunk | CRC-32 |
 //! ```
 //!
 //! | To | Use |
@@ -33,7 +33,7 @@
 
 mod changes;
 mod chunks;
-mod entry;
+mod delta;
 mod journal;
 mod read;
 mod write;

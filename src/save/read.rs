@@ -3,7 +3,7 @@
 use embedded_io::Read;
 
 use super::chunks::Chunks;
-use super::entry::{At, Incoming, Tag, Version};
+use super::delta::{At, Origin, Tag, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::bits::bytes;
 use crate::buffer::Buffer;
@@ -37,11 +37,7 @@ pub struct Info {
 /// # Errors
 /// The stream's error, or [`Error::Format`].
 pub fn inspect<R: Read>(mut reader: R) -> Result<Info, StreamError<R::Error>> {
-    Input::run(&mut reader, Progress::CHECKSUMMED, inspect_erased)
-}
-
-pub(super) fn inspect_erased(input: &mut Input<'_>) -> Result<Info, Halt> {
-    read_checked(input, &mut |_, _, info| Ok(*info))
+    Input::run(&mut reader, Progress::CHECKSUMMED, |input| summary(input, None))
 }
 
 /// Reads the game's own state to the start of `buffer`, without a world, and verifies the checksum.
@@ -52,17 +48,20 @@ pub fn read_state<R: Read>(
     mut reader: R,
     buffer: &mut [u8],
 ) -> Result<&[u8], StreamError<R::Error>> {
-    let len = Input::run(&mut reader, Progress::CHECKSUMMED, |input| state_erased(input, buffer))?;
-    Ok(bytes::part(buffer, 0, len))
+    let info =
+        Input::run(&mut reader, Progress::CHECKSUMMED, |input| summary(input, Some(buffer)))?;
+    Ok(bytes::part(buffer, 0, info.state_len))
 }
 
-/// Returns the state's length.
-pub(super) fn state_erased(input: &mut Input<'_>, buffer: &mut [u8]) -> Result<usize, Halt> {
-    read_checked(input, &mut |input, _, info| {
-        let needed = info.state_len;
-        let state =
-            buffer.get_mut(..needed).ok_or_else(|| input.fail(Error::SliceTooShort { needed }))?;
-        input.fill(state).map(|()| needed)
+/// Reads a save without a world. The game's state goes to the start of `room`, if that is given.
+pub(super) fn summary(input: &mut Input<'_>, mut room: Option<&mut [u8]>) -> Result<Info, Halt> {
+    read_checked(input, &mut |input, _, &Info { state_len: needed, .. }| match room
+        .as_mut()
+        .map(|room| room.get_mut(..needed))
+    {
+        Some(Some(state)) => input.fill(state),
+        Some(None) => Err(input.fail(Error::SliceTooShort { needed })),
+        None => Ok(()),
     })
 }
 
@@ -89,16 +88,16 @@ impl Chunks<'_> {
         self.clear_at(min).map_err(|error| input.fail(error))?;
         self.link().note_reset();
         let loaded = read_checked(input, &mut |input, preamble, info| {
-            self.read_entries(input, preamble, info)
+            self.read_deltas(input, preamble, info)
         });
         match loaded {
-            Ok(()) => self.link().is_from_save = true,
+            Ok(_) => self.link().is_from_save = true,
             Err(Halt) => {
                 self.link().note_failed_load();
                 self.clear_at(min).map_err(|error| input.fail(error))?;
             }
         }
-        loaded
+        loaded.map(drop)
     }
 
     pub(super) fn check_base(&self, preamble: &Preamble) -> Result<(), Error> {
@@ -108,7 +107,7 @@ impl Chunks<'_> {
         if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
     }
 
-    fn read_entries(
+    fn read_deltas(
         &mut self,
         input: &mut Input<'_>,
         preamble: &Preamble,
@@ -120,7 +119,8 @@ impl Chunks<'_> {
         let numbered = grid::Window::new(self.store.state.format.edge, info.window).ok();
         let mut next = 0;
         while input.offset() < input.limit {
-            let (offset, (at, tag)) = (input.offset(), Tag::read(input, Version::of(preamble))?);
+            let offset = input.offset();
+            let (at, tag) = Tag::read(input, Version::of(preamble))?;
             let (chunk, found) = match at {
                 At::Chunk(chunk) => (Some(chunk).filter(|&chunk| self.is_in_range(chunk)), 0),
                 At::Skipping(skipped) => {
@@ -132,12 +132,7 @@ impl Chunks<'_> {
             let chunk = chunk.ok_or_else(|| {
                 input.fail(FormatError::new(Field::Position, found as u64, offset))
             })?;
-            Incoming { chunk, is_unsaved: false, is_alone: false }.install(
-                input,
-                &tag,
-                &mut self.store,
-                self.scratch,
-            )?;
+            self.install(input, &tag, chunk, Origin::WholeSave)?;
         }
         Ok(())
     }
@@ -145,13 +140,14 @@ impl Chunks<'_> {
 
 /// Runs `body` after the header, then reads on to the checksum. Damage can look like any other
 /// fault, so a wrong checksum is reported in its place.
-fn read_checked<T>(input: &mut Input<'_>, body: Body<'_, T>) -> Result<T, Halt> {
+fn read_checked(input: &mut Input<'_>, body: Body<'_>) -> Result<Info, Halt> {
     let preamble = &Preamble::read(input, MAGIC, EMPTY_LEN)?;
-    let outcome = read_header(input, preamble).and_then(|info| body(input, preamble, &info));
+    let outcome =
+        read_header(input, preamble).and_then(|info| body(input, preamble, &info).map(|()| info));
     check_end(input).and(outcome)
 }
 
-type Body<'a, T> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<T, Halt>;
+type Body<'a> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<(), Halt>;
 
 fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
     let end = core::mem::replace(&mut input.limit, u64::MAX);

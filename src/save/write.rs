@@ -2,7 +2,7 @@
 
 use embedded_io::Write;
 
-use super::entry::{self, At, Version};
+use super::delta::{self, At, Version};
 use super::{EMPTY_LEN, MAGIC};
 use crate::buffer::Buffer;
 use crate::codec::Preamble;
@@ -12,7 +12,7 @@ use crate::grid::{self, Region};
 use crate::world::{Base, Delta, Deltas, Scratch, World};
 
 /// Changed chunks are numbered, which takes a walk over the box around them, if that box has no more
-/// chunks than this for each. Otherwise each entry gives its position.
+/// chunks than this for each. Otherwise each delta gives its position.
 const WALKED_FOR_EACH: u64 = 512;
 
 /// Exactly how many bytes [`write`](fn@write) writes with this much of the game's own state.
@@ -49,7 +49,7 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
         Preamble::write_window(output, world.state.window.chunks)?;
         output.put(&(state.len() as u32).to_le_bytes())?;
         output.put(state)?;
-        write_entries(output, world)?;
+        write_deltas(output, world)?;
         Preamble::write_checksum(output)
     })
 }
@@ -67,15 +67,15 @@ pub(super) fn preamble(world: &Deltas<'_>, identity: u32, len: u32) -> Preamble 
 
 fn total_len(world: &Deltas<'_>, state_len: usize) -> Result<u32, Error> {
     world.state.link.check_present(&Region::ALL)?;
-    let entries_len = Output::measure(|output| write_entries(output, world));
-    let len = (state_len as u64).saturating_add(entries_len + EMPTY_LEN as u64);
+    let deltas_len = Output::measure(|output| write_deltas(output, world));
+    let len = (state_len as u64).saturating_add(deltas_len + EMPTY_LEN as u64);
     Ok(u32::try_from(len).map_err(|_| Argument::FileSize)?)
 }
 
-fn write_entries(output: &mut Output<'_>, world: &Deltas<'_>) -> Result<(), Halt> {
+fn write_deltas(output: &mut Output<'_>, world: &Deltas<'_>) -> Result<(), Halt> {
     let changed = || world.all().filter(|delta| !delta.is_empty());
     let write = |output: &mut Output<'_>, at, delta: &Delta<'_>| {
-        entry::write(output, at, &(delta.patch(), delta.records()))
+        delta::write(output, at, &(delta.patch(), delta.records()))
     };
     let (mut numbered, mut count) = (Region::EMPTY, 0);
     for chunk in changed()

@@ -1,13 +1,13 @@
-//! The journal on flash whose calls are awaited.
+//! The journal on flash whose calls are awaited. Most of its methods are in `calls.rs`.
 
 use core::ops::Range;
 
 use embedded_storage_async::nor_flash::NorFlash;
 
+use super::calls::Parts;
+use super::copy::CopyError::{Source, Target};
 use super::copy::{CopyError, CopyStop, Copying};
-use super::front::names::*;
-use super::front::{Parts, operations};
-use super::{DEFAULT_ROWS, Tie};
+use super::{DEFAULT_ROWS, Engine};
 use crate::error::StreamError;
 use crate::storage::log::{Deferred, Device, Port, Site, Stop, TableRow};
 
@@ -43,11 +43,7 @@ use crate::storage::log::{Deferred, Device, Port, Site, Stop, TableRow};
 /// ```
 #[derive(Debug)]
 pub struct AsyncJournal<F: NorFlash, const BUFFER: usize, T = [TableRow; DEFAULT_ROWS]> {
-    flash: F,
-    is_damage: fn(&F::Error) -> bool,
-    error: Option<F::Error>,
-    device: Deferred<BUFFER>,
-    parts: Parts<PAGE, T>,
+    pub(super) parts: Parts<Deferred<F, BUFFER>, PAGE, T>,
 }
 
 const PAGE: usize = 256;
@@ -68,23 +64,22 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
     /// As [`Journal::with_table`](super::Journal::with_table).
     pub const fn with_table(flash: F, range: Range<u32>, slot: u8, slots: u8, table: T) -> Self {
         const { assert!(BUFFER >= 4 * PAGE, "the buffer must hold at least 1,024 bytes") };
-        let parts = Parts::new(Site::new(range, slot, slots), table);
-        Self { flash, is_damage: |_| false, error: None, device: Deferred::NEW, parts }
+        Self { parts: Parts::new(Deferred::new(flash), Site::new(range, slot, slots), table) }
     }
 
     /// Names the read errors that mean damage, as [`Ecc`](crate::save::Ecc) does.
     pub const fn set_damage(&mut self, is_damage: fn(&F::Error) -> bool) {
-        self.is_damage = is_damage;
+        self.parts.device.is_damage = is_damage;
     }
 
     /// The driver, for other slots and for the game's own data outside the range.
     pub const fn storage_mut(&mut self) -> &mut F {
-        &mut self.flash
+        &mut self.parts.device.flash
     }
 
     /// Gives the driver back.
     pub fn into_storage(self) -> F {
-        self.flash
+        self.parts.device.flash
     }
 
     /// Erases the next unit if less than one is ready. A step holds the world while it waits and
@@ -93,10 +88,10 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
     /// # Errors
     /// The driver's.
     pub async fn erase_ahead(&mut self) -> Result<(), StreamError<F::Error>> {
-        let erased = self.run(|tie, port| {
+        let erased = self.run(|engine, port| {
             // Only the slot of a world that is being saved may be touched.
-            let is_open = tie.token.is_some() && tie.store.is_unchanged(port)?;
-            if is_open { tie.store.erase_ahead(port) } else { Ok(()) }
+            let is_open = engine.token.is_some() && engine.log.is_unchanged(port)?;
+            if is_open { engine.log.erase_ahead(port) } else { Ok(()) }
         });
         erased.await.map_err(|stop| self.report(stop))
     }
@@ -113,77 +108,55 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
         &mut self,
         target: &mut AsyncJournal<Other, OTHER_BUFFER, OtherTable>,
     ) -> Result<(), CopyError<F::Error, Other::Error>> {
-        self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
-        target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;
+        self.prepare().map_err(|stop| Source(self.report(stop)))?;
+        target.prepare().map_err(|stop| Target(target.report(stop)))?;
         let copying = &mut { Copying::NEW };
         loop {
-            let copied = self.parts.copy_to(
-                &mut self.device,
-                &mut target.parts,
-                &mut target.device,
-                copying,
-            );
-            match copied {
+            match copying.run(self.parts.open(), target.parts.open()) {
                 Ok(()) => return Ok(()),
                 Err(CopyStop::Source(stop)) => {
-                    self.wait(stop).await.map_err(|stop| CopyError::Source(self.report(stop)))?;
+                    self.wait(stop).await.map_err(|stop| Source(self.report(stop)))?;
                 }
                 Err(CopyStop::Target(stop)) => {
-                    target
-                        .wait(stop)
-                        .await
-                        .map_err(|stop| CopyError::Target(target.report(stop)))?;
+                    target.wait(stop).await.map_err(|stop| Target(target.report(stop)))?;
                 }
             }
         }
     }
 
     fn prepare(&mut self) -> Result<(), Stop> {
-        let geometry = Deferred::<BUFFER>::geometry(&self.flash);
-        self.device.clear();
-        self.parts.prepare(&mut self.device, geometry, geometry.write_size)
+        self.parts.device.clear();
+        self.parts.prepare()
     }
 
-    async fn run<R>(
+    pub(super) async fn run<R>(
         &mut self,
-        mut job: impl FnMut(&mut Tie, &mut Port<'_>) -> Result<R, Stop>,
+        mut job: impl FnMut(&mut Engine, &mut Port<'_>) -> Result<R, Stop>,
     ) -> Result<R, Stop> {
         self.prepare()?;
         loop {
-            let stop = match self
-                .parts
-                .open(&mut self.device)
-                .and_then(|(tie, mut port)| job(tie, &mut port))
-            {
+            match self.parts.open().and_then(|(engine, mut port)| job(engine, &mut port)) {
                 Ok(result) => return Ok(result),
-                Err(stop) => stop,
-            };
-            self.wait(stop).await?;
+                Err(stop) => self.wait(stop).await?,
+            }
         }
     }
 
     /// Serves a job that has stopped. `Ok` means that it is to be run again.
     async fn wait(&mut self, stop: Stop) -> Result<(), Stop> {
-        // Even a refusal can leave frames in the buffer, which the store counts as written.
-        let has_writes = self.device.sync().is_err();
+        let Parts { device, engine, .. } = &mut self.parts;
+        // Even a refusal can leave frames in the buffer, which the log counts as written.
+        let has_writes = device.sync().is_err();
         if stop == Stop::Wait || has_writes {
-            let was_busy = self.parts.tie.store.is_busy;
-            self.parts.tie.store.is_busy |= has_writes;
-            match self.device.serve(&mut self.flash, self.is_damage).await {
-                Ok(damage) => self.error = damage.or(self.error.take()),
-                Err(error) => {
-                    self.error = Some(error);
-                    return Err(Stop::Io);
-                }
+            // Should the writes fail or be dropped, the next call gives them up.
+            let was_busy = engine.log.is_busy;
+            engine.log.is_busy |= has_writes;
+            if let Err(error) = device.serve().await {
+                device.error = Some(error);
+                return Err(Stop::Io);
             }
-            self.parts.tie.store.is_busy = was_busy;
+            engine.log.is_busy = was_busy;
         }
         if stop == Stop::Wait { Ok(()) } else { Err(stop) }
     }
-
-    fn report(&mut self, stop: Stop) -> StreamError<F::Error> {
-        self.parts.report(stop, &mut self.error)
-    }
-
-    operations!(F::Error, [async], [.await]);
 }

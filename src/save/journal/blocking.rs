@@ -1,12 +1,10 @@
-//! The journal on a memory whose calls block.
+//! The journal on a memory whose calls block. Most of its methods are in `calls.rs`.
 
 use core::ops::Range;
 
+use super::calls::Parts;
 use super::copy::{CopyError, CopyStop, Copying};
-use super::front::names::*;
-use super::front::{Parts, operations};
-use super::{DEFAULT_ROWS, Tie};
-use crate::error::StreamError;
+use super::{DEFAULT_ROWS, Engine};
 use crate::storage::log::{Direct, Port, Site, Stop, TableRow};
 use crate::storage::memory::{Sram, Storage};
 
@@ -44,8 +42,7 @@ use crate::storage::memory::{Sram, Storage};
 /// manual.
 #[derive(Debug)]
 pub struct Journal<S: Storage, const PAGE: usize = 256, T = [TableRow; DEFAULT_ROWS]> {
-    device: Direct<S>,
-    parts: Parts<PAGE, T>,
+    pub(super) parts: Parts<Direct<S>, PAGE, T>,
 }
 
 impl<S: Storage> Journal<S> {
@@ -117,22 +114,22 @@ impl<S: Storage, const PAGE: usize, T: AsMut<[TableRow]>> Journal<S, PAGE, T> {
     }
 
     const fn at(storage: S, site: Site, table: T) -> Self {
-        Self { device: Direct { storage, error: None }, parts: Parts::new(site, table) }
+        Self { parts: Parts::new(Direct { storage, error: None }, site, table) }
     }
 
     /// The storage.
     pub const fn storage(&self) -> &S {
-        &self.device.storage
+        &self.parts.device.storage
     }
 
     /// The storage, for other slots and for the game's own data outside the range.
     pub const fn storage_mut(&mut self) -> &mut S {
-        &mut self.device.storage
+        &mut self.parts.device.storage
     }
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.device.storage
+        self.parts.device.storage
     }
 
     /// Copies the last commit to another journal, such as a larger one, with no need of a world. The
@@ -148,35 +145,21 @@ impl<S: Storage, const PAGE: usize, T: AsMut<[TableRow]>> Journal<S, PAGE, T> {
         &mut self,
         target: &mut Journal<Other, OTHER_PAGE, OtherTable>,
     ) -> Result<(), CopyError<S::Error, Other::Error>> {
-        self.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
-        target.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;
-        let copying = &mut { Copying::NEW };
-        let copied =
-            self.parts.copy_to(&mut self.device, &mut target.parts, &mut target.device, copying);
+        self.parts.prepare().map_err(|stop| CopyError::Source(self.report(stop)))?;
+        target.parts.prepare().map_err(|stop| CopyError::Target(target.report(stop)))?;
+        let copied = { Copying::NEW }.run(self.parts.open(), target.parts.open());
         copied.map_err(|stop| match stop {
             CopyStop::Source(stop) => CopyError::Source(self.report(stop)),
             CopyStop::Target(stop) => CopyError::Target(target.report(stop)),
         })
     }
 
-    fn prepare(&mut self) -> Result<(), Stop> {
-        let geometry = self.device.storage.geometry();
-        let tear_size = self.device.storage.tear_size();
-        self.parts.prepare(&mut self.device, geometry, tear_size)
-    }
-
-    fn run<R>(
+    pub(super) fn run<R>(
         &mut self,
-        mut job: impl FnMut(&mut Tie, &mut Port<'_>) -> Result<R, Stop>,
+        mut job: impl FnMut(&mut Engine, &mut Port<'_>) -> Result<R, Stop>,
     ) -> Result<R, Stop> {
-        self.prepare()?;
-        let (tie, port) = &mut self.parts.open(&mut self.device)?;
-        job(tie, port)
+        self.parts.prepare()?;
+        let (engine, port) = &mut self.parts.open()?;
+        job(engine, port)
     }
-
-    fn report(&mut self, stop: Stop) -> StreamError<S::Error> {
-        self.parts.report(stop, &mut self.device.error)
-    }
-
-    operations!(S::Error, [], []);
 }

@@ -2,11 +2,11 @@
 
 use core::fmt;
 
-use super::Tie;
-use super::fetch::damage_at;
-use crate::error::{Error, StreamError};
+use self::CopyStop::{Source, Target};
+use super::Engine;
+use crate::error::{Error, Field, StreamError};
 use crate::grid::Region;
-use crate::storage::log::{Cursor, Heading, Label, Notes, Port, Reading, Stop, Value};
+use crate::storage::log::{Cursor, Heading, Label, Port, Stop, Value};
 
 /// Why [`Journal::copy_to`](super::Journal::copy_to) failed. Both journals keep their last commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,194 +44,141 @@ pub(super) enum CopyStop {
 }
 
 /// One end of a copy.
-pub(super) struct End<'a, 'b> {
-    pub(super) tie: &'a mut Tie,
-    pub(super) port: &'a mut Port<'b>,
-}
+type Opened<'a> = Result<(&'a mut Engine, Port<'a>), Stop>;
 
 /// How far a copy has got.
 pub(super) struct Copying {
     stage: Stage,
-    notes: Notes,
     /// The value that is on its way.
-    value: Option<(Value, Reading)>,
+    value: Option<Value>,
 }
 
 enum Stage {
     Scanning,
     Opening,
-    /// The entries go to the target's run.
-    Entries(Cursor),
+    /// The deltas go to the target's run.
+    Deltas(Cursor),
     Notes,
     Sealing,
 }
 
 impl Copying {
-    pub(super) const NEW: Self = Self { stage: Stage::Scanning, notes: Notes::NONE, value: None };
+    pub(super) const NEW: Self = Self { stage: Stage::Scanning, value: None };
 
-    pub(super) fn run(
-        &mut self,
-        source: &mut End<'_, '_>,
-        target: &mut End<'_, '_>,
-    ) -> Result<(), CopyStop> {
-        use CopyStop::{Source, Target};
+    pub(super) fn run(&mut self, source: Opened<'_>, target: Opened<'_>) -> Result<(), CopyStop> {
+        let (source, from) = &mut source.map_err(Source)?;
+        let (target, to) = &mut target.map_err(Target)?;
         loop {
-            if let Some((value, reading)) = &mut self.value {
-                copy_value(source, target, value, reading)?;
+            if let Some(reading) = &mut self.value {
+                copy_value(reading, from, target, to)?;
                 self.value = None;
             }
             match &mut self.stage {
-                Stage::Scanning => self.begin(source, target)?,
-                Stage::Opening => {
-                    let seed = source.tie.store.fingerprint();
-                    if target.tie.store.begin_filling(target.port, seed).map_err(Target)? {
-                        self.stage = Stage::Entries(Cursor::new(Region::ALL));
-                    }
+                Stage::Scanning => {
+                    let label = source.begin_as_source(from).map_err(Source)?;
+                    target.begin_as_target(to, label).map_err(Target)?;
+                    self.stage = Stage::Opening;
                 }
-                Stage::Entries(cursor) => {
-                    let index = &mut source.tie.store.index;
-                    let Some(row) = index.peek(source.port, cursor).map_err(Source)? else {
-                        self.end_entries(source)?;
+                Stage::Opening => {
+                    target.log.begin_filling(to, source.log.fingerprint()).map_err(Target)?;
+                    self.stage = Stage::Deltas(Cursor::new(Region::ALL));
+                }
+                Stage::Deltas(cursor) => {
+                    let next = source.log.index.next(from, cursor, &mut |_| false);
+                    let Some((row, value)) = next.map_err(Source)? else {
+                        source.refuse_for_damage(from).map_err(Source)?;
+                        self.stage = Stage::Notes;
                         continue;
                     };
-                    let value = index.value_of(source.port, &row).map_err(Source)?;
-                    if let Some(value) = value.filter(|value| !value.is_empty()) {
-                        let heading = &Heading::Entry(row.key);
-                        let store = &mut target.tie.store;
-                        if !store
-                            .make_room_in_run(target.port, heading.frame_len(value.len()))
-                            .map_err(Target)?
-                        {
-                            return Err(too_small(source, target));
-                        }
-                        store.begin_frame(target.port, heading, value.len()).map_err(Target)?;
-                        self.value = Some((value, value.reading()));
+                    if !target.log.fill(to, row.key, value).map_err(Target)? {
+                        return Err(Target(to.refuse_as_full(source.log.live_len(from))));
                     }
+                    self.value = Some(value);
                     cursor.pass(&row.key);
                 }
-                Stage::Notes => self.begin_notes(source, target)?,
-                Stage::Sealing => {
-                    target.tie.store.seal(target.port).map_err(Target)?;
-                    target.tie.take_over(source.tie);
-                    return Ok(());
+                Stage::Notes => {
+                    self.value = target.begin_notes(to, source, from).map_err(Target)?;
+                    self.stage = Stage::Sealing;
                 }
+                Stage::Sealing => return target.take_over(to, source).map_err(Target),
             }
         }
-    }
-
-    fn begin(
-        &mut self,
-        source: &mut End<'_, '_>,
-        target: &mut End<'_, '_>,
-    ) -> Result<(), CopyStop> {
-        let (label, notes) = source.tie.begin_copy(source.port).map_err(CopyStop::Source)?;
-        target.tie.refresh(target.port).map_err(CopyStop::Target)?;
-        if !target.tie.is_free() {
-            return Err(CopyStop::Target(target.port.refuse(Error::NotLoaded)));
-        }
-        target.tie.token = None;
-        target.tie.store.replace(target.port, label);
-        target.tie.store.is_busy = true;
-        self.notes = notes;
-        self.stage = Stage::Opening;
-        Ok(())
-    }
-
-    /// The game hears of damage once, and the next copy goes through without the damaged chunks.
-    fn end_entries(&mut self, source: &mut End<'_, '_>) -> Result<(), CopyStop> {
-        if let Some(address) = source.tie.damage_to_tell() {
-            return Err(CopyStop::Source(source.port.refuse(damage_at(address))));
-        }
-        self.stage = Stage::Notes;
-        Ok(())
-    }
-
-    fn begin_notes(
-        &mut self,
-        source: &mut End<'_, '_>,
-        target: &mut End<'_, '_>,
-    ) -> Result<(), CopyStop> {
-        let Notes { window, state } = self.notes;
-        let window = window.map(Heading::Window);
-        let len = window.map_or(0, |window| window.frame_len(0))
-            + state.map_or(0, |state| Heading::State.frame_len(state.len()));
-        let is_ready = target.tie.make_room_at_once(target.port, len).map_err(CopyStop::Target)?;
-        let store = &mut target.tie.store;
-        if !store.is_unsealed() {
-            // They did not fit, and the store has given the new bank up.
-            return Err(too_small(source, target));
-        } else if !is_ready {
-            return Ok(());
-        }
-        if let Some(window) = &window {
-            store.put(target.port, window, &[]).map_err(CopyStop::Target)?;
-        }
-        if let Some(state) = state {
-            store
-                .begin_frame(target.port, &Heading::State, state.len())
-                .map_err(CopyStop::Target)?;
-            self.value = Some((state, state.reading()));
-        }
-        self.stage = Stage::Sealing;
-        Ok(())
     }
 }
 
 fn copy_value(
-    source: &mut End<'_, '_>,
-    target: &mut End<'_, '_>,
-    value: &Value,
-    reading: &mut Reading,
+    reading: &mut Value,
+    from: &mut Port<'_>,
+    target: &mut Engine,
+    to: &mut Port<'_>,
 ) -> Result<(), CopyStop> {
     loop {
         // No bytes are taken until they can be written.
-        target.port.device.expect_writes().map_err(CopyStop::Target)?;
-        match reading.take(source.port, 32).map_err(CopyStop::Source)? {
+        to.device.expect_writes().map_err(Target)?;
+        match reading.take(from, 32).map_err(Source)? {
             [] => break,
-            piece => target.tie.store.push_value(target.port, piece).map_err(CopyStop::Target)?,
+            piece => target.log.push_value(to, piece).map_err(Target)?,
         }
     }
-    if !value.confirms(source.port, reading).map_err(CopyStop::Source)? {
-        return Err(CopyStop::Source(source.port.refuse(damage_at(value.start))));
+    if !reading.confirm(from).map_err(Source)? {
+        return Err(Source(from.reject(Field::Frame, 0, reading.end)));
     }
-    target.tie.store.end_frame(target.port).map_err(CopyStop::Target)
+    target.log.end_frame(to).map_err(Target)
 }
 
-fn too_small(source: &mut End<'_, '_>, target: &mut End<'_, '_>) -> CopyStop {
-    let layout = target.port.layout;
-    let needed = layout.range_for(layout.bank_len_for(source.tie.store.live_len(source.port)));
-    CopyStop::Target(target.port.refuse(Error::Full { needed }))
-}
-
-impl Tie {
-    /// Lets the store show just its last commit.
-    fn begin_copy(&mut self, port: &mut Port<'_>) -> Result<(Label, Notes), Stop> {
-        self.store.rewind(port);
-        self.store.scan(port)?;
-        self.check_unchanged(port)?;
+impl Engine {
+    /// Lets the log show just its last commit.
+    fn begin_as_source(&mut self, port: &mut Port<'_>) -> Result<Label, Stop> {
+        self.log.rewind(port);
+        self.log.scan(port)?;
+        self.log.check_unchanged(port)?;
         self.check_readable(port)?;
-        // A save that `Banks` left has no entries until it has been loaded and saved.
-        let commit = self.store.commit().ok_or_else(|| port.refuse(Error::NotLoaded))?;
-        let (label, notes) = (commit.bank.label, commit.notes);
-        if let Some(state) = notes.state {
-            loop {
-                let reading = &mut state.reading_at_once(port)?;
-                if state.confirms(port, reading)? {
-                    break;
-                }
-                self.doubt_state(port, state.start)?;
-            }
-        }
-        Ok((label, notes))
+        self.check_state(port, &mut [])?;
+        // A save that `Banks` left has no frames until it has been loaded and saved.
+        Ok(self.log.commit().ok_or_else(|| port.refuse(Error::NotLoaded))?.bank.label)
     }
 
-    /// Follows the world of the journal whose commit this one now has.
-    fn take_over(&mut self, source: &Self) {
+    fn begin_as_target(&mut self, port: &mut Port<'_>, label: Label) -> Result<(), Stop> {
+        self.refresh(port)?;
+        if !self.is_free() {
+            return Err(port.refuse(Error::NotLoaded));
+        }
+        self.token = None;
+        self.log.replace(port, label);
+        self.log.is_busy = true;
+        Ok(())
+    }
+
+    /// Ends the run, writes the source's window, and begins the frame of its state if it has one.
+    fn begin_notes(
+        &mut self,
+        to: &mut Port<'_>,
+        source: &Self,
+        from: &Port<'_>,
+    ) -> Result<Option<Value>, Stop> {
+        let notes = &source.log.notes;
+        self.log.advance_alone(to)?;
+        if !self.log.make_room(to, None, notes.frames_len())? {
+            return Err(to.refuse_as_full(source.log.live_len(from)));
+        }
+        if let Some(window) = notes.window {
+            self.log.put(to, &Heading::Window(window), &[])?;
+        }
+        if let Some(state) = notes.state {
+            self.log.begin_frame(to, &Heading::State, state.len())?;
+        }
+        Ok(notes.state)
+    }
+
+    /// Commits the copy, and follows the world that the source follows.
+    fn take_over(&mut self, port: &mut Port<'_>, source: &Self) -> Result<(), Stop> {
+        self.log.seal(port)?;
         self.close();
         self.token = source.token;
         self.is_replacing = source.is_replacing;
-        self.store.has_lost_entries = true;
-        self.store.index.damage.wants_values = source.store.index.damage.wants_values;
-        self.store.is_busy = false;
+        self.log.has_lost_values = true;
+        self.log.index.damage.wants_values = source.log.index.damage.wants_values;
+        self.log.is_busy = false;
+        Ok(())
     }
 }

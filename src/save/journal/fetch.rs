@@ -1,86 +1,45 @@
-//! Reading chunks from the store into a world.
+//! Reading chunks from the log into a world.
 
-use super::Tie;
+use super::Job;
 use crate::codec::stream::{Halt, Input, Progress};
-use crate::error::{Error, Field, FormatError};
-use crate::grid::{Pos, Region};
-use crate::save::chunks::Chunks;
-use crate::storage::log::{Cursor, Port, Reading, Stop, TableRow};
+use crate::error::Error;
+use crate::save::delta::{Origin, Version};
+use crate::storage::log::{Cursor, Port, Stop, Value};
 
-impl Tie {
+impl Job<'_, '_> {
     /// Installs the chunks that are left in the cursor's box, but for those that RAM has the truth about.
-    /// Damaged ones stay the base's, and the store notes them.
-    pub(super) fn fetch(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        cursor: &mut Cursor,
-    ) -> Result<(), Stop> {
-        while let Some(row) = self.store.index.peek(port, cursor)? {
-            while !world.holds(row.key) && !self.install(port, world, &row)? {}
+    /// Damaged ones stay the base's, and the log notes them.
+    pub(super) fn fetch(&mut self, cursor: &mut Cursor) -> Result<(), Stop> {
+        let Self { engine, port, world } = self;
+        let index = &mut engine.log.index;
+        while let Some((row, value)) = index.next(port, cursor, &mut |row| world.holds(row.key))? {
+            let reading = &mut value.at_once(port)?;
+            let installed = decode(port, reading, Progress::at(value.start.into()), &mut |input| {
+                input.limit = value.end.into();
+                world.install_alone(row.key, input, Version::Two, Origin::Journal)
+            });
+            // The checksum has held once, but a delta that is longer than a page was read anew.
+            if matches!(installed, Err(Stop::Io | Stop::Wait)) || reading.confirm(port)? {
+                installed?;
+            } else {
+                port.pass_on(world.store.discard(row.key).map_err(Error::from))?;
+                if port.look_again(row.start) {
+                    continue;
+                }
+                index.damage.note(row.start);
+            }
             cursor.pass(&row.key);
         }
         Ok(())
     }
-
-    /// Says whether the chunk is dealt with. If not, its bytes were misread.
-    fn install(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        row: &TableRow,
-    ) -> Result<bool, Stop> {
-        let Some(value) = self.store.index.value_of(port, row)?.filter(|value| !value.is_empty())
-        else {
-            return Ok(true);
-        };
-        let mut reading = value.reading_at_once(port)?;
-        let installed =
-            decode(port, &mut reading, Progress::at(value.start.into()), &mut |input| {
-                input.limit = value.end.into();
-                world.install(row.key, input)
-            });
-        if matches!(installed, Err(Stop::Io | Stop::Wait)) {
-            return installed.map(|()| false);
-        }
-        // The checksum has held once, but an entry that is longer than a page was read anew.
-        let is_confirmed = value.confirms(port, &mut reading)?;
-        if is_confirmed {
-            return installed.map(|()| true);
-        }
-        port.heed(world.discard(row.key))?;
-        let gives_up = !port.look_again(row.start);
-        if gives_up {
-            self.store.index.damage.note(row.start);
-        }
-        Ok(gives_up)
-    }
-
-    /// The cursor's next chunk outside a box.
-    pub(super) fn next_outside(
-        &mut self,
-        port: &mut Port<'_>,
-        region: Region,
-        cursor: &mut Cursor,
-    ) -> Result<Option<Pos>, Stop> {
-        while let Some(row) = self.store.index.peek(port, cursor)? {
-            if !region.contains(row.key)
-                && self.store.index.value_of(port, &row)?.is_some_and(|value| !value.is_empty())
-            {
-                return Ok(Some(row.key));
-            }
-            cursor.pass(&row.key);
-        }
-        Ok(None)
-    }
 }
 
-/// Runs a decoder on what is left of a reading.
+/// Runs a decoder on what is left of a value.
 pub(super) fn decode(
     port: &mut Port<'_>,
-    reading: &mut Reading,
+    reading: &mut Value,
     progress: Progress,
-    decoder: &mut dyn FnMut(&mut Input<'_>) -> Result<(), Halt>,
+    decoder: Decoder<'_>,
 ) -> Result<(), Stop> {
     let mut stop = None;
     let mut pull = |buffer: &mut [u8]| match stop {
@@ -96,7 +55,4 @@ pub(super) fn decode(
     decoded.map_err(|Halt| stop.unwrap_or_else(|| port.refuse(failure)))
 }
 
-/// The error that tells of damage at an address.
-pub(super) fn damage_at(address: u32) -> Error {
-    FormatError::new(Field::Frame, 0, address.into()).into()
-}
+pub(super) type Decoder<'a> = &'a mut dyn FnMut(&mut Input<'_>) -> Result<(), Halt>;

@@ -1,184 +1,103 @@
 //! Loading the last commit into a world.
 
-use super::fetch::{damage_at, decode};
-use super::{Tie, identity};
-use crate::codec::stream::Progress;
+use super::{Job, identity};
 use crate::error::{Error, Field};
-use crate::grid::{Pos, Region};
-use crate::save::chunks::Chunks;
+use crate::grid::Region;
 use crate::storage::banks::Status;
 use crate::storage::log::{Cursor, Flaw, Label, Port, Stop};
 
 /// How far a load has got.
-pub(super) struct Load {
-    stage: Stage,
-    /// Whether the window goes to where it was saved.
-    resumes: bool,
-    /// Whether the game knows that the save is damaged.
-    is_salvaged: bool,
-}
-
-enum Stage {
-    Closing,
-    Scanning,
-    /// Reading the save that `Banks` left, with the window at this chunk.
-    Whole(Pos),
+pub(super) enum Load {
+    Beginning,
+    /// Reading the save that `Banks` left.
+    Whole,
     /// Reading the chunks in the window.
     Fetching(Cursor),
     /// Looking for a chunk outside it.
     Surveying(Cursor),
-    Over,
 }
 
-impl Load {
-    pub(super) const fn new(resumes: bool) -> Self {
-        Self { stage: Stage::Closing, resumes, is_salvaged: false }
-    }
-
-    fn begin_survey(&mut self) {
-        self.stage = Stage::Surveying(Cursor::new(Region::ALL));
-    }
-}
-
-impl Tie {
-    pub(super) fn load(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        load: &mut Load,
-    ) -> Result<(), Stop> {
-        loop {
-            match &mut load.stage {
-                &mut Stage::Whole(min) => return self.load_whole(port, world, min),
-                Stage::Fetching(cursor) => {
-                    self.fetch(port, world, cursor)?;
-                    load.begin_survey();
-                }
-                Stage::Surveying(cursor) => {
-                    return self.end_load(port, world, cursor, load.is_salvaged);
-                }
-                Stage::Over => return Ok(()),
-                Stage::Closing | Stage::Scanning => self.begin_load(port, world, load)?,
-            }
+impl Job<'_, '_> {
+    /// If it `resumes`, the window goes to where it was saved.
+    pub(super) fn load(&mut self, load: &mut Load, resumes: bool) -> Result<(), Stop> {
+        if matches!(load, Load::Beginning) {
+            self.begin_load(load, resumes)?;
+        }
+        if let Load::Fetching(cursor) = load {
+            self.fetch(cursor)?;
+            *load = Load::Surveying(Cursor::new(Region::ALL));
+        }
+        match load {
+            Load::Whole => self.load_whole(),
+            Load::Surveying(cursor) => self.end_load(cursor),
+            // The slot is empty.
+            _ => Ok(()),
         }
     }
 
     #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
-    fn load_whole(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        min: Pos,
-    ) -> Result<(), Stop> {
-        let reading = &mut self.whole(port)?;
-        port.heed(self.clear(world, min))?;
-        decode(port, reading, Progress::CHECKSUMMED, &mut |input| world.load_whole(input))?;
-        // No chunk of it is in the store yet.
-        self.is_replacing = true;
-        self.open(world, false);
-        Ok(())
-    }
-
-    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
-    fn end_load(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        cursor: &mut Cursor,
-        is_salvaged: bool,
-    ) -> Result<(), Stop> {
-        let has_more = self.next_outside(port, world.window(), cursor)?.is_some();
-        if let Some(address) = self.store.index.damage.untold.take().filter(|_| !is_salvaged) {
-            self.store.contents.flaw = Some(Flaw::damage(address));
-            return Err(port.refuse(damage_at(address)));
-        }
-        self.open(world, has_more);
-        Ok(())
-    }
-
-    /// Stops following any world, and guards the save until a load has succeeded.
-    pub(super) fn close(&mut self) {
-        self.token = None;
-        self.may_replace = false;
-        self.is_replacing = false;
-        self.pace.rest = 0;
-    }
-
-    fn open(&mut self, world: &mut Chunks<'_>, has_chunks_outside: bool) {
-        self.token = self.stamp(world);
-        let link = world.link();
-        link.absent = if has_chunks_outside { Region::ALL } else { Region::EMPTY };
-        link.is_from_save = true;
-    }
-
-    /// Makes the world its base, with its window at `min`.
-    pub(super) fn clear(&self, world: &mut Chunks<'_>, min: Pos) -> Result<(), Error> {
-        // No journal has this token, so none takes the world for the one that it was following.
-        self.stamp(world);
-        let link = world.link();
-        link.was_reset = false;
-        link.is_from_save = false;
-        link.may_drop = false;
-        link.has_holes = false;
-        link.absent = Region::EMPTY;
-        link.expected = Region::EMPTY;
-        world.clear_at(min)
-    }
-
-    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
-    fn begin_load(
-        &mut self,
-        port: &mut Port<'_>,
-        world: &mut Chunks<'_>,
-        load: &mut Load,
-    ) -> Result<(), Stop> {
-        if matches!(load.stage, Stage::Closing) {
-            self.close();
-            load.is_salvaged = self.store.index.damage.met.is_some();
-            self.store.rewind(port);
-            load.stage = Stage::Scanning;
-        }
-        self.refresh(port)?;
+    fn begin_load(&mut self, load: &mut Load, resumes: bool) -> Result<(), Stop> {
+        let Self { engine, port, world } = self;
+        engine.close();
+        engine.log.rewind(port);
+        engine.refresh(port)?;
         let here = world.window().min;
-        if self.store.status() == Status::Empty {
-            if world.link().is_from_save {
-                port.heed(self.clear(world, here))?;
-            }
-            load.stage = Stage::Over;
-            return Ok(());
+        if engine.log.status() == Status::Empty {
+            let is_stale = world.link().is_from_save;
+            return if is_stale { port.pass_on(engine.clear(world, here)) } else { Ok(()) };
         }
-        self.check_readable(port)?;
-        let saved_window = match self.store.commit() {
-            Some(commit) => {
-                check_label(port, commit.bank.label, world.label(), commit.bank.start)?;
-                commit.notes.window
-            }
-            None => Some(self.inspect(port)?.window),
+        let saved = engine.inspect(port, None)?.window;
+        if let Some(commit) = engine.log.commit() {
+            check_label(port, commit.bank.label, world.label(), commit.bank.start)?;
+        }
+        // The window's place is missing only if it was lost to damage.
+        let min = if resumes && saved != Region::EMPTY { saved.min } else { here };
+        port.pass_on(engine.clear(world, min))?;
+        *load = match engine.log.commit() {
+            Some(_) => Load::Fetching(Cursor::new(world.window())),
+            None => Load::Whole,
         };
-        let min = saved_window.filter(|_| load.resumes).map_or(here, |window| window.min);
-        let window = port.heed(world.window_at(min))?;
-        if self.store.commit().is_none() {
-            load.stage = Stage::Whole(min);
-        } else {
-            port.heed(self.clear(world, min))?;
-            load.stage = Stage::Fetching(Cursor::new(window));
-        }
         Ok(())
+    }
+
+    #[inline(never)] // As for `begin_load`.
+    fn load_whole(&mut self) -> Result<(), Stop> {
+        self.engine.decode_whole(self.port, &mut |input| self.world.load_whole(input))?;
+        // No chunk of it is in the log yet.
+        self.engine.is_replacing = true;
+        self.open(Region::EMPTY);
+        Ok(())
+    }
+
+    #[inline(never)] // As for `begin_load`.
+    fn end_load(&mut self, cursor: &mut Cursor) -> Result<(), Stop> {
+        let log = &mut self.engine.log;
+        let window = self.world.window();
+        let outside = log.index.next(self.port, cursor, &mut |row| window.contains(row.key))?;
+        if let Some(address) = log.index.damage.untold.take().filter(|_| !log.contents.is_salvaged)
+        {
+            log.contents.flaw = Some(Flaw::damage(address));
+            return Err(self.port.reject(Field::Frame, 0, address));
+        }
+        self.open(if outside.is_some() { Region::ALL } else { Region::EMPTY });
+        Ok(())
+    }
+
+    /// Follows the world from now on. The chunks in `absent` may be only in the log.
+    fn open(&mut self, absent: Region) {
+        self.engine.token = self.engine.stamp(&mut self.world);
+        self.world.link().absent = absent;
+        self.world.link().is_from_save = true;
     }
 }
 
-fn check_label(
-    port: &mut Port<'_>,
-    saved: Label,
-    current: Label,
-    address: u32,
-) -> Result<(), Stop> {
+fn check_label(port: &mut Port<'_>, saved: Label, current: Label, at: u32) -> Result<(), Stop> {
     let [saved_cell_bytes, saved_edge, ..] = saved;
     let [cell_bytes, edge, ..] = current;
     if saved_cell_bytes != cell_bytes {
-        Err(port.reject(Field::CellType, saved_cell_bytes.into(), address + 6))
+        Err(port.reject(Field::CellType, saved_cell_bytes.into(), at + 6))
     } else if saved_edge != edge {
-        Err(port.reject(Field::Edge, saved_edge.into(), address + 7))
+        Err(port.reject(Field::Edge, saved_edge.into(), at + 7))
     } else if saved != current {
         Err(port.refuse(Error::WrongBase { saved: identity(&saved), current: identity(&current) }))
     } else {

@@ -1,13 +1,13 @@
-//! What can be done with a slot without a world: reading its state, measuring it and deleting it.
+//! What can be done with a slot without a world: reading its state, and measuring it.
 
-use super::fetch::{damage_at, decode};
-use super::{Tie, identity};
+use super::fetch::{Decoder, decode};
+use super::{Engine, identity};
 use crate::codec::stream::Progress;
-use crate::error::{Error, Invariant};
+use crate::error::{Error, Field, Invariant};
 use crate::grid::Region;
 use crate::save::{Info, read};
 use crate::storage::banks::Status;
-use crate::storage::log::{Allowance, Cursor, Label, Moved, Port, Reading, Room, Stop};
+use crate::storage::log::{Cursor, Port, Stop, Value};
 
 /// How full a slot of a [`Journal`](super::Journal) is, in bytes of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,96 +21,83 @@ pub struct Usage {
     pub capacity: usize,
 }
 
-/// How far a deletion has got.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Deletion {
-    Beginning,
-    MakingRoom,
-    Sealing,
-    Wiping,
-}
-
-impl Tie {
-    /// Refuses a slot that has nothing to read.
-    pub(super) fn check_readable(&self, port: &mut Port<'_>) -> Result<(), Stop> {
-        match (self.store.contents.flaw, self.store.status()) {
+impl Engine {
+    /// Scans the slot, and refuses it if it has nothing to read.
+    pub(super) fn check_readable(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        self.log.scan(port)?;
+        match (self.log.contents.flaw, self.log.status()) {
             (Some(flaw), _) => Err(port.reject(flaw.field, flaw.found, flaw.address)),
             (_, Status::Empty) => Err(port.refuse(Error::NoSave)),
             _ => Ok(()),
         }
     }
 
-    /// The save that `Banks` left, ready to be read in one piece.
-    pub(super) fn whole(&self, port: &mut Port<'_>) -> Result<Reading, Stop> {
-        let (address, len) = self.store.contents.whole.must()?;
+    /// Runs a decoder on the save that `Banks` left.
+    pub(super) fn decode_whole(
+        &self,
+        port: &mut Port<'_>,
+        decoder: Decoder<'_>,
+    ) -> Result<(), Stop> {
+        let (address, len) = self.log.contents.whole.must()?;
         port.expect_reads(address, len)?;
-        Ok(Reading::over(address, len))
+        decode(port, &mut Value::over(address, len), Progress::CHECKSUMMED, decoder)
     }
 
-    pub(super) fn inspect(&mut self, port: &mut Port<'_>) -> Result<Info, Stop> {
-        self.store.scan(port)?;
+    /// What the last commit says about itself. The game's state goes to the start of `room`, if that
+    /// is given.
+    pub(super) fn inspect(
+        &mut self,
+        port: &mut Port<'_>,
+        mut room: Option<&mut [u8]>,
+    ) -> Result<Info, Stop> {
         self.check_readable(port)?;
-        let Some(commit) = self.store.commit() else {
-            let reading = &mut self.whole(port)?;
+        let Some(commit) = self.log.commit() else {
             let mut info = None;
-            decode(port, reading, Progress::CHECKSUMMED, &mut |input| {
-                read::inspect_erased(input).map(|read| info = Some(read))
+            self.decode_whole(port, &mut |input| {
+                read::summary(input, room.as_deref_mut()).map(|read| info = Some(read))
             })?;
             return Ok(info.must()?);
         };
         let [cell_bytes, edge, ..] = commit.bank.label;
-        Ok(Info {
+        let info = Info {
             len: (commit.end - commit.bank.start) as usize,
             identity: identity(&commit.bank.label),
             window: commit.notes.window.unwrap_or(Region::EMPTY),
             edge: edge.into(),
             cell_bytes: cell_bytes.into(),
             state_len: commit.notes.state.map_or(0, |state| state.len()),
-        })
-    }
-
-    /// Reads the game's state to the start of `buffer`, and returns its length.
-    pub(super) fn read_state(
-        &mut self,
-        port: &mut Port<'_>,
-        buffer: &mut [u8],
-    ) -> Result<usize, Stop> {
-        self.store.scan(port)?;
-        self.check_readable(port)?;
-        let Some(commit) = self.store.commit() else {
-            let reading = &mut self.whole(port)?;
-            let mut len = 0;
-            decode(port, reading, Progress::CHECKSUMMED, &mut |input| {
-                read::state_erased(input, buffer).map(|read| len = read)
-            })?;
-            return Ok(len);
         };
-        let Some(state) = commit.notes.state else { return Ok(0) };
-        let needed = state.len();
-        let room =
-            buffer.get_mut(..needed).ok_or_else(|| port.refuse(Error::SliceTooShort { needed }))?;
-        loop {
-            let reading = &mut state.reading_at_once(port)?;
-            if reading.fill(port, room)? == 0 && state.confirms(port, reading)? {
-                return Ok(needed);
+        if let Some(room) = room {
+            if info.state_len > room.len() {
+                return Err(port.refuse(Error::SliceTooShort { needed: info.state_len }));
             }
-            self.doubt_state(port, state.start)?;
+            self.check_state(port, room)?;
         }
+        Ok(info)
     }
 
-    /// Lets a state that was read wrong be read again, or else gives it up and tells of that.
-    pub(super) fn doubt_state(&mut self, port: &mut Port<'_>, address: u32) -> Result<(), Stop> {
-        if port.look_again(address) {
+    /// Reads the last commit's state, and keeps as much as fits in `room`. One that is damaged is
+    /// given up.
+    pub(super) fn check_state(&mut self, port: &mut Port<'_>, room: &mut [u8]) -> Result<(), Stop> {
+        let Some(state) = self.log.commit().and_then(|commit| commit.notes.state) else {
             return Ok(());
+        };
+        loop {
+            let reading = &mut state.at_once(port)?;
+            reading.fill(port, room)?;
+            if reading.confirm(port)? {
+                return Ok(());
+            } else if !port.look_again(state.start) {
+                self.log.lose_state(state.start);
+                return Err(port.reject(Field::Frame, 0, state.start));
+            }
         }
-        self.store.lose_state(address);
-        Err(port.refuse(damage_at(address)))
     }
 
     pub(super) fn usage(&mut self, port: &mut Port<'_>) -> Result<Usage, Stop> {
-        self.store.scan(port)?;
-        let whole_len = self.store.contents.whole.map_or(0, |(_, len)| len);
-        let used = port.layout.bank_len_for(self.store.live_len(port).max(whole_len));
+        self.log.scan(port)?;
+        let whole_len = self.log.contents.whole.map_or(0, |(_, len)| len);
+        let used = port.layout.bank_len_for(self.log.live_len(port).max(whole_len));
         let capacity = port.layout.bank_len;
         Ok(Usage { used: used.min(capacity) as usize, capacity: capacity as usize })
     }
@@ -122,61 +109,11 @@ impl Tie {
         extent: &mut Region,
         cursor: &mut Cursor,
     ) -> Result<(), Stop> {
-        self.store.scan(port)?;
-        while let Some(chunk) = self.next_outside(port, Region::EMPTY, cursor)? {
-            *extent = extent.union(Region::at(chunk));
-            cursor.pass(&chunk);
+        self.log.scan(port)?;
+        while let Some((row, _)) = self.log.index.next(port, cursor, &mut |_| false)? {
+            *extent = extent.union(Region::at(row.key));
+            cursor.pass(&row.key);
         }
-        self.damage_to_tell().map_or(Ok(()), |address| Err(port.refuse(damage_at(address))))
-    }
-
-    /// Commits a bank that holds nothing, or ends a wipe. The slot must have been scanned.
-    pub(super) fn delete(&mut self, port: &mut Port<'_>, stage: &mut Deletion) -> Result<(), Stop> {
-        loop {
-            match stage {
-                Deletion::Beginning => {
-                    self.close();
-                    // After a failed step, the memory may hold a commit that the store does not count.
-                    if self.store.is_wiping() {
-                        *stage = Deletion::Wiping;
-                    } else if self.store.status() == Status::Empty && self.store.is_settled() {
-                        return Ok(());
-                    } else {
-                        self.store.replace(port, Label::default());
-                        *stage = Deletion::MakingRoom;
-                    }
-                    self.store.is_busy = true;
-                }
-                Deletion::MakingRoom if self.make_room_at_once(port, 0)? => {
-                    *stage = Deletion::Sealing
-                }
-                Deletion::MakingRoom => {}
-                Deletion::Sealing => break self.store.seal(port)?,
-                Deletion::Wiping if self.store.is_wiping() => self.advance_at_once(port, 0)?,
-                Deletion::Wiping => break,
-            }
-        }
-        self.store.is_busy = false;
-        Ok(())
-    }
-
-    /// Goes on towards room for these frames and a seal, and says whether there is.
-    pub(super) fn make_room_at_once(
-        &mut self,
-        port: &mut Port<'_>,
-        frames_len: u32,
-    ) -> Result<bool, Stop> {
-        let room = self.store.make_room(port, None, frames_len, &mut { Allowance::WHOLE })?;
-        if room == Room::AfterMove {
-            self.advance_at_once(port, frames_len)?;
-        }
-        Ok(room == Room::Ready)
-    }
-
-    fn advance_at_once(&mut self, port: &mut Port<'_>, frames_len: u32) -> Result<(), Stop> {
-        match self.store.advance(port, &mut { Allowance::WHOLE }, &mut |_| false)? {
-            Moved::Measured(len) => self.store.judge_fit(port, len.saturating_add(frames_len)),
-            _ => Ok(()),
-        }
+        self.refuse_for_damage(port)
     }
 }

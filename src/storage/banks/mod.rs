@@ -1,4 +1,4 @@
-//! Reading the two copies of a payload that games kept in an address range before the journal.
+//! The format `PVXB`, which is only read: two copies of a payload in one range of addresses.
 //!
 //! ```text
 //! range: | bank 0 | bank 1 |, each a whole number of erase units
@@ -8,17 +8,13 @@
 //! A deletion is a copy whose length is [`DELETED`], with no payload.
 
 mod reader;
-mod scan;
 
 use core::ops::Range;
 
-pub use reader::BankReader;
-pub use scan::Status;
-pub(super) use scan::{Found, is_marked, judge};
+pub use reader::{BankReader, Banks};
 
-use self::scan::Stamp;
-use super::memory::{Geometry, Page, Storage, round_up};
-use crate::error::Argument;
+use super::memory::Geometry;
+use crate::bits::bytes::u32_at;
 
 const MAGIC: u32 = u32::from_le_bytes(*b"PVXB");
 pub(super) const HEAD_LEN: u32 = 12;
@@ -27,91 +23,30 @@ const DELETED: u32 = u32::MAX;
 /// The bytes of a bank that are not payload.
 const OVERHEAD: u32 = HEAD_LEN + 4;
 
-/// Reads a payload that is kept in two copies, in the format `PVXB`. To go on saving a world that was
-/// kept so, open a [`Journal`](crate::save::Journal) on the same range.
-///
-/// `PAGE` bytes inside it gather reads into the storage's units. The default suits every unit up to
-/// 256 bytes.
-///
-/// ```
-/// use pocketvox::embedded_io::Read;
-/// use pocketvox::save::{Banks, Sram, Status};
-///
-/// let mut sram = [0; 128];
-/// sram[..21].copy_from_slice(b"PVXB\0\0\0\0\x05\0\0\0hello\xa1\x23\x47\x30");
-/// let mut banks = Banks::new(Sram(&mut sram), 0..128);
-/// assert_eq!(banks.scan()?, Status::Good);
-/// let mut payload = [0; 5];
-/// banks.reader()?.read_exact(&mut payload)?;
-/// assert_eq!(&payload, b"hello");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Debug)]
-pub struct Banks<S, const PAGE: usize = 256> {
-    storage: S,
-    range: Range<u32>,
-    /// The newest good copy, once the banks have been scanned.
-    newest: Option<Option<Stamp>>,
-    page: Page<PAGE>,
+/// What a scan of [`Banks`] or of a [`Journal`](crate::save::Journal) found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Status {
+    /// Nothing has been saved, or the save was deleted.
+    Empty,
+    /// The newest copy or commit is good.
+    Good,
+    /// The newest is damaged or was cut short, and the one before it is good.
+    Recovered,
+    /// Something was saved, but no copy is good, or a journal is damaged or was made for
+    /// another range.
+    Damaged,
 }
 
-impl<S: Storage> Banks<S> {
-    /// Banks in the range of addresses that they were written in. Nothing is read yet.
-    pub const fn new(storage: S, range: Range<u32>) -> Self {
-        Self::with_page(storage, range)
-    }
-}
-
-/// The sizes that follow from a range and a geometry.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Plan {
-    start: u32,
-    pub(super) bank_len: u32,
-    geometry: Geometry,
-    /// The part of the page that is a whole number of read and write units.
-    pub(super) page_len: u32,
-}
-
-impl Plan {
-    const fn bank_at(&self, bank: u8) -> u32 {
-        self.start + bank as u32 * self.bank_len
-    }
-}
-
-impl<S: Storage, const PAGE: usize> Banks<S, PAGE> {
-    /// [`Banks::new`] with a `PAGE` of your own: at least the storage's read and write units.
-    pub const fn with_page(storage: S, range: Range<u32>) -> Self {
-        const { assert!(PAGE >= 1 && PAGE <= 1 << 20, "the page must hold 1 byte to 1 MiB") };
-        Self { storage, range, newest: None, page: Page([0; PAGE]) }
-    }
-
-    /// The storage.
-    pub const fn storage(&self) -> &S {
-        &self.storage
-    }
-
-    /// The storage, for the game's own data outside the banks' range. A write inside it goes unseen
-    /// until the next [`Self::scan`].
-    pub const fn storage_mut(&mut self) -> &mut S {
-        &mut self.storage
-    }
-
-    /// Gives the storage back.
-    pub fn into_storage(self) -> S {
-        self.storage
-    }
-
-    fn plan(&self) -> Result<Plan, Argument> {
-        plan(self.storage.geometry(), &self.range, PAGE as u32).ok_or(Argument::Geometry)
-    }
-}
-
-pub(super) fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<Plan> {
+/// The bytes of half a range and of a page that are whole units, if all of them suit the memory.
+pub(super) fn usable(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<(u32, u32)> {
     let Geometry { capacity, read_size, write_size, erase_size } = geometry;
     let transfer = read_size.max(write_size);
     let unit = transfer.max(erase_size);
     let half = range.end.checked_sub(range.start)? / 2;
-    let (bank_len, page_len) = (half - half.checked_rem(unit)?, page - page.checked_rem(transfer)?);
+    let bank_len = half - half.checked_rem(unit)?;
+    let page_len = page - page.checked_rem(transfer)?;
     let multiples = [
         (transfer, read_size),
         (transfer, write_size),
@@ -119,11 +54,61 @@ pub(super) fn plan(geometry: Geometry, range: &Range<u32>, page: u32) -> Option<
         (unit, erase_size),
         (range.start, unit),
     ];
-    let aligned = multiples.iter().all(|&(size, of)| size.checked_rem(of) == Some(0));
-    (aligned && range.end <= capacity && bank_len >= OVERHEAD && page_len != 0).then_some(Plan {
-        start: range.start,
-        bank_len,
-        geometry,
-        page_len,
-    })
+    let is_aligned = multiples.iter().all(|&(size, of)| size.checked_rem(of) == Some(0));
+    let fits = range.end <= capacity && bank_len >= OVERHEAD && page_len != 0;
+    (is_aligned && fits).then_some((bank_len, page_len))
+}
+
+/// Whether a bank starts with the magic, give or take a few flipped bits. Memory that was never
+/// written can hold anything, so only this tells damage from no save.
+pub(super) const fn is_marked(first_word: u32) -> bool {
+    (first_word ^ MAGIC).count_ones() <= 3
+}
+
+/// What one bank holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Found {
+    sequence: u32,
+    /// That of the payload, unless it is a deletion.
+    pub(super) len: Option<u32>,
+    pub(super) is_marked: bool,
+    pub(super) is_good: bool,
+}
+
+impl Found {
+    /// A head that cannot be read was being written.
+    pub(super) const UNREADABLE: Self =
+        Self { sequence: 0, len: Some(0), is_marked: true, is_good: false };
+
+    /// Takes in a head, and returns the length before the checksum if the copy can be good.
+    pub(super) fn parse(&mut self, head: &[u8; HEAD_LEN as usize], bank_len: u32) -> Option<u32> {
+        let magic = u32_at(head, 0);
+        self.sequence = u32_at(head, 4);
+        self.len = Some(u32_at(head, 8)).filter(|&len| len != DELETED);
+        self.is_marked = is_marked(magic);
+        let len = self.len.unwrap_or(0);
+        (magic == MAGIC && len <= bank_len - OVERHEAD).then(|| HEAD_LEN + len)
+    }
+}
+
+/// Sequence numbers wrap, so the newer is the one a short way ahead.
+pub(super) const fn is_newer(sequence: u32, than: u32) -> bool {
+    sequence.wrapping_sub(than) as i32 > 0
+}
+
+/// The number of the bank with the newest good copy, and what to tell the game.
+pub(super) fn judge([first, second]: &[Found; 2]) -> (Option<usize>, Status) {
+    let is_second = second.is_good && (is_newer(second.sequence, first.sequence) || !first.is_good);
+    let (best, other) = if is_second { (second, first) } else { (first, second) };
+    let other_is = |step| other.is_marked && other.sequence == best.sequence.wrapping_add(step);
+    let other_is_unused = !other.is_marked && best.sequence == 0;
+    let status = match best.is_good {
+        true if best.len.is_none() && other_is(1) => Status::Damaged,
+        true if best.len.is_none() => Status::Empty,
+        true if other.is_good || other_is(u32::MAX) || other_is_unused => Status::Good,
+        true => Status::Recovered,
+        false if best.is_marked || other.is_marked => Status::Damaged,
+        false => Status::Empty,
+    };
+    (best.is_good.then_some(is_second.into()), status)
 }

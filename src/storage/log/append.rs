@@ -1,29 +1,21 @@
-//! Giving the store frames, and committing them.
+//! Giving the log frames, and committing them.
 
+use super::Log;
 use super::device::Stop;
-use super::format::{Bank, Mark, SEAL, SEAL_LEN, SKIP, Version};
-use super::frame::{Heading, MAX_PAYLOAD_LEN};
+use super::format::{Bank, Label, SEAL, SEAL_LEN, SKIP, Version};
+use super::frame::{Heading, MAX_PAYLOAD_LEN, Value};
 use super::layout::Side;
+use super::moving::Piece;
 use super::port::Port;
 use super::replay::Commit;
-use super::states::{State, Store, Tail};
+use super::states::{State, Tail};
 use super::table::TableRow;
-use super::verify::Witness;
-use super::writer::Allowance;
+use super::verify::KnownWord;
 use crate::error::{Argument, Error, Invariant};
 use crate::grid::Pos;
+use crate::storage::banks::Status;
 
-/// Whether frames can be written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Room {
-    Ready,
-    /// They need the next step's allowance.
-    Later,
-    /// A move has been begun, and must end first.
-    AfterMove,
-}
-
-impl Store {
+impl Log {
     /// The bank that frames go to.
     fn open_bank(&self) -> Result<&Bank, Stop> {
         match &self.state {
@@ -40,20 +32,20 @@ impl Store {
         port.check_reach(frames_len + SEAL_LEN)
     }
 
-    /// Makes ready for an entry of this key, or without one for the frames before a seal and that seal.
+    /// Makes ready for the frame of this key, or without one for the frames before a seal and that seal.
+    /// Says whether it could. If not, a move has been begun, and must end first.
     pub(crate) fn make_room(
         &mut self,
         port: &mut Port<'_>,
         key: Option<&Pos>,
         frames_len: u32,
-        allowance: &mut Allowance,
-    ) -> Result<Room, Stop> {
-        if self.can_append() && !self.index.update(port, None, allowance)? {
-            return Ok(Room::Later);
+    ) -> Result<bool, Stop> {
+        if self.can_append() {
+            self.index.update(port)?;
         }
         let Some(bank) = self.index.bank.as_ref().filter(|_| self.can_append()) else {
             self.demand_move(port);
-            return Ok(Room::AfterMove);
+            return Ok(false);
         };
         let offset = port.writer(bank.side).end() - bank.start;
         let end = (offset + self.skip_len()).saturating_add(frames_len);
@@ -63,17 +55,15 @@ impl Store {
             || key.is_none_or(|key| self.index.table.has_room_for(port.rows, key));
         if end > bank.end - bank.start || !has_row {
             self.demand_move(port);
-            return Ok(Room::AfterMove);
-        } else if !port.erase_for(bank.side, end - offset, allowance)? {
-            return Ok(Room::Later);
+            return Ok(false);
         }
+        port.erase_for(bank.side, end - offset)?;
         port.device.expect_writes()?;
         if self.tail == Tail::BrokenOff {
-            let skip = Mark::new(SKIP, bank.sequence, &[self.index.end - bank.start], offset);
-            port.push(bank.side, skip.as_bytes())?;
+            port.push_mark(bank, bank.side, SKIP, &[self.index.end - bank.start])?;
             self.tail = Tail::Open;
         }
-        Ok(Room::Ready)
+        Ok(true)
     }
 
     /// The bytes that the next frame brings with it.
@@ -81,14 +71,10 @@ impl Store {
         if self.tail == Tail::BrokenOff { SEAL_LEN } else { 0 }
     }
 
-    /// [`Self::make_room`] for an entry of a run that the owner fills. Says whether it fits.
-    pub(crate) fn make_room_in_run(&mut self, port: &mut Port<'_>, len: u32) -> Result<bool, Stop> {
-        let side = self.open_bank()?.side;
-        if len > port.writer(side).room() {
-            return Ok(false);
-        }
-        while !port.erase_for(side, len, &mut { Allowance::WHOLE })? {}
-        port.device.expect_writes().map(|()| true)
+    /// Begins the frame for a value of another log, in a run that the owner fills. Says whether it fits.
+    pub(crate) fn fill(&mut self, port: &mut Port<'_>, key: Pos, of: Value) -> Result<bool, Stop> {
+        let State::Filling(new) = &mut self.state else { return Err(Stop::Broken) };
+        Ok(new.begin_copy(port, key, of)? != Piece::NoRoom)
     }
 
     /// Begins a frame that there is room for.
@@ -108,13 +94,13 @@ impl Store {
 
     pub(crate) fn end_frame(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
         if let State::Filling(new) = &mut self.state {
-            return new.end_frame(port).map(drop);
+            return new.end_frame(port);
         }
         let frame = port.end_frame(self.open_bank()?)?;
         self.index.end = frame.end();
         self.notes.take_in(&frame, Version::Two);
-        if let Some(key) = frame.key() {
-            self.index.table.insert(port.rows, TableRow::of(key, &frame));
+        if let Some(row) = TableRow::of(&frame) {
+            self.index.table.insert(port.rows, row);
             self.consider_move(port);
         }
         Ok(())
@@ -159,15 +145,15 @@ impl Store {
         let chain = port.writer(bank.side).chain;
         let seal = loop {
             match port.mark(&bank, SEAL, address, 0)? {
-                Some(seal) if seal.value(0) == chain.value() => break seal,
+                Some(seal) if seal.values[0] == chain.value() => break seal,
                 _ if port.look_again(address) => {}
                 _ => return Err(port.refuse(Error::NotKept)),
             }
         };
         let end = bank.aligned(address + SEAL_LEN, bank.units.commit);
         port.writer(bank.side).skip_to(end);
-        port.writer(bank.side).witness = None;
-        let seal = Witness::of_seal(address, &seal);
+        port.writer(bank.side).known = None;
+        let seal = KnownWord::of_seal(address, &seal);
         self.confirm(port, Commit { bank, end, notes: self.notes, seal, chain: Some(chain) });
         Ok(())
     }
@@ -176,16 +162,38 @@ impl Store {
         port.pad(bank.side);
         self.read_back(port)?;
         port.device.expect_writes()?;
-        let writer = port.writer(bank.side);
-        let address = writer.end();
-        let seal = Mark::new(SEAL, bank.sequence, &[writer.chain.value()], address - bank.start);
+        let address = port.writer(bank.side).end();
+        let chain = port.writer(bank.side).chain.value();
         if self.is_unsealed() {
             self.contents.loose_seal = Some(address);
         }
         self.sealing = Some(address);
-        port.push(bank.side, seal.as_bytes())?;
+        port.push_mark(bank, bank.side, SEAL, &[chain])?;
         port.pad(bank.side);
         Ok(address)
+    }
+
+    /// Commits a bank that holds nothing, or ends a wipe. The slot must have been scanned.
+    pub(crate) fn delete(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        // It is busy only if this is called again after a wait.
+        if !self.is_busy && !self.is_wiping() {
+            // After a failed step, the memory may hold a commit that the log does not count.
+            if self.status() == Status::Empty && self.is_settled() {
+                return Ok(());
+            }
+            self.replace(port, Label::default());
+        }
+        self.is_busy = true;
+        if self.is_wiping() {
+            self.advance_alone(port)?;
+        } else {
+            while self.sealing.is_none() && !self.make_room(port, None, 0)? {
+                self.advance_alone(port)?;
+            }
+            self.seal(port)?;
+        }
+        self.is_busy = false;
+        Ok(())
     }
 
     /// Erases the next unit of a bank that is being written, if less than one is ready.
@@ -194,9 +202,8 @@ impl Store {
         let live = self.index.bank.filter(|_| self.can_append()).map(|bank| bank.side);
         let is_spare_open =
             matches!(self.state, State::Erasing | State::Merging(..) | State::CatchingUp(_));
-        let allowance = &mut { Allowance::WHOLE };
         for side in [live, is_spare_open.then_some(self.contents.spare)].into_iter().flatten() {
-            port.erase_for(side, port.layout.units.erase, allowance)?;
+            port.erase_for(side, port.layout.units.erase)?;
         }
         Ok(())
     }
@@ -209,13 +216,6 @@ impl Store {
         }
         let tail: u32 = self.index.table.used(port.rows).iter().map(TableRow::frame_len).sum();
         let notes = self.contents.commit.map_or(self.notes, |commit| commit.notes);
-        let window = notes.window.map_or(0, |window| Heading::Window(window).frame_len(0));
-        let state = notes.state.map_or(0, |state| Heading::State.frame_len(state.len()));
-        bank.run_end - bank.run_start() + tail + window + state
-    }
-
-    /// It differs from that of any other commit.
-    pub(crate) fn fingerprint(&self) -> u32 {
-        self.contents.commit.map_or(0, |commit| commit.seal.word)
+        bank.run_end - bank.run_start() + tail + notes.frames_len()
     }
 }

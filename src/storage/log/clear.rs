@@ -6,9 +6,9 @@ use super::device::Stop;
 use super::format::SEAL_LEN;
 use super::layout::Side;
 use super::port::Port;
-use super::writer::{Allowance, Writer};
+use super::writer::Writer;
 use crate::bits::bytes;
-use crate::storage::memory::round_up;
+use crate::storage::memory::{round_down, round_up};
 
 /// Erases whole units, and then writes zeros, since erasing changes nothing in SRAM or on a disk.
 #[derive(Clone, Copy, Debug)]
@@ -32,40 +32,30 @@ impl Clearing {
     fn begin(port: &mut Port<'_>, side: Side, offsets: Range<u32>) -> Self {
         let bank_start = port.layout.bank(side).start;
         let in_whole = |unit: u32| {
-            let start = round_up(offsets.start + 1, unit) - unit;
-            bank_start + start..bank_start + round_up(offsets.end, unit)
+            bank_start + round_down(offsets.start, unit)..bank_start + round_up(offsets.end, unit)
         };
         *port.writer(side) = Writer::among(in_whole(port.layout.units.erase));
         let Range { start, end } = in_whole(port.layout.units.write);
         Self { side, start, end }
     }
 
-    /// Goes on within the allowance, and says whether it is done.
-    pub(super) fn advance(
-        &self,
-        port: &mut Port<'_>,
-        allowance: &mut Allowance,
-    ) -> Result<bool, Stop> {
+    pub(super) fn finish(&self, port: &mut Port<'_>) -> Result<(), Stop> {
         const ZEROS: [u8; 32] = [0; 32];
         let side = self.side;
-        if !port.erase_for(side, u32::MAX, allowance)? {
-            return Ok(false);
-        }
+        port.erase_for(side, u32::MAX)?;
         if port.writer(side).end() < self.start {
             port.writer(side).skip_to(self.start);
         }
         while let left @ 1.. = self.end - port.writer(side).end() {
-            if allowance.bytes == 0 {
-                return Ok(false);
-            }
-            let len = left.min(ZEROS.len() as u32).min(allowance.bytes);
+            port.afford(1)?;
+            let len = left.min(ZEROS.len() as u32).min(port.bytes_left());
             port.device.expect_writes()?;
             port.push(side, bytes::part(&ZEROS, 0, len as usize))?;
-            allowance.spend(len);
+            port.spend(len);
         }
         port.flush(side)?;
         port.device.sync()?;
         *port.writer(side) = Writer::IDLE;
-        Ok(true)
+        Ok(())
     }
 }

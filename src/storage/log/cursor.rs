@@ -2,11 +2,11 @@
 
 use super::device::Stop;
 use super::format::Bank;
+use super::frame::Value;
 use super::index::{Damage, Index};
 use super::inspection::Fault;
-use super::port::Port;
+use super::port::{FRAME_COST, PIECE_LEN, Port};
 use super::table::{LOWEST_KEY, TableRow};
-use super::writer::Allowance;
 use crate::grid::{Pos, Region};
 
 /// Within this many bytes, going from frame to frame is quicker than probing.
@@ -55,7 +55,7 @@ impl Cursor {
         Self { region, wanted, run: None }
     }
 
-    /// Goes past a key that [`Index::peek`] gave.
+    /// Goes past a key that [`Index::next`] gave.
     pub(crate) fn pass(&mut self, key: &Pos) {
         self.want(self.first_after(key));
     }
@@ -86,25 +86,38 @@ impl Cursor {
     }
 }
 
-/// What [`Index::peek_within`] came to.
-pub(super) enum Next {
-    Key(TableRow),
-    /// The allowance is spent.
-    Later,
-    End,
-}
-
 impl Index {
-    /// The cursor's next key, and its newest frame. The cursor stays before it.
-    pub(super) fn peek_within(
+    /// The cursor's next key whose value is good, not empty and not to be skipped. The cursor stays
+    /// before it.
+    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
+    pub(crate) fn next(
         &mut self,
         port: &mut Port<'_>,
         cursor: &mut Cursor,
-        allowance: &mut Allowance,
-    ) -> Result<Next, Stop> {
+        is_skipped: &mut dyn FnMut(&TableRow) -> bool,
+    ) -> Result<Option<(TableRow, Value)>, Stop> {
+        while let Some(row) = self.peek(port, cursor)? {
+            // Finding the key may have taken what was left.
+            port.afford(PIECE_LEN)?;
+            if !is_skipped(&row)
+                && let Some(value) = self.value_of(port, &row)?.filter(|value| !value.is_empty())
+            {
+                return Ok(Some((row, value)));
+            }
+            port.spend(FRAME_COST);
+            cursor.pass(&row.key);
+        }
+        Ok(None)
+    }
+
+    /// The cursor's next key, and its newest frame.
+    fn peek(&mut self, port: &mut Port<'_>, cursor: &mut Cursor) -> Result<Option<TableRow>, Stop> {
         while let Some(wanted) = cursor.wanted {
-            if !self.update(port, Some(&wanted), allowance)? {
-                return Ok(Next::Later);
+            port.afford(PIECE_LEN)?;
+            self.update(port)?;
+            if !self.table.covers(&wanted) {
+                self.begin_at(wanted);
+                continue;
             }
             let Some(bank) = &self.bank else { break };
             let run = cursor.run.get_or_insert_with(|| RunCursor::new(bank, &wanted));
@@ -115,7 +128,7 @@ impl Index {
                 _ => in_tail.or(in_run),
             };
             match (first.filter(|row| self.table.covers(&row.key)), self.table.left_out) {
-                (Some(row), _) if cursor.region.contains(row.key) => return Ok(Next::Key(row)),
+                (Some(row), _) if cursor.region.contains(row.key) => return Ok(Some(row)),
                 (Some(row), _) => cursor.pass(&row.key),
                 // The tail has more keys than the table shows.
                 (None, Some(key)) if cursor.region.contains(key) => cursor.want(Some(key)),
@@ -123,20 +136,7 @@ impl Index {
                 (None, None) => break,
             }
         }
-        Ok(Next::End)
-    }
-
-    /// [`Self::peek_within`], however long it takes.
-    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
-    pub(crate) fn peek(
-        &mut self,
-        port: &mut Port<'_>,
-        cursor: &mut Cursor,
-    ) -> Result<Option<TableRow>, Stop> {
-        Ok(match self.peek_within(port, cursor, &mut { Allowance::WHOLE })? {
-            Next::Key(row) => Some(row),
-            Next::Later | Next::End => None,
-        })
+        Ok(None)
     }
 }
 
@@ -148,7 +148,7 @@ impl RunCursor {
         Self { low, high: u32::MAX, stroll_end, stride: u32::MAX, motion: Motion::Choosing }
     }
 
-    /// The run's first entry that is not below `wanted`.
+    /// The run's first frame that is not below `wanted`.
     fn seek(
         &mut self,
         port: &mut Port<'_>,
@@ -196,8 +196,8 @@ impl RunCursor {
         damage: &mut Damage,
     ) -> Result<(), Stop> {
         match port.frame_at(bank, self.low, bank.run_end)? {
-            Ok(frame) => match frame.key() {
-                Some(key) => self.motion = Motion::At(TableRow::of(key, frame)),
+            Ok(frame) => match TableRow::of(frame) {
+                Some(row) => self.motion = Motion::At(row),
                 None => self.low = frame.end(),
             },
             Err(obstacle) => {

@@ -1,4 +1,4 @@
-//! Asynchronous flash behind the store's blocking logic.
+//! Asynchronous flash behind the log's blocking logic.
 //!
 //! A call that needs the flash notes what it needs and asks to wait. [`Deferred::serve`] awaits
 //! that, and the same call then succeeds. One buffer holds either what was read or what is to be
@@ -21,7 +21,11 @@ enum Need {
 }
 
 #[derive(Debug)]
-pub(crate) struct Deferred<const LEN: usize> {
+pub(crate) struct Deferred<F: NorFlash, const LEN: usize> {
+    pub(crate) flash: F,
+    /// Names the read errors that mean damage.
+    pub(crate) is_damage: fn(&F::Error) -> bool,
+    pub(crate) error: Option<F::Error>,
     buffer: Page<LEN>,
     /// The addresses of the buffer's bytes.
     held: Range<u32>,
@@ -34,19 +38,19 @@ pub(crate) struct Deferred<const LEN: usize> {
     unreadable: Range<u32>,
 }
 
-impl<const LEN: usize> Deferred<LEN> {
-    pub(crate) const NEW: Self = Self {
-        buffer: Page([0; LEN]),
-        held: 0..0,
-        is_dirty: false,
-        need: Need::Nothing,
-        erased: None,
-        unreadable: 0..0,
-    };
-
-    /// Reads are whole words, so that each lands aligned in the buffer.
-    pub(crate) fn geometry<F: NorFlash>(flash: &F) -> Geometry {
-        Geometry::of_flash(flash.capacity(), F::READ_SIZE.max(4), F::WRITE_SIZE, F::ERASE_SIZE)
+impl<F: NorFlash, const LEN: usize> Deferred<F, LEN> {
+    pub(crate) const fn new(flash: F) -> Self {
+        Self {
+            flash,
+            is_damage: |_| false,
+            error: None,
+            buffer: Page([0; LEN]),
+            held: 0..0,
+            is_dirty: false,
+            need: Need::Nothing,
+            erased: None,
+            unreadable: 0..0,
+        }
     }
 
     /// Forgets all, also what a call that was dropped midway left.
@@ -57,22 +61,19 @@ impl<const LEN: usize> Deferred<LEN> {
         self.forget_reads();
     }
 
-    /// Does what was asked for. A read error that means damage is returned as `Ok`, since the logic
-    /// may have a way round it.
-    pub(crate) async fn serve<F: NorFlash>(
-        &mut self,
-        flash: &mut F,
-        is_damage: fn(&F::Error) -> bool,
-    ) -> Result<Option<F::Error>, F::Error> {
+    /// Does what was asked for. A read error that means damage is only noted, since the logic may have
+    /// a way round it.
+    pub(crate) async fn serve(&mut self) -> Result<(), F::Error> {
         if self.is_dirty {
-            flash.write(self.held.start, bytes::part(&self.buffer.0, 0, self.held.len())).await?;
+            let bytes = bytes::part(&self.buffer.0, 0, self.held.len());
+            self.flash.write(self.held.start, bytes).await?;
             self.is_dirty = false;
             self.forget_reads();
         }
         match core::mem::replace(&mut self.need, Need::Nothing) {
             Need::Nothing => {}
             Need::Erase(range) => {
-                flash.erase(range.start, range.end).await?;
+                self.flash.erase(range.start, range.end).await?;
                 self.erased = Some(range.start);
                 self.forget_reads();
             }
@@ -84,28 +85,36 @@ impl<const LEN: usize> Deferred<LEN> {
                 }
                 let missing = self.held.end..range.end;
                 let room = bytes::part_mut(&mut self.buffer.0, self.held.len(), missing.len());
-                match flash.read(missing.start, room).await {
+                match self.flash.read(missing.start, room).await {
                     Ok(()) => self.held.end = range.end,
-                    Err(error) if is_damage(&error) => {
+                    Err(error) if (self.is_damage)(&error) => {
                         self.unreadable = range;
-                        return Ok(Some(error));
+                        self.error = Some(error);
                     }
                     Err(error) => return Err(error),
                 }
             }
         }
-        Ok(None)
+        Ok(())
     }
 }
 
-impl<const LEN: usize> Device for Deferred<LEN> {
+impl<F: NorFlash, const LEN: usize> Device for Deferred<F, LEN> {
+    /// Reads are whole words, so that each lands aligned in the buffer.
+    fn geometry(&self) -> (Geometry, u32) {
+        let sizes = Geometry::of_flash(
+            self.flash.capacity(),
+            F::READ_SIZE.max(4),
+            F::WRITE_SIZE,
+            F::ERASE_SIZE,
+        );
+        (sizes, sizes.write_size)
+    }
+
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop> {
         self.expect_reads(address, buffer.len() as u32)?;
-        bytes::copy(
-            buffer,
-            0,
-            bytes::part(&self.buffer.0, (address - self.held.start) as usize, buffer.len()),
-        );
+        let offset = (address - self.held.start) as usize;
+        bytes::copy(buffer, 0, bytes::part(&self.buffer.0, offset, buffer.len()));
         Ok(())
     }
 

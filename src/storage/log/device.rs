@@ -1,8 +1,8 @@
-//! The one interface through which the store reads, writes and erases. It erases the memory's type,
+//! The one interface through which the log reads, writes and erases. It erases the memory's type,
 //! so that the logic is in flash once.
 
-use crate::error::{Broken, Error, StreamError};
-use crate::storage::memory::Storage;
+use crate::error::Broken;
+use crate::storage::memory::{Geometry, Storage};
 
 /// Why an operation did not finish. It fits a register, which keeps deep call chains small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub(crate) enum Stop {
     /// The device has work to await. Then the operation is to be called again.
     #[cfg_attr(not(feature = "embedded-storage-async"), expect(dead_code))]
     Wait,
+    /// The step's allowance is spent. The next step is to call the operation again.
+    Later,
     /// The cause is in the port.
     Refused,
     /// An invariant is broken.
@@ -26,19 +28,10 @@ impl From<Broken> for Stop {
     }
 }
 
-impl Stop {
-    /// The error for the caller, from the port's `failure` and the device's `error`.
-    pub(crate) fn report<E>(self, failure: &Error, error: Option<E>) -> StreamError<E> {
-        match (self, error) {
-            (Self::Io | Self::Unreadable, Some(error)) => StreamError::Io(error),
-            (Self::Refused, _) => StreamError::Refused(*failure),
-            _ => Broken.into(),
-        }
-    }
-}
-
 /// [`Storage`], where any call but a write may ask to wait.
 pub(crate) trait Device {
+    /// The sizes, and the [`Storage::tear_size`].
+    fn geometry(&self) -> (Geometry, u32);
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop>;
     fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Stop>;
     fn erase(&mut self, address: u32, len: u32) -> Result<(), Stop>;
@@ -80,6 +73,10 @@ impl<S: Storage> Direct<S> {
 }
 
 impl<S: Storage> Device for Direct<S> {
+    fn geometry(&self) -> (Geometry, u32) {
+        (self.storage.geometry(), self.storage.tear_size())
+    }
+
     fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Stop> {
         let result = self.storage.read(address, buffer);
         let is_damage = result.as_ref().is_err_and(|error| self.storage.is_damage(error));

@@ -10,12 +10,10 @@
 //! A mark's checksum also covers its offset, so a copy of it inside a payload means nothing. Heads
 //! and marks are short enough for their checksum to put one wrong byte right.
 
-use core::ops::Range;
-
 use super::layout::{Layout, Side, Units};
 use crate::bits::Crc32c;
 use crate::bits::bytes::{self, u32_at};
-use crate::storage::memory::round_up;
+use crate::storage::memory::{round_down, round_up};
 
 pub(super) const MAGIC: [u8; 4] = *b"JPVX";
 pub(super) const RUNS: [u8; 4] = *b"RUNS";
@@ -30,7 +28,7 @@ pub(super) const CRC_LEN: u32 = 4;
 /// Where the run starts in a memory whose unit of writing is at most 8 bytes.
 pub(crate) const RUN_START: u32 = HEAD_LEN + RUN_MARK_LEN;
 
-/// What the store's owner wants to know of all its frames. All zeros mark a deletion.
+/// What the log's owner wants to know of all its frames. All zeros mark a deletion.
 pub(crate) type Label = [u8; 6];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +73,15 @@ impl Bank {
 
     /// The start of the unit of a commit that holds `address`.
     pub(super) fn block_of(&self, address: u32) -> u32 {
-        self.aligned(address + 1, self.units.commit) - self.units.commit
+        self.start + round_down(address - self.start, self.units.commit)
+    }
+
+    /// What ties a frame to its address in this bank.
+    pub(super) const fn tag(&self, address: u32) -> u32 {
+        match self.version {
+            Version::One => self.sequence,
+            Version::Two => self.salt.wrapping_add(address - self.start),
+        }
     }
 
     /// The chain of checksums before the tail's first frame.
@@ -86,14 +92,26 @@ impl Bank {
     }
 }
 
-/// The bytes of a head whose checksum is right.
-pub(super) struct Head(pub(super) [u8; HEAD_LEN as usize]);
+/// A head whose checksum is right.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Head {
+    pub(super) version: u8,
+    pub(super) slots: u8,
+    label: Label,
+    pub(super) sequence: u32,
+    /// From the start of the range to this bank.
+    pub(super) offset: u32,
+    /// From a slot's first bank to its second.
+    pub(super) half: u32,
+    pub(super) units: Units,
+    checksum: u32,
+}
 
 impl Head {
     const VERSION: usize = 4;
     const SLOTS: usize = 5;
-    const LABEL: Range<usize> = 6..12;
-    const SEQUENCE: usize = 12;
+    const LABEL: usize = 6;
+    pub(super) const SEQUENCE: usize = 12;
     const OFFSET: usize = 16;
     const HALF: usize = 20;
     const WRITE_UNIT: usize = 24;
@@ -101,160 +119,119 @@ impl Head {
     const ERASE_UNIT: usize = 32;
     const CRC: usize = 36;
 
-    pub(super) fn of(bank: &Bank, layout: &Layout) -> Self {
-        let mut head = [0; HEAD_LEN as usize];
+    pub(super) fn emit(bank: &Bank, layout: &Layout) -> [u8; HEAD_LEN as usize] {
+        let mut head = [0; _];
         bytes::copy(&mut head, 0, &MAGIC);
         head[Self::VERSION] = bank.version as u8;
         head[Self::SLOTS] = layout.slots;
-        bytes::copy(&mut head, Self::LABEL.start, &bank.label);
+        bytes::copy(&mut head, Self::LABEL, &bank.label);
         let Units { write, commit, erase } = bank.units;
         let words = [bank.sequence, bank.start - layout.start, layout.half, write, commit, erase];
         store_words(bytes::tail_mut(&mut head, Self::SEQUENCE), &words);
         let crc = Crc32c::of(&head[..Self::CRC]);
         bytes::store(&mut head, Self::CRC, 4, crc);
-        Self(head)
+        head
     }
 
     pub(super) fn parse(mut head: [u8; HEAD_LEN as usize]) -> Option<Self> {
-        is_good_or_mended(&mut head, MAGIC).then_some(Self(head))
-    }
-
-    pub(super) const fn version_byte(&self) -> u8 {
-        self.0[Self::VERSION]
-    }
-
-    pub(super) const fn version(&self) -> Option<Version> {
-        match self.version_byte() {
-            1 => Some(Version::One),
-            2 => Some(Version::Two),
-            _ => None,
-        }
-    }
-
-    pub(super) const fn slots(&self) -> u8 {
-        self.0[Self::SLOTS]
-    }
-
-    pub(super) fn sequence(&self) -> u32 {
-        u32_at(&self.0, Self::SEQUENCE)
-    }
-
-    /// From the start of the range to this bank.
-    pub(super) fn offset(&self) -> u32 {
-        u32_at(&self.0, Self::OFFSET)
-    }
-
-    /// From a slot's first bank to its second.
-    pub(super) fn half(&self) -> u32 {
-        u32_at(&self.0, Self::HALF)
-    }
-
-    pub(super) fn units(&self) -> Units {
-        Units {
-            write: u32_at(&self.0, Self::WRITE_UNIT),
-            commit: u32_at(&self.0, Self::COMMIT_UNIT),
-            erase: u32_at(&self.0, Self::ERASE_UNIT),
-        }
+        is_good_or_mended(&mut head, MAGIC).then_some(())?;
+        Some(Self {
+            version: head[Self::VERSION],
+            slots: head[Self::SLOTS],
+            label: *head[Self::LABEL..].first_chunk()?,
+            sequence: u32_at(&head, Self::SEQUENCE),
+            offset: u32_at(&head, Self::OFFSET),
+            half: u32_at(&head, Self::HALF),
+            units: Units {
+                write: u32_at(&head, Self::WRITE_UNIT),
+                commit: u32_at(&head, Self::COMMIT_UNIT),
+                erase: u32_at(&head, Self::ERASE_UNIT),
+            },
+            checksum: u32_at(&head, Self::CRC),
+        })
     }
 
     /// Whether it was written for this address in this range.
     pub(super) fn suits(&self, layout: &Layout, address: u32) -> bool {
-        self.slots() == layout.slots
-            && self.half() == layout.half
-            && self.offset() == address - layout.start
-            && self.units().are_sound()
+        self.slots == layout.slots
+            && self.half == layout.half
+            && self.offset == address - layout.start
+            && self.units.are_sound()
     }
 
-    /// Its bank, as if the run were empty and the version 1.
-    pub(super) fn bank(&self, layout: &Layout, side: Side, version: Version) -> Bank {
-        let start = layout.start + self.offset();
-        let mut label = Label::default();
-        bytes::copy(&mut label, 0, &self.0[Self::LABEL]);
-        Bank {
-            label,
+    /// Its bank as if the run were empty, unless the version is unknown.
+    pub(super) fn bank(&self, layout: &Layout, side: Side, start: u32) -> Option<Bank> {
+        Some(Bank {
+            label: self.label,
             start,
             end: start + layout.bank_len,
             side,
-            version,
-            sequence: self.sequence(),
-            units: self.units(),
-            salt: u32_at(&self.0, Self::CRC),
+            version: [Version::One, Version::Two].into_iter().find(|&v| v as u8 == self.version)?,
+            sequence: self.sequence,
+            units: self.units,
+            salt: self.checksum,
             run_end: start + HEAD_LEN,
-        }
+        })
     }
 }
 
-/// A run mark, a seal or a skip.
+/// A run mark, a seal or a skip whose checksum is right.
 pub(super) struct Mark {
-    /// There is room for the offset, which stands before the checksum while that is computed.
-    bytes: [u8; RUN_MARK_LEN as usize + 4],
-    len: usize,
+    pub(super) sequence: u32,
+    /// A seal and a skip have only the first.
+    pub(super) values: [u32; 3],
+    pub(super) checksum: u32,
 }
+
+/// Room for a mark, and for its offset, which stands before the checksum while that is computed.
+type MarkRoom = [u8; RUN_MARK_LEN as usize + 4];
 
 impl Mark {
-    const SEQUENCE: usize = 4;
+    pub(super) const SEQUENCE: usize = 4;
     const VALUES: usize = 8;
 
-    /// Room for a mark of this length.
-    pub(super) const fn blank(len: u32) -> Self {
-        Self { bytes: [0; RUN_MARK_LEN as usize + 4], len: len as usize }
-    }
-
-    pub(super) fn new(magic: [u8; 4], sequence: u32, values: &[u32], offset: u32) -> Self {
+    pub(super) fn emit<'a>(
+        magic: [u8; 4],
+        sequence: u32,
+        values: &[u32],
+        offset: u32,
+        room: &'a mut MarkRoom,
+    ) -> &'a [u8] {
         let crc_at = Self::VALUES + 4 * values.len();
-        let mut mark = Self::blank(crc_at as u32 + CRC_LEN);
-        store_words(&mut mark.bytes, &[u32::from_le_bytes(magic), sequence]);
-        store_words(bytes::tail_mut(&mut mark.bytes, Self::VALUES), values);
-        bytes::store(&mut mark.bytes, crc_at, 4, offset);
-        let crc = Crc32c::of(mark.as_bytes());
-        bytes::store(&mut mark.bytes, crc_at, 4, crc);
+        let mark = bytes::part_mut(room, 0, crc_at + 4);
+        store_words(mark, &[u32::from_le_bytes(magic), sequence]);
+        store_words(bytes::tail_mut(mark, Self::VALUES), values);
+        bytes::store(mark, crc_at, 4, offset);
+        bytes::store(mark, crc_at, 4, Crc32c::of(mark));
         mark
     }
 
-    pub(super) fn as_bytes(&self) -> &[u8] {
-        bytes::part(&self.bytes, 0, self.len)
+    /// The mark, if it was written with this magic at this offset. One wrong byte is put right.
+    pub(super) fn parse(stored: &[u8], magic: [u8; 4], offset: u32) -> Option<Self> {
+        let room = &mut [0; _];
+        let whole = with_offset(stored, offset, room);
+        (is_good_or_mended(whole, magic) && u32_at(whole, stored.len() - 4) == offset).then(|| {
+            Self {
+                sequence: u32_at(whole, Self::SEQUENCE),
+                values: core::array::from_fn(|number| u32_at(whole, Self::VALUES + 4 * number)),
+                checksum: u32_at(whole, stored.len()),
+            }
+        })
     }
 
-    pub(super) fn as_bytes_mut(&mut self) -> &mut [u8] {
-        bytes::part_mut(&mut self.bytes, 0, self.len)
-    }
-
-    /// The bytes that the checksum covers, and the checksum behind them.
-    fn with_offset(&self, offset: u32) -> Self {
-        let mut whole = Self { bytes: self.bytes, len: self.len + 4 };
-        store_words(bytes::tail_mut(&mut whole.bytes, self.len - 4), &[offset, self.checksum()]);
-        whole
-    }
-
-    /// Whether it was written with this magic at this offset. One wrong byte is put right.
-    pub(super) fn mend(&mut self, magic: [u8; 4], offset: u32) -> bool {
-        let mut whole = self.with_offset(offset);
-        let is_good = is_good_or_mended(whole.as_bytes_mut(), magic)
-            && u32_at(&whole.bytes, self.len - 4) == offset;
-        if is_good {
-            self.bytes = whole.bytes;
-            bytes::store(&mut self.bytes, self.len - 4, 4, whole.checksum());
-        }
-        is_good
-    }
-
-    /// The one offset at which its checksum would be right.
-    pub(super) fn implied_offset(&self) -> u32 {
-        let difference = crc_difference(self.with_offset(0).as_bytes());
+    /// The one offset at which the checksum of these bytes would be right.
+    pub(super) fn implied_offset(stored: &[u8]) -> u32 {
+        let difference = crc_difference(with_offset(stored, 0, &mut [0; _]));
         (0..4).fold(difference, |difference, _| one_byte_earlier(difference))
     }
+}
 
-    pub(super) fn sequence(&self) -> u32 {
-        u32_at(&self.bytes, Self::SEQUENCE)
-    }
-
-    pub(super) fn value(&self, number: usize) -> u32 {
-        u32_at(&self.bytes, Self::VALUES + 4 * number)
-    }
-
-    pub(super) fn checksum(&self) -> u32 {
-        u32_at(&self.bytes, self.len - 4)
-    }
+/// The bytes that a mark's checksum covers, and the checksum behind them.
+fn with_offset<'a>(stored: &[u8], offset: u32, room: &'a mut MarkRoom) -> &'a mut [u8] {
+    let crc_at = stored.len() - 4;
+    bytes::copy(room, 0, stored);
+    store_words(bytes::tail_mut(room, crc_at), &[offset, u32_at(stored, crc_at)]);
+    bytes::part_mut(room, 0, stored.len() + 4)
 }
 
 fn store_words(bytes: &mut [u8], words: &[u32]) {
@@ -312,11 +289,6 @@ fn one_byte_earlier(crc: u32) -> u32 {
     (0..8).fold(crc, |crc, _| if crc >> 31 == 1 { (crc ^ POLYNOMIAL) << 1 | 1 } else { crc << 1 })
 }
 
-/// Sequence numbers wrap, so the newer is the one a short way ahead.
-pub(super) const fn is_newer(sequence: u32, than: u32) -> bool {
-    sequence.wrapping_sub(than) as i32 > 0
-}
-
 /// FNV-1a, to compare what was written with what is read back. It is several times quicker than the
 /// CRC, any one changed byte changes it, and it is not blind to data that ends in its own CRC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -348,17 +320,19 @@ mod tests {
         good[..4].copy_from_slice(&MAGIC);
         let crc = Crc32c::of(&good[..Head::CRC]);
         good[Head::CRC..].copy_from_slice(&crc.to_le_bytes());
+        assert_eq!(Head::parse(good).map(|head| head.checksum), Some(crc));
         for (at, bits) in (0..good.len()).flat_map(|at| (0..=255).map(move |bits| (at, bits))) {
             let mut head = good;
             head[at] ^= bits;
-            assert_eq!(Head::parse(head).map(|head| head.0), Some(good));
+            assert_eq!(Head::parse(head), Head::parse(good));
         }
     }
 
     #[test]
     fn a_mark_counts_only_at_its_own_offset() {
-        let seal = || Mark::new(SEAL, 3, &[99], 1000);
-        assert_eq!(seal().implied_offset(), 1000);
-        assert!((0..2000).all(|offset| seal().mend(SEAL, offset) == (offset == 1000)));
+        let room = &mut [0; _];
+        let seal = Mark::emit(SEAL, 3, &[99], 1000, room);
+        assert_eq!(Mark::implied_offset(seal), 1000);
+        assert!((0..2000).all(|at| Mark::parse(seal, SEAL, at).is_some() == (at == 1000)));
     }
 }

@@ -10,12 +10,10 @@
 //! length stands twice, so one wrong byte there loses nothing.
 
 use super::device::Stop;
-use super::format::{Bank, CRC_LEN, Version};
+use super::format::{Bank, CRC_LEN};
 use super::port::Port;
-use super::position::{self, MAX_POSITION_LEN};
-use crate::bits::Crc32c;
-use crate::bits::bytes;
-use crate::grid::{Pos, Region, per_axis};
+use crate::bits::{Crc32c, bytes, varint};
+use crate::grid::{Pos, Region};
 
 /// The bytes of each of the two copies of the length and the kind.
 pub(super) const WORD_LEN: usize = 3;
@@ -23,6 +21,9 @@ pub(super) const WORD_MASK: u32 = (1 << (8 * WORD_LEN)) - 1;
 pub(super) const HEADER_LEN: u32 = 2 * WORD_LEN as u32;
 pub(crate) const FRAME_OVERHEAD: u32 = HEADER_LEN + CRC_LEN;
 pub(super) const MAX_PAYLOAD_LEN: u32 = WORD_MASK >> 2;
+pub(crate) const MAX_POSITION_LEN: usize = 3 * varint::MAX_LEN;
+/// A window's size is at most 65,536 chunks an axis, which takes three bytes.
+pub(crate) const MAX_WINDOW_LEN: usize = MAX_POSITION_LEN + 3 * 3;
 pub(super) const MAX_KEYS_LEN: usize = 2 * MAX_POSITION_LEN;
 
 /// What a frame is for, and its keys.
@@ -31,7 +32,7 @@ pub(super) const MAX_KEYS_LEN: usize = 2 * MAX_POSITION_LEN;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Heading {
     /// The value of a key. An empty one deletes it.
-    Entry(Pos),
+    Key(Pos),
     /// The game's own bytes.
     State,
     /// A box of keys that the owner wants back at the next start. In version 1 the state follows it.
@@ -39,43 +40,50 @@ pub(crate) enum Heading {
 }
 
 impl Heading {
-    pub(super) const ENTRY: u32 = 0;
+    pub(super) const KEY: u32 = 0;
     pub(super) const STATE: u32 = 1;
     pub(super) const WINDOW: u32 = 2;
 
     pub(super) const fn kind(&self) -> u32 {
         match self {
-            Self::Entry(_) => Self::ENTRY,
+            Self::Key(_) => Self::KEY,
             Self::State => Self::STATE,
             Self::Window(_) => Self::WINDOW,
         }
     }
 
-    /// Writes its keys, and returns them.
+    /// Writes its keys, and returns them. Each number is doubled, inverted if negative, and a varint.
     pub(super) fn write<'a>(&self, room: &'a mut [u8; MAX_KEYS_LEN]) -> &'a [u8] {
-        let len = match self {
-            Self::Entry(key) => position::write(key, room),
-            Self::State => 0,
-            Self::Window(window) => {
-                let len = position::write(&window.min, room);
-                let size = window.size();
-                len + position::write(&per_axis(|a| size[a] as i32), bytes::tail_mut(room, len))
-            }
+        let positions: &[Pos] = match self {
+            Self::Key(key) => core::slice::from_ref(key),
+            Self::State => &[],
+            Self::Window(window) => &[window.min, window.size().map(|len| len as i32)],
         };
+        let mut len = 0;
+        for coordinate in positions.as_flattened() {
+            let digits = &mut [0; _];
+            let number = varint::encode((coordinate << 1 ^ coordinate >> 31) as u32, digits);
+            bytes::copy(room, len, number);
+            len += number.len();
+        }
         bytes::part(room, 0, len)
     }
 
     /// Takes the keys off the front of a payload.
     pub(super) fn read(kind: u32, payload: &mut &[u8]) -> Option<Self> {
-        if kind == Self::STATE {
-            return Some(Self::State);
-        }
-        let first = position::read(payload)?;
-        if kind == Self::ENTRY {
-            return Some(Self::Entry(first));
-        }
-        let size = position::read(payload)?;
-        Some(Self::Window(Region::sized(first, per_axis(|a| size[a] as u32))))
+        let mut position = || {
+            let mut pos = [0; 3];
+            for coordinate in &mut pos {
+                let number = varint::take(payload)?;
+                *coordinate = (number >> 1) as i32 ^ -((number & 1) as i32);
+            }
+            Some(pos)
+        };
+        Some(match kind {
+            Self::KEY => Self::Key(position()?),
+            Self::STATE => Self::State,
+            _ => Self::Window(Region::sized(position()?, position()?.map(|len| len as u32))),
+        })
     }
 
     /// The bytes that a frame with this much of a value takes.
@@ -96,7 +104,7 @@ pub(crate) struct Frame {
 impl Frame {
     pub(super) const fn key(&self) -> Option<Pos> {
         match self.heading {
-            Heading::Entry(key) => Some(key),
+            Heading::Key(key) => Some(key),
             _ => None,
         }
     }
@@ -107,20 +115,27 @@ impl Frame {
 
     /// The checksum as it is stored.
     pub(super) const fn checksum(&self, bank: &Bank) -> u32 {
-        self.value.crc_after ^ bank.tag(self.start)
+        self.value.right_crc ^ bank.tag(self.start)
     }
 }
 
-/// Where a value lies, and what it takes to check it each time that it is read.
+/// Bytes in the memory, and what it takes to check them each time that they are read. Reading takes
+/// them off the front, so it is done on a copy, and may be left and taken up again.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Value {
     pub(crate) start: u32,
     pub(crate) end: u32,
-    pub(super) crc_before: Crc32c,
-    pub(super) crc_after: u32,
+    /// The checksum of all before them, and what it must come to behind them.
+    pub(super) crc: Crc32c,
+    pub(super) right_crc: u32,
 }
 
 impl Value {
+    /// Bytes whose right checksum is not known.
+    pub(crate) const fn over(start: u32, len: u32) -> Self {
+        Self { start, end: start + len, crc: Crc32c::NEW, right_crc: 0 }
+    }
+
     pub(crate) const fn len(&self) -> usize {
         (self.end - self.start) as usize
     }
@@ -129,41 +144,13 @@ impl Value {
         self.end == self.start
     }
 
-    /// A pass over it, which may be left and taken up again.
-    pub(crate) const fn reading(&self) -> Reading {
-        Reading { address: self.start, end: self.end, crc: self.crc_before }
-    }
-
-    /// A pass over it that will not wait.
-    pub(crate) fn reading_at_once(&self, port: &mut Port<'_>) -> Result<Reading, Stop> {
+    /// A copy that can be read with no wait.
+    pub(crate) fn at_once(&self, port: &mut Port<'_>) -> Result<Self, Stop> {
         match port.expect_reads(self.start, self.end - self.start) {
-            // The pass itself finds what cannot be read.
-            Ok(()) | Err(Stop::Unreadable) => Ok(self.reading()),
+            // The reading itself finds what cannot be read.
+            Ok(()) | Err(Stop::Unreadable) => Ok(*self),
             Err(stop) => Err(stop),
         }
-    }
-
-    /// Reads what is left of a pass, and says whether all its bytes were the right ones.
-    pub(crate) fn confirms(&self, port: &mut Port<'_>, pass: &mut Reading) -> Result<bool, Stop> {
-        Ok(pass.finish(port)? && pass.crc.value() == self.crc_after)
-    }
-}
-
-/// A pass over bytes that computes their checksum.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Reading {
-    pub(crate) address: u32,
-    pub(crate) end: u32,
-    pub(super) crc: Crc32c,
-}
-
-impl Reading {
-    pub(crate) const fn over(address: u32, len: u32) -> Self {
-        Self { address, end: address + len, crc: Crc32c::NEW }
-    }
-
-    pub(super) const fn crc(&self) -> u32 {
-        self.crc.value()
     }
 
     /// The next bytes, which are none at the end and where the memory cannot be read.
@@ -172,44 +159,36 @@ impl Reading {
         port: &'a mut Port<'_>,
         most: usize,
     ) -> Result<&'a [u8], Stop> {
-        let len = most.min((self.end - self.address) as usize) as u32;
+        let len = most.min(self.len()) as u32;
         if len == 0 {
             return Ok(&[]);
         }
-        let piece = match port.piece(self.address, len, self.end + CRC_LEN) {
+        let piece = match port.piece(self.start, len, self.end + CRC_LEN) {
             Err(Stop::Unreadable) => &[],
             piece => piece?,
         };
         self.crc.update(piece);
-        self.address += piece.len() as u32;
+        self.start += piece.len() as u32;
         Ok(piece)
     }
 
-    /// Copies the next bytes to `buffer`, and returns how many it is short of.
-    pub(crate) fn fill(
-        &mut self,
-        port: &mut Port<'_>,
-        mut buffer: &mut [u8],
-    ) -> Result<usize, Stop> {
-        while let piece @ [_, ..] = self.take(port, buffer.len())? {
-            bytes::copy(buffer, 0, piece);
-            buffer = bytes::tail_mut(buffer, piece.len());
+    /// Copies the next bytes to `room`, and returns how many it is short of.
+    pub(crate) fn fill(&mut self, port: &mut Port<'_>, mut room: &mut [u8]) -> Result<usize, Stop> {
+        while let piece @ [_, ..] = self.take(port, room.len())? {
+            bytes::copy(room, 0, piece);
+            room = bytes::tail_mut(room, piece.len());
         }
-        Ok(buffer.len())
+        Ok(room.len())
     }
 
     /// Reads the rest, and says whether it could.
     pub(super) fn finish(&mut self, port: &mut Port<'_>) -> Result<bool, Stop> {
         while !self.take(port, usize::MAX)?.is_empty() {}
-        Ok(self.address == self.end)
+        Ok(self.is_empty())
     }
-}
 
-impl Bank {
-    pub(super) const fn tag(&self, address: u32) -> u32 {
-        match self.version {
-            Version::One => self.sequence,
-            Version::Two => self.salt.wrapping_add(address - self.start),
-        }
+    /// Reads the rest of a value, and says whether all its bytes were the right ones.
+    pub(crate) fn confirm(&mut self, port: &mut Port<'_>) -> Result<bool, Stop> {
+        Ok(self.finish(port)? && self.crc.value() == self.right_crc)
     }
 }

@@ -3,17 +3,11 @@
 use super::device::Stop;
 use super::format::Bank;
 use super::frame::Value;
-use super::port::Port;
+use super::port::{FRAME_COST, Port, READS_FOR_A_WRITE};
 use super::table::{LOWEST_KEY, Table, TableRow};
 use super::walk::{Found, Walk};
-use super::writer::Allowance;
+use crate::error::Invariant;
 use crate::grid::Pos;
-
-/// This many bytes that are only read count in a step's budget as one that is written.
-pub(super) const READS_FOR_A_WRITE: u32 = 4;
-
-/// Finding a frame takes about as long as writing this many bytes.
-pub(super) const FRAME_COST: u32 = 16;
 
 /// The live bank as readers see it, with the frames that await their seal.
 #[derive(Debug)]
@@ -65,65 +59,50 @@ impl Index {
         self.begin_at(LOWEST_KEY);
     }
 
-    /// The value of a key that was peeked at, unless its frame is damaged.
-    #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
-    pub(crate) fn value_of(
+    /// The value that a row leads to, unless its frame is damaged.
+    pub(super) fn value_of(
         &mut self,
         port: &mut Port<'_>,
         row: &TableRow,
     ) -> Result<Option<Value>, Stop> {
-        let Some(bank) = &self.bank else { return Err(Stop::Broken) };
+        let bank = self.bank.as_ref().must()?;
         loop {
             if let Ok(frame) = port.frame_at(bank, row.start, row.end)?
                 && frame.key() == Some(row.key)
             {
                 return Ok(Some(frame.value));
             } else if !port.look_again(row.start) {
-                break;
+                self.damage.note(row.start);
+                return Ok(None);
             }
         }
-        self.damage.note(row.start);
-        Ok(None)
     }
 
-    /// Brings the table up to date, so that it covers `key` if one is given. Says whether it got there.
-    pub(super) fn update(
-        &mut self,
-        port: &mut Port<'_>,
-        key: Option<&Pos>,
-        allowance: &mut Allowance,
-    ) -> Result<bool, Stop> {
-        loop {
-            let Some(bank) = &self.bank else { return Ok(true) };
-            let Some(walk) = &mut self.walk else {
-                let Some(key) = key.filter(|key| !self.table.covers(key)) else { return Ok(true) };
-                self.begin_at(*key);
-                continue;
-            };
-            if allowance.bytes == 0 {
-                return Ok(false);
-            }
+    /// Reads the rest of the tail into the table.
+    pub(super) fn update(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
+        while let (Some(bank), Some(walk)) = (&self.bank, &mut self.walk) {
+            port.afford(1)?;
             match walk.next(port, bank, self.end)? {
                 Found::Frame => {
                     let frame = port.last_frame();
-                    allowance.spend(FRAME_COST + (frame.end() - frame.start) / READS_FOR_A_WRITE);
-                    if let Some(key) = frame.key() {
-                        let row = TableRow::of(key, frame);
+                    let len = frame.end() - frame.start;
+                    if let Some(row) = TableRow::of(frame) {
                         self.table.insert(port.rows, row);
                     }
+                    port.spend(FRAME_COST + len / READS_FOR_A_WRITE);
                 }
-                Found::Seal(_) => allowance.spend(FRAME_COST),
+                Found::Seal(_) => port.spend(FRAME_COST),
                 Found::Obstacle(obstacle) => {
-                    let address = walk.address;
-                    let is_first = walk.chain.is_some();
-                    walk.step_over(&obstacle);
-                    if is_first {
-                        self.damage.note(address);
+                    // Only the first obstacle finds the chain whole.
+                    if walk.chain.is_some() {
+                        self.damage.note(walk.address);
                     }
+                    walk.step_over(&obstacle);
                 }
                 Found::End => self.walk = None,
             }
         }
+        Ok(())
     }
 
     /// Empties the table. It is filled from this key on when it is next needed.

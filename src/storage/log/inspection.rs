@@ -3,10 +3,9 @@
 use super::device::Stop;
 use super::format::{Bank, CRC_LEN, Version, find_wrong_byte, is_near};
 use super::frame::{
-    FRAME_OVERHEAD, Frame, HEADER_LEN, Heading, MAX_KEYS_LEN, Reading, Value, WORD_LEN, WORD_MASK,
+    FRAME_OVERHEAD, Frame, HEADER_LEN, Heading, MAX_KEYS_LEN, Value, WORD_LEN, WORD_MASK,
 };
 use super::port::Port;
-use crate::bits::Crc32c;
 use crate::bits::bytes::{self, u32_at};
 
 /// That of version 1.
@@ -38,12 +37,11 @@ pub(super) struct Inspection {
     /// What is at fault if the checksum is wrong.
     fault: Fault,
     kind: u32,
-    payload_start: u32,
-    header_crc: Crc32c,
-    payload: Reading,
+    /// What has yet to be read of it.
+    payload: Value,
     /// The other copy of the length, if it differs in one byte.
     alternative: Option<u32>,
-    /// Only its start is known until the checksum has held.
+    /// Until the checksum has held, it has no heading, and its value is the whole payload.
     frame: Frame,
     /// The payload's first bytes, as they went into the checksum.
     keys: [u8; MAX_KEYS_LEN],
@@ -61,16 +59,10 @@ impl Inspection {
     pub(super) const IDLE: Self = Self {
         stage: Stage::Idle,
         fault: Fault::Header,
-        kind: Heading::ENTRY,
-        payload_start: 0,
-        header_crc: Crc32c::NEW,
-        payload: Reading::over(0, 0),
+        kind: Heading::KEY,
+        payload: Value::over(0, 0),
         alternative: None,
-        frame: Frame {
-            heading: Heading::State,
-            start: 0,
-            value: Value { start: 0, end: 0, crc_before: Crc32c::NEW, crc_after: 0 },
-        },
+        frame: Frame { heading: Heading::State, start: 0, value: Value::over(0, 0) },
         keys: [0; MAX_KEYS_LEN],
     };
 
@@ -93,8 +85,8 @@ impl Inspection {
         let start = self.frame.start;
         let first = u32_at(header, 0);
         if bank.version == Version::One {
-            let kind = if first & 1 == 0 { Heading::ENTRY } else { Heading::WINDOW };
-            // The link is the offset of an earlier entry.
+            let kind = if first & 1 == 0 { Heading::KEY } else { Heading::WINDOW };
+            // The link is the offset of an earlier frame.
             if first != 0 && u32_at(header, 4) < start - bank.start {
                 self.begin_payload(kind, header, start + OLD_HEADER_LEN, first >> 1, limit);
             }
@@ -123,28 +115,27 @@ impl Inspection {
         if kind <= Heading::WINDOW && len + CRC_LEN <= limit.saturating_sub(start) {
             self.stage = Stage::Reading;
             self.kind = kind;
-            self.payload_start = start;
-            self.payload = Reading::over(start, len);
+            self.payload = Value::over(start, len);
             self.payload.crc.update(header);
-            self.header_crc = self.payload.crc;
+            self.frame.value = self.payload;
         }
     }
 
     fn take_piece(&mut self, piece: &[u8]) {
-        let keys =
-            bytes::tail_mut(&mut self.keys, (self.payload.address - self.payload_start) as usize);
+        let taken = self.payload.start - self.frame.value.start;
+        let keys = bytes::tail_mut(&mut self.keys, taken as usize);
         keys.iter_mut().zip(piece).for_each(|(kept, &byte)| *kept = byte);
         self.payload.crc.update(piece);
-        self.payload.address += piece.len() as u32;
+        self.payload.start += piece.len() as u32;
     }
 
     /// `checksum` is the stored one without its tag, if it and the payload could be read.
     fn judge(&mut self, checksum: Option<u32>) {
         self.stage = Stage::Bad;
-        let Some(difference) = checksum.map(|checksum| checksum ^ self.payload.crc()) else {
+        let Some(difference) = checksum.map(|checksum| checksum ^ self.payload.crc.value()) else {
             return;
         };
-        let len = self.payload.end - self.payload_start;
+        let len = self.frame.value.len() as u32;
         if difference == 0 {
             self.fault = Fault::Payload;
             self.take_keys(len);
@@ -164,14 +155,10 @@ impl Inspection {
             if self.kind == Heading::WINDOW && len == 0 { Heading::STATE } else { self.kind };
         let Some(heading) = Heading::read(kind, &mut rest) else { return };
         let keys = bytes::part(front, 0, front.len() - rest.len());
-        self.header_crc.update(keys);
         self.frame.heading = heading;
-        self.frame.value = Value {
-            start: self.payload_start + keys.len() as u32,
-            end: self.payload.end,
-            crc_before: self.header_crc,
-            crc_after: self.payload.crc(),
-        };
+        self.frame.value.start += keys.len() as u32;
+        self.frame.value.crc.update(keys);
+        self.frame.value.right_crc = self.payload.crc.value();
         self.stage = Stage::Good;
     }
 }
@@ -229,7 +216,7 @@ impl Port<'_> {
 
     /// Reads the payload's next piece, or the checksum behind the last.
     fn read_payload(&mut self, tag: u32, limit: u32) -> Result<(), Stop> {
-        let Reading { address, end, .. } = self.state.inspection.payload;
+        let Value { start: address, end, .. } = self.state.inspection.payload;
         if address == end {
             let checksum = self.word(end, limit)?.map(|stored| stored ^ tag);
             self.state.inspection.judge(checksum);

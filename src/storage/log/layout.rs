@@ -2,10 +2,11 @@
 
 use core::ops::Range;
 
+use super::device::Device;
 use super::format::{HEAD_LEN, Head, RUN_MARK_LEN, SEAL_LEN};
 use crate::error::Argument;
-use crate::storage::banks::plan;
-use crate::storage::memory::{Geometry, round_up};
+use crate::storage::banks::usable;
+use crate::storage::memory::round_up;
 
 /// A bank's bytes past this many go unused.
 pub(super) const MAX_BANK_LEN: u32 = 1 << 25;
@@ -59,7 +60,7 @@ impl Units {
     }
 }
 
-/// The part of a memory that the caller gave to one store.
+/// The part of a memory that the caller gave to one log.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) range: Range<u32>,
@@ -78,9 +79,9 @@ impl Site {
     pub(crate) fn find(dump: &[u8]) -> Option<Self> {
         (0..dump.len()).find_map(|at| {
             let head = Head::parse(*dump.get(at..)?.first_chunk()?)?;
-            let start = u32::try_from(at).ok()?.checked_sub(head.offset())?;
-            let range = start..start.checked_add(head.half().checked_mul(2)?)?;
-            Some(Self { least_erase_size: head.units().erase, ..Self::new(range, 0, head.slots()) })
+            let start = u32::try_from(at).ok()?.checked_sub(head.offset)?;
+            let range = start..start.checked_add(head.half.checked_mul(2)?)?;
+            Some(Self { least_erase_size: head.units.erase, ..Self::new(range, 0, head.slots) })
         })
     }
 }
@@ -103,29 +104,25 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn new(
-        site: &Site,
-        geometry: Geometry,
-        tear_size: u32,
-        page: u32,
-    ) -> Result<Self, Argument> {
+    pub(crate) fn new(site: &Site, device: &dyn Device, page: u32) -> Result<Self, Argument> {
+        let (geometry, tear_size) = device.geometry();
         // A dump may start anywhere in its memory, so only its length must suit that memory's unit.
         let erase_size = geometry.erase_size.max(site.least_erase_size);
-        let plan = plan(geometry, &site.range, page).ok_or(Argument::Geometry)?;
+        let (half, page_len) = usable(geometry, &site.range, page).ok_or(Argument::Geometry)?;
         let write = geometry.read_size.max(geometry.write_size);
         let erase = erase_size.max(write);
         let commit = round_up(tear_size.max(1), write);
         let commit = if erase.checked_rem(commit) == Some(0) { commit } else { erase };
         let units = Units { write, commit, erase };
-        let share = plan.bank_len.checked_div(site.slots.into()).filter(|_| site.slot < site.slots);
+        let share = half.checked_div(site.slots.into()).filter(|_| site.slot < site.slots);
         let share = share.ok_or(Argument::Slot)?.min(MAX_BANK_LEN);
         let layout = Self {
             start: site.range.start,
-            half: plan.bank_len,
+            half,
             bank_len: share - share.checked_rem(erase).ok_or(Argument::Geometry)?,
             units,
             read_size: geometry.read_size,
-            page_len: plan.page_len,
+            page_len,
             slots: site.slots,
             slot: site.slot,
             erases_freely: erase_size == 1,
@@ -147,10 +144,5 @@ impl Layout {
     /// The bytes that a bank needs for frames of this length in all, and one seal.
     pub(crate) fn bank_len_for(&self, frames_len: u32) -> u32 {
         self.units.sealed_end(self.units.run_start().saturating_add(frames_len))
-    }
-
-    /// The range that would give each bank this many bytes.
-    pub(crate) fn range_for(&self, bank_len: u32) -> usize {
-        (round_up(bank_len, self.units.erase) as usize).saturating_mul(2 * usize::from(self.slots))
     }
 }

@@ -1,22 +1,38 @@
-//! The store's memory and its pages, for the length of one call, and reading through a page.
+//! The log's memory, pages and allowance for the length of one call, and reading through a page.
 
 use core::ops::Range;
 
 use super::device::{Device, Stop};
-use super::format::{Bank, HEAD_LEN, Head, Mark};
+use super::format::{Bank, HEAD_LEN, Head, Mark, SEAL_LEN};
 use super::inspection::Inspection;
 use super::layout::Layout;
 use super::table::TableRow;
 use super::writer::Writer;
 use crate::bits::bytes;
 use crate::error::{Error, Field, FormatError};
-use crate::storage::memory::round_up;
+use crate::storage::memory::{round_down, round_up};
 
 /// SRAM gives a byte at a time, so a long read gains nothing there.
 const BYTEWISE_READ_LEN: u32 = 64;
 
 /// How often bad bytes are read again before they count as damaged.
 const SECOND_LOOKS: u8 = 2;
+
+/// This many bytes that are only read count in an allowance as one that is written.
+pub(super) const READS_FOR_A_WRITE: u32 = 4;
+
+/// Finding a frame takes about as long as writing this many bytes.
+pub(super) const FRAME_COST: u32 = 16;
+
+/// No piece of a move's work writes more, so it begins none with less left of an allowance.
+pub(super) const PIECE_LEN: u32 = HEAD_LEN;
+
+/// What a step may still do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    pub(crate) bytes: u32,
+    pub(crate) may_erase: bool,
+}
 
 /// What outlives a port.
 #[derive(Debug)]
@@ -31,6 +47,8 @@ pub(crate) struct PortState {
     pub(super) inspection: Inspection,
     /// One for each side.
     pub(super) writers: [Writer; 2],
+    /// Only a step has one. Other calls take as long as they must.
+    pub(crate) allowance: Option<Allowance>,
     /// The cause of [`Stop::Refused`].
     pub(crate) failure: Error,
 }
@@ -42,12 +60,17 @@ impl PortState {
         doubt: None,
         inspection: Inspection::IDLE,
         writers: [Writer::IDLE; 2],
+        allowance: None,
         failure: Error::Inconsistent,
     };
 
     pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
         self.failure = error.into();
         Stop::Refused
+    }
+
+    pub(crate) fn is_full(&self, stop: Stop) -> bool {
+        stop == Stop::Refused && matches!(self.failure, Error::Full { .. })
     }
 
     /// Forgets all that was read, since the memory may have changed.
@@ -81,14 +104,36 @@ impl Port<'_> {
         self.state.refuse(error)
     }
 
-    /// Passes on what the store's owner has come to.
-    pub(crate) fn heed<T>(&mut self, result: Result<T, Error>) -> Result<T, Stop> {
+    /// Passes on what the log's owner has come to.
+    pub(crate) fn pass_on<T>(&mut self, result: Result<T, Error>) -> Result<T, Stop> {
         result.map_err(|error| self.refuse(error))
     }
 
     /// Refuses the bytes at an address.
     pub(crate) fn reject(&mut self, field: Field, found: u32, address: u32) -> Stop {
         self.refuse(FormatError::new(field, found.into(), address.into()))
+    }
+
+    /// Refuses frames of this length in all, and names the range that would hold them and a seal.
+    pub(crate) fn refuse_as_full(&mut self, frames_len: u32) -> Stop {
+        let bank_len = round_up(self.layout.bank_len_for(frames_len), self.layout.units.erase);
+        let needed = (bank_len as usize).saturating_mul(2 * usize::from(self.layout.slots));
+        self.refuse(Error::Full { needed })
+    }
+
+    /// What is left of the allowance.
+    pub(crate) fn bytes_left(&self) -> u32 {
+        self.state.allowance.map_or(u32::MAX, |allowance| allowance.bytes)
+    }
+
+    pub(super) fn afford(&self, bytes: u32) -> Result<(), Stop> {
+        if bytes <= self.bytes_left() { Ok(()) } else { Err(Stop::Later) }
+    }
+
+    pub(crate) const fn spend(&mut self, bytes: u32) {
+        if let Some(allowance) = &mut self.state.allowance {
+            allowance.bytes = allowance.bytes.saturating_sub(bytes);
+        }
     }
 
     /// Says whether the bad bytes at `address` should be read once more, since a read can be wrong
@@ -114,28 +159,22 @@ impl Port<'_> {
     }
 
     /// [`Self::piece`], as a place in the page for reading.
-    pub(super) fn hold(
-        &mut self,
-        address: u32,
-        len: u32,
-        ahead: u32,
-    ) -> Result<Range<usize>, Stop> {
-        if !self.state.held.contains(&address) {
-            self.fetch(address, len, ahead)?;
+    pub(super) fn hold(&mut self, at: u32, len: u32, ahead: u32) -> Result<Range<usize>, Stop> {
+        if !self.state.held.contains(&at) {
+            self.fetch(at, len, ahead)?;
         }
         let held = &self.state.held;
-        let start = (address - held.start) as usize;
-        Ok(start..start + len.min(held.end - address) as usize)
+        let start = (at - held.start) as usize;
+        Ok(start..start + len.min(held.end - at) as usize)
     }
 
     /// Up to a page of bytes from `address` towards `end`. There are none if the first cannot be read.
     pub(super) fn glance(&mut self, address: u32, end: u32) -> Result<&[u8], Stop> {
         match self.piece(address, 1, end) {
-            Ok(_) => {}
-            Err(Stop::Unreadable) => return Ok(&[]),
-            Err(stop) => return Err(stop),
+            Ok(_) => self.piece(address, end - address, end),
+            Err(Stop::Unreadable) => Ok(&[]),
+            Err(stop) => Err(stop),
         }
-        self.piece(address, end - address, end)
     }
 
     fn fetch(&mut self, address: u32, len: u32, mut ahead: u32) -> Result<(), Stop> {
@@ -156,7 +195,7 @@ impl Port<'_> {
             ahead = ahead.min(address.saturating_add(BYTEWISE_READ_LEN));
         }
         let unit = self.layout.read_size;
-        let start = round_up(address + 1, unit) - unit;
+        let start = round_down(address, unit);
         let needed_end = address.saturating_add(len);
         loop {
             let is_exact = self.state.exact.contains(&start);
@@ -173,35 +212,30 @@ impl Port<'_> {
         }
     }
 
-    /// Fills `buffer`, and says whether the bytes could be read.
-    pub(super) fn fill(
-        &mut self,
-        mut address: u32,
-        mut buffer: &mut [u8],
-        ahead: u32,
-    ) -> Result<bool, Stop> {
+    /// Fills `buffer` from an address, and says whether the bytes could be read.
+    pub(super) fn fill(&mut self, at: u32, buffer: &mut [u8], ahead: u32) -> Result<bool, Stop> {
         // Bytes that cross the page's end start the next page, since they are often asked for again.
-        if address.saturating_add(buffer.len() as u32) > self.state.held.end {
+        if at.saturating_add(buffer.len() as u32) > self.state.held.end {
             self.state.held = 0..0;
         }
-        while !buffer.is_empty() {
-            let piece = match self.piece(address, buffer.len() as u32, ahead) {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            let piece = match self.piece(at + filled as u32, (buffer.len() - filled) as u32, ahead)
+            {
                 Err(Stop::Unreadable) => return Ok(false),
                 piece => piece?,
             };
-            bytes::copy(buffer, 0, piece);
-            address += piece.len() as u32;
-            buffer = bytes::tail_mut(buffer, piece.len());
+            bytes::copy(buffer, filled, piece);
+            filled += piece.len();
         }
         Ok(true)
     }
 
     pub(super) fn word(&mut self, address: u32, ahead: u32) -> Result<Option<u32>, Stop> {
         // Every frame's checksum comes this way, and nearly always from the page.
+        let page = bytes::part(self.input, 0, self.state.held.len());
         if let Some(skipped) = address.checked_sub(self.state.held.start)
-            && let Some(word) =
-                bytes::tail(bytes::part(self.input, 0, self.state.held.len()), skipped as usize)
-                    .first_chunk()
+            && let Some(word) = bytes::tail(page, skipped as usize).first_chunk()
         {
             return Ok(Some(u32::from_le_bytes(*word)));
         }
@@ -222,19 +256,19 @@ impl Port<'_> {
         address: u32,
         ahead: u32,
     ) -> Result<Option<Mark>, Stop> {
-        let mut mark = Mark::blank(super::format::SEAL_LEN);
-        let is_there = mark.as_bytes().len() as u32 <= bank.end.saturating_sub(address)
-            && self.fill(address, mark.as_bytes_mut(), ahead)?
-            && mark.mend(magic, address - bank.start)
-            && mark.sequence() == bank.sequence;
-        Ok(is_there.then_some(mark))
+        let stored = &mut [0; SEAL_LEN as usize];
+        if SEAL_LEN > bank.end.saturating_sub(address) || !self.fill(address, stored, ahead)? {
+            return Ok(None);
+        }
+        let mark = Mark::parse(stored, magic, address - bank.start);
+        Ok(mark.filter(|mark| mark.sequence == bank.sequence))
     }
 
     /// Makes sure that these bytes can be read with no wait.
     pub(crate) fn expect_reads(&mut self, address: u32, len: u32) -> Result<(), Stop> {
         self.check_reach(len)?;
         let unit = self.layout.read_size;
-        let start = round_up(address + 1, unit) - unit;
+        let start = round_down(address, unit);
         self.device.expect_reads(start, round_up(address + len - start, unit))
     }
 

@@ -7,18 +7,19 @@ use super::inspection::{Fault, Obstacle};
 use super::port::Port;
 use super::search::{LOOK_AHEAD, Search};
 use super::table::{Table, TableRow};
-use super::verify::Witness;
+use super::verify::KnownWord;
 use super::walk::{Found, Walk};
 use crate::bits::Crc32c;
 use crate::grid::Region;
 
+/// A seal that counts, and what it makes safe.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Commit {
     pub(crate) bank: Bank,
     /// Where the next frame would start.
     pub(crate) end: u32,
     pub(crate) notes: Notes,
-    pub(super) seal: Witness,
+    pub(super) seal: KnownWord,
     /// It cannot be known behind damage.
     pub(super) chain: Option<Crc32c>,
 }
@@ -32,6 +33,11 @@ pub(crate) struct Notes {
 
 impl Notes {
     pub(crate) const NONE: Self = Self { window: None, state: None };
+
+    pub(crate) fn frames_len(&self) -> u32 {
+        self.window.map_or(0, |window| Heading::Window(window).frame_len(0))
+            + self.state.map_or(0, |state| Heading::State.frame_len(state.len()))
+    }
 
     pub(super) fn take_in(&mut self, frame: &Frame, version: Version) {
         if let Heading::Window(window) = frame.heading {
@@ -93,12 +99,12 @@ impl Replay {
         }
     }
 
-    /// Goes on to the end of the tail, and puts its entries in the table.
+    /// Goes on to the end of the tail, and puts its keys in the table.
     pub(super) fn run(&mut self, port: &mut Port<'_>, table: &mut Table) -> Result<(), Stop> {
         loop {
             if let Some((search, obstacle)) = &mut self.search {
                 let Some(seal) = search.next_seal(port, self.bank.start)? else { break };
-                if !seal.is_stray && seal.sequence == self.bank.sequence {
+                if seal.sequence == Some(self.bank.sequence) {
                     let obstacle = *obstacle;
                     self.proof = Some(seal.address);
                     self.search = None;
@@ -128,19 +134,18 @@ impl Replay {
         if frame.start >= self.bank.run_end {
             self.has_leftovers = true;
             self.notes.take_in(frame, self.bank.version);
-            if let Some(key) = frame.key() {
+            if let Some(row) = TableRow::of(frame)
+                && !table.park(port.rows, row)
+            {
                 // Should no seal follow, a row that was inserted makes the tail be read again.
-                let row = TableRow::of(key, frame);
-                if !table.park(port.rows, row) {
-                    table.insert_parked(port.rows);
-                    table.insert(port.rows, row);
-                    self.has_leftover_rows = true;
-                }
+                table.insert_parked(port.rows);
+                table.insert(port.rows, row);
+                self.has_leftover_rows = true;
             }
         }
     }
 
-    fn take_seal(&mut self, seal: Witness) {
+    fn take_seal(&mut self, seal: KnownWord) {
         // A later commit shows that the doubtful one was whole once.
         if let Some(doubt) = self.doubt.take() {
             self.damage.get_or_insert(doubt.address);

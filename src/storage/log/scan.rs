@@ -1,15 +1,15 @@
 //! Telling what a slot's two banks hold.
 
 use super::device::Stop;
-use super::format::{Bank, HEAD_LEN, Mark, RUN_MARK_LEN, RUNS, Version, is_newer};
-use super::frame::Reading;
+use super::format::{Bank, HEAD_LEN, Mark, RUN_MARK_LEN, RUNS, Version};
+use super::frame::Value;
 use super::layout::{Layout, Side};
 use super::port::Port;
 use super::replay::{Commit, Doubt, Replay};
-use super::search::Search;
+use super::search::{Search, Sighting};
 use super::table::Table;
 use crate::error::Field;
-use crate::storage::banks::{self, Found, Status};
+use crate::storage::banks::{self, Found, Status, is_newer};
 
 /// Why the newest save cannot be had whole.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,11 @@ pub(crate) struct Flaw {
 
 impl Flaw {
     pub(crate) const fn damage(address: u32) -> Self {
-        Self { field: Field::Frame, found: 0, address }
+        Self::at(Field::Frame, address)
+    }
+
+    const fn at(field: Field, address: u32) -> Self {
+        Self { field, found: 0, address }
     }
 }
 
@@ -34,6 +38,8 @@ pub(crate) struct Contents {
     pub(crate) flaw: Option<Flaw>,
     /// Whether a newer commit was begun.
     pub(super) was_cut: bool,
+    /// Whether the game has accepted the loss of what is damaged.
+    pub(crate) is_salvaged: bool,
     /// Whether slot 0 has yet to carry over a payload, which can lie in this slot's banks.
     pub(crate) is_occupied: bool,
     /// The side that holds nothing of value.
@@ -50,6 +56,7 @@ impl Contents {
         whole: None,
         flaw: None,
         was_cut: false,
+        is_salvaged: false,
         is_occupied: false,
         spare: Side::First,
         sequence: None,
@@ -81,7 +88,7 @@ enum Stage {
     Headless(Search),
     /// The rest is for a slot with no commit. It may hold a payload of `Banks`.
     WholeHead,
-    Whole(Reading),
+    Whole(Value),
     /// Looking for a head of this layout in this slot or a later one.
     Neighbour(u8),
     /// Looking for a head of another layout.
@@ -106,7 +113,7 @@ pub(super) struct Scan {
     wholes: [Found; 2],
     /// Whether frames may follow the last commit.
     pub(super) can_append: bool,
-    /// Whether the table holds just the last commit's entries.
+    /// Whether the table holds just the last commit's keys.
     pub(super) is_indexed: bool,
 }
 
@@ -120,7 +127,7 @@ impl Scan {
         misfit: None,
         stray: None,
         doubt: None,
-        wholes: [Found::unreadable(0), Found::unreadable(1)],
+        wholes: [Found::UNREADABLE; 2],
         can_append: true,
         is_indexed: false,
     };
@@ -140,12 +147,16 @@ impl Scan {
                     replay.run(port, table)?;
                     self.judge_tail(port.layout, contents, table);
                 }
-                Stage::Headless(_) => self.search_headless(port, contents)?,
+                Stage::Headless(search) => {
+                    match search.next_seal(port, port.layout.bank_at(self.slot, self.side))? {
+                        Some(seal) => self.judge_seal(port.layout, contents, &seal),
+                        None => self.end_side(port.layout, contents),
+                    }
+                }
                 Stage::WholeHead | Stage::Whole(_) => self.check_whole(port, contents)?,
-                Stage::Neighbour(_) => self.ask_neighbour(port)?,
+                &mut Stage::Neighbour(slot) => self.ask_neighbour(port, slot)?,
                 Stage::OtherLayout(search) => {
-                    let head = search.next_head(port)?;
-                    let head = head.map(|address| Flaw { field: Field::Range, found: 0, address });
+                    let head = search.next_head(port)?.map(|at| Flaw::at(Field::Range, at));
                     contents.flaw = head.or(contents.flaw).or(self.stray);
                     self.stage = Stage::Done;
                 }
@@ -189,14 +200,14 @@ impl Scan {
         let layout = port.layout;
         let address = self.bank_start(layout);
         if let Some(head) = port.head(address)? {
-            contents.note(head.sequence());
-            match head.version() {
-                Some(version) if head.suits(layout, address) => {
-                    self.banks[self.side as usize] = Some(head.bank(layout, self.side, version));
+            contents.note(head.sequence);
+            match head.bank(layout, self.side, address) {
+                bank @ Some(_) if head.suits(layout, address) => {
+                    self.banks[self.side as usize] = bank
                 }
-                Some(_) => self.misfit = Some(Flaw { field: Field::Range, found: 0, address }),
+                Some(_) => self.misfit = Some(Flaw::at(Field::Range, address)),
                 None => {
-                    let found = head.version_byte().into();
+                    let found = head.version.into();
                     self.misfit = Some(Flaw { field: Field::Version, found, address });
                 }
             }
@@ -231,20 +242,18 @@ impl Scan {
 
     fn read_run_mark(&mut self, port: &mut Port<'_>, contents: &mut Contents) -> Result<(), Stop> {
         let Stage::RunMark(mut bank) = self.stage else { return Err(Stop::Broken) };
-        let mut mark = Mark::blank(RUN_MARK_LEN);
-        let is_read =
-            bank.run_start() <= bank.end && port.fill(bank.run_mark(), mark.as_bytes_mut(), 0)?;
-        let is_blank = [0, 0xFF].iter().any(|fill| mark.as_bytes().iter().all(|byte| byte == fill));
-        let is_good = is_read && mark.mend(RUNS, bank.run_mark() - bank.start);
-        let [run_end, last_block] = [mark.value(0), mark.value(1)];
-        if is_read && is_blank || is_good && mark.sequence() != bank.sequence {
+        let stored = &mut [0; RUN_MARK_LEN as usize];
+        let is_read = bank.run_start() <= bank.end && port.fill(bank.run_mark(), stored, 0)?;
+        let is_blank = [0, 0xFF].iter().any(|fill| stored.iter().all(|byte| byte == fill));
+        let mark = Mark::parse(stored, RUNS, bank.run_mark() - bank.start).filter(|_| is_read);
+        if is_read && is_blank || mark.as_ref().is_some_and(|mark| mark.sequence != bank.sequence) {
             // The move to this bank was not finished, so it never had a seal.
             self.end_side(port.layout, contents);
-        } else if is_good
+        } else if let Some(Mark { values: [run_end, last_block, salt], .. }) = mark
             && [bank.units.run_start(), last_block, run_end, port.layout.bank_len].is_sorted()
         {
             bank.run_end = bank.start + run_end;
-            bank.salt = mark.value(2);
+            bank.salt = salt;
             self.begin_tail(bank, bank.start + last_block);
         } else {
             self.begin_headless(port.layout);
@@ -273,39 +282,30 @@ impl Scan {
     }
 
     /// A seal that is newer than the last commit shows that the bank's start has been damaged.
-    fn search_headless(
-        &mut self,
-        port: &mut Port<'_>,
-        contents: &mut Contents,
-    ) -> Result<(), Stop> {
-        let start = self.bank_start(port.layout);
-        let Stage::Headless(search) = &mut self.stage else { return Err(Stop::Broken) };
-        let Some(seal) = search.next_seal(port, start)? else {
-            self.end_side(port.layout, contents);
-            return Ok(());
+    fn judge_seal(&mut self, layout: &Layout, contents: &mut Contents, seal: &Sighting) {
+        let Some(sequence) = seal.sequence else {
+            self.stray = Some(Flaw::at(Field::Range, seal.address));
+            return;
         };
         let is_stale = match (&self.banks[self.side as usize], &contents.commit) {
-            (Some(own), _) => is_newer(own.sequence, seal.sequence),
-            (None, Some(commit)) => !is_newer(seal.sequence, commit.bank.sequence),
+            (Some(own), _) => is_newer(own.sequence, sequence),
+            (None, Some(commit)) => !is_newer(sequence, commit.bank.sequence),
             (None, None) => false,
         };
-        let units = port.layout.units;
-        if seal.is_stray {
-            self.stray = Some(Flaw { field: Field::Range, found: 0, address: seal.address });
-        } else if is_stale {
+        if is_stale {
             // A bank is written from its start, so nothing newer lies behind this.
-            self.end_side(port.layout, contents);
-        } else {
-            contents.note(seal.sequence);
-            if units.tear_by_the_block() && seal.address - start < units.commit.max(HEAD_LEN) {
-                // Writing the seal may have torn the head beside it.
-                self.doubt = Some(Flaw::damage(start));
-                contents.loose_seal = Some(seal.address);
-            } else {
-                contents.flaw.get_or_insert(Flaw::damage(start));
-            }
+            return self.end_side(layout, contents);
         }
-        Ok(())
+        contents.note(sequence);
+        let start = self.bank_start(layout);
+        let units = layout.units;
+        if units.tear_by_the_block() && seal.address - start < units.commit.max(HEAD_LEN) {
+            // Writing the seal may have torn the head beside it.
+            self.doubt = Some(Flaw::damage(start));
+            contents.loose_seal = Some(seal.address);
+        } else {
+            contents.flaw.get_or_insert(Flaw::damage(start));
+        }
     }
 
     fn end_side(&mut self, layout: &Layout, contents: &mut Contents) {
@@ -341,7 +341,8 @@ impl Scan {
         let start = self.bank_start(layout);
         let found = &mut self.wholes[self.side as usize];
         if let Stage::Whole(reading) = &mut self.stage {
-            found.good = reading.finish(port)? && port.word(reading.end, 0)? == Some(reading.crc());
+            found.is_good =
+                reading.finish(port)? && port.word(reading.end, 0)? == Some(reading.crc.value());
         } else {
             // A head that cannot be read may as well be a journal's that was cut short.
             let mut head = [0; banks::HEAD_LEN as usize];
@@ -349,30 +350,26 @@ impl Scan {
                 head.fill(0);
             }
             if let Some(len) = found.parse(&head, layout.half) {
-                self.stage = Stage::Whole(Reading::over(start, len));
+                self.stage = Stage::Whole(Value::over(start, len));
                 return Ok(());
             }
         }
         self.stage = Stage::WholeHead;
-        if found.is_damaged() && port.look_again(start) || self.turn() {
+        if found.is_marked && !found.is_good && port.look_again(start) || self.turn() {
             return Ok(());
         }
-        let (copy, status) = banks::judge(&self.wholes);
+        let (newest, status) = banks::judge(&self.wholes);
         contents.was_cut = status == Status::Recovered;
         if status == Status::Damaged {
-            contents.flaw.get_or_insert(Flaw {
-                field: Field::Checksum,
-                found: 0,
-                address: layout.start,
-            });
+            contents.flaw.get_or_insert(Flaw::at(Field::Checksum, layout.start));
         }
-        let Some(copy) = copy else {
+        let Some(newest) = newest else {
             self.end_without_commit(contents);
             return Ok(());
         };
-        let side = if copy.bank == 0 { Side::First } else { Side::Second };
-        let payload = (layout.bank_at(0, side) + banks::HEAD_LEN, copy.len);
-        contents.whole = Some(payload).filter(|_| !copy.is_deletion());
+        let side = if newest == 0 { Side::First } else { Side::Second };
+        let payload = layout.bank_at(0, side) + banks::HEAD_LEN;
+        contents.whole = self.wholes[side as usize].len.map(|len| (payload, len));
         contents.spare = side.other();
         self.stage = Stage::Done;
         Ok(())
@@ -388,8 +385,7 @@ impl Scan {
     }
 
     /// One head of this layout shows that the game has taken the range over.
-    fn ask_neighbour(&mut self, port: &mut Port<'_>) -> Result<(), Stop> {
-        let Stage::Neighbour(slot) = self.stage else { return Err(Stop::Broken) };
+    fn ask_neighbour(&mut self, port: &mut Port<'_>, slot: u8) -> Result<(), Stop> {
         let layout = port.layout;
         let address = layout.bank_at(slot, self.side);
         if port.head(address)?.is_some_and(|head| head.suits(layout, address)) {

@@ -6,6 +6,7 @@ use super::device::Stop;
 use super::format::{HEAD_LEN, MAGIC, Mark, SEAL, SEAL_LEN};
 use super::layout::MAX_BANK_LEN;
 use super::port::Port;
+use crate::bits::bytes::u32_at;
 
 /// How far beyond an erase unit seals are sought behind the end of a tail, and across blank bytes. In
 /// version 2 one wrong byte never hides the next frame, so this is only for wider damage.
@@ -17,9 +18,8 @@ const MOST_MOVES: u32 = 1 << 24;
 /// A seal that a search came upon.
 pub(super) struct Sighting {
     pub(super) address: u32,
-    pub(super) sequence: u32,
-    /// Whether it was written for a bank that starts elsewhere.
-    pub(super) is_stray: bool,
+    /// A stray seal has none that counts: it was written for a bank that starts elsewhere.
+    pub(super) sequence: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,17 +62,18 @@ impl Search {
     }
 
     fn look(&self, port: &mut Port<'_>, bank_start: u32) -> Result<Option<Sighting>, Stop> {
-        let mut seal = Mark::blank(SEAL_LEN);
-        if !port.fill(self.address, seal.as_bytes_mut(), self.end)?
-            || !seal.as_bytes().starts_with(&SEAL)
-        {
+        let stored = &mut [0; SEAL_LEN as usize];
+        if !port.fill(self.address, stored, self.end)? || !stored.starts_with(&SEAL) {
             return Ok(None);
         }
+        let address = self.address;
+        if let Some(Mark { sequence, .. }) = Mark::parse(stored, SEAL, address - bank_start) {
+            return Ok(Some(Sighting { address, sequence: Some(sequence) }));
+        }
         // Any bytes imply some offset, so a stray seal must at least have likely numbers.
-        let is_likely = seal.implied_offset() < MAX_BANK_LEN && seal.sequence() < MOST_MOVES;
-        let is_stray = !seal.mend(SEAL, self.address - bank_start);
-        let sighting = Sighting { address: self.address, sequence: seal.sequence(), is_stray };
-        Ok(Some(sighting).filter(|_| is_likely || !is_stray))
+        let is_likely = Mark::implied_offset(stored) < MAX_BANK_LEN
+            && u32_at(stored, Mark::SEQUENCE) < MOST_MOVES;
+        Ok(is_likely.then_some(Sighting { address, sequence: None }))
     }
 
     /// The address of the next head. Whatever its range was, it starts an erase unit.
@@ -82,8 +83,9 @@ impl Search {
             if layout.units.erase == 1 {
                 let bytes = port.glance(self.address, self.end)?;
                 // A head counts with one wrong byte, so either of its first two may show it.
-                let is_other = |pair: &&[u8]| !matches!(**pair, [first, second] if first == MAGIC[0] || second == MAGIC[1]);
-                if let others @ 1.. = bytes.windows(2).take_while(is_other).count() {
+                let pairs = bytes.iter().zip(bytes.iter().skip(1));
+                let others = pairs.take_while(|&(&a, &b)| a != MAGIC[0] && b != MAGIC[1]).count();
+                if others != 0 {
                     self.address += others as u32;
                     continue;
                 }

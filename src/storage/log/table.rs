@@ -24,8 +24,9 @@ impl TableRow {
     /// A row to fill a new table with.
     pub const EMPTY: Self = Self { key: [0; 3], start: 0, end: 0 };
 
-    pub(super) const fn of(key: Pos, frame: &Frame) -> Self {
-        Self { key, start: frame.start, end: frame.end() }
+    /// The row of a frame that has a key.
+    pub(super) fn of(frame: &Frame) -> Option<Self> {
+        Some(Self { key: frame.key()?, start: frame.start, end: frame.end() })
     }
 
     pub(super) const fn frame_len(&self) -> u32 {

@@ -5,14 +5,14 @@ use super::format::{Bank, SEAL, SEAL_LEN, SKIP};
 use super::frame::Frame;
 use super::inspection::{Fault, Obstacle};
 use super::port::Port;
-use super::verify::Witness;
+use super::verify::KnownWord;
 use crate::bits::Crc32c;
 
 pub(super) enum Found {
     /// The port has it as its [last](Port::last_frame).
     Frame,
     /// With the address of its checksum.
-    Seal(Witness),
+    Seal(KnownWord),
     /// The walk stays before it. It is the end of the tail, unless a seal follows.
     Obstacle(Obstacle),
     End,
@@ -118,7 +118,7 @@ impl Walk {
         port: &mut Port<'_>,
         bank: &Bank,
         limit: u32,
-    ) -> Result<Option<Witness>, Stop> {
+    ) -> Result<Option<KnownWord>, Stop> {
         let address = bank.aligned(self.address, bank.units.write);
         // In damage, the bytes before the next unit may yet start a frame.
         if self.place == Place::InDamage && address != self.address {
@@ -126,11 +126,11 @@ impl Walk {
         }
         let seal = port.mark(bank, SEAL, address, limit)?;
         let seal =
-            seal.filter(|seal| self.chain.is_none_or(|chain| chain.value() == seal.value(0)));
+            seal.filter(|seal| self.chain.is_none_or(|chain| chain.value() == seal.values[0]));
         Ok(seal.map(|seal| {
             self.address = bank.aligned(address + SEAL_LEN, bank.units.commit);
             self.place = Place::AfterSeal;
-            Witness::of_seal(address, &seal)
+            KnownWord::of_seal(address, &seal)
         }))
     }
 
@@ -140,7 +140,7 @@ impl Walk {
             return Ok(());
         }
         if self.skip.is_none_or(|(seen, _)| seen != unit) {
-            let from = port.mark(bank, SKIP, unit, 0)?.map(|skip| skip.value(0));
+            let from = port.mark(bank, SKIP, unit, 0)?.map(|skip| skip.values[0]);
             self.skip = Some((unit, from));
         }
         if self.skip == Some((unit, Some(self.address - bank.start))) {

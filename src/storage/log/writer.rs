@@ -3,30 +3,14 @@
 use core::ops::Range;
 
 use super::device::Stop;
-use super::format::{Bank, Hash};
+use super::format::{Bank, Hash, Mark};
 use super::frame::{Frame, Heading, MAX_PAYLOAD_LEN, Value, WORD_LEN};
-use super::layout::Side;
+use super::layout::{Layout, Side};
 use super::port::Port;
-use super::verify::Witness;
+use super::verify::KnownWord;
 use crate::bits::{Crc32c, bytes};
 use crate::error::{Argument, Error, Invariant};
-use crate::storage::memory::round_up;
-
-/// What one step may still do.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Allowance {
-    pub(crate) bytes: u32,
-    pub(crate) may_erase: bool,
-}
-
-impl Allowance {
-    /// Any number of bytes, and one erase.
-    pub(crate) const WHOLE: Self = Self { bytes: u32::MAX, may_erase: true };
-
-    pub(crate) const fn spend(&mut self, bytes: u32) {
-        self.bytes = self.bytes.saturating_sub(bytes);
-    }
-}
+use crate::storage::memory::{round_down, round_up};
 
 /// The end of what has been written in one place. Its fields are addresses in the memory.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +26,7 @@ pub(super) struct Writer {
     /// How far reading back has got, and what it has read.
     check: Option<(u32, Hash)>,
     /// A word of the last bytes that were read back.
-    pub(super) witness: Option<Witness>,
+    pub(super) known: Option<KnownWord>,
     /// The checksum of the stored checksums of the tail's frames.
     pub(super) chain: Crc32c,
     /// The frame that is being written, and the checksum of its bytes so far.
@@ -62,7 +46,7 @@ impl Writer {
             unchecked: range.start,
             written: Hash::NEW,
             check: None,
-            witness: None,
+            known: None,
             chain: Crc32c::NEW,
             open: None,
         }
@@ -100,25 +84,26 @@ impl Port<'_> {
         &mut self.state.writers[side as usize]
     }
 
-    /// Erases towards `len` more bytes, for which there is room, and says whether they are ready.
-    pub(super) fn erase_for(
-        &mut self,
-        side: Side,
-        len: u32,
-        allowance: &mut Allowance,
-    ) -> Result<bool, Stop> {
-        let layout = self.layout;
-        let Writer { erased_end, limit, .. } = *self.writer(side);
-        let end = self.writer(side).end().saturating_add(len).min(limit);
-        if end > erased_end && (allowance.may_erase || layout.erases_freely) {
-            let len = round_up(end - erased_end, layout.units.write);
-            let len = if layout.erases_freely { len } else { layout.units.erase };
-            self.state.forget_among(erased_end..erased_end + len);
-            self.device.erase(erased_end, len)?;
+    /// Erases until `len` more bytes are ready, or as many as there is room for.
+    pub(super) fn erase_for(&mut self, side: Side, len: u32) -> Result<(), Stop> {
+        let Layout { units, erases_freely, .. } = *self.layout;
+        let writer = self.writer(side);
+        let end = writer.end().saturating_add(len).min(writer.limit);
+        while let start = self.writer(side).erased_end
+            && start < end
+        {
+            if !erases_freely && self.state.allowance.is_some_and(|left| !left.may_erase) {
+                return Err(Stop::Later);
+            }
+            let len = if erases_freely { round_up(end - start, units.write) } else { units.erase };
+            self.state.forget_among(start..start + len);
+            self.device.erase(start, len)?;
             self.writer(side).erased_end += len;
-            allowance.may_erase = false;
+            if let Some(allowance) = &mut self.state.allowance {
+                allowance.may_erase = false;
+            }
         }
-        Ok(end <= self.writer(side).erased_end)
+        Ok(())
     }
 
     /// Appends bytes that have been erased for. It never waits.
@@ -137,6 +122,18 @@ impl Port<'_> {
             rest = later;
         }
         Ok(())
+    }
+
+    /// Appends a mark of this bank through the writer of `side`.
+    pub(super) fn push_mark(
+        &mut self,
+        bank: &Bank,
+        side: Side,
+        magic: [u8; 4],
+        values: &[u32],
+    ) -> Result<(), Stop> {
+        let offset = self.writer(side).end() - bank.start;
+        self.push(side, Mark::emit(magic, bank.sequence, values, offset, &mut [0; _]))
     }
 
     /// Writes the first `len` bytes of the page, which are whole units.
@@ -166,8 +163,7 @@ impl Port<'_> {
 
     /// Writes the page's whole units.
     pub(super) fn flush(&mut self, side: Side) -> Result<(), Stop> {
-        let unit = self.layout.units.write;
-        let len = round_up(self.writer(side).filled + 1, unit) - unit;
+        let len = round_down(self.writer(side).filled, self.layout.units.write);
         if len != 0 {
             self.device.expect_writes()?;
             self.write_page(side, len)?;
@@ -184,28 +180,24 @@ impl Port<'_> {
         } else if check.is_none() {
             self.device.sync()?;
         }
-        loop {
-            let (address, mut read) =
-                *self.writer(side).check.get_or_insert((unchecked, Hash::NEW));
-            if address == end && read == written {
-                break;
-            } else if address == end {
+        let (mut address, mut read) = check.unwrap_or((unchecked, Hash::NEW));
+        while address != end || read != written {
+            if address == end {
                 if !self.look_again(unchecked) {
                     return Err(self.refuse(Error::NotKept));
                 }
-                self.writer(side).check = Some((unchecked, Hash::NEW));
-                continue;
+                address = unchecked;
+                read = Hash::NEW;
             }
+            self.writer(side).check = Some((address, read));
             let piece = match self.piece(address, end - address, 0) {
                 Err(Stop::Unreadable) => return Err(self.refuse(Error::NotKept)),
                 piece => piece?,
             };
             read.update(piece);
-            let witness = Witness::among(address, piece);
-            let next = address + piece.len() as u32;
-            let writer = self.writer(side);
-            writer.witness = witness.or(writer.witness);
-            writer.check = Some((next, read));
+            let known = KnownWord::among(address, piece);
+            address += piece.len() as u32;
+            self.writer(side).known = known.or(self.writer(side).known);
         }
         let writer = self.writer(side);
         writer.check = None;
@@ -237,7 +229,7 @@ impl Port<'_> {
         crc.update(keys);
         let writer = self.writer(bank.side);
         let end = writer.end() + value_len as u32;
-        let value = Value { start: writer.end(), end, crc_before: crc, crc_after: 0 };
+        let value = Value { start: writer.end(), end, crc, right_crc: 0 };
         writer.open = Some((Frame { heading: *heading, start, value }, crc));
         Ok(())
     }
@@ -247,10 +239,7 @@ impl Port<'_> {
         let writer = self.writer(side);
         let end = writer.end();
         let (frame, crc) = writer.open.as_mut().must()?;
-        // Only a base that changed its answers makes a value differ from its measure.
-        if bytes.len() > (frame.value.end - end) as usize {
-            return Err(self.refuse(Argument::ImpureBase));
-        }
+        (bytes.len() <= (frame.value.end - end) as usize).must()?;
         crc.update(bytes);
         self.push(side, bytes)
     }
@@ -258,10 +247,8 @@ impl Port<'_> {
     pub(super) fn end_frame(&mut self, bank: &Bank) -> Result<Frame, Stop> {
         let writer = self.writer(bank.side);
         let (mut frame, crc) = writer.open.take().must()?;
-        if writer.end() != frame.value.end {
-            return Err(self.refuse(Argument::ImpureBase));
-        }
-        frame.value.crc_after = crc.value();
+        (writer.end() == frame.value.end).must()?;
+        frame.value.right_crc = crc.value();
         let checksum = frame.checksum(bank).to_le_bytes();
         writer.chain.update(&checksum);
         self.push(bank.side, &checksum)?;

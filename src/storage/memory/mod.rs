@@ -23,8 +23,20 @@ pub use stream::Stream;
 #[repr(C, align(4))]
 pub(crate) struct Page<const N: usize>(pub(crate) [u8; N]);
 
+impl<const N: usize> Page<N> {
+    pub(crate) const NEW: Self = {
+        assert!(N >= 1 && N <= 1 << 20, "the page must hold 1 byte to 1 MiB");
+        Self([0; N])
+    };
+}
+
+/// The start of the unit that holds `address`.
+pub(crate) fn round_down(address: u32, unit: u32) -> u32 {
+    round_up(address + 1, unit) - unit
+}
+
 /// `len` raised to a multiple of `unit`, or to `u32::MAX` if there is none.
-#[inline(never)]
+#[inline(never)] // It has twenty callers, and would be in flash once for each.
 pub(crate) fn round_up(len: u32, unit: u32) -> u32 {
     // Nearly every unit is a power of two, which spares the division routine.
     let mask = unit.wrapping_sub(1);

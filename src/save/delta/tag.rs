@@ -1,7 +1,7 @@
-//! The start of an entry, and the numbers in it.
+//! The start of a delta, and the numbers in it.
 //!
 //! ```text
-//! varint of chunks skipped since the last entry << 3 | has records << 2 | form
+//! varint of chunks skipped since the last delta << 3 | has records << 2 | form
 //!
 //! In version 2, form 3 means that a byte follows:
 //! bits 0–1 the form    bit 2 all records are listed    bit 3 the chunk's x, y and z follow, as i32
@@ -14,13 +14,13 @@ use crate::error::Field;
 use crate::grid::Pos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::save) enum Version {
+pub(crate) enum Version {
     One = 1,
     Two = 2,
 }
 
 impl Version {
-    pub(in crate::save) const fn of(preamble: &Preamble) -> Self {
+    pub(crate) const fn of(preamble: &Preamble) -> Self {
         if preamble.version == 1 { Self::One } else { Self::Two }
     }
 }
@@ -33,7 +33,7 @@ pub(super) enum Form {
     Raw = 3,
 }
 
-/// What an entry says of its chunk's records.
+/// What a delta says of its chunk's records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RecordForm {
     Unchanged,
@@ -43,9 +43,9 @@ pub(super) enum RecordForm {
     Listed,
 }
 
-/// Which chunk an entry is for.
+/// Which chunk a delta is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::save) enum At {
+pub(crate) enum At {
     /// The one that comes after skipping this many.
     Skipping(usize),
     /// Only version 2 can say this.
@@ -53,7 +53,7 @@ pub(in crate::save) enum At {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::save) struct Tag {
+pub(crate) struct Tag {
     pub(super) version: Version,
     pub(super) form: Form,
     pub(super) records: RecordForm,
@@ -63,33 +63,25 @@ const EXTENDED: usize = 3;
 const LISTED: u8 = 4;
 const HAS_CHUNK: u8 = 8;
 
-const fn form(bits: usize) -> Form {
-    [Form::Unchanged, Form::Singles, Form::Indexed, Form::Raw][bits & 3]
-}
-
 impl Tag {
     pub(super) fn write(&self, output: &mut Output<'_>, at: &At) -> Result<(), Halt> {
-        let (skipped, has_chunk) =
-            if let At::Skipping(skipped) = *at { (skipped, 0) } else { (0, HAS_CHUNK) };
-        let more = self.form as u8
-            | has_chunk
-            | if self.records == RecordForm::Listed { LISTED } else { 0 };
+        let (skipped, has_chunk) = match *at {
+            At::Skipping(skipped) => (skipped, 0),
+            At::Chunk(_) => (0, HAS_CHUNK),
+        };
+        let listed = if self.records == RecordForm::Listed { LISTED } else { 0 };
+        let more = self.form as u8 | has_chunk | listed;
         let is_extended = more >= Form::Raw as u8;
         let form = if is_extended { EXTENDED } else { self.form as usize };
-        write_varint(
-            output,
-            skipped << 3 | usize::from(self.records != RecordForm::Unchanged) << 2 | form,
-        )?;
+        let has_records = usize::from(self.records != RecordForm::Unchanged);
+        write_varint(output, skipped << 3 | has_records << 2 | form)?;
         if is_extended {
             output.put(&[more])?;
         }
         if let At::Chunk(chunk) = *at { Preamble::write_position(output, chunk) } else { Ok(()) }
     }
 
-    pub(in crate::save) fn read(
-        input: &mut Input<'_>,
-        version: Version,
-    ) -> Result<(At, Self), Halt> {
+    pub(crate) fn read(input: &mut Input<'_>, version: Version) -> Result<(At, Self), Halt> {
         let first = read_varint(input)?;
         let (mut at, mut more) = (At::Skipping(first >> 3), first as u8 & 3);
         if version == Version::Two && first & 3 == EXTENDED {
@@ -105,7 +97,8 @@ impl Tag {
             _ if version == Version::One || more & LISTED != 0 => RecordForm::Listed,
             _ => RecordForm::Changes,
         };
-        let form = form(more.into());
+        let form =
+            [Form::Unchanged, Form::Singles, Form::Indexed, Form::Raw][usize::from(more & 3)];
         Ok((at, Self { version, form, records }))
     }
 }

@@ -1,4 +1,5 @@
-//! One chunk's changes as bytes. Whole saves, a chunk's changes and the journal all store them so.
+//! A chunk's delta as bytes, which the manual calls its *entry*. Whole saves, a chunk's changes and the
+//! journal all store it so.
 //!
 //! ```text
 //! | tag | cells, in the tag's form | records, if the tag says so |
@@ -16,6 +17,6 @@ mod read;
 mod tag;
 mod write;
 
-pub(super) use self::read::Incoming;
+pub(super) use self::read::Origin;
 pub(super) use self::tag::{At, Tag, Version};
 pub(super) use self::write::write;

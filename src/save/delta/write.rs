@@ -1,4 +1,4 @@
-//! Writing one chunk's entry from its delta, with no look at the base.
+//! Writing one chunk's delta, with no look at the base.
 
 use super::tag::{At, Form, RecordForm, Tag, Version, write_varint};
 use crate::bits::{self, bytes, varint};
