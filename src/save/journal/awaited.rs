@@ -108,8 +108,8 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
         &mut self,
         target: &mut AsyncJournal<Other, OTHER_BUFFER, OtherTable>,
     ) -> Result<(), CopyError<F::Error, Other::Error>> {
-        self.prepare().map_err(|stop| Source(self.report(stop)))?;
-        target.prepare().map_err(|stop| Target(target.report(stop)))?;
+        self.parts.prepare().map_err(|stop| Source(self.report(stop)))?;
+        target.parts.prepare().map_err(|stop| Target(target.report(stop)))?;
         let copying = &mut { Copying::NEW };
         loop {
             match copying.run(self.parts.open(), target.parts.open()) {
@@ -124,16 +124,11 @@ impl<F: NorFlash, const BUFFER: usize, T: AsMut<[TableRow]>> AsyncJournal<F, BUF
         }
     }
 
-    fn prepare(&mut self) -> Result<(), Stop> {
-        self.parts.device.clear();
-        self.parts.prepare()
-    }
-
     pub(super) async fn run<R>(
         &mut self,
         mut job: impl FnMut(&mut Engine, &mut Port<'_>) -> Result<R, Stop>,
     ) -> Result<R, Stop> {
-        self.prepare()?;
+        self.parts.prepare()?;
         loop {
             match self.parts.open().and_then(|(engine, mut port)| job(engine, &mut port)) {
                 Ok(result) => return Ok(result),

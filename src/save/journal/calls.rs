@@ -43,6 +43,7 @@ impl<D: Device, const PAGE: usize, T: AsMut<[TableRow]>> Parts<D, PAGE, T> {
             let layout = Layout::new(&self.site, &self.device, PAGE as u32);
             self.layout = Some(layout.map_err(|argument| self.port.refuse(argument))?);
         }
+        self.device.begin_call();
         self.open().map(|(engine, mut port)| engine.begin_call(&mut port))
     }
 
@@ -189,7 +190,8 @@ macro_rules! calls {
         }
 
         /// Lets steps replace whatever the slot holds, as for a new game. That save stays until the new
-        /// one's first commit, unless the slot cannot be read: then it is first wiped.
+        /// one's first commit, unless the slot cannot be read: then it is first wiped. A world with chunks
+        /// that are only in another journal, or on another card, is still refused.
         pub const fn start_afresh(&mut self) {
             self.parts.engine.may_replace = true;
         }

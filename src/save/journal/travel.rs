@@ -25,7 +25,7 @@ impl Trip {
         Self { min, cursor: None, rest: Region::EMPTY, is_way_back: false }
     }
 
-    /// Begins again, towards the window that it came from.
+    /// Begins again, towards the window that it came from. A second trip would cost stack.
     pub(super) const fn turn_back(&mut self, min: Pos) {
         self.min = min;
         self.cursor = None;
@@ -47,22 +47,22 @@ impl Job<'_, '_> {
                 Err(stop) => return Err(stop),
             }
         }
-        self.arrive(trip.min)
+        Ok(())
     }
 
-    /// Gives the trip a cursor, unless the new window lacks nothing.
+    /// Gives the trip a cursor, or arrives at once if the new window lacks nothing.
     #[inline(never)] // Its frame would lie under every install, past 2 KiB of stack.
     fn begin_trip(&mut self, trip: &mut Trip) -> Result<(), Stop> {
         let is_followed = self.follows() && !self.world.link().was_reset;
         // A game that moves through the journal has no need of chunks outside its window.
         self.world.link().may_drop |= is_followed && !self.engine.is_replacing;
         if trip.min == self.world.window().min && !self.world.link().has_holes {
-            return Ok(());
+            return self.arrive(trip.min);
         }
         let window = self.port.pass_on(self.world.window_at(trip.min))?.chunks;
         let wanted = window.intersection(self.world.link().absent);
         if wanted.is_empty() {
-            return Ok(());
+            return self.arrive(trip.min);
         } else if !is_followed {
             return Err(self.port.refuse(Error::Evicted { chunk: wanted.min }));
         }
@@ -84,18 +84,19 @@ impl Job<'_, '_> {
         Ok(self.world.store.drop_committed(&window)?)
     }
 
+    /// Turns to the next slab, or arrives.
     #[inline(never)] // As for `begin_trip`.
     fn end_slab(&mut self, trip: &mut Trip) -> Result<(), Stop> {
         let slab = take_slab(&mut trip.rest, self.world.window());
         trip.cursor = slab.map(|slab| Cursor::new(slab.intersection(self.world.link().absent)));
-        if slab.is_some() || trip.is_way_back {
-            Ok(())
-        } else {
-            self.engine.refuse_for_damage(self.port)
+        if slab.is_some() {
+            return Ok(());
+        } else if !trip.is_way_back {
+            self.engine.refuse_for_damage(self.port)?;
         }
+        self.arrive(trip.min)
     }
 
-    #[inline(never)] // As for `begin_trip`.
     fn arrive(&mut self, min: Pos) -> Result<(), Stop> {
         if min != self.world.window().min {
             let window = self.port.pass_on(self.world.window_at(min))?;

@@ -171,10 +171,9 @@ impl RunCursor {
                 }
                 Motion::Choosing => self.check_next(port, bank, damage)?,
                 Motion::Probing { middle, address } => {
-                    match port.find_frame(bank, address, self.low + left, LONGEST_PROBE)? {
-                        Some(frame) if frame.key().is_some_and(|key| key < *wanted) => {
-                            self.low = frame.end();
-                        }
+                    let found = port.find_frame(bank, address, self.low + left, LONGEST_PROBE)?;
+                    match found.and_then(TableRow::of) {
+                        Some(row) if row.key < *wanted => self.low = row.end,
                         _ => self.high = *middle,
                     }
                     self.motion = Motion::Choosing;

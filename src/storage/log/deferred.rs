@@ -53,14 +53,6 @@ impl<F: NorFlash, const LEN: usize> Deferred<F, LEN> {
         }
     }
 
-    /// Forgets all, also what a call that was dropped midway left.
-    pub(crate) fn clear(&mut self) {
-        self.is_dirty = false;
-        self.need = Need::Nothing;
-        self.erased = None;
-        self.forget_reads();
-    }
-
     /// Does what was asked for. A read error that means damage is only noted, since the logic may have
     /// a way round it.
     pub(crate) async fn serve(&mut self) -> Result<(), F::Error> {
@@ -159,6 +151,13 @@ impl<F: NorFlash, const LEN: usize> Device for Deferred<F, LEN> {
 
     fn expect_writes(&mut self) -> Result<(), Stop> {
         self.sync()
+    }
+
+    fn begin_call(&mut self) {
+        self.is_dirty = false;
+        self.need = Need::Nothing;
+        self.erased = None;
+        self.forget_reads();
     }
 
     fn forget_reads(&mut self) {

@@ -52,6 +52,9 @@ pub(crate) trait Device {
         Ok(())
     }
 
+    /// Comes before each call of the journal, since the last may have been dropped midway.
+    fn begin_call(&mut self) {}
+
     /// Makes the next read go to the memory itself.
     fn forget_reads(&mut self) {}
 }

@@ -102,13 +102,6 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub(super) const fn key(&self) -> Option<Pos> {
-        match self.heading {
-            Heading::Key(key) => Some(key),
-            _ => None,
-        }
-    }
-
     pub(super) const fn end(&self) -> u32 {
         self.value.end + CRC_LEN
     }

@@ -2,7 +2,7 @@
 
 use super::device::Stop;
 use super::format::Bank;
-use super::frame::Value;
+use super::frame::{Heading, Value};
 use super::port::{FRAME_COST, Port, READS_FOR_A_WRITE};
 use super::table::{LOWEST_KEY, Table, TableRow};
 use super::walk::{Found, Walk};
@@ -68,7 +68,7 @@ impl Index {
         let bank = self.bank.as_ref().must()?;
         loop {
             if let Ok(frame) = port.frame_at(bank, row.start, row.end)?
-                && frame.key() == Some(row.key)
+                && frame.heading == Heading::Key(row.key)
             {
                 return Ok(Some(frame.value));
             } else if !port.look_again(row.start) {

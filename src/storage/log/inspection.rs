@@ -37,7 +37,7 @@ pub(super) struct Inspection {
     /// What is at fault if the checksum is wrong.
     fault: Fault,
     kind: u32,
-    /// What has yet to be read of it.
+    /// What has yet to be read of the payload.
     payload: Value,
     /// The other copy of the length, if it differs in one byte.
     alternative: Option<u32>,

@@ -202,10 +202,10 @@ impl Scan {
         if let Some(head) = port.head(address)? {
             contents.note(head.sequence);
             match head.bank(layout, self.side, address) {
-                bank @ Some(_) if head.suits(layout, address) => {
-                    self.banks[self.side as usize] = bank
+                Some(_) if !head.suits(layout, address) => {
+                    self.misfit = Some(Flaw::at(Field::Range, address));
                 }
-                Some(_) => self.misfit = Some(Flaw::at(Field::Range, address)),
+                Some(bank) => self.banks[self.side as usize] = Some(bank),
                 None => {
                     let found = head.version.into();
                     self.misfit = Some(Flaw { field: Field::Version, found, address });

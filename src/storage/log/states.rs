@@ -212,6 +212,7 @@ impl Log {
     }
 
     /// Goes on from a state whose work is done. Returns what the owner must hear of first, if anything.
+    #[inline(never)] // Its frame would lie under every read of a move, past 2 KiB of stack.
     pub(super) fn end_state(&mut self, port: &mut Port<'_>) -> Result<Option<Moved>, Stop> {
         match &mut self.state {
             State::Wiping(Clearing { side: Side::First, .. }) => {

@@ -4,7 +4,7 @@
 //! wrote, or one commit of very many keys. The table then covers a span of keys, and the tail is read
 //! again for another span. That is slow, so the next move is begun at once.
 
-use super::frame::Frame;
+use super::frame::{Frame, Heading};
 use crate::bits::bytes;
 use crate::grid::Pos;
 
@@ -26,7 +26,8 @@ impl TableRow {
 
     /// The row of a frame that has a key.
     pub(super) fn of(frame: &Frame) -> Option<Self> {
-        Some(Self { key: frame.key()?, start: frame.start, end: frame.end() })
+        let Heading::Key(key) = frame.heading else { return None };
+        Some(Self { key, start: frame.start, end: frame.end() })
     }
 
     pub(super) const fn frame_len(&self) -> u32 {

@@ -36,7 +36,6 @@ pub(crate) fn round_down(address: u32, unit: u32) -> u32 {
 }
 
 /// `len` raised to a multiple of `unit`, or to `u32::MAX` if there is none.
-#[inline(never)] // It has twenty callers, and would be in flash once for each.
 pub(crate) fn round_up(len: u32, unit: u32) -> u32 {
     // Nearly every unit is a power of two, which spares the division routine.
     let mask = unit.wrapping_sub(1);
