@@ -62,7 +62,8 @@ pub fn write_changes<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
     let len = changes_len(world, chunk, scratch)? as u32;
-    let (world, identity) = (&world.deltas(), world.base().identity());
+    let identity = world.base().identity();
+    let world = &world.deltas();
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_position(output, chunk)?;

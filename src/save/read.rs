@@ -103,7 +103,8 @@ impl Chunks<'_> {
     pub(super) fn check_base(&self, preamble: &Preamble) -> Result<(), Error> {
         let format = self.store.state.format;
         preamble.check_sizes(format.value_len, format.edge)?;
-        let (saved, current) = (preamble.identity, self.identity);
+        let saved = preamble.identity;
+        let current = self.identity;
         if saved == current { Ok(()) } else { Err(Error::WrongBase { saved, current }) }
     }
 
@@ -152,7 +153,8 @@ type Body<'a> = &'a mut dyn FnMut(&mut Input<'_>, &Preamble, &Info) -> Result<()
 fn check_end(input: &mut Input<'_>) -> Result<(), Halt> {
     let end = core::mem::replace(&mut input.limit, u64::MAX);
     input.skip((end - input.offset()) as usize)?;
-    let (computed, stored) = (input.progress.checksum(), u32::from_le_bytes(input.array()?));
+    let computed = input.progress.checksum();
+    let stored = u32::from_le_bytes(input.array()?);
     if computed == stored { Ok(()) } else { Err(input.reject(Field::Checksum, stored, 4)) }
 }
 
@@ -160,7 +162,7 @@ fn read_header(input: &mut Input<'_>, preamble: &Preamble) -> Result<Info, Halt>
     input.limit = u64::from(preamble.len) - Preamble::CRC_LEN as u64;
     let window = input.array::<{ Preamble::WINDOW_LEN }>()?;
     let state_len = u32::from_le_bytes(input.array()?);
-    let (cell_bytes, edge) = (preamble.cell_bytes, preamble.edge);
+    let &Preamble { cell_bytes, edge, .. } = preamble;
     if state_len > preamble.len - EMPTY_LEN as u32 {
         return Err(input.reject(Field::Length, state_len, 4));
     } else if cell_bytes != 2 && cell_bytes != 4 {

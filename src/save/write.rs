@@ -43,7 +43,8 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize, W: Write>(
     scratch: &mut Scratch<A::Voxel, EDGE>,
 ) -> Result<(), StreamError<W::Error>> {
     let len = len(world, state.len(), scratch)? as u32;
-    let (world, identity) = (&world.deltas(), world.base().identity());
+    let identity = world.base().identity();
+    let world = &world.deltas();
     Output::run(&mut writer, Progress::CHECKSUMMED, |output| {
         preamble(world, identity, len).write(output, MAGIC)?;
         Preamble::write_window(output, world.state.window.chunks)?;
@@ -77,16 +78,15 @@ fn write_deltas(output: &mut Output<'_>, world: &Deltas<'_>) -> Result<(), Halt>
     let write = |output: &mut Output<'_>, at, delta: &Delta<'_>| {
         delta::write(output, at, &(delta.patch(), delta.records()))
     };
-    let (mut numbered, mut count) = (Region::EMPTY, 0);
-    for chunk in changed()
-        .map(|delta| delta.chunk())
-        .filter(|&chunk| world.state.window.chunks.contains(chunk))
-    {
+    let window = world.state.window.chunks;
+    let mut numbered = Region::EMPTY;
+    let mut count = 0;
+    for chunk in changed().map(|delta| delta.chunk()).filter(|&chunk| window.contains(chunk)) {
         numbered = numbered.union(Region::at(chunk));
         count += 1;
     }
     // Only a window of up to 2²⁴ chunks has numbers for them.
-    match grid::Window::new(world.state.format.edge, world.state.window.chunks) {
+    match grid::Window::new(world.state.format.edge, window) {
         Ok(window) if numbered.volume() <= WALKED_FOR_EACH * count => {
             let mut next = 0;
             for chunk in numbered {

@@ -83,7 +83,8 @@ impl Tag {
 
     pub(crate) fn read(input: &mut Input<'_>, version: Version) -> Result<(At, Self), Halt> {
         let first = read_varint(input)?;
-        let (mut at, mut more) = (At::Skipping(first >> 3), first as u8 & 3);
+        let mut at = At::Skipping(first >> 3);
+        let mut more = first as u8 & 3;
         if version == Version::Two && first & 3 == EXTENDED {
             [more] = input.array()?;
             if more >> 4 != 0 || more & HAS_CHUNK != 0 && first >> 3 != 0 {
@@ -112,7 +113,8 @@ pub(super) fn write_varint(output: &mut Output<'_>, number: usize) -> Result<(),
 }
 
 pub(super) fn read_varint(input: &mut Input<'_>) -> Result<usize, Halt> {
-    let (mut len, mut read) = (0, Ok(()));
+    let mut len = 0;
+    let mut read = Ok(());
     let number = varint::decode(|| {
         len += 1;
         // A zero ends a number that is too long, so that the error can give it.

@@ -58,7 +58,8 @@ fn choose_form(Patch { layout, .. }: &Patch<'_>) -> Form {
 
 fn write_singles(output: &mut Output<'_>, patch: &Patch<'_>) -> Result<(), Halt> {
     // The value before the first is air.
-    let (mut previous, mut next) = (0, 0);
+    let mut previous = 0;
+    let mut next = 0;
     for ((cell, value), left) in patch.cells().zip((0..patch.layout.cells).rev()) {
         let is_same = value == previous;
         let step = (cell - next) << 2 | usize::from(is_same) << 1 | usize::from(left != 0);

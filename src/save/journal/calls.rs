@@ -78,9 +78,9 @@ macro_rules! calls {
         /// checked when they are read.
         ///
         /// # Errors
-        /// The storage's error, or [`Error::Invalid`] if the range does not
-        /// start on an erase unit, lie inside the storage or hold two units a slot, or if the units
-        /// do not suit each other or the page.
+        /// The storage's error, or [`Error::Invalid`] if the range does not start on an erase unit, lie
+        /// inside the storage or hold two units a slot, or if the units do not suit each other or the
+        /// page.
         pub $($async)? fn scan(&mut self) -> Result<Status, StreamError<$error>> {
             let scanned = self.run(|engine, port| engine.log.scan(port))$($await)*;
             scanned.map(|()| self.parts.engine.log.status()).map_err(|stop| self.report(stop))
@@ -89,8 +89,8 @@ macro_rules! calls {
         /// What the last commit says about itself. Its `len` is the bytes in use in its bank.
         ///
         /// # Errors
-        /// As [`Self::scan`]; [`Error::NoSave`] if the slot is empty, and
-        /// [`Error::Format`] if it is damaged.
+        /// As [`Self::scan`]; [`Error::NoSave`] if the slot is empty, and [`Error::Format`] if it is
+        /// damaged.
         pub $($async)? fn inspect(&mut self) -> Result<Info, StreamError<$error>> {
             self.run(|engine, port| engine.inspect(port, None))$($await)*.map_err(|stop| self.report(stop))
         }
@@ -108,8 +108,7 @@ macro_rules! calls {
         /// all of them.
         ///
         /// # Errors
-        /// As [`Self::scan`], or [`Error::Format`], once, when it has met a damaged
-        /// chunk.
+        /// As [`Self::scan`], or [`Error::Format`], once, when it has met a damaged chunk.
         pub $($async)? fn extent(&mut self) -> Result<Region, StreamError<$error>> {
             let mut extent = Region::EMPTY;
             let mut cursor = Cursor::new(Region::ALL);
@@ -120,8 +119,8 @@ macro_rules! calls {
         /// Reads the game's state as of the last commit to the start of `buffer`, without a world.
         ///
         /// # Errors
-        /// As [`Self::inspect`], or [`Error::SliceTooShort`]. A state that has
-        /// been damaged since the scan gives [`Error::Format`] once, and is then empty.
+        /// As [`Self::inspect`], or [`Error::SliceTooShort`]. A state that has been damaged since the
+        /// scan gives [`Error::Format`] once, and is then empty.
         pub $($async)? fn read_state<'b>(
             &mut self,
             buffer: &'b mut [u8],
@@ -137,10 +136,9 @@ macro_rules! calls {
         /// One that the game has only just built is left alone.
         ///
         /// # Errors
-        /// As [`Self::scan`]; [`Error::Format`], also for
-        /// [`Status::Damaged`]; [`Error::WrongBase`]; or
-        /// [`Error::Full`]. Each leaves the world as its base with its window
-        /// where it was, and the save safe from being replaced.
+        /// As [`Self::scan`]; [`Error::Format`], also for [`Status::Damaged`]; [`Error::WrongBase`]; or
+        /// [`Error::Full`]. Each leaves the world as its base with its window where it was, and the
+        /// save safe from being replaced.
         pub $($async)? fn load<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
             &mut self,
             world: &mut World<A, B, EDGE>,
@@ -246,11 +244,9 @@ macro_rules! calls {
         /// more and more until there is a commit, so the save always finishes.
         ///
         /// # Errors
-        /// As [`Self::scan`]; [`Error::NotLoaded`];
-        /// [`Error::WrongBase`] for another world over another base;
-        /// [`Error::Full`] with the least range that it would take;
-        /// [`Error::NotKept`]; [`Error::Evicted`] for
-        /// a world that depends on another journal; or [`Error::Format`], once,
+        /// As [`Self::scan`]; [`Error::NotLoaded`]; [`Error::WrongBase`] for another world over another
+        /// base; [`Error::Full`] with the least range that it would take; [`Error::NotKept`];
+        /// [`Error::Evicted`] for a world that depends on another journal; or [`Error::Format`], once,
         /// when it has met a damaged chunk. The last commit stays, and so do the changes: later steps
         /// try again.
         pub $($async)? fn step<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
@@ -306,10 +302,10 @@ macro_rules! calls {
         /// committed chunks outside the window leave RAM when that runs short. It writes nothing.
         ///
         /// # Errors
-        /// As [`World::travel`]; the storage's error; [`Error::NotLoaded`] if
-        /// the slot has been changed by someone else; or [`Error::Format`], once,
-        /// when it has met a damaged chunk. The window and its cells then stay as they were. After
-        /// [`Error::Full`], a [`save`](Self::save) lets more chunks leave.
+        /// As [`World::travel`]; the storage's error; [`Error::NotLoaded`] if the slot has been changed
+        /// by someone else; or [`Error::Format`], once, when it has met a damaged chunk. The window and
+        /// its cells then stay as they were. After [`Error::Full`], a [`save`](Self::save) lets more
+        /// chunks leave.
         ///
         /// Where the buffer cannot hold both windows, the old one is dropped first and read again after
         /// a failure. If that fails too, edits give [`Error::Evicted`] until a

@@ -39,8 +39,8 @@ impl Engine {
         decoder: Decoder<'_>,
     ) -> Result<(), Stop> {
         let (address, len) = self.log.contents.whole.must()?;
-        port.expect_reads(address, len)?;
-        decode(port, &mut Value::over(address, len), Progress::CHECKSUMMED, decoder)
+        let whole = &mut Value::over(address, len).at_once(port)?;
+        decode(port, whole, Progress::CHECKSUMMED, decoder)
     }
 
     /// What the last commit says about itself. The game's state goes to the start of `room`, if that

@@ -14,6 +14,7 @@ use super::format::{Bank, CRC_LEN};
 use super::port::Port;
 use crate::bits::{Crc32c, bytes, varint};
 use crate::grid::{Pos, Region};
+use crate::storage::memory::{round_down, round_up};
 
 /// The bytes of each of the two copies of the length and the kind.
 pub(super) const WORD_LEN: usize = 3;
@@ -139,7 +140,10 @@ impl Value {
 
     /// A copy that can be read with no wait.
     pub(crate) fn at_once(&self, port: &mut Port<'_>) -> Result<Self, Stop> {
-        match port.expect_reads(self.start, self.end - self.start) {
+        port.check_reach(self.end - self.start)?;
+        let unit = port.layout.read_size;
+        let start = round_down(self.start, unit);
+        match port.device.expect_reads(start, round_up(self.end - start, unit)) {
             // The reading itself finds what cannot be read.
             Ok(()) | Err(Stop::Unreadable) => Ok(*self),
             Err(stop) => Err(stop),

@@ -264,16 +264,8 @@ impl Port<'_> {
         Ok(mark.filter(|mark| mark.sequence == bank.sequence))
     }
 
-    /// Makes sure that these bytes can be read with no wait.
-    pub(crate) fn expect_reads(&mut self, address: u32, len: u32) -> Result<(), Stop> {
-        self.check_reach(len)?;
-        let unit = self.layout.read_size;
-        let start = round_down(address, unit);
-        self.device.expect_reads(start, round_up(address + len - start, unit))
-    }
-
     /// Refuses a frame that the device could not pass in one piece, with a page on either side.
-    pub(crate) fn check_reach(&mut self, len: u32) -> Result<(), Stop> {
+    pub(super) fn check_reach(&mut self, len: u32) -> Result<(), Stop> {
         match len.saturating_add(2 * self.layout.page_len) {
             needed if needed <= self.device.reach() => Ok(()),
             needed => Err(self.refuse(Error::SliceTooShort { needed: needed as usize })),

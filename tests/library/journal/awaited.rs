@@ -98,3 +98,12 @@ fn a_copy_that_is_its_first_call_leaves_the_source_fit_to_go_on() {
     let expected = picture.map(|(land, _)| (land, b"on".to_vec()));
     assert!(found_in(&source.into_storage().0) == expected);
 }
+
+#[test]
+fn a_save_can_be_awaited_on_another_thread() {
+    let mut journal = AsyncJournal::<_, 1024>::new(Driver(Flash::new(NOR)), 64..NOR.capacity);
+    let (mut world, scratch) = (super::mistakes::game(), &mut Scratch::new());
+    let save = journal.save(&mut world, b"sent", scratch);
+    std::thread::scope(|scope| scope.spawn(|| block_on(save)).join().unwrap()).unwrap();
+    assert_eq!(block_on(journal.read_state(&mut [0; 4])), Ok(&b"sent"[..]));
+}
