@@ -18,17 +18,6 @@ use crate::error::Error;
 use crate::grid::{self, Axis, Pos, Region, per_axis};
 use crate::voxel::Voxel;
 
-/// The cells whose shades may have changed: those of `near` that are within reach of `column`, and
-/// all within reach of `shadow`.
-pub(super) struct Touched {
-    reach: i32,
-    near: Region,
-    /// The edited cell and those that it roofs, where a change can start.
-    column: Region,
-    /// The part of a shadow that lies below the cube. It is mostly empty.
-    shadow: Region,
-}
-
 /// The box around an edited cell and those whose light differs from when it had the `old` optics,
 /// counted from the corner of the cube around it.
 pub(super) fn changed_cells(
@@ -45,6 +34,17 @@ pub(super) fn changed_cells(
     flood.suppose(pos, old);
     flood.run();
     Ok(levels::box_of_nonzero(sizes, flood.levels).union(Region::at([half; 3])))
+}
+
+/// The cells whose shades may have changed: those of `near` that are within reach of `column`, and
+/// all within reach of `shadow`.
+pub(super) struct Touched {
+    reach: i32,
+    near: Region,
+    /// The edited cell and those that it roofs, where a change can start.
+    column: Region,
+    /// The part of a shadow that lies below the cube. It is mostly empty.
+    shadow: Region,
 }
 
 // In line, `new` and `name_chunks` would add to the frames that lie under the flood's reads.

@@ -106,13 +106,13 @@ impl Aabb {
         }
         self.moved(axis, distance)?;
         // Layers are counted along the move: going backwards, layer n holds the cells at −1 − n.
-        let (front, flip) = if distance > 0 { (self.max[axis], 0) } else { (-self.min[axis], -1) };
+        let front = if distance > 0 { self.max[axis] } else { -self.min[axis] };
         let last = (front + distance.abs() - 1) >> FRACTION_BITS;
         let mut next = (front - SKIN + ONE - 1) >> FRACTION_BITS;
         let mut layer = self.core().cells();
         let mut last_chunk = LastChunk::NONE;
         while next <= last {
-            layer.min[axis] = next as i32 ^ flip;
+            layer.min[axis] = if distance > 0 { next } else { !next } as i32;
             layer.max[axis] = layer.min[axis];
             // One layer is read sooner than the air around it is found.
             if next < last

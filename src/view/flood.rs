@@ -116,12 +116,13 @@ impl Flood<'_> {
                     |strip, entries| self.tile(quadrant, strips, [strip, row, layer], entries);
                 let has_eye = row == 0 && layer == 0;
                 let exits = tile(0, has_eye.into())?;
-                for (side, sign) in [(0, -1), (1, 1)] {
-                    let mut entries = exits[side];
+                for (used, sign) in used.iter_mut().zip([-1, 1]) {
+                    let outwards = |[left, right]: Exits| if sign < 0 { left } else { right };
+                    let mut entries = outwards(exits);
                     let mut strip = 1;
-                    while strip <= most && (entries != 0 || strip <= used[side]) {
-                        entries = tile(sign * strip, entries)?[side];
-                        used[side] = used[side].max(strip);
+                    while strip <= most && (entries != 0 || strip <= *used) {
+                        entries = outwards(tile(sign * strip, entries)?);
+                        *used = strip.max(*used);
                         strip += 1;
                     }
                 }
