@@ -117,7 +117,7 @@ impl<V: Voxel, const EDGE: usize> AnyWorld for HostWorld<V, EDGE> {
     }
 
     fn record_bytes(&self) -> usize {
-        self.deltas().all().map(|delta| delta.sizes().records_len).sum()
+        self.deltas().all().map(|delta| delta.header().records_len).sum()
     }
 
     fn worst_set_bytes(&self) -> usize {

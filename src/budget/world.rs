@@ -3,7 +3,7 @@
 use super::checked;
 use crate::grid::{Crop, Edge, MAX_EDGE};
 use crate::voxel::Voxel;
-use crate::world::{self, Format, Layout, Sizes};
+use crate::world::{self, Format, Header, Layout};
 
 /// What a [`World`](crate::World) with no changes takes, whatever its window.
 pub const EMPTY_WORLD: usize = world::EMPTY_LEN;
@@ -22,10 +22,10 @@ pub const fn world_chunk<V: Voxel>(size: [usize; 3], values: usize, record_bytes
         return usize::MAX;
     }
     let crop = Crop { min: [0; 3], size: [x as u8, y as u8, z as u8] };
-    let mut sizes = Sizes::new([0; 3], Layout::boxed(format::<V>(), crop, 0, values, false));
+    let mut header = Header::new([0; 3], Layout::boxed(format::<V>(), crop, 0, values, false));
     // A record's head takes up to 9 bytes here, where `records` counts 8, but only with 16 KiB of payload.
-    sizes.records_len = record_bytes.saturating_add(record_bytes >> 14);
-    sizes.len().saturating_add(world::INDEX_SHARE)
+    header.records_len = record_bytes.saturating_add(record_bytes >> 14);
+    header.delta_len().saturating_add(world::TABLE_SHARE)
 }
 
 /// The most that a world keeps free, beside what its chunks take, if no chunk has more different
@@ -47,7 +47,7 @@ pub const fn world_reserve<V: Voxel>(edge: usize, values: usize) -> usize {
 /// ```
 pub const fn changed_cells<V: Voxel>(cells: usize, chunks: usize) -> usize {
     let deltas = if chunks < cells { chunks } else { cells };
-    let header = Sizes::new([0; 3], Layout::list(format::<V>(), 0, 0)).len() + world::INDEX_SHARE;
+    let header = Header::empty([0; 3], format::<V>()).delta_len() + world::TABLE_SHARE;
     deltas
         .saturating_mul(header)
         .saturating_add(cells.saturating_mul(3 + V::BYTES))

@@ -5,7 +5,7 @@ use crate::buffer::Buffer;
 use crate::codec::stream::{Halt, Output};
 use crate::error::Error;
 use crate::grid::{Pos, Region};
-use crate::world::{AnyScratch, Base, Link, Mark, Scratch, Store, Window, World};
+use crate::world::{AnyScratch, Base, JournalState, Mark, Scratch, Store, Window, World};
 
 /// A world with its types erased, beside its scratch space.
 pub(super) struct Chunks<'a> {
@@ -29,8 +29,8 @@ impl<'a> Chunks<'a> {
         [format.value_len, format.edge.len() as u8, a, b, c, d]
     }
 
-    pub(super) const fn link(&mut self) -> &mut Link {
-        &mut self.store.state.link
+    pub(super) const fn link(&mut self) -> &mut JournalState {
+        &mut self.store.state.journal
     }
 
     /// In chunks.

@@ -67,7 +67,7 @@ pub(super) fn preamble(world: &Deltas<'_>, identity: u32, len: u32) -> Preamble 
 }
 
 fn total_len(world: &Deltas<'_>, state_len: usize) -> Result<u32, Error> {
-    world.state.link.check_present(&Region::ALL)?;
+    world.state.journal.check_present(&Region::ALL)?;
     let deltas_len = Output::measure(|output| write_deltas(output, world));
     let len = (state_len as u64).saturating_add(deltas_len + EMPTY_LEN as u64);
     Ok(u32::try_from(len).map_err(|_| Argument::FileSize)?)

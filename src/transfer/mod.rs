@@ -16,7 +16,7 @@ use crate::palette::{Census, MAX_VALUES, Row, sorted_place};
 use crate::stored::Stored;
 use crate::voxel::Block;
 use crate::world::{
-    Base, Bulk, CellSource, ChunkRecords, Deltas, Loading, Scratch, Step, Store, World,
+    Base, Bulk, CellSource, ChunkRecords, Deltas, Draft, Scratch, Step, Store, World,
 };
 
 impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -79,7 +79,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let loaded = self.load_rows(reader, chunks, scratch);
         if loaded.is_err() {
             self.reset(self.window())?;
-            self.store().state.link.note_failed_load();
+            self.store().state.journal.note_failed_load();
             reader.rewind();
         }
         loaded.map(|()| if reader.rows_left() == 0 { Step::Done } else { Step::Pending })
@@ -118,7 +118,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let hides_records = self.records_of(row.chunk()).in_base().next().is_some();
         let ((store, base), source) =
             (&mut self.store_and_base(), &FileChunk { cells, origin: region.min });
-        let edit = &Bulk { cells: Some(source), may_claim: true, ..Bulk::new(*base, *region) };
+        let edit = &Bulk { cells: Some(source), may_store_same: true, ..Bulk::new(*base, *region) };
         let mut loading = store.load_whole(row.chunk(), edit)?;
         let mut read = if hides_records {
             store.list_all_records(&mut loading).map_err(Into::into)
@@ -129,7 +129,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
             read = read_records(reader, row, rest, store, &mut loading);
         }
         match read {
-            Ok(()) => store.end_load(loading, store.state.link.is_followed())?,
+            Ok(()) => store.end_load(loading, store.state.journal.is_followed())?,
             Err(_) => store.abandon(loading)?,
         }
         read
@@ -239,7 +239,7 @@ fn read_records<R: Read + Seek>(
     row: &VwrRow,
     (mut section, mut progress): (Section, Progress),
     store: &mut Store<'_>,
-    loading: &mut Loading,
+    loading: &mut Draft,
 ) -> Result<(), StreamError<R::Error>> {
     while let Some(head) = reader.read_on(row, &mut progress, |input| section.next(input))? {
         let payload = store.load_record(loading, [head.cell as u16, head.kind], Some(head.len))?;

@@ -24,7 +24,7 @@ mod api;
 mod base;
 mod edit;
 mod history;
-mod link;
+mod journal;
 mod patch;
 mod read;
 mod refusal;
@@ -38,15 +38,15 @@ pub use self::api::Stamp;
 pub(crate) use self::base::AnyBase;
 use self::base::Erased;
 pub use self::base::{Air, Base, BoxGenerator, Canvas, Generator, Layered};
-pub(crate) use self::edit::{Bulk, CellSource, Loading};
-pub(crate) use self::link::Link;
+pub(crate) use self::edit::{Bulk, CellSource};
+pub(crate) use self::journal::JournalState;
 pub(crate) use self::patch::{Form, Format, Layout, Patch};
 pub(crate) use self::read::{ChunkRecords, OwnRecord};
 pub use self::scratch::Scratch;
 pub(crate) use self::scratch::{AnyScratch, Gathered};
 use self::store::State;
 pub(crate) use self::store::{
-    Delta, Deltas, EMPTY_LEN, INDEX_SHARE, Mark, OwnRecords, Sizes, Store, delta::FAR_LEN,
+    Delta, Deltas, Draft, EMPTY_LEN, Header, Mark, OwnRecords, Store, TABLE_SHARE, delta::FAR_LEN,
 };
 pub(crate) use self::window::Window;
 use crate::buffer::Buffer;
@@ -143,7 +143,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn reset(&mut self, window: Region) -> Result<(), Error> {
         let window = Window::new(Edge::of::<EDGE>(), window)?;
         self.store().clear(&window)?;
-        self.state.link.note_reset();
+        self.state.journal.note_reset();
         Ok(())
     }
 

@@ -1,18 +1,19 @@
 //! The cells that a world stores for one chunk.
 //!
 //! ```text
-//! list: | palette | an item for each cell, by rising cell |     item: cell << width | entry
-//! box:  | palette | an entry for each cell of the box, as one bit stream |
+//! list: | palette | an item for each cell, by rising cell |     item: cell << width | index
+//! box:  | palette | an index for each cell of the box, as one bit stream |
 //! ```
 //!
-//! A cell that is not stored is *absent*, and the base shows there. In a box with *gaps*, entry 0
-//! stands for an absent cell. Its value is air, so over air the palette can be read as it is. An entry
+//! A cell that is not stored is *absent*, and the base shows there. In a box with *gaps*, index 0
+//! stands for an absent cell. Its entry is air, so over air the palette can be read as it is. An entry
 //! may be unused.
+
+use core::hint::select_unpredictable;
 
 use crate::bits::{self, bytes};
 use crate::error::Broken;
-use crate::grid::{Crop, Edge, MAX_EDGE, Pos, per_axis};
-use crate::palette::Row;
+use crate::grid::{Crop, Edge, Pos, per_axis};
 
 /// What all patches of a world have in common.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,7 @@ pub(crate) struct Format {
     pub(crate) edge: Edge,
     /// The bytes of a value.
     pub(crate) value_len: u8,
-    /// The bits that a cell's number leaves for its entry in an item of two bytes.
+    /// The bits that a cell's number leaves for its index in an item of two bytes.
     short_width: u8,
 }
 
@@ -51,7 +52,7 @@ pub(crate) struct Layout {
     /// The entries of the palette, that of the gaps included.
     pub(crate) entries: u16,
     pub(crate) form: Form,
-    /// The bits of an entry.
+    /// The bits of an index.
     pub(crate) width: u8,
     /// The bytes of an item. It is 0 for a box.
     pub(crate) item_len: u8,
@@ -110,7 +111,6 @@ impl Layout {
     }
 
     /// The bytes of the items or of the bit stream.
-    #[inline(never)] // Its many copies would take flash.
     pub(crate) const fn stream_len(&self) -> usize {
         match self.form {
             Form::List => self.cells as usize * self.item_len as usize,
@@ -122,15 +122,14 @@ impl Layout {
         self.palette_len() + self.stream_len()
     }
 
-    #[inline(never)] // Its many copies would take flash.
     pub(crate) fn put_value(
         &self,
         patch: &mut [u8],
-        entry: usize,
+        index: usize,
         value: u32,
     ) -> Result<(), Broken> {
         let len = self.value_len.into();
-        bytes::put_number(patch, entry * len, len, value)
+        bytes::put_number(patch, index * len, len, value)
     }
 
     /// Where a list's item starts in its patch.
@@ -138,52 +137,16 @@ impl Layout {
         self.palette_len() + number * self.item_len as usize
     }
 
-    #[inline(never)] // Its many copies would take flash.
     pub(super) fn put_item(
         &self,
         patch: &mut [u8],
         number: usize,
         cell: usize,
-        entry: usize,
+        index: usize,
     ) -> Result<(), Broken> {
-        let item = cell << self.width | entry;
+        let item = cell << self.width | index;
         bytes::put_number(patch, self.item_at(number), self.item_len.into(), item as u32)
     }
-}
-
-#[inline]
-fn item_in(stream: &[u8], item_len: u8, number: usize) -> usize {
-    if item_len == 2 {
-        stream.as_chunks::<2>().0.get(number).map_or(0, bytes::number) as usize
-    } else {
-        long_item_in(stream, number)
-    }
-}
-
-#[inline(never)] // It is rare, and every search would carry a copy.
-fn long_item_in(stream: &[u8], number: usize) -> usize {
-    bytes::tail(stream, 3 * number).first_chunk::<3>().map_or(0, bytes::number) as usize
-}
-
-/// The number of the first of a list's short items that is `least` or more, and that item.
-#[inline]
-fn first_short_from(stream: &[u8], count: usize, least: usize) -> (usize, Option<usize>) {
-    let items = bytes::part(stream.as_chunks::<2>().0, 0, count);
-    let number = items.partition_point(|item| (bytes::number(item) as usize) < least);
-    (number, items.get(number).map(|item| bytes::number(item) as usize))
-}
-
-/// The same for long items. Cutting the stream into threes would take a division.
-#[inline(never)] // As for `long_item_in`.
-fn first_long_from(stream: &[u8], count: usize, least: usize) -> (usize, Option<usize>) {
-    let (mut first, mut len) = (0, count);
-    while len != 0 {
-        if long_item_in(stream, first + len / 2) < least {
-            first += len - len / 2;
-        }
-        len /= 2;
-    }
-    (first, (first < count).then(|| long_item_in(stream, first)))
 }
 
 /// A patch where it lies.
@@ -206,10 +169,8 @@ impl<'a> Patch<'a> {
 
     /// The palette without the entry of the gaps.
     pub(crate) fn values(&self) -> &'a [u8] {
-        bytes::tail(
-            self.palette(),
-            if self.layout.has_gaps { self.layout.value_len.into() } else { 0 },
-        )
+        let gap_len = if self.layout.has_gaps { self.layout.value_len } else { 0 };
+        bytes::tail(self.palette(), gap_len.into())
     }
 
     #[inline]
@@ -218,23 +179,22 @@ impl<'a> Patch<'a> {
     }
 
     #[inline]
-    pub(crate) fn value(&self, entry: usize) -> u32 {
+    pub(crate) fn value(&self, index: usize) -> u32 {
         match self.layout.value_len {
-            2 => self.bytes.as_chunks::<2>().0.get(entry).map_or(0, bytes::number) as u32,
-            _ => self.bytes.as_chunks::<4>().0.get(entry).map_or(0, bytes::number) as u32,
+            2 => self.bytes.as_chunks::<2>().0.get(index).map_or(0, bytes::number) as u32,
+            _ => self.bytes.as_chunks::<4>().0.get(index).map_or(0, bytes::number) as u32,
         }
     }
 
-    /// The value of an entry, unless it stands for an absent cell.
+    /// The value at an index, unless it stands for an absent cell.
     #[inline]
-    fn stored_value(&self, entry: usize) -> Option<u32> {
-        (entry != 0 || !self.layout.has_gaps).then(|| self.value(entry))
+    fn stored_value(&self, index: usize) -> Option<u32> {
+        (index != 0 || !self.layout.has_gaps).then(|| self.value(index))
     }
 
-    /// The entry that holds a value.
-    pub(super) fn entry_of(&self, value: u32) -> Option<usize> {
-        let place = bits::find(self.values(), self.layout.value_len.into(), value)?;
-        Some(place + usize::from(self.layout.has_gaps))
+    /// Where a value is among [`Self::values`].
+    pub(super) fn place_of(&self, value: u32) -> Option<usize> {
+        bits::find(self.values(), self.layout.value_len.into(), value)
     }
 
     /// A cell's value, unless it is absent.
@@ -243,11 +203,6 @@ impl<'a> Patch<'a> {
             Form::Box => self.get_in_box(local),
             Form::List => Some(self.value(self.search(self.edge.index(local)?).1?)),
         }
-    }
-
-    #[inline(always)] // `World::get` then keeps the layout in registers, which saves a sixth of a read.
-    pub(super) fn get_in_list(&self, cell: usize) -> Option<u32> {
-        Some(self.value(self.search_in_line(cell).1?))
     }
 
     #[inline(always)] // `World::get` then knows the size of a value.
@@ -261,36 +216,41 @@ impl<'a> Patch<'a> {
         ))
     }
 
-    /// The cell and the entry of a list's item.
     #[inline]
-    pub(super) fn item(&self, number: usize) -> (usize, usize) {
-        let Layout { item_len, width, .. } = self.layout;
-        let item = item_in(self.stream(), item_len, number);
-        (item >> width, item & bits::mask(width.into()) as usize)
+    fn raw_item(&self, number: usize) -> usize {
+        let item = match bytes::tail(self.bytes, self.layout.item_at(number)) {
+            &[low, high, ..] if self.layout.item_len == 2 => [low, high, 0, 0],
+            &[low, middle, high, ..] => [low, middle, high, 0],
+            _ => [0; 4],
+        };
+        u32::from_le_bytes(item) as usize
     }
 
-    /// The number that a cell's item has in a list or would get, and its entry if it has one.
+    /// The cell and the index of a list's item.
+    #[inline]
+    pub(super) fn item(&self, number: usize) -> (usize, usize) {
+        let item = self.raw_item(number);
+        (item >> self.layout.width, item & bits::mask(self.layout.width.into()) as usize)
+    }
+
+    /// The number that a cell's item has in a list or would get, and its index if it has one.
     pub(super) fn search(&self, cell: usize) -> (usize, Option<usize>) {
         self.search_in_line(cell)
     }
 
-    #[inline(always)] // As for `get_in_list`.
-    fn search_in_line(&self, cell: usize) -> (usize, Option<usize>) {
-        let Layout { cells, width, item_len, .. } = self.layout;
+    #[inline(always)] // `World::get` then keeps the layout in registers, which saves a sixth of a read.
+    pub(super) fn search_in_line(&self, cell: usize) -> (usize, Option<usize>) {
         // An item starts with its cell, so it is compared whole.
-        let (stream, least) = (self.stream(), cell << width);
-        let (first, item) = match item_len {
-            2 => first_short_from(stream, cells.into(), least),
-            _ => first_long_from(stream, cells.into(), least),
-        };
-        let entry = item.map(|item| item ^ least);
-        (first, entry.filter(|entry| entry >> width == 0))
-    }
-
-    /// The items of a list from a cell on, each as its cell and its entry.
-    pub(super) fn items_from(&self, cell: usize) -> impl Iterator<Item = (usize, usize)> {
-        let first = self.search(cell).0;
-        (first..self.layout.cells.into()).map(|number| self.item(number))
+        let least = cell << self.layout.width;
+        let mut first = 0;
+        let mut len = usize::from(self.layout.cells);
+        while len != 0 {
+            let is_below = self.raw_item(first + len / 2) < least;
+            first += select_unpredictable(is_below, len - len / 2, 0);
+            len /= 2;
+        }
+        let index = (first < self.layout.cells.into()).then(|| self.raw_item(first) ^ least);
+        (first, index.filter(|index| index >> self.layout.width == 0))
     }
 
     /// The smallest box around a list's cells, or a box's own.
@@ -320,31 +280,40 @@ impl<'a> Patch<'a> {
         crop
     }
 
-    /// Writes the stored cells of a row but for those that have a bit in `skipped`, and gives a bit for
-    /// each. The others stay as they are.
-    pub(super) fn read_row(&self, [y, z]: [u8; 2], skipped: u32, row: &mut Row) -> u32 {
+    /// Writes the stored cells of a line from `first_x` on to `row`, but for those that have a bit in
+    /// `skipped`, and gives a bit for each. The others stay as they are.
+    pub(super) fn read_row(
+        &self,
+        [y, z]: [u8; 2],
+        first_x: usize,
+        skipped: u32,
+        row: &mut [u32],
+    ) -> u32 {
         let Layout { crop, form, width, cells, .. } = self.layout;
         let start = [crop.min[0].into(), y.into(), z.into()];
         let mut stored = 0;
-        let mut put = |x: usize, entry| {
-            if let Some(value) = self.stored_value(entry).filter(|_| skipped >> x & 1 == 0) {
-                row[x % MAX_EDGE] = value;
-                stored |= 1 << x;
+        let mut put = |x: usize, index| {
+            let place = x.wrapping_sub(first_x);
+            if let Some(cell) = row.get_mut(place)
+                && skipped >> place & 1 == 0
+                && let Some(value) = self.stored_value(index)
+            {
+                *cell = value;
+                stored |= 1 << place;
             }
         };
         if form == Form::Box {
             let Some(first) = crop.index(start) else { return 0 };
-            let (stream, mut bit) = (self.stream(), first * usize::from(width));
-            for x in usize::from(crop.min[0])..usize::from(crop.min[0]) + crop.width() {
-                put(x, bits::field_at(stream, bit, width.into()));
-                bit += usize::from(width);
+            let stream = self.stream();
+            for step in 0..crop.width() {
+                let bit = (first + step) * usize::from(width);
+                put(usize::from(crop.min[0]) + step, bits::field_at(stream, bit, width.into()));
             }
         } else if cells != 0 {
             let first = self.edge.index(start).unwrap_or(0);
-            for (cell, entry) in
-                self.items_from(first).take_while(|(cell, _)| cell - first < self.edge.len())
-            {
-                put(cell - first, entry);
+            let items = (self.search(first).0..cells.into()).map(|number| self.item(number));
+            for (cell, index) in items.take_while(|(cell, _)| cell - first < self.edge.len()) {
+                put(cell - first, index);
             }
         }
         stored
@@ -356,8 +325,8 @@ impl<'a> Patch<'a> {
         let mut in_box = self.layout.crop.region().positions();
         core::iter::from_fn(move || match self.layout.form {
             Form::List => {
-                let (cell, entry) = self.item(items.next()?);
-                Some((cell, self.value(entry)))
+                let (cell, index) = self.item(items.next()?);
+                Some((cell, self.value(index)))
             }
             Form::Box => in_box.find_map(|local| Some((self.edge.index(local)?, self.get(local)?))),
         })

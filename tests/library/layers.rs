@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 const WORLD_LAYERS: &[&[&str]] = &[
-    &["base", "window", "patch", "history", "link", "refusal"],
+    &["base", "window", "patch", "history", "journal", "refusal"],
     &["store"],
     &["read"],
     &["edit"],

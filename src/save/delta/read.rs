@@ -12,7 +12,7 @@ use crate::grid::{Crop, Pos};
 use crate::save::chunks::Chunks;
 use crate::stored::Stored;
 use crate::voxel::PackedVoxel;
-use crate::world::{Format, Gathered, Layout, Loading, Store};
+use crate::world::{Format, Gathered, Layout, Draft, Store};
 
 /// What a delta is read from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -165,7 +165,7 @@ impl Reader<'_, '_> {
         &mut self,
         layout: &Layout,
         store: &mut Store<'_>,
-        loading: &mut Loading,
+        loading: &mut Draft,
     ) -> Result<(), Halt> {
         let patch = store.loaded_patch(loading).map_err(|broken| self.input.fail(broken))?;
         let len = usize::from(self.format.value_len);
@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
         Ok(cells)
     }
 
-    fn records(&mut self, store: &mut Store<'_>, loading: &mut Loading) -> Result<(), Halt> {
+    fn records(&mut self, store: &mut Store<'_>, loading: &mut Draft) -> Result<(), Halt> {
         match self.tag.records {
             RecordForm::Unchanged => return Ok(()),
             RecordForm::Changes => {}

@@ -8,8 +8,8 @@ use crate::grid::{self, Pos, Region, per_axis};
 use crate::metadata::{Head, Record};
 use crate::palette::{PaletteChunk, RecordStore};
 use crate::stored::Stored;
-use crate::voxel::Transform;
-use crate::world::edit::{Bulk, Copying, Differences, Fill, Landing, Placing};
+use crate::voxel::{Transform, Voxel};
+use crate::world::edit::{Bulk, Fill, Mapping, Piece, RecordEdit, Visit, WorldPart};
 use crate::world::{AnyBase, Base, ChunkRecords, Store, World};
 
 /// Where and how [`World::stamp`] puts a piece down.
@@ -46,12 +46,12 @@ impl Stamp {
     }
 
     #[inline(never)] // Its frame would lie under the whole edit on the stack.
-    fn landing(&self, piece: &impl Cells) -> Result<Landing, Error> {
+    fn mapping(&self, piece: &impl Cells) -> Result<Mapping, Error> {
         let from = self.part.unwrap_or_else(|| piece.piece());
         if !piece.bounds().encloses(from) {
             return Err(Error::OutOfBounds);
         }
-        Landing::new(from, self.to, self.transform)
+        Mapping::new(from, self.to, self.transform)
     }
 }
 
@@ -64,8 +64,9 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`] if the box leaves the window, or [`Error::Full`].
     pub fn fill_box(&mut self, region: Region, value: A::Voxel) -> Result<(), Error> {
-        let ((mut store, base), fill) = (self.store_and_base(), &Fill(value.to_stored()));
-        store.apply(&Bulk { cells: Some(fill), may_claim: true, ..Bulk::new(base, region) })
+        let (mut store, base) = self.store_and_base();
+        let fill = &Fill(value.to_stored());
+        store.apply(&Bulk { cells: Some(fill), may_store_same: true, ..Bulk::new(base, region) })
     }
 
     /// Copies a box so that its lowest corner lands on `to`. The two may overlap. The records in
@@ -74,11 +75,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`] if either box leaves the window, or [`Error::Full`].
     pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
-        let landing = Stamp::at(to).part(from).landing(self)?;
+        let mapping = &Stamp::at(to).part(from).mapping(self)?;
         let (mut store, base) = self.store_and_base();
         // Like `memmove`, it starts at the end that the box moves towards.
         let backwards = per_axis(|a| to[a] > from.min[a]);
-        copy(&mut store, base, &Copying { other: None, base, landing }, backwards)
+        copy(&mut store, base, &WorldPart { other: None, base, mapping }, backwards)
     }
 
     /// As [`Self::copy_within`], from another world of any edge.
@@ -91,10 +92,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        let landing = Stamp::at(to).part(from).landing(source)?;
-        let copying = &Copying { other: Some(source.deltas()), base: source.any_base(), landing };
+        let mapping = &Stamp::at(to).part(from).mapping(source)?;
+        let part = &WorldPart { other: Some(&source.deltas()), base: source.any_base(), mapping };
         let (mut store, base) = self.store_and_base();
-        copy(&mut store, base, copying, [false; 3])
+        copy(&mut store, base, part, [false; 3])
     }
 
     /// Copies a box of any cells, air included, so that its lowest corner lands on `to`. Records
@@ -108,12 +109,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        let landing = Stamp::at(to).part(from).landing(source)?;
-        let ((mut store, base), placing) =
-            (self.store_and_base(), &Placing::new(source, (), landing));
-        store
-            .apply(&Bulk { cells: Some(placing), ..Bulk::new(base, landing.target) })
-            .map_err(|error| placing.explain(error))
+        let mapping = &Stamp::at(to).part(from).mapping(source)?;
+        let piece = &Piece::new(source, mapping);
+        let (mut store, base) = self.store_and_base();
+        let edit = &Bulk { cells: Some(piece), ..Bulk::new(base, mapping.target) };
+        store.apply(edit).map_err(|error| piece.failure.get().unwrap_or(error))
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
@@ -179,10 +179,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         stamp: Stamp,
         turn: impl Fn(A::Voxel, Transform) -> A::Voxel,
     ) -> Result<(), Error> {
-        let mut placing = Placing::new(piece, records.into_iter(), stamp.landing(piece)?);
-        placing.skips_air = stamp.skips_air;
-        placing.turn = Some(&turn);
-        self.place(&placing)
+        let mapping = &stamp.mapping(piece)?;
+        let records = &records.into_iter();
+        let piece = &mut Piece::new(piece, mapping);
+        piece.skips_air = stamp.skips_air;
+        piece.turn = Some(&turn);
+        self.place(piece, &|visit| records.clone().for_each(|record| visit(&record)))
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -207,12 +209,16 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         cells: &impl Cells<Voxel = A::Voxel>,
         records: impl IntoIterator<Item = Record<'r>, IntoIter: Clone>,
     ) -> Result<(), Error> {
-        let (to, records) = (self.cells_of(chunk)?.min, records.into_iter());
+        let to = self.cells_of(chunk)?.min;
+        let records = &records.into_iter();
         if records.clone().any(|record| grid::index::<EDGE>(record.pos).is_none()) {
             return Err(Error::OutOfBounds);
         }
         let from = Region::sized([0; 3], [EDGE as u32; 3]);
-        self.place(&Placing::new(cells, records, Landing::new(from, to, Transform::IDENTITY)?))
+        let mapping = &Mapping::new(from, to, Transform::IDENTITY)?;
+        self.place(&Piece::new(cells, mapping), &|visit| {
+            records.clone().for_each(|record| visit(&record))
+        })
     }
 
     /// Copies a whole chunk out, records included. It stays in the world.
@@ -232,40 +238,65 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
             other => other,
         })?;
-        let records = ChunkRecords::of(&self.deltas(), self.any_base(), chunk);
+        let records = self.records_of(chunk);
         copy_records(records, &mut out.parts().1).inspect_err(|_| out.reset())
     }
 
-    fn place<'r, R: Iterator<Item = Record<'r>> + Clone>(
+    /// Puts a piece down with the records that `records` hands out.
+    fn place(
         &mut self,
-        placing: &Placing<'_, A::Voxel, R>,
+        piece: &Piece<'_, A::Voxel>,
+        records: &dyn Fn(Visit<'_>),
     ) -> Result<(), Error> {
-        if placing.has_long_record() {
+        let mapping = piece.mapping;
+        let any = |test: &dyn Fn(&Record<'_>) -> bool| {
+            let mut is_found = false;
+            records(&mut |record| is_found |= test(record));
+            is_found
+        };
+        if any(&|record| record.payload.len() > u16::MAX.into() && mapping.land(record).is_some()) {
             return Err(Argument::Payload.into());
         }
+        // Where air is skipped, a record stays unless one lands on its key.
+        let covers = |from, kind| {
+            piece.cells.get(from).is_some_and(|value| value != A::Voxel::AIR)
+                || any(&|new| new.pos == from && new.kind == kind)
+        };
         let (mut store, base) = self.store_and_base();
-        let records = &Differences { edit: placing, base, claims: false };
-        store
-            .apply(&Bulk {
-                cells: Some(placing),
-                records: Some(records),
-                ..Bulk::new(base, placing.landing.target)
-            })
-            .map_err(|error| placing.explain(error))
+        let records = &RecordEdit {
+            base,
+            replaces: &|pos, kind| {
+                mapping.target.contains(pos)
+                    && (!piece.skips_air || covers(mapping.back(pos), kind))
+            },
+            brings: &|_, to, visit| records(&mut |record| mapping.land_in(record, to, visit)),
+            stores_same: false,
+        };
+        let edit =
+            &Bulk { cells: Some(piece), records: Some(records), ..Bulk::new(base, mapping.target) };
+        store.apply(edit).map_err(|error| piece.failure.get().unwrap_or(error))
     }
 }
 
 fn copy(
     store: &mut Store<'_>,
     base: &dyn AnyBase,
-    copying: &Copying<'_>,
+    part: &WorldPart<'_>,
     backwards: [bool; 3],
 ) -> Result<(), Error> {
-    let (records, edit) = (
-        &Differences { edit: copying, base, claims: false },
-        Bulk::new(base, copying.landing.target),
-    );
-    store.apply(&Bulk { cells: Some(copying), records: Some(records), backwards, ..edit })
+    let target = &part.mapping.target;
+    let records = &RecordEdit {
+        base,
+        replaces: &|pos, _| target.contains(pos),
+        brings: &|world, to, visit| part.visit_records(world, to, visit),
+        stores_same: false,
+    };
+    store.apply(&Bulk {
+        cells: Some(part),
+        records: Some(records),
+        backwards,
+        ..Bulk::new(base, *target)
+    })
 }
 
 fn copy_records(records: ChunkRecords<'_>, out: &mut RecordStore<'_>) -> Result<(), Error> {

@@ -9,7 +9,6 @@ use crate::stored::Stored;
 use crate::voxel::Voxel;
 use crate::world::edit::CellWrite;
 use crate::world::read::{self, Search};
-use crate::world::store::Patience;
 use crate::world::{Base, World};
 
 /// Cells.
@@ -28,18 +27,14 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         delta.get(Edge::of::<EDGE>(), A::Voxel::BYTES as u8, local).map(A::Voxel::from_stored)
     }
 
-    fn write(&mut self, pos: Pos, value: A::Voxel, patience: Patience) -> Result<(), Error> {
-        let write = &self.cell_write(pos, value)?;
-        let store = &mut self.store();
-        store.patience = patience;
-        store.set(write, pos)
-    }
-
-    pub(super) fn cell_write(&self, pos: Pos, value: A::Voxel) -> Result<CellWrite, Error> {
-        let (chunk, local) =
-            self.state.window.locate(Edge::of::<EDGE>(), pos).ok_or(Error::OutOfBounds)?;
+    fn write(&mut self, pos: Pos, value: A::Voxel, may_stall: bool) -> Result<(), Error> {
+        let place = self.state.window.locate(Edge::of::<EDGE>(), pos);
+        let (chunk, local) = place.ok_or(Error::OutOfBounds)?;
         let under = self.base().get(pos).map_or(0, Stored::to_stored);
-        Ok(CellWrite { chunk, local, value: value.to_stored(), under })
+        let value = Some(value.to_stored()).filter(|&value| value != under);
+        let store = &mut self.store();
+        store.may_stall = may_stall;
+        store.set(&CellWrite { chunk, local, value, under }, pos)
     }
 
     /// Writes one cell. Its records stay. Writing the value that it has is no edit.
@@ -53,7 +48,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// its [reserve](Self::reserve_bytes). Erasing can need room too.
     #[inline]
     pub fn set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
-        self.write(pos, value, Patience::Waits)
+        self.write(pos, value, true)
     }
 
     /// [`Self::set`] for a frame that must not stall.
@@ -79,8 +74,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// room. Once [`Self::maintain`] is done, it does not give that error until the world has changed.
     #[inline]
     pub fn try_set(&mut self, pos: Pos, value: A::Voxel) -> Result<(), Error> {
-        let patience = if self.state.upkeep.is_done { Patience::Waits } else { Patience::Hurries };
-        self.write(pos, value, patience)
+        self.write(pos, value, self.state.upkeep.is_done)
     }
 
     /// Every cell that is not air, chunk by chunk.
@@ -111,25 +105,34 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         region: Region,
         test: impl Fn(A::Voxel) -> bool,
     ) -> impl Iterator<Item = (Pos, A::Voxel)> {
-        let (cells, piece) = ([A::Voxel::AIR; Search::PIECE], Region::EMPTY);
         let mut region = region.intersection(self.bounds());
         if !test(A::Voxel::AIR) {
             region = region.intersection(self.base().extent().union(self.state.changed));
         }
-        Found {
-            world: self,
-            test,
-            search: Search::new(&self.deltas(), region),
-            cells,
-            piece,
-            next: 0,
-            row_end: 0,
-            len: 0,
-        }
+        let mut search = Search::new(&self.deltas(), region);
+        let mut cells = [A::Voxel::AIR; Search::PIECE];
+        let mut untested = 0..0;
+        core::iter::from_fn(move || {
+            loop {
+                if let Some(skipped) =
+                    cells.get(untested.clone())?.iter().position(|&cell| test(cell))
+                {
+                    let number = untested.nth(skipped)?;
+                    return Some((search.position(number), *cells.get(number)?));
+                }
+                let passes = |stored| test(A::Voxel::from_stored(stored));
+                let in_base = |chunk: &Region| self.base().passing_box(chunk, &test);
+                let piece = search.next_piece(&self.deltas(), &passes, &in_base)?;
+                untested = 0..piece.width() * piece.size()[1] as usize;
+                if self.read_extent(piece, &mut cells).is_err() {
+                    cells.fill(A::Voxel::AIR);
+                }
+            }
+        })
     }
 
     /// The cells that the world stores for a chunk, with no look at the base: those that differ from
-    /// it, and any others that a [fill](Self::fill_box) has claimed. The chunk may lie outside the window.
+    /// it, and any others that a [fill](Self::fill_box) has stored. The chunk may lie outside the window.
     ///
     /// ```
     /// use pocketvox::world::Generator;
@@ -147,67 +150,6 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         cells.map(move |(cell, value)| {
             (grid::add(edge.origin(chunk), edge.position(cell)), A::Voxel::from_stored(value))
         })
-    }
-}
-
-struct Found<'a, A: Cells, B, const EDGE: usize, T> {
-    world: &'a World<A, B, EDGE>,
-    test: T,
-    search: Search,
-    /// The rows in `cells` from the current one on.
-    piece: Region,
-    next: usize,
-    row_end: usize,
-    len: usize,
-    cells: [A::Voxel; Search::PIECE],
-}
-
-impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool>
-    Found<'_, A, B, EDGE, T>
-{
-    fn read_piece(&mut self) -> Option<()> {
-        let (world, test) = (self.world, &self.test);
-        let in_base = |cells: &Region| world.base().passing_box(cells, test);
-        self.piece = self.search.next_piece(
-            &world.deltas(),
-            &|stored| test(A::Voxel::from_stored(stored)),
-            &in_base,
-        )?;
-        (self.next, self.row_end) = (0, self.piece.width());
-        self.len = self.row_end * self.piece.size()[1] as usize;
-        if world.read_extent(self.piece, &mut self.cells).is_err() {
-            self.cells.fill(A::Voxel::AIR);
-        }
-        Some(())
-    }
-}
-
-impl<A: Base<EDGE>, B: Buffer, const EDGE: usize, T: Fn(A::Voxel) -> bool> Iterator
-    for Found<'_, A, B, EDGE, T>
-{
-    type Item = (Pos, A::Voxel);
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            let row = self.cells.get(self.next..self.row_end)?;
-            if let Some((skipped, &value)) =
-                row.iter().enumerate().find(|&(_, &value)| (self.test)(value))
-            {
-                self.next += skipped + 1;
-                let [_, y, z] = self.piece.min;
-                return Some((
-                    [self.piece.max[0] - (self.row_end - self.next) as i32, y, z],
-                    value,
-                ));
-            } else if self.row_end < self.len {
-                (self.next, self.row_end) = (self.row_end, self.row_end + self.piece.width());
-                self.piece.min[1] += 1;
-            } else {
-                self.next = self.row_end;
-                self.read_piece()?;
-            }
-        }
     }
 }
 

@@ -37,7 +37,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// Clears the unsaved marks. Call it once a save that you wrote yourself is safely stored. A world
     /// that is saved through a journal keeps them until that has stored the chunks.
     pub fn mark_saved(&mut self) {
-        if !self.state.link.is_followed() {
+        if !self.state.journal.is_followed() {
             // The marks that a broken invariant leaves only ask for one more save.
             let _ = self.store().mark_saved(Mark::Due);
         }

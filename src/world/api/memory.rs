@@ -3,7 +3,7 @@
 use crate::buffer::Buffer;
 use crate::error::Error;
 use crate::grid::Pos;
-use crate::world::store::{INDEX_SHARE, MAX_BUFFER};
+use crate::world::store::{MAX_BUFFER, TABLE_SHARE};
 use crate::world::{Base, Step, World};
 
 /// Memory.
@@ -11,7 +11,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// The bytes of the buffer that are in use, the reserve included. After [`Self::compact`] it is the
     /// smallest buffer that holds this world, on any target.
     pub const fn used_bytes(&self) -> usize {
-        let (used, capacity) = (self.state.taken() + self.state.reserve(), self.state.capacity());
+        let (used, capacity) = (self.state.in_use(), self.state.capacity());
         // Marks may borrow from the reserve.
         if used < capacity { used } else { capacity }
     }
@@ -35,7 +35,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// The bytes that a chunk's changes take; `None` outside the window.
     pub fn chunk_bytes(&self, chunk: Pos) -> Option<usize> {
         let delta = self.deltas().find(chunk).filter(|delta| !delta.is_empty());
-        self.window().contains(chunk).then(|| delta.map_or(0, |delta| delta.len() + INDEX_SHARE))
+        self.window().contains(chunk).then(|| delta.map_or(0, |delta| delta.len() + TABLE_SHARE))
     }
 
     /// A bound on what one [`Self::set`] anywhere can add to [`Self::used_bytes`] now: that of a new

@@ -4,11 +4,9 @@ use crate::buffer::Buffer;
 use crate::error::{Argument, Error, Invariant};
 use crate::grid::{Crop, Edge, Pos, Region};
 use crate::metadata::Record;
-use crate::world::edit::{CellWrite, Differences, OnCell};
-use crate::world::{Base, Bulk, ChunkRecords, Deltas, World};
-
-/// Hands out the kinds and payloads of a cell's new records.
-type NewOnCell<'a> = &'a dyn Fn(&ChunkRecords<'_>, &mut dyn FnMut(u16, &[u8]));
+use crate::stored::Stored;
+use crate::world::edit::{Fill, RecordEdit, Visit};
+use crate::world::{Base, Bulk, CellSource, ChunkRecords, World};
 
 /// Records. They share the buffer with the cells, and changing one asks for no remeshing.
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
@@ -55,18 +53,19 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// [`Error::OutOfBounds`], or [`Error::Full`] if it is one of the base's and there is no room for a copy.
     pub fn record_mut(&mut self, pos: Pos, kind: u16) -> Result<Option<&mut [u8]>, Error> {
         let chunk = self.chunk_of(pos)?;
-        self.state.link.check_whole(chunk)?;
+        self.state.journal.check_whole(chunk)?;
         if self.records_of(chunk).own_payload(pos, kind).is_none() {
             if self.record(pos, kind).is_none() {
                 return Ok(None);
             }
-            let copy: NewOnCell<'_> =
-                &|old, add| old.payloads(pos, kind).for_each(|payload| add(kind, payload));
-            self.edit_cell(pos, None, Some(kind), copy, true)?;
+            self.edit_cell(pos, None, Some(kind), true, &|old, visit| {
+                old.payloads(pos, kind).for_each(|payload| visit(&Record { pos, kind, payload }));
+            })?;
         }
         let payload = self.records_of(chunk).own_payload(pos, kind).must()?;
         let delta = self.deltas().find(chunk).must()?;
-        let (at, list_at) = (delta.at, delta.at + delta.sizes().records_at());
+        let at = delta.at;
+        let list_at = at + delta.header().records().start;
         let mut store = self.store();
         store.state.history.count();
         store.commit(at, chunk, Crop::EMPTY, 0)?;
@@ -82,12 +81,13 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         if self.record(pos, kind) == Some(payload) {
             return Ok(());
         }
-        let new: NewOnCell<'_> = &|old, add| {
-            add(kind, payload);
+        self.edit_cell(pos, None, Some(kind), false, &|old, visit| {
+            visit(&Record { pos, kind, payload });
             // A file may have repeated the key.
-            old.payloads(pos, kind).skip(1).for_each(|other| add(kind, other));
-        };
-        self.edit_cell(pos, None, Some(kind), new, false)
+            old.payloads(pos, kind)
+                .skip(1)
+                .for_each(|payload| visit(&Record { pos, kind, payload }));
+        })
     }
 
     /// Writes a cell and replaces all its records with these kinds and payloads, all or nothing. Dig and
@@ -112,27 +112,19 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         value: A::Voxel,
         records: impl IntoIterator<Item = (u16, &'r [u8]), IntoIter: Clone>,
     ) -> Result<(), Error> {
-        let (records, write) = (records.into_iter(), self.cell_write(pos, value)?);
-        if records.clone().any(|(_, payload)| payload.len() > u16::MAX.into()) {
+        let old = self.records_of(self.chunk_of(pos)?).iter().filter(|old| old.pos == pos);
+        let records = records.into_iter().map(|(kind, payload)| Record { pos, kind, payload });
+        if records.clone().any(|record| record.payload.len() > u16::MAX.into()) {
             return Err(Argument::Payload.into());
         }
-        let mut new = records.clone();
-        let keeps = |old: Record<'_>| {
-            new.next().is_some_and(|(kind, payload)| kind == old.kind && payload == old.payload)
-        };
-        if self.records_of(write.chunk).iter().filter(|old| old.pos == pos).all(keeps)
-            && new.next().is_none()
-        {
+        if old.eq(records.clone()) {
             return self.set(pos, value);
         }
-        let write = Some(&write).filter(|_| self.get(pos) != Some(value));
-        self.edit_cell(
-            pos,
-            write,
-            None,
-            &|_, add| records.clone().for_each(|(kind, payload)| add(kind, payload)),
-            false,
-        )
+        let fill = &Fill(value.to_stored());
+        let cell = (self.get(pos) != Some(value)).then_some(fill as _);
+        self.edit_cell(pos, cell, None, false, &|_, visit| {
+            records.clone().for_each(|new| visit(&new))
+        })
     }
 
     /// Removes the record with this key, and says whether there was one.
@@ -158,7 +150,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// [`Error::OutOfBounds`] if the box leaves the window, or [`Error::Full`].
     pub fn clear_records(&mut self, region: Region) -> Result<(), Error> {
         let (mut store, base) = self.store_and_base();
-        let records = &Differences { edit: &region, base, claims: false };
+        let records = &RecordEdit {
+            base,
+            replaces: &|pos, _| region.contains(pos),
+            brings: &|_, _, _| {},
+            stores_same: false,
+        };
         store.apply(&Bulk { records: Some(records), ..Bulk::new(base, region) })
     }
 
@@ -167,7 +164,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             |record: &Record<'_>| record.pos == pos && kind.is_none_or(|kind| kind == record.kind);
         let count = self.records_of(self.chunk_of(pos)?).iter().filter(matches).count();
         if count != 0 {
-            self.edit_cell(pos, None, kind, &|_, _| {}, false)?;
+            self.edit_cell(pos, None, kind, false, &|_, _| {})?;
         }
         Ok(count)
     }
@@ -176,17 +173,16 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     fn edit_cell(
         &mut self,
         pos: Pos,
-        write: Option<&CellWrite>,
+        cells: Option<&dyn CellSource>,
         kind: Option<u16>,
-        new: NewOnCell<'_>,
-        claims: bool,
+        stores_same: bool,
+        new: &dyn Fn(&ChunkRecords<'_>, Visit<'_>),
     ) -> Result<(), Error> {
-        let chunk = self.chunk_of(pos)?;
         let (mut store, base) = self.store_and_base();
-        let new = &|world: &Deltas<'_>, add: &mut dyn FnMut(u16, &[u8])| {
-            new(&ChunkRecords::of(world, base, chunk), add)
-        };
-        store.edit_cell(pos, write, &Differences { edit: &OnCell { pos, kind, new }, base, claims })
+        let replaces = &|at, own| at == pos && kind.is_none_or(|kind| kind == own);
+        let records =
+            &RecordEdit { base, replaces, brings: &|_, old, visit| new(old, visit), stores_same };
+        store.apply(&Bulk { cells, records: Some(records), ..Bulk::new(base, Region::at(pos)) })
     }
 
     fn chunk_of(&self, pos: Pos) -> Result<Pos, Error> {

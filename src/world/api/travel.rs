@@ -15,8 +15,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// chunk that only a journal has. The window has then not moved.
     pub fn travel(&mut self, min: Pos) -> Result<(), Error> {
         let new = &self.state.window.moved_to(Edge::of::<EDGE>(), min)?;
-        if !self.window().encloses(self.state.link.absent.intersection(new.chunks)) {
-            self.state.link.check_present(&new.chunks)?;
+        if !self.window().encloses(self.state.journal.absent.intersection(new.chunks)) {
+            self.state.journal.check_present(&new.chunks)?;
         }
         self.store().move_window(new);
         Ok(())
@@ -54,8 +54,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
 
     /// The lowest chunk of the window that [`Self::follow`] takes.
     pub(crate) fn following(&self, pos: Pos) -> Pos {
-        let (min, size) =
-            (self.state.window.following(Edge::of::<EDGE>(), pos), self.window().size());
+        let min = self.state.window.following(Edge::of::<EDGE>(), pos);
+        let size = self.window().size();
         let (lowest, highest) =
             const { (i32::MIN / EDGE as i32, (i32::MAX - (EDGE as i32 - 1)) / EDGE as i32) };
         grid::per_axis(|a| min[a].min(highest - (size[a].max(1) as i32 - 1)).max(lowest))

@@ -2,14 +2,14 @@
 
 use core::cell::Cell;
 
-use super::rewrite::NewCells;
+use super::rewrite::{NewCells, Plan};
 use crate::bits::{self, bytes};
 use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
 use crate::palette::Row;
 use crate::world::base::AnyBase;
 use crate::world::patch::Patch;
 use crate::world::refusal::Refusal;
-use crate::world::store::Deltas;
+use crate::world::store::{Deltas, delta};
 
 /// Where the cells of an edit come from.
 pub(crate) trait CellSource {
@@ -30,11 +30,11 @@ pub(super) struct Overlay<'a> {
     origin: Pos,
     pub(super) part: Crop,
     /// Whether cells that equal the base's are stored too.
-    pub(super) claims: Cell<bool>,
+    stores_same: Cell<bool>,
 }
 
 impl<'a> Overlay<'a> {
-    /// For the part of `region` that lies among a chunk's `cells`.
+    /// For the part of `region` that lies in a chunk.
     pub(super) fn new(
         source: &'a dyn CellSource,
         base: &'a dyn AnyBase,
@@ -42,26 +42,51 @@ impl<'a> Overlay<'a> {
         region: &Region,
     ) -> Self {
         let part = Crop::of(region.intersection(*cells).shifted(grid::sub([0; 3], cells.min)));
-        Self { source, base, origin: cells.min, part, claims: Cell::new(false) }
+        Self { source, base, origin: cells.min, part, stores_same: Cell::new(false) }
+    }
+
+    /// Plans what it makes of a chunk's cells, and says whether any changes.
+    pub(super) fn plan<'p>(
+        &'p self,
+        world: &Deltas<'_>,
+        plan: &mut Plan<'p>,
+        may_store_same: bool,
+    ) -> Result<bool, Refusal> {
+        if !self.changes_cells(world, plan.chunk)? {
+            return Ok(false);
+        }
+        if !may_store_same || self.base.is_nothing() {
+            if !plan.add_cells(world, self, self.part) {
+                plan.replace_cells(world, self)?;
+            }
+            return Ok(true);
+        }
+        // It stores either all its cells or those that differ from the base, whichever is smaller.
+        let mut measure = |stores_same| {
+            self.stores_same.set(stores_same);
+            plan.replace_cells(world, self).map(|()| plan.header.layout)
+        };
+        let all = measure(true)?;
+        // A box of one value is as small as a delta gets, so the base need not be read.
+        if all.stream_len() != 0 && delta::len_with(&measure(false)?) > delta::len_with(&all) {
+            measure(true)?;
+        }
+        Ok(true)
     }
 
     fn start_of(&self, [y, z]: [u8; 2]) -> Pos {
         grid::add(self.origin, [self.part.min[0].into(), y.into(), z.into()])
     }
 
-    fn within_part<'r>(&self, row: &'r mut Row) -> &'r mut [u32] {
-        bytes::part_mut(row, self.part.min[0].into(), self.part.width())
-    }
-
     /// It stops at the first row that differs.
-    #[inline(never)] // Its row would lie under those of the measuring on the stack.
-    pub(super) fn changes_cells(&self, world: &Deltas<'_>, chunk: Pos) -> Result<bool, Refusal> {
-        let (old, mut row) = (&world.patch_of(chunk), [0; MAX_EDGE]);
+    #[inline(never)] // Its row would lie under that of the census on the stack.
+    fn changes_cells(&self, world: &Deltas<'_>, chunk: Pos) -> Result<bool, Refusal> {
+        let old = &world.patch_of(chunk);
+        let mut row = [0; MAX_EDGE];
+        let new = bytes::part_mut(&mut row, 0, self.part.width());
         let changes = self.part.lines().any(|line| {
-            let new = self.within_part(&mut row);
-            self.source.read_row(world, self.start_of(line), new)
-                & self.differences(line, new, Some(old))
-                != 0
+            let written = self.source.read_row(world, self.start_of(line), new);
+            written & self.differences(line, new, Some(old)) != 0
         });
         if self.source.has_failed() { Err(Refusal::BadSource) } else { Ok(changes) }
     }
@@ -71,13 +96,14 @@ impl<'a> Overlay<'a> {
     fn differences(&self, line: [u8; 2], new: &[u32], old: Option<&Patch<'_>>) -> u32 {
         // Air is all zeros.
         let mut row = [0; MAX_EDGE];
+        let row = bytes::part_mut(&mut row, 0, new.len());
         if !self.base.is_nothing() {
-            self.base.read_row(self.start_of(line), self.within_part(&mut row));
+            self.base.read_row(self.start_of(line), row);
         }
         if let Some(old) = old {
-            old.read_row(line, 0, &mut row);
+            old.read_row(line, self.part.min[0].into(), 0, row);
         }
-        bits::differences(new, self.within_part(&mut row))
+        bits::differences(new, row)
     }
 }
 
@@ -88,13 +114,14 @@ impl NewCells for Overlay<'_> {
 
     fn read(&self, world: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         if !self.part.has_row(line) {
-            return old.read_row(line, 0, row);
+            return old.read_row(line, 0, 0, row);
         }
-        let (new, shift) = (self.within_part(row), self.part.min[0]);
+        let x = self.part.min[0];
+        let new = bytes::part_mut(row, x.into(), self.part.width());
         let written = self.source.read_row(world, self.start_of(line), new);
         let stored =
-            if self.claims.get() { written } else { written & self.differences(line, new, None) };
-        stored << shift | old.read_row(line, written << shift, row)
+            if self.stores_same.get() { u32::MAX } else { self.differences(line, new, None) };
+        (written & stored) << x | old.read_row(line, 0, written << x, row)
     }
 
     fn has_failed(&self) -> bool {

@@ -1,8 +1,8 @@
-//! What an edit makes of the records that a delta holds.
+//! What an edit makes of the records that a delta holds. A record's *key* is its position and its kind.
 
 use super::rewrite::NewRecords;
 use crate::bits::ByteSet;
-use crate::grid::{Pos, Region};
+use crate::grid::Pos;
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
 use crate::world::read::{ChunkRecords, OwnRecord};
@@ -12,87 +12,63 @@ use crate::world::store::Deltas;
 /// which would take the product of their numbers.
 const MOST_COMPARED: usize = 256;
 
-/// An edit of records. Their *key* is their position and their kind.
-pub(in crate::world) trait RecordEdit {
+/// Is handed records, one after another.
+pub(crate) type Visit<'a> = &'a mut dyn FnMut(&Record<'_>);
+
+/// Hands out the new records of one chunk.
+type New<'a> = &'a dyn Fn(Visit<'_>);
+
+/// An edit of records. Of what it brings, only the keys that differ from the base's are stored.
+pub(crate) struct RecordEdit<'a> {
+    pub(crate) base: &'a dyn AnyBase,
     /// Whether the records under a key go. It is true of the key of each that comes.
-    fn replaces(&self, pos: Pos, kind: u16) -> bool;
-
-    /// Hands `visit` the records that come to these cells.
-    fn visit_new(&self, world: &Deltas<'_>, cells: &Region, visit: &mut dyn FnMut(&Record<'_>));
-}
-
-/// Clearing a box.
-impl RecordEdit for Region {
-    fn replaces(&self, pos: Pos, _: u16) -> bool {
-        self.contains(pos)
-    }
-
-    fn visit_new(&self, _: &Deltas<'_>, _: &Region, _: &mut dyn FnMut(&Record<'_>)) {}
-}
-
-/// Replaces the records of one cell: those of one kind, or all.
-pub(in crate::world) struct OnCell<R> {
-    pub(in crate::world) pos: Pos,
-    pub(in crate::world) kind: Option<u16>,
-    pub(in crate::world) new: R,
-}
-
-impl<R: Fn(&Deltas<'_>, &mut dyn FnMut(u16, &[u8]))> RecordEdit for OnCell<R> {
-    fn replaces(&self, pos: Pos, kind: u16) -> bool {
-        pos == self.pos && self.kind.is_none_or(|own| own == kind)
-    }
-
-    fn visit_new(&self, world: &Deltas<'_>, _: &Region, visit: &mut dyn FnMut(&Record<'_>)) {
-        (self.new)(world, &mut |kind, payload| visit(&Record { pos: self.pos, kind, payload }));
-    }
-}
-
-/// An edit as its differences from the base.
-pub(in crate::world) struct Differences<'a> {
-    pub(in crate::world) edit: &'a dyn RecordEdit,
-    pub(in crate::world) base: &'a dyn AnyBase,
+    pub(crate) replaces: &'a dyn Fn(Pos, u16) -> bool,
+    /// Hands out the records that come to a chunk, given those that it has.
+    pub(crate) brings: &'a dyn Fn(&Deltas<'_>, &ChunkRecords<'_>, Visit<'_>),
     /// Whether records that equal the base's are stored too.
-    pub(in crate::world) claims: bool,
+    pub(crate) stores_same: bool,
 }
 
-impl NewRecords for Differences<'_> {
+impl NewRecords for RecordEdit<'_> {
     fn write(&self, world: &Deltas<'_>, chunk: Pos, out: &mut dyn FnMut(&[u8])) {
         let records = &ChunkRecords::of(world, self.base, chunk);
-        let mut has_written_new = false;
-        for own in records.own() {
-            if !self.edit.replaces(records.position(&own), own.kind) {
-                own.write(out);
-            } else if !core::mem::replace(&mut has_written_new, true) {
-                // A record that is replaced keeps its place.
-                self.write_new(world, records, out);
-            }
-        }
-        if !has_written_new {
-            self.write_new(world, records, out);
-        }
+        let stays = |own: &OwnRecord<'_>| !(self.replaces)(records.position(own), own.kind);
+        let mut own = records.own();
+        // The new records take the place of the first that goes.
+        own.by_ref().take_while(stays).for_each(|own| own.write(out));
+        self.write_new(records, &|visit| (self.brings)(world, records, visit), out);
+        own.filter(stays).for_each(|own| own.write(out));
     }
 }
 
-impl Differences<'_> {
-    fn write_new(
-        &self,
-        world: &Deltas<'_>,
-        records: &ChunkRecords<'_>,
-        out: &mut dyn FnMut(&[u8]),
-    ) {
-        let cells = &records.cells();
-        let new: VisitNew<'_> = &|visit| self.edit.visit_new(world, cells, visit);
+impl RecordEdit<'_> {
+    /// Notes each of the base's records that goes and leaves its key empty, and then writes the new ones.
+    fn write_new(&self, records: &ChunkRecords<'_>, new: New<'_>, out: &mut dyn FnMut(&[u8])) {
         let mut count = 0;
         new(&mut |_| count += 1);
-        let is_few = count <= MOST_COMPARED;
-        let replaces_any =
-            !records.lists_all() && self.write_gone(is_few.then_some(new), records, out);
-        let compares = replaces_any && is_few && !self.claims;
-        // Comparing one record goes over the new ones again, so it is not done from inside a visit.
+        // The numbers of the new records that need not be stored.
         let mut same = ByteSet::EMPTY;
-        for number in (0..=u8::MAX).take(if compares { count } else { 0 }) {
-            if is_as_in_base(number, new, records) {
-                same.insert(number);
+        let mut cursor = 0;
+        while !records.lists_all()
+            && let Some(old) = &records.next_in_base(&mut cursor)
+        {
+            if !(self.replaces)(old.pos, old.kind) {
+                continue;
+            }
+            let has_key = |record: &Record<'_>| record.pos == old.pos && record.kind == old.kind;
+            let mut is_gone = true;
+            if count <= MOST_COMPARED {
+                let is_same = !self.stores_same && is_as_in_base(old, new, records);
+                let mut numbers = 0..=u8::MAX;
+                new(&mut |record| {
+                    is_gone &= !has_key(record);
+                    if let Some(number) = numbers.next().filter(|_| is_same && has_key(record)) {
+                        same.insert(number);
+                    }
+                });
+            }
+            if is_gone {
+                OwnRecord { payload: None, ..records.as_own(old) }.write(out);
             }
         }
         let mut numbers = 0..=u8::MAX;
@@ -102,47 +78,21 @@ impl Differences<'_> {
             }
         });
     }
-
-    /// Notes each of the base's records that goes, unless one of the `new` has its key. Says whether any goes.
-    #[inline(always)] // A frame of its own would add 100 bytes to the deepest call of all.
-    fn write_gone(
-        &self,
-        new: Option<VisitNew<'_>>,
-        records: &ChunkRecords<'_>,
-        out: &mut dyn FnMut(&[u8]),
-    ) -> bool {
-        let mut replaces_any = false;
-        for old in records.in_base().filter(|old| self.edit.replaces(old.pos, old.kind)) {
-            replaces_any = true;
-            let mut is_gone = true;
-            if let Some(new) = new {
-                new(&mut |record| is_gone &= record.pos != old.pos || record.kind != old.kind);
-            }
-            if is_gone {
-                OwnRecord { payload: None, ..records.as_own(&old) }.write(out);
-            }
-        }
-        replaces_any
-    }
 }
 
-/// Hands a visitor the new records of one chunk.
-type VisitNew<'a> = &'a dyn Fn(&mut dyn FnMut(&Record<'_>));
-
-/// Whether the new records that have the key of the one with this number are the base's.
-fn is_as_in_base(number: u8, new: VisitNew<'_>, records: &ChunkRecords<'_>) -> bool {
-    let (mut numbers, mut key) = (0.., OwnRecord { cell: 0, kind: 0, payload: None });
-    new(&mut |record| {
-        if numbers.next() == Some(usize::from(number)) {
-            key.cell = records.as_own(record).cell;
-            key.kind = record.kind;
-        }
-    });
-    let (mut is_same, mut cursor) = (true, 0);
-    new(&mut |record| {
-        if is_same && records.as_own(record).has_key_of(&key) {
-            is_same = records.next_under(&key, &mut cursor) == Some(record.payload);
-        }
-    });
-    is_same && records.next_under(&key, &mut cursor).is_none()
+/// Whether the new records under the key of `old` are the base's. The base is asked between visits and not
+/// from inside one, which would take too much stack.
+fn is_as_in_base(old: &Record<'_>, new: New<'_>, records: &ChunkRecords<'_>) -> bool {
+    let mut cursor = 0;
+    (0usize..).find_map(|nth| {
+        let in_base = records.next_under(old.pos, old.kind, &mut cursor);
+        let mut is_same = in_base.is_none();
+        let mut numbers = 0..;
+        new(&mut |record| {
+            if record.pos == old.pos && record.kind == old.kind && numbers.next() == Some(nth) {
+                is_same = in_base == Some(record.payload);
+            }
+        });
+        (!is_same || in_base.is_none()).then_some(is_same)
+    }) == Some(true)
 }

@@ -4,19 +4,19 @@
 //! 2. In a copy of a box with wider indices or a larger crop, which needs no measuring.
 //! 3. By a [rewrite](super::rewrite), which finds the smallest layout.
 
-use super::rewrite::{Draft, NewCells, NewRecords, Plan, smallest};
+use super::rewrite::{NewCells, Plan, smallest};
 use crate::bits::{self, bytes};
 use crate::error::{Error, Invariant};
 use crate::grid::{Crop, MAX_EDGE, Pos, Region};
 use crate::palette::Row;
-use crate::world::patch::{Form, Layout, Patch};
+use crate::world::patch::{Form, Format, Layout, Patch};
 use crate::world::refusal::Refusal;
-use crate::world::store::{Deltas, Mark, Sizes, Store, delta};
+use crate::world::store::{Deltas, Header, Mark, Store, delta};
 
 /// A list is compared with a box whenever it has grown by this many items.
 const ITEMS_BETWEEN_CHECKS: usize = 8;
 /// No box of fewer cells is smaller than their list.
-const FEWEST_IN_A_BOX: usize = 4;
+const FEWEST_IN_A_BOX: u16 = 4;
 /// Indices of this many bits are not widened before the unused entries have been dropped.
 const WIDEST_UNCHECKED: u8 = 5;
 
@@ -28,19 +28,13 @@ fn is_far_smaller(smallest: &Layout, planned: &Layout) -> bool {
 }
 
 /// The write of one cell.
-#[derive(Clone, Copy)]
-pub(in crate::world) struct CellWrite {
-    pub(in crate::world) chunk: Pos,
-    pub(in crate::world) local: Pos,
-    pub(in crate::world) value: u32,
-    /// The base's value there. A cell that gets it back is no longer stored.
-    pub(in crate::world) under: u32,
-}
-
-impl CellWrite {
-    fn stored(&self) -> Option<u32> {
-        (self.value != self.under).then_some(self.value)
-    }
+pub(crate) struct CellWrite {
+    pub(crate) chunk: Pos,
+    pub(crate) local: Pos,
+    /// `None` for the base's value, which is not stored.
+    pub(crate) value: Option<u32>,
+    /// The base's value there.
+    pub(crate) under: u32,
 }
 
 impl NewCells for CellWrite {
@@ -51,111 +45,87 @@ impl NewCells for CellWrite {
     fn read(&self, _: &Deltas<'_>, old: &Patch<'_>, line: [u8; 2], row: &mut Row) -> u32 {
         let [x, y, z] = self.local;
         let own = u32::from(line == [y as u8, z as u8]) << x;
-        row[x as usize % MAX_EDGE] = self.value;
-        old.read_row(line, own, row) | if self.stored().is_some() { own } else { 0 }
+        row[x as usize % MAX_EDGE] = self.value.unwrap_or(0);
+        old.read_row(line, 0, own, row) | if self.value.is_some() { own } else { 0 }
     }
 }
 
-/// What a write makes of a delta that keeps its form.
-struct Step {
+/// What a write makes of a patch that keeps its form.
+struct Change {
     old: Layout,
     new: Layout,
-    /// The cell's entry. It is the last of the new layout if the value is new.
-    entry: usize,
+    /// The cell's index in the new palette. A new value comes last.
+    index: usize,
     /// The number of the cell's item in a list.
     item: usize,
 }
 
-impl Step {
-    fn has_new_value(&self) -> bool {
-        self.new.values() > self.old.values()
+impl Change {
+    /// `None` if the chunk should be measured again.
+    fn of(format: Format, patch: &Patch<'_>, write: &CellWrite, was_stored: bool) -> Option<Self> {
+        let old = patch.layout;
+        let is_stored = write.value.is_some();
+        let cells = usize::from(old.cells) + usize::from(is_stored) - usize::from(was_stored);
+        let place = write.value.map(|value| patch.place_of(value).unwrap_or(old.values()));
+        let values = old.values() + usize::from(place == Some(old.values()));
+        let would_shrink =
+            |new: &Layout| is_far_smaller(&smallest(format, write.crop(patch), cells, values), new);
+        let mut new = Layout { cells: cells as u16, ..old };
+        let mut item = 0;
+        let mut suits = true;
+        if old.form == Form::List {
+            new = Layout::list(format, cells, values);
+            item = patch.search(format.edge.index(write.local)?).0;
+            let is_checked = new.cells > old.cells && cells % ITEMS_BETWEEN_CHECKS == 0;
+            suits = new.item_len == old.item_len
+                && values <= Layout::MAX_LIST_ENTRIES.min(cells + 1)
+                && !(is_checked && would_shrink(&new));
+        } else if values > old.values()
+            || old.crop.index(write.local).is_none()
+            || !is_stored && !old.has_gaps
+        {
+            // The box needs an entry, a larger crop or its first gap.
+            let crop = write.crop(patch);
+            new = Layout::boxed(format, crop, cells, values, old.has_gaps || cells < crop.volume());
+            suits = (new.width == old.width || old.width < WIDEST_UNCHECKED) && !would_shrink(&new);
+        }
+        // An absent cell has index 0.
+        let index = place.map_or(0, |place| place + usize::from(new.has_gaps));
+        (suits && cells != 0).then_some(Self { old, new, index, item })
     }
 }
 
 impl Store<'_> {
-    pub(in crate::world) fn set(&mut self, write: &CellWrite, pos: Pos) -> Result<(), Error> {
-        self.state.link.check_whole(write.chunk)?;
-        if let Some(at) = self.with_room(&|store| store.write_cell(write))? {
+    pub(crate) fn set(&mut self, write: &CellWrite, pos: Pos) -> Result<(), Error> {
+        self.state.journal.check_whole(write.chunk)?;
+        if let Some(at) = self.with_room(|store| store.write_cell(write))? {
             self.state.history.note(&Region::at(pos));
             self.commit(at, write.chunk, Crop::at(write.local), 0)?;
         }
         Ok(())
     }
 
-    /// Replaces records of one cell, and with a `write` its value too.
-    pub(in crate::world) fn edit_cell(
-        &mut self,
-        pos: Pos,
-        write: Option<&CellWrite>,
-        records: &dyn NewRecords,
-    ) -> Result<(), Error> {
-        let (chunk, local) = self.state.format.edge.split(pos);
-        self.state.link.check_whole(chunk)?;
-        let at = self.with_room(&|store| {
-            let draft =
-                &store.draft_cell(chunk, write, records.measure(&store.deltas(), chunk)?)?;
-            store.write_records(draft, chunk, records)?;
-            store.finish(draft, chunk)
-        })?;
-        match write {
-            Some(_) => self.state.history.note(&Region::at(pos)),
-            None => self.state.history.count(),
-        }
-        Ok(self.commit(at, chunk, write.map_or(Crop::EMPTY, |_| Crop::at(local)), 0)?)
-    }
-
-    #[inline(never)] // Its plan would lie under the records on the stack.
-    fn draft_cell(
-        &mut self,
-        chunk: Pos,
-        write: Option<&CellWrite>,
-        records_len: usize,
-    ) -> Result<Draft, Refusal> {
-        let plan = &mut Plan::new(&self.deltas(), chunk);
-        plan.sizes.records_len = records_len;
-        if let Some(write) = write {
-            plan.replace_cells(&self.deltas(), write)?;
-        }
-        self.write_draft(plan)
-    }
-
     /// Gives the offset of the delta, unless the cell has the value already.
     fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Refusal> {
         let delta = self.deltas().find(write.chunk);
         let patch = &delta.map_or(Patch::empty(self.state.format), |delta| delta.patch());
-        let own = patch.get(write.local);
-        if own.unwrap_or(write.under) == write.value {
+        let stored = patch.get(write.local);
+        if stored.unwrap_or(write.under) == write.value.unwrap_or(write.under) {
             return Ok(None);
         }
-        let Some(at) = delta.map(|delta| delta.at) else {
-            return self.write_first(write).map(Some);
-        };
-        if let Some(step) = &self.plan_step(patch, write, own.is_some()) {
-            match self.take_step(at, step, write) {
+        if let Some(change) = &Change::of(self.state.format, patch, write, stored.is_some()) {
+            match self.make_space(delta.map(|delta| delta.at), write, change) {
+                Ok(at) => return self.put_cell(at, write, change).map(|()| Some(at)),
                 // The smallest layout may still fit.
                 Err(Refusal::Full(_)) => {}
-                written => return written.map(Some),
+                Err(refusal) => return Err(refusal),
             }
         }
         self.write_beside(write, None).map(Some)
     }
 
-    /// Gives a chunk that has no delta a list of one cell.
-    fn write_first(&mut self, write: &CellWrite) -> Result<usize, Refusal> {
-        let layout = Layout::list(self.state.format, 1, 1);
-        let (sizes, cell) =
-            (&Sizes::new(write.chunk, layout), self.state.format.edge.index(write.local).must()?);
-        self.admit(None, sizes.len())?;
-        let draft = self.draft(write.chunk, sizes)?;
-        let patch = self.bytes_from(draft + sizes.patch_at());
-        layout.put_value(patch, 0, write.value)?;
-        layout.put_item(patch, 0, cell, 0)?;
-        self.publish(draft, write.chunk)?;
-        Ok(draft)
-    }
-
     /// Copies the chunk's box to a `wider` layout, or else rewrites the chunk with the cell.
-    #[inline(never)] // Most writes need no plan, which takes 150 bytes of stack.
+    #[inline(never)] // Most writes need no plan, which takes 160 bytes of stack.
     fn write_beside(
         &mut self,
         write: &CellWrite,
@@ -163,119 +133,69 @@ impl Store<'_> {
     ) -> Result<usize, Refusal> {
         let plan = &mut Plan::new(&self.deltas(), write.chunk);
         match wider {
-            Some(layout) => plan.sizes.layout = *layout,
+            Some(layout) => plan.header.layout = *layout,
             None => plan.replace_cells(&self.deltas(), write)?,
         }
         self.rewrite(plan)
     }
 
-    /// `None` if the chunk should be measured again.
-    fn plan_step(&self, patch: &Patch<'_>, write: &CellWrite, was_stored: bool) -> Option<Step> {
-        let (old, format) = (patch.layout, self.state.format);
-        let cells = usize::from(old.cells) + usize::from(write.stored().is_some())
-            - usize::from(was_stored);
-        // An absent cell has entry 0.
-        let known = write.stored().map_or(Some(0), |value| patch.entry_of(value));
-        let values = old.values() + usize::from(known.is_none());
-        if cells == 0 {
-            return None;
-        }
-        if old.form == Form::List {
-            let new = Layout::list(format, cells, values);
-            let has_grown = cells > old.cells.into() && cells % ITEMS_BETWEEN_CHECKS == 0;
-            let suits = new.item_len == old.item_len
-                && values <= Layout::MAX_LIST_ENTRIES.min(cells + 1)
-                && !(has_grown
-                    && is_far_smaller(&smallest(format, write.crop(patch), cells, values), &new));
-            let item = patch.search(format.edge.index(write.local)?).0;
-            return suits.then_some(Step { old, new, entry: known.unwrap_or(values - 1), item });
-        }
-        let is_inside = old.crop.index(write.local).is_some();
-        let has_entry = known.is_some() && (old.has_gaps || write.stored().is_some());
-        if is_inside && has_entry {
-            return Some(Step {
-                old,
-                new: Layout { cells: cells as u16, ..old },
-                entry: known?,
-                item: 0,
-            });
-        }
-        let crop = old.crop.including(write.local);
-        let new = Layout::boxed(format, crop, cells, values, old.has_gaps || cells < crop.volume());
-        let entry = match known {
-            Some(entry) if write.stored().is_some() => {
-                entry + usize::from(new.has_gaps != old.has_gaps)
-            }
-            Some(gap) => gap,
-            None => usize::from(new.entries) - 1,
-        };
-        let is_wasteful = new.width > old.width && old.width >= WIDEST_UNCHECKED
-            || is_far_smaller(&smallest(format, crop, cells, values), &new);
-        (!is_wasteful).then_some(Step { old, new, entry, item: 0 })
-    }
-
-    fn take_step(
+    /// Gives the chunk a delta in the new layout, and gives its offset. `at` is that of the old one.
+    fn make_space(
         &mut self,
-        mut at: usize,
-        step: &Step,
+        at: Option<usize>,
         write: &CellWrite,
+        Change { old, new, item, .. }: &Change,
     ) -> Result<usize, Refusal> {
-        let Step { old, new, entry, item } = step;
-        let is_same_stream =
-            new.crop == old.crop && new.width == old.width && new.has_gaps == old.has_gaps;
-        if !is_same_stream {
-            at = self.write_beside(write, Some(new))?;
-        } else if step.has_new_value() || new.form == Form::List && new.cells != old.cells {
-            at = self.reshape(at, write.chunk, step)?;
+        let Some(mut at) = at else {
+            let header = &Header::new(write.chunk, *new);
+            self.admit(None, header.delta_len())?;
+            let draft = &self.draft(write.chunk, header)?;
+            return Ok(self.publish(draft)?);
+        };
+        if new.crop != old.crop || new.width != old.width || new.has_gaps != old.has_gaps {
+            return self.write_beside(write, Some(new));
         }
-        let delta = self.bytes_from(at);
-        delta::set_cell_count(delta, new.cells)?;
-        let patch = bytes::tail_mut(delta, delta::len_with(new) - new.len());
-        if step.has_new_value() {
-            new.put_value(patch, *entry, write.value)?;
+        if new.entries == old.entries && (new.form == Form::Box || new.cells == old.cells) {
+            return Ok(at);
         }
-        if new.form == Form::Box {
-            let stream = patch.get_mut(new.palette_len()..new.len()).must()?;
-            bits::put(stream, new.crop.index(write.local).must()?, new.width.into(), *entry);
-        } else if write.stored().is_some() {
-            let cell = self.state.format.edge.index(write.local).must()?;
-            new.put_item(
-                self.bytes_from(at + delta::len_with(new) - new.len()),
-                *item,
-                cell,
-                *entry,
-            )?;
-        }
-        let is_tight = new.form == Form::List
-            && new.cells > old.cells
-            && usize::from(new.cells) < FEWEST_IN_A_BOX;
-        if !is_tight {
-            self.change_marks(at, Mark::Loose.flag(), 0)?;
-        }
-        Ok(at)
-    }
-
-    /// Opens room in a delta for an entry and an item, or closes that of an item.
-    fn reshape(&mut self, at: usize, chunk: Pos, step: &Step) -> Result<usize, Refusal> {
-        let Step { old, new, item, .. } = step;
-        let sizes = self.delta_at(at)?.sizes();
-        let (new_sizes, start) = (sizes.with_layout(*new), sizes.patch_at());
-        let (old_len, new_len) = (sizes.len(), new_sizes.len());
-        let mut at = at;
+        let mut header = self.delta_at(at)?.header();
+        let old_len = header.delta_len();
+        header.layout = *new;
+        let new_len = header.delta_len();
         if new_len > old_len {
             self.admit(Some(old_len), new_len)?;
             at = self.resize(at, old_len, new_len)?;
         }
         // What follows the item moves by the whole change, and what precedes it by a new entry.
+        let start = header.patch().start;
         let rest = start + old.item_at(item + usize::from(new.cells < old.cells));
         let delta = self.bytes_from(at);
         bytes::shift(delta, rest, rest + new_len - old_len, old_len - rest)?;
         let items_len = old.item_at(*item) - old.palette_len();
         bytes::shift(delta, start + old.palette_len(), start + new.palette_len(), items_len)?;
-        new_sizes.write(delta, chunk)?;
-        if new_len < old_len {
-            self.resize(at, old_len, new_len)?;
+        header.write(delta, write.chunk)?;
+        if new_len < old_len { self.resize(at, old_len, new_len) } else { Ok(at) }
+    }
+
+    /// Writes the cell to a delta that has the new layout.
+    fn put_cell(&mut self, at: usize, write: &CellWrite, change: &Change) -> Result<(), Refusal> {
+        let Change { old, new, index, item } = change;
+        let edge = self.state.format.edge;
+        let delta = self.bytes_from(at);
+        delta::set_cell_count(delta, new.cells)?;
+        let patch = bytes::tail_mut(delta, delta::header_len(new.form));
+        if let Some(value) = write.value.filter(|_| new.values() > old.values()) {
+            new.put_value(patch, *index, value)?;
         }
-        Ok(at)
+        if new.form == Form::Box {
+            let stream = patch.get_mut(new.palette_len()..new.len()).must()?;
+            bits::put(stream, new.crop.index(write.local).must()?, new.width.into(), *index);
+        } else if write.value.is_some() {
+            new.put_item(patch, *item, edge.index(write.local).must()?, *index)?;
+        }
+        if new.form == Form::Box || new.cells <= old.cells || new.cells >= FEWEST_IN_A_BOX {
+            self.change_marks(at, Mark::Untidy.flag(), 0)?;
+        }
+        Ok(())
     }
 }

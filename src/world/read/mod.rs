@@ -11,10 +11,9 @@ pub(crate) use self::records::{ChunkRecords, OwnRecord};
 pub(super) use self::search::Search;
 use super::base::AnyBase;
 use super::patch::{Form, Layout, Patch};
-use super::store::{Deltas, INDEX_SHARE, Sizes, delta};
-use crate::bits::bytes;
+use super::store::{Deltas, Header, TABLE_SHARE, delta};
 use crate::cells::Parts;
-use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
+use crate::grid::{self, Crop, Pos, Region};
 
 impl<'a> Deltas<'a> {
     /// Hands `visit` each patch that has cells in a chunk of this box, with the box's part in that chunk.
@@ -52,41 +51,35 @@ impl<'a> Deltas<'a> {
         }
         let chunk = self.state.format.edge.split(pos).0;
         let cells = self.state.cells_of(chunk);
-        match self.find(chunk).map(|delta| delta.patch()).filter(|patch| patch.layout.cells != 0) {
-            Some(patch) => Some(
-                patch.rough_crop().region().shifted(cells.min).side_of(pos)?.intersection(cells),
-            ),
-            None => Some(cells),
+        let patch = self.patch_of(chunk);
+        if patch.layout.cells == 0 {
+            return Some(cells);
         }
+        Some(patch.rough_crop().region().shifted(cells.min).side_of(pos)?.intersection(cells))
     }
 
     /// Whether a chunk's cells or records differ from the base's. A fill may have stored cells that do
     /// not, so it looks for the first that does.
     pub(super) fn is_changed(&self, base: &dyn AnyBase, chunk: Pos) -> bool {
-        let (edge, patch) = (self.state.format.edge, self.patch_of(chunk));
+        let edge = self.state.format.edge;
         let differs = |(cell, value)| {
             let under = &mut [0];
             base.read_row(grid::add(edge.origin(chunk), edge.position(cell)), under);
             *under != [value]
         };
-        patch.cells().any(differs) || ChunkRecords::of(self, base, chunk).differ()
+        self.patch_of(chunk).cells().any(differs) || ChunkRecords::of(self, base, chunk).differ()
     }
 
     /// A bound on what one set adds to the deltas and to the reserve.
     pub(super) fn worst_set_bytes(&self) -> usize {
         let format = self.state.format;
-        let empty_delta = Sizes::new([i32::MAX; 3], Layout::list(format, 0, 0)).len() + INDEX_SHARE;
+        let empty_delta = Header::empty([i32::MAX; 3], format).delta_len() + TABLE_SHARE;
         let mut most = empty_delta + Layout::list(format, 1, 1).len();
         for old in self.all().map(|delta| delta.patch().layout) {
             let (cells, values) = (usize::from(old.cells) + 1, old.values() + 1);
             let list = delta::len_with(&Layout::list(format, cells, values));
-            let boxed = delta::len_with(&Layout::boxed(
-                format,
-                Crop::whole(format.edge),
-                cells,
-                values,
-                true,
-            ));
+            let whole = Layout::boxed(format, Crop::whole(format.edge), cells, values, true);
+            let boxed = delta::len_with(&whole);
             let new = match old.form {
                 _ if values > Layout::MAX_LIST_ENTRIES => boxed,
                 Form::List => list,
@@ -98,32 +91,19 @@ impl<'a> Deltas<'a> {
         // The reserve may grow as much again, and a corner touches seven chunks that are then marked.
         2 * most + 7 * empty_delta
     }
-}
 
-/// Reads the cells along x from `start` as stored values, whatever chunks they lie in.
-pub(super) fn read_row(
-    world: &Deltas<'_>,
-    base: &dyn AnyBase,
-    mut start: Pos,
-    mut rest: &mut [u32],
-) {
-    let edge = world.state.format.edge;
-    while !rest.is_empty() {
-        let (chunk, local) = edge.split(start);
-        let len = rest.len().min(edge.len() - local[0] as usize);
-        let Some(part) = rest.split_off_mut(..len) else { return };
-        base.read_row(start, part);
-        lay_over_row(world, chunk, local, part);
-        start[0] = start[0].wrapping_add(len as i32);
+    /// Reads the cells along x from `start` as stored values, whatever chunks they lie in.
+    pub(super) fn read_row(&self, base: &dyn AnyBase, mut start: Pos, mut rest: &mut [u32]) {
+        let edge = self.state.format.edge;
+        while !rest.is_empty() {
+            let (chunk, [x, y, z]) = edge.split(start);
+            let len = rest.len().min(edge.len() - x as usize);
+            let Some(part) = rest.split_off_mut(..len) else { return };
+            base.read_row(start, part);
+            self.patch_of(chunk).read_row([y as u8, z as u8], x as usize, 0, part);
+            start[0] = start[0].wrapping_add(len as i32);
+        }
     }
-}
-
-#[inline(never)] // Its row would lie under the base on the stack.
-fn lay_over_row(world: &Deltas<'_>, chunk: Pos, [x, y, z]: Pos, part: &mut [u32]) {
-    let mut row = [0; MAX_EDGE];
-    bytes::copy(&mut row, x as usize, part);
-    world.patch_of(chunk).read_row([y as u8, z as u8], 0, &mut row);
-    bytes::copy(part, 0, bytes::part(&row, x as usize, part.len()));
 }
 
 /// Hands `visit` the cells of a list that lie in a part of its chunk, with their stored values.

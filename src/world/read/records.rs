@@ -10,6 +10,7 @@
 //! payload has the payload of the base's.
 
 use crate::bits::{ByteSet, bytes, varint};
+use crate::error::Invariant;
 use crate::grid::{self, Edge, Pos, Region};
 use crate::metadata::Record;
 use crate::world::base::AnyBase;
@@ -24,10 +25,7 @@ pub(crate) struct OwnRecord<'a> {
 }
 
 impl<'a> OwnRecord<'a> {
-    pub(crate) const MAX_HEAD_LEN: usize = 9;
-
     /// Takes one off the start of a list.
-    #[inline(never)] // Every walk over a list would carry a copy.
     pub(crate) fn take(list: &mut &'a [u8]) -> Option<Self> {
         let (first, kind) = (varint::take(list)?, varint::take(list)?);
         let mut record = Self { cell: (first >> 1) as u16, kind: kind as u16, payload: None };
@@ -38,29 +36,24 @@ impl<'a> OwnRecord<'a> {
         Some(record)
     }
 
-    pub(in crate::world) fn write_head(
-        cell: u16,
-        kind: u16,
-        len: Option<u16>,
-        out: &mut dyn FnMut(&[u8]),
-    ) {
+    /// All of one but its payload.
+    pub(crate) fn head(cell: u16, kind: u16, len: Option<u16>) -> heapless::Vec<u8, 9> {
         let first = u32::from(cell) << 1 | u32::from(len.is_none());
+        let mut head = heapless::Vec::new();
         for number in [Some(first), Some(kind.into()), len.map(u32::from)].into_iter().flatten() {
-            out(varint::encode(number, &mut [0; _]));
+            // None takes more than three bytes.
+            let _ = head.extend_from_slice(varint::encode(number, &mut [0; _])).ok().must();
         }
+        head
     }
 
-    pub(in crate::world) fn write(&self, out: &mut dyn FnMut(&[u8])) {
-        Self::write_head(
-            self.cell,
-            self.kind,
-            self.payload.map(|payload| payload.len() as u16),
-            out,
-        );
+    #[inline(never)] // Its frame would lie under the visits of the new records on the stack.
+    pub(crate) fn write(&self, out: &mut dyn FnMut(&[u8])) {
+        out(&Self::head(self.cell, self.kind, self.payload.map(|payload| payload.len() as u16)));
         out(self.payload.unwrap_or_default());
     }
 
-    pub(in crate::world) const fn has_key_of(&self, other: &OwnRecord<'_>) -> bool {
+    pub(crate) const fn has_key_of(&self, other: &OwnRecord<'_>) -> bool {
         self.cell == other.cell && self.kind == other.kind
     }
 }
@@ -79,40 +72,39 @@ impl<'a> ChunkRecords<'a> {
         Self { base, chunk, edge: world.state.format.edge, own: world.records_of(chunk) }
     }
 
-    pub(in crate::world) const fn cells(&self) -> Region {
+    pub(crate) const fn cells(&self) -> Region {
         self.edge.cells_at(self.edge.origin(self.chunk))
     }
 
-    pub(in crate::world) const fn lists_all(&self) -> bool {
+    pub(crate) fn contains(&self, pos: Pos) -> bool {
+        self.edge.index(grid::sub(pos, self.edge.origin(self.chunk))).is_some()
+    }
+
+    pub(crate) const fn lists_all(&self) -> bool {
         self.own.lists_all
     }
 
-    pub(in crate::world) const fn position(&self, own: &OwnRecord<'_>) -> Pos {
+    pub(crate) const fn position(&self, own: &OwnRecord<'_>) -> Pos {
         grid::add(self.edge.origin(self.chunk), self.edge.position(own.cell as usize))
     }
 
     /// For a record that lies in the chunk.
     pub(crate) fn as_own<'r>(&self, record: &Record<'r>) -> OwnRecord<'r> {
         let cell = self.edge.index(grid::sub(record.pos, self.edge.origin(self.chunk)));
-        debug_assert!(cell.is_some());
-        OwnRecord {
-            cell: cell.unwrap_or(0) as u16,
-            kind: record.kind,
-            payload: Some(record.payload),
-        }
+        let cell = cell.must().unwrap_or(0) as u16;
+        OwnRecord { cell, kind: record.kind, payload: Some(record.payload) }
     }
 
-    pub(in crate::world) fn own(&self) -> impl Iterator<Item = OwnRecord<'a>> + Clone + use<'a> {
+    pub(crate) fn own(&self) -> impl Iterator<Item = OwnRecord<'a>> + Clone + use<'a> {
         let mut rest = self.own.list;
         core::iter::from_fn(move || OwnRecord::take(&mut rest))
     }
 
     /// The base's next record, but for those that break the limits. `cursor` starts at 0.
-    #[inline(never)] // Every search of the base would carry a copy, and its frame.
-    fn next_in_base(&self, cursor: &mut usize) -> Option<Record<'a>> {
+    pub(crate) fn next_in_base(&self, cursor: &mut usize) -> Option<Record<'a>> {
         loop {
             let record = self.base.next_record(self.chunk, cursor)?;
-            if self.cells().contains(record.pos) && record.payload.len() <= u16::MAX.into() {
+            if self.contains(record.pos) && record.payload.len() <= u16::MAX.into() {
                 return Some(record);
             }
         }
@@ -124,47 +116,32 @@ impl<'a> ChunkRecords<'a> {
     }
 
     /// The base's next payload under a key. `cursor` starts at 0.
-    #[inline(never)] // As above.
-    pub(in crate::world) fn next_under(
-        &self,
-        key: &OwnRecord<'_>,
-        cursor: &mut usize,
-    ) -> Option<&'a [u8]> {
-        let pos = self.position(key);
+    pub(crate) fn next_under(&self, pos: Pos, kind: u16, cursor: &mut usize) -> Option<&'a [u8]> {
         let mut in_base = core::iter::from_fn(|| self.next_in_base(cursor));
-        in_base.find(|old| old.pos == pos && old.kind == key.kind).map(|old| old.payload)
+        in_base.find(|old| old.pos == pos && old.kind == kind).map(|old| old.payload)
     }
 
     pub(crate) const fn iter(self) -> Listing<'a> {
         let in_base = if self.own.lists_all { None } else { Some(0) };
-        Listing {
-            records: self,
-            in_base,
-            hint: 0,
-            rest: self.own.list,
-            number: 0,
-            placed: ByteSet::EMPTY,
-        }
+        let rest = self.own.list;
+        Listing { records: self, in_base, hint: 0, rest, number: 0, placed: ByteSet::EMPTY }
     }
 
     /// The payloads under one key.
-    pub(in crate::world) fn payloads(&self, pos: Pos, kind: u16) -> impl Iterator<Item = &'a [u8]> {
+    pub(crate) fn payloads(&self, pos: Pos, kind: u16) -> impl Iterator<Item = &'a [u8]> {
         let key = self.as_own(&Record { pos, kind, payload: &[] });
         let mut in_base = (!self.own.lists_all && !self.has_own(&key, &mut 0)).then_some(0);
         let mut own = self.own().filter(move |own| own.has_key_of(&key));
         core::iter::from_fn(move || match &mut in_base {
-            Some(cursor) => self.next_under(&key, cursor),
+            Some(cursor) => self.next_under(pos, kind, cursor),
             None => own.find_map(|own| self.payload_of(&own)),
         })
     }
 
     /// Where the first payload under a key lies in the delta's list, if it is there.
-    pub(in crate::world) fn own_payload(
-        &self,
-        pos: Pos,
-        kind: u16,
-    ) -> Option<core::ops::Range<usize>> {
-        let (key, mut rest) = (self.as_own(&Record { pos, kind, payload: &[] }), self.own.list);
+    pub(crate) fn own_payload(&self, pos: Pos, kind: u16) -> Option<core::ops::Range<usize>> {
+        let key = self.as_own(&Record { pos, kind, payload: &[] });
+        let mut rest = self.own.list;
         loop {
             let own = OwnRecord::take(&mut rest)?;
             if own.has_key_of(&key) && self.payload_of(&own).is_some() {
@@ -175,7 +152,8 @@ impl<'a> ChunkRecords<'a> {
     }
 
     fn payload_of(&self, own: &OwnRecord<'a>) -> Option<&'a [u8]> {
-        own.payload.or_else(|| self.own.lists_all.then(|| self.next_under(own, &mut 0))?)
+        let in_base = || self.next_under(self.position(own), own.kind, &mut 0);
+        own.payload.or_else(|| self.own.lists_all.then(in_base)?)
     }
 
     fn resolve(&self, own: &OwnRecord<'a>) -> Option<Record<'a>> {

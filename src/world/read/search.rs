@@ -4,27 +4,30 @@ use crate::grid::{Pos, Positions, Region};
 use crate::world::store::Deltas;
 
 /// Which cells are still to be looked at. The cells themselves are the caller's to read.
-pub(in crate::world) struct Search {
+pub(crate) struct Search {
     region: Region,
     chunks: Positions,
     /// The part of the current chunk in which a cell may pass.
     part: Region,
     /// Where the next piece of it starts, unless it is done.
     next: Option<Pos>,
+    /// The start of the row of the current piece that has been reached, and that cell's number in the piece.
+    row: Pos,
+    row_number: usize,
 }
 
 impl Search {
     /// The most cells in a piece.
-    pub(in crate::world) const PIECE: usize = 100;
+    pub(crate) const PIECE: usize = 100;
 
-    pub(in crate::world) fn new(world: &Deltas<'_>, region: Region) -> Self {
+    pub(crate) fn new(world: &Deltas<'_>, region: Region) -> Self {
         let chunks = world.state.format.edge.chunks_covering(&region).positions();
-        Self { region, chunks, part: Region::EMPTY, next: None }
+        Self { region, chunks, part: Region::EMPTY, next: None, row: [0; 3], row_number: 0 }
     }
 
     /// The next rows in which a cell may pass `test`. Unless air passes, `base` gives a box outside
     /// which none does in a chunk of the base.
-    pub(in crate::world) fn next_piece(
+    pub(crate) fn next_piece(
         &mut self,
         world: &Deltas<'_>,
         test: &dyn Fn(u32) -> bool,
@@ -35,9 +38,12 @@ impl Search {
                 passing_box(world, self.chunks.next()?, test, base).intersection(self.region);
             self.next = Some(self.part.min).filter(|_| !self.part.is_empty());
         }
-        let (min @ [x, y, z], max) = (self.next?, self.part.max);
-        let (width, mut rows) = (self.part.width(), 1);
-        while (rows + 1) * width <= Self::PIECE && (rows as u32) <= max[1].abs_diff(y) {
+        self.row = self.next?;
+        self.row_number = 0;
+        let [x, y, z] = self.row;
+        let max = self.part.max;
+        let mut rows = 1;
+        while (rows + 1) * self.part.width() <= Self::PIECE && (rows as u32) <= max[1].abs_diff(y) {
             rows += 1;
         }
         let top = y + (rows - 1) as i32;
@@ -46,7 +52,18 @@ impl Search {
             (_, true) => Some([x, self.part.min[1], z + 1]),
             _ => None,
         };
-        Some(Region::new(min, [max[0], top, z]))
+        Some(Region::new(self.row, [max[0], top, z]))
+    }
+
+    /// Where the cell with this number lies in the current piece. The numbers must rise.
+    #[inline]
+    pub(crate) fn position(&mut self, number: usize) -> Pos {
+        while number - self.row_number >= self.part.width() {
+            self.row_number += self.part.width();
+            self.row[1] += 1;
+        }
+        let [x, y, z] = self.row;
+        [x + (number - self.row_number) as i32, y, z]
     }
 }
 

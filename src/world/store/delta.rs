@@ -1,14 +1,19 @@
 //! The bytes of a delta, which holds all that a world knows about one chunk.
 //!
 //! ```text
-//! 0       1      5     9            10      12     16        18
-//! | flags | next | key | entries    | cells |                  patch | far | records |    a list
-//! | flags | next | key | width, gaps| cells | crop | entries | patch | far | records |    a box
+//! 0       1      5     9             10      12     16        18
+//! | flags | next | key | entries     | cells | patch | far | records |                    a list
+//! | flags | next | key | width, gaps | cells | crop | entries | patch | far | records |   a box
 //! ```
 //!
 //! `next` is the next delta of its bucket. `key` is the chunk's position if that is near the origin;
 //! otherwise `far` follows with three `i32`. `records` is a length, with a flag in its top bit, and the
 //! records as a save has them. Only a delta that has any spends bytes on it.
+//!
+//! [`Header::write`] writes these fields, when a delta is drafted and again whenever it changes its length
+//! in its place. It leaves `next` and the marks alone. `budget` takes its sizes from here.
+
+use core::ops::Range;
 
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
@@ -61,56 +66,50 @@ pub(crate) struct OwnRecords<'a> {
     pub(crate) lists_all: bool,
 }
 
-/// All that decides a delta's length and its header.
+/// All that decides where the parts of a delta lie.
 #[derive(Clone, Copy)]
-pub(crate) struct Sizes {
+pub(crate) struct Header {
     pub(crate) layout: Layout,
     pub(crate) records_len: usize,
     pub(crate) lists_all: bool,
     is_far: bool,
 }
 
-impl Sizes {
+impl Header {
     /// For a delta with no records.
     pub(crate) const fn new(chunk: Pos, layout: Layout) -> Self {
         Self { layout, records_len: 0, lists_all: false, is_far: is_far(chunk) }
     }
 
-    /// The same delta with other cells.
-    pub(crate) const fn with_layout(&self, layout: Layout) -> Self {
-        Self { layout, ..*self }
+    /// For a delta that has only marks.
+    pub(crate) const fn empty(chunk: Pos, format: Format) -> Self {
+        Self::new(chunk, Layout::list(format, 0, 0))
     }
 
-    pub(crate) const fn has_records(&self) -> bool {
+    const fn has_records(&self) -> bool {
         self.records_len != 0 || self.lists_all
     }
 
-    pub(crate) const fn patch_at(&self) -> usize {
-        header_len(self.layout.form)
+    pub(crate) const fn patch(&self) -> Range<usize> {
+        header_len(self.layout.form)..len_with(&self.layout)
     }
 
-    pub(crate) const fn patch_end(&self) -> usize {
-        self.patch_at() + self.layout.len()
+    pub(crate) const fn records(&self) -> Range<usize> {
+        let far_len = if self.is_far { FAR_LEN } else { 0 };
+        let head_len = if self.has_records() { RECORDS_HEAD_LEN } else { 0 };
+        let start = self.patch().end + far_len + head_len;
+        start..start.saturating_add(self.records_len)
     }
 
-    const fn records_head_at(&self) -> usize {
-        self.patch_end() + if self.is_far { FAR_LEN } else { 0 }
-    }
-
-    pub(crate) const fn records_at(&self) -> usize {
-        self.records_head_at() + if self.has_records() { RECORDS_HEAD_LEN } else { 0 }
-    }
-
-    #[inline(never)] // Its many copies would take flash.
-    pub(crate) const fn len(&self) -> usize {
-        self.records_at().saturating_add(self.records_len)
+    pub(crate) const fn delta_len(&self) -> usize {
+        self.records().end
     }
 
     /// Writes all of a delta but its marks, its link, its patch and its records.
     pub(crate) fn write(&self, delta: &mut [u8], chunk: Pos) -> Result<(), Broken> {
         let Layout { crop, cells, entries, form, width, has_gaps, .. } = self.layout;
         let mut flags = IS_DELTA | bytes::u8_at(delta, FLAGS) & super::Mark::ALL;
-        let delta = delta.get_mut(..self.records_at()).must()?;
+        let delta = delta.get_mut(..self.records().start).must()?;
         let header = delta.first_chunk_mut::<LIST_HEADER_LEN>().must()?;
         bytes::copy(header, KEY, &key_of(chunk).to_le_bytes());
         bytes::copy(header, CELLS, &cells.to_le_bytes());
@@ -121,7 +120,7 @@ impl Sizes {
             bytes::store(delta, BOX_CROP, 4, crop.to_bits());
             bytes::store(delta, BOX_ENTRIES, 2, entries.into());
         }
-        let mut at = self.patch_end();
+        let mut at = self.patch().end;
         if self.is_far {
             flags |= IS_FAR;
             for coordinate in chunk {
@@ -139,7 +138,7 @@ impl Sizes {
     }
 }
 
-const fn header_len(form: Form) -> usize {
+pub(crate) const fn header_len(form: Form) -> usize {
     match form {
         Form::List => LIST_HEADER_LEN,
         Form::Box => BOX_HEADER_LEN,
@@ -162,15 +161,16 @@ pub(crate) fn set_cell_count(delta: &mut [u8], cells: u16) -> Result<(), Broken>
 }
 
 /// [`Delta::chunk`] for far deltas. It takes no `Delta`, which `World::get` would have to put on the stack.
-#[inline(never)]
+#[inline(never)] // It is rare, and would take registers from `World::get`.
 fn is_at(bytes: &[u8], format: &Format, chunk: Pos) -> bool {
     Delta { at: 0, bytes, format }.chunk() == chunk
 }
 
-/// A cell of a delta that is a list. As a call, it keeps its registers out of the reads of boxes.
-#[inline(never)]
+/// A cell of a delta that is a list.
+#[inline(never)] // As a call, it keeps its registers out of the reads of boxes.
 fn get_in_list(bytes: &[u8], format: &Format, cell: usize) -> Option<u32> {
-    Delta { at: 0, bytes, format }.as_list().get_in_list(cell)
+    let list = Delta { at: 0, bytes, format }.as_list();
+    Some(list.value(list.search_in_line(cell).1?))
 }
 
 /// A delta where it lies.
@@ -280,25 +280,24 @@ impl<'a> Delta<'a> {
         Some(Patch { layout, edge: self.format.edge, bytes: patch })
     }
 
-    pub(crate) fn sizes(&self) -> Sizes {
+    pub(crate) fn header(&self) -> Header {
+        let layout = self.patch().layout;
         let is_far = self.flags() & IS_FAR != 0;
-        let mut sizes =
-            Sizes { layout: self.patch().layout, records_len: 0, lists_all: false, is_far };
+        let mut head = 0;
         if self.flags() & HAS_RECORDS != 0 {
-            let head = bytes::u32_at(self.bytes, sizes.records_head_at());
-            sizes.records_len = (head & !LISTS_ALL) as usize;
-            sizes.lists_all = head & LISTS_ALL != 0;
+            head = bytes::u32_at(self.bytes, len_with(&layout) + if is_far { FAR_LEN } else { 0 });
         }
-        sizes
+        let records_len = (head & !LISTS_ALL) as usize;
+        Header { layout, records_len, lists_all: head & LISTS_ALL != 0, is_far }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.sizes().len()
+        self.header().delta_len()
     }
 
     pub(crate) fn records(&self) -> OwnRecords<'a> {
-        let sizes = self.sizes();
-        let list = bytes::part(self.bytes, sizes.records_at(), sizes.records_len);
-        OwnRecords { list, lists_all: sizes.lists_all }
+        let header = self.header();
+        let list = bytes::part(self.bytes, header.records().start, header.records_len);
+        OwnRecords { list, lists_all: header.lists_all }
     }
 }

@@ -4,11 +4,13 @@
 //! groups may have it, so a search passes most deltas by. That word is only a hint, since deltas change
 //! buckets; the count of the marked deltas is exact.
 
-use super::delta::FLAGS;
+use super::delta::{self, FLAGS, LIST_HEADER_LEN, NEXT};
+use super::table::END_OF_CHAIN;
 use super::{Delta, State, Store};
+use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
 
-pub(super) const GROUPS: usize = u32::BITS as usize;
+const GROUPS: usize = u32::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Mark {
@@ -19,7 +21,7 @@ pub(crate) enum Mark {
     /// It has been written to a journal, which has not committed it yet.
     Written,
     /// It was edited in its place, so another layout may be smaller.
-    Loose,
+    Untidy,
 }
 
 impl Mark {
@@ -84,18 +86,13 @@ impl State {
 
 impl Store<'_> {
     /// Gives a delta some marks and takes others, both as flags.
-    pub(in crate::world) fn change_marks(
-        &mut self,
-        at: usize,
-        add: u8,
-        take: u8,
-    ) -> Result<(), Broken> {
+    pub(crate) fn change_marks(&mut self, at: usize, add: u8, take: u8) -> Result<(), Broken> {
         let delta = self.delta_at(at)?;
         let (old, new) = (delta.flags(), delta.flags() & !take | add);
         if new == old {
             return Ok(());
         }
-        let group = self.state.index.bucket_of(delta.key()) % GROUPS;
+        let group = self.state.table.bucket_of(delta.key()) % GROUPS;
         let mut flag = Mark::FIRST;
         for search in &mut self.state.marks.0 {
             if new & !old & flag != 0 {
@@ -113,29 +110,36 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Takes a mark off a delta, and drops the delta if that was all that it was there for.
-    pub(in crate::world) fn unmark(&mut self, at: usize, mark: Mark) -> Result<(), Broken> {
-        self.change_marks(at, 0, mark.flag())?;
-        self.drop_if_needless(at)
-    }
-
-    /// [`Self::unmark`] for every delta.
+    /// Takes a mark off every delta. A journal's commit does this within a frame, so it walks the bytes
+    /// and makes no call for a delta.
     pub(super) fn unmark_all(&mut self, mark: Mark) -> Result<(), Broken> {
-        let Search { count: mut left, groups, .. } = self.state.marks.0[mark as usize];
+        let search = core::mem::replace(&mut self.state.marks.0[mark as usize], Search::NONE);
+        let table = &self.state.table;
+        let buffer = self.buffer.bytes_mut();
+        let mut left = search.count;
         let mut has_empty = false;
-        // The hints miss a delta that has changed its bucket.
-        for groups in [groups, u32::MAX] {
-            if left != 0 {
-                let cleared = self.clear_flag(mark.flag(), groups)?;
-                left = left.checked_sub(cleared.0).must()?;
-                has_empty |= cleared.1;
+        // The hints miss a delta that has changed its bucket, so the other groups may need a search too.
+        for groups in [search.groups, !search.groups] {
+            let buckets = if left == 0 { 0 } else { table.buckets };
+            for bucket in (0..buckets).filter(|bucket| groups >> (bucket % GROUPS) & 1 == 1) {
+                let mut at = bytes::u32_in_line(buffer, table.link_at(bucket)) as usize;
+                while at != END_OF_CHAIN {
+                    let header: &mut [u8; LIST_HEADER_LEN] =
+                        bytes::tail_mut(buffer, at).first_chunk_mut().must()?;
+                    if header[FLAGS] & mark.flag() != 0 {
+                        header[FLAGS] &= !mark.flag();
+                        left = left.checked_sub(1).must()?;
+                        has_empty |= delta::is_empty(header);
+                    }
+                    at = bytes::u32_in_line(header, NEXT) as usize;
+                }
             }
         }
-        self.state.marks.0[mark as usize] = Search::NONE;
         if has_empty { self.change_each(&mut Self::drop_if_needless) } else { Ok(()) }
     }
 
-    fn drop_if_needless(&mut self, at: usize) -> Result<(), Broken> {
+    /// Drops a delta that was there only for marks which it has lost.
+    pub(crate) fn drop_if_needless(&mut self, at: usize) -> Result<(), Broken> {
         let delta = self.delta_at(at)?;
         if !delta.is_unsaved() && !delta.has(Mark::Remesh) && delta.is_empty() {
             self.remove(at)?;
@@ -144,24 +148,23 @@ impl Store<'_> {
     }
 
     /// The offset of a delta that has a mark. Calls go round the deltas, so none waits for ever.
-    pub(in crate::world) fn next_marked(&mut self, mark: Mark) -> Result<Option<usize>, Broken> {
+    pub(crate) fn next_marked(&mut self, mark: Mark) -> Result<Option<usize>, Broken> {
         let mut search = self.state.marks.0[mark as usize];
         if search.count == 0 {
             return Ok(None);
         }
         // Once the hints have run out every group is searched, so twice round is enough.
-        let (buckets, mut groups_left) = (self.state.index.buckets, 2 * GROUPS);
+        let mut groups_left = 2 * GROUPS;
         loop {
-            if search.bucket >= buckets {
+            if search.bucket >= self.state.table.buckets {
                 groups_left = groups_left.checked_sub(1).must()?;
                 search.enter_next_group();
                 continue;
             }
             let bucket = search.bucket;
             search.bucket += GROUPS;
-            let found =
-                self.deltas().chain(bucket).find(|delta| delta.has(mark)).map(|delta| delta.at);
-            if let Some(at) = found {
+            let found = self.deltas().chain(bucket).find(|delta| delta.has(mark));
+            if let Some(Delta { at, .. }) = found {
                 // The chain may have more, so its group gets another turn.
                 search.groups |= 1 << (bucket % GROUPS);
                 self.state.marks.0[mark as usize] = search;

@@ -1,40 +1,42 @@
 //! A world's buffer, and what must stay true of it.
 //!
 //! ```text
-//! 0                                                  end
+//! 0                                                     end
 //! | delta | delta | hole | delta |      free      | buckets |
 //! ```
 //!
 //! | File | Its job |
 //! |---|---|
 //! | `delta` | The bytes of one delta |
-//! | `index` | Finding a chunk's delta through a hash |
+//! | `table` | Finding a chunk's delta through a hash |
 //! | `heap` | Finding room for a delta, and closing the holes |
 //! | `room` | What the buffer admits, and what gives way when it is short |
 //! | `marks`, `saving`, `remesh` | What is to be saved, tidied and meshed |
 //!
-//! A delta is written beside the one that it replaces, as a *draft* that no chain leads to. So that this
+//! A delta is written beside the one that it replaces, as a [`Draft`] that no chain leads to. So that this
 //! is always possible, the *reserve* stays free: as many bytes as the largest delta has.
 
 pub(crate) mod delta;
 mod heap;
-mod index;
 mod marks;
 mod remesh;
 mod room;
 mod saving;
+mod table;
 
-pub(crate) use self::delta::{Delta, OwnRecords, Sizes};
+use core::ops::Range;
+
+pub(crate) use self::delta::{Delta, Header, OwnRecords};
 use self::heap::Heap;
-use self::index::Index;
 pub(crate) use self::marks::Mark;
 use self::marks::Marks;
-use self::remesh::Handed;
-pub(crate) use self::room::{EMPTY_LEN, INDEX_SHARE, MAX_BUFFER};
-pub(super) use self::room::{Patience, Upkeep};
+use self::remesh::HandedOut;
+use self::room::Upkeep;
+pub(crate) use self::room::{EMPTY_LEN, MAX_BUFFER, TABLE_SHARE};
+use self::table::Table;
 use super::history::History;
-use super::link::Link;
-use super::patch::{Format, Layout, Patch};
+use super::journal::JournalState;
+use super::patch::{Format, Patch};
 use super::refusal::Refusal;
 use super::window::Window;
 use crate::bits::bytes;
@@ -47,16 +49,16 @@ use crate::grid::{Pos, Region};
 pub(crate) struct State {
     pub(crate) window: Window,
     pub(crate) format: Format,
-    index: Index,
+    table: Table,
     heap: Heap,
     marks: Marks,
-    handed: Handed,
+    handed_out: HandedOut,
     pub(super) upkeep: Upkeep,
     /// A box around the cells of every chunk that has a delta.
     pub(super) changed: Region,
     /// A box around the chunks that are unsaved although they have no delta.
     pub(super) unsaved: Region,
-    pub(crate) link: Link,
+    pub(crate) journal: JournalState,
     pub(super) history: History,
 }
 
@@ -65,14 +67,14 @@ impl State {
         Self {
             window: Window::EMPTY,
             format,
-            index: Index::NONE,
+            table: Table::NONE,
             heap: Heap::EMPTY,
             marks: Marks::NONE,
-            handed: Handed::NONE,
+            handed_out: HandedOut::NONE,
             upkeep: Upkeep::NONE,
             changed: Region::EMPTY,
             unsaved: Region::EMPTY,
-            link: Link::NONE,
+            journal: JournalState::NONE,
             history: History::NEW,
         }
     }
@@ -123,41 +125,39 @@ impl<'a> Deltas<'a> {
     pub(crate) fn records_of(&self, chunk: Pos) -> OwnRecords<'a> {
         self.find(chunk).map_or(OwnRecords { list: &[], lists_all: false }, |delta| delta.records())
     }
+}
 
-    /// The sizes of what is stored of a chunk, and the length of its delta if it has one.
-    pub(super) fn sizes_of(&self, chunk: Pos) -> (Sizes, Option<usize>) {
-        match self.find(chunk).map(|delta| delta.sizes()) {
-            Some(sizes) => (sizes, Some(sizes.len())),
-            None => (Sizes::new(chunk, Layout::list(self.state.format, 0, 0)), None),
-        }
-    }
+/// A delta that no chain leads to yet. It must end in [`Store::publish`] or [`Store::abandon`].
+pub(crate) struct Draft {
+    pub(super) chunk: Pos,
+    pub(super) at: usize,
+    /// Whether its cells are known to be in their smallest layout.
+    pub(super) is_tidy: bool,
 }
 
 /// The deltas, for changing. Any call that makes room may move them all.
 pub(crate) struct Store<'a> {
     pub(crate) state: &'a mut State,
     buffer: &'a mut dyn Bytes,
-    pub(super) patience: Patience,
+    /// Whether an edit may do work that grows with the world, to find room.
+    pub(super) may_stall: bool,
 }
 
 impl<'a> Store<'a> {
     pub(super) fn new(state: &'a mut State, buffer: &'a mut dyn Bytes) -> Self {
-        Self { state, buffer, patience: Patience::Waits }
+        Self { state, buffer, may_stall: true }
     }
 
-    #[inline]
     pub(crate) fn deltas(&self) -> Deltas<'_> {
         Deltas::new(self.state, self.buffer.bytes())
     }
 
     /// The delta or the draft at an offset.
-    #[inline(never)] // Its many copies would take flash.
     pub(super) fn delta_at(&self, at: usize) -> Result<Delta<'_>, Broken> {
         self.deltas().at(at).must()
     }
 
     /// The buffer from an offset on.
-    #[inline]
     pub(super) fn bytes_from(&mut self, at: usize) -> &mut [u8] {
         bytes::tail_mut(self.buffer.bytes_mut(), at)
     }
@@ -166,16 +166,16 @@ impl<'a> Store<'a> {
         self.buffer.bytes_mut()
     }
 
-    /// A draft for writing, and all other deltas for reading.
-    #[inline(never)] // Its frame would lie under the sources on the stack.
+    /// A part of a draft for writing, and all deltas for reading.
     pub(super) fn split(
         &mut self,
-        at: usize,
-        len: usize,
+        draft: &Draft,
+        part: Range<usize>,
     ) -> Result<(&mut [u8], Deltas<'_>), Broken> {
-        let (low, rest) = self.buffer.bytes_mut().split_at_mut_checked(at).must()?;
-        let (draft, high) = rest.split_at_mut_checked(len).must()?;
-        Ok((draft, Deltas { state: self.state, low, high, high_at: at + len }))
+        let high_at = draft.at + part.end;
+        let (rest, high) = self.buffer.bytes_mut().split_at_mut_checked(high_at).must()?;
+        let (low, part) = rest.split_at_mut_checked(draft.at + part.start).must()?;
+        Ok((part, Deltas { state: self.state, low, high, high_at }))
     }
 
     /// Drops every delta and takes a window.
@@ -185,36 +185,41 @@ impl<'a> Store<'a> {
         state.window = *window;
         state.heap = Heap::EMPTY;
         state.marks = Marks::NONE;
-        state.handed = Handed::NONE;
+        state.handed_out = HandedOut::NONE;
         state.upkeep = Upkeep::NONE;
         state.changed = Region::EMPTY;
         state.unsaved = Region::EMPTY;
         state.history.note(&Region::ALL);
-        Ok(self.clear_index(end)?)
+        Ok(self.clear_table(end)?)
     }
 
     /// Takes bytes that have been admitted for a draft, and writes its header. Its patch is all zeros.
-    #[inline(never)] // Its frame would lie under the sources on the stack.
-    pub(super) fn draft(&mut self, chunk: Pos, sizes: &Sizes) -> Result<usize, Refusal> {
-        let at = self.allocate(sizes.len())?;
-        let draft = self.bytes_from(at);
-        draft.get_mut(..sizes.patch_end()).must()?.fill(0);
-        sizes.write(draft, chunk)?;
-        Ok(at)
+    pub(super) fn draft(&mut self, chunk: Pos, header: &Header) -> Result<Draft, Refusal> {
+        let at = self.allocate(header.delta_len())?;
+        let bytes = self.bytes_from(at);
+        bytes.get_mut(..header.patch().end).must()?.fill(0);
+        header.write(bytes, chunk)?;
+        Ok(Draft { chunk, at, is_tidy: true })
     }
 
-    /// Makes a draft the delta of its chunk. It takes over the marks of the delta that it replaces.
-    pub(super) fn publish(&mut self, draft: usize, chunk: Pos) -> Result<(), Broken> {
-        let mut marks = 0;
-        match self.deltas().find(chunk).map(|old| (old.at, old.flags())) {
-            Some((old, flags)) => {
-                marks = flags & Mark::ALL;
-                self.remove(old)?;
+    /// Makes a draft the delta of its chunk, and gives its offset. Every new delta passes through here,
+    /// so this is where it takes over what must outlive a rewrite: the marks.
+    pub(super) fn publish(&mut self, draft: &Draft) -> Result<usize, Broken> {
+        let mut marks = if draft.is_tidy { 0 } else { Mark::Untidy.flag() };
+        match self.deltas().find(draft.chunk) {
+            Some(old) => {
+                marks |= old.flags() & Mark::ALL & !Mark::Untidy.flag();
+                self.remove(old.at)?;
             }
-            None => self.state.changed = self.state.changed.union(self.state.cells_of(chunk)),
+            None => self.state.changed = self.state.changed.union(self.state.cells_of(draft.chunk)),
         }
-        self.link(draft)?;
-        self.change_marks(draft, marks, 0)
+        self.link(draft.at)?;
+        self.change_marks(draft.at, marks, 0)?;
+        Ok(draft.at)
+    }
+
+    pub(crate) fn abandon(&mut self, draft: Draft) -> Result<(), Refusal> {
+        Ok(self.release(draft.at)?)
     }
 
     /// Drops a delta with its marks.

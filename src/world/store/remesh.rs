@@ -5,25 +5,23 @@
 //! delta has the mark, so a chunk that has no changes may have a delta for the mark alone. Where there is
 //! no room for that, the box shrinks instead.
 
-use super::{Deltas, INDEX_SHARE, Mark, Patience, Sizes, Store};
+use super::{Deltas, Header, Mark, Store};
 use crate::error::Broken;
 use crate::grid::{Axis, Crop, Pos, Region, per_axis};
-use crate::world::patch::Layout;
 use crate::world::refusal::Refusal;
 use crate::world::window::Window;
 
 /// The chunks that have been handed out.
-pub(super) struct Handed {
+pub(super) struct HandedOut {
     whole: Region,
     /// A layer next to that box, whose chunks before `next` have been too.
     layer: Region,
     next: Pos,
 }
 
-impl Handed {
+impl HandedOut {
     pub(super) const NONE: Self = Self { whole: Region::EMPTY, layer: Region::EMPTY, next: [0; 3] };
 
-    #[inline(never)] // Its many copies would take flash.
     fn contains(&self, chunk: Pos) -> bool {
         let in_order = |[x, y, z]: Pos| (z, y, x);
         self.whole.contains(chunk)
@@ -74,13 +72,17 @@ impl Handed {
     }
 
     /// Puts a chunk back in the set, by cutting the box off on one side of it.
-    fn forget(&mut self, chunk: Pos) {
+    pub(super) fn forget(&mut self, chunk: Pos) {
+        if !self.contains(chunk) {
+            return;
+        }
         self.layer = Region::EMPTY;
         if !self.whole.contains(chunk) {
             return;
         }
         // Windows are wider than they are high, so a cut across x loses little.
-        let (x, whole) = (chunk[0], &mut self.whole);
+        let x = chunk[0];
+        let whole = &mut self.whole;
         if x - whole.min[0] < whole.max[0] - x {
             whole.min[0] = x + 1;
         } else if x > whole.min[0] {
@@ -106,12 +108,12 @@ impl Handed {
 }
 
 impl Deltas<'_> {
-    pub(in crate::world) fn remesh_len(&self) -> usize {
+    pub(crate) fn remesh_len(&self) -> usize {
         let state = self.state;
-        let new = state.window.chunks.volume() - state.handed.len();
+        let new = state.window.chunks.volume() - state.handed_out.len();
         let marked =
             self.all().filter(|delta| delta.has(Mark::Remesh)).take(state.marked(Mark::Remesh));
-        let changed = marked.filter(|delta| state.handed.contains(delta.chunk())).count();
+        let changed = marked.filter(|delta| state.handed_out.contains(delta.chunk())).count();
         usize::try_from(new + changed as u64).unwrap_or(usize::MAX)
     }
 }
@@ -121,39 +123,36 @@ impl Store<'_> {
     pub(crate) fn move_window(&mut self, new: &Window) {
         let state = &mut *self.state;
         if new.chunks != state.window.chunks {
-            state.handed.follow(&state.window.chunks, &new.chunks);
+            state.handed_out.follow(&state.window.chunks, &new.chunks);
             state.window = *new;
             state.upkeep.begin_again();
             state.history.count();
         }
     }
 
-    /// Keeps a chunk in the set although its delta goes.
-    pub(in crate::world) fn forget_mesh(&mut self, chunk: Pos) {
-        self.state.handed.forget(chunk);
-    }
-
-    pub(in crate::world) fn take_remesh(&mut self) -> Result<Option<Pos>, Broken> {
+    pub(crate) fn take_remesh(&mut self) -> Result<Option<Pos>, Broken> {
         while let Some(at) = self.next_marked(Mark::Remesh)? {
             let chunk = self.delta_at(at)?.chunk();
-            self.unmark(at, Mark::Remesh)?;
+            self.change_marks(at, 0, Mark::Remesh.flag())?;
+            self.drop_if_needless(at)?;
             // Otherwise it has left the window, or it will be handed out anyway.
-            if self.state.handed.contains(chunk) {
+            if self.state.handed_out.contains(chunk) {
                 return Ok(Some(chunk));
             }
         }
-        Ok(self.state.handed.take(&self.state.window.chunks))
+        Ok(self.state.handed_out.take(&self.state.window.chunks))
     }
 
     /// Marks a chunk in which a box of cells has changed, and the chunks that the box touches. New deltas
     /// leave `promised` bytes free.
-    pub(in crate::world) fn mark_for_remesh(
+    #[inline(never)] // Its boxes would lie under the whole edit on the stack.
+    pub(crate) fn mark_for_remesh(
         &mut self,
         chunk: Pos,
         cells: Crop,
         promised: usize,
     ) -> Result<(), Refusal> {
-        if cells == Crop::EMPTY || self.state.handed.whole.is_empty() {
+        if cells == Crop::EMPTY || self.state.handed_out.whole.is_empty() {
             return Ok(());
         }
         let edge = self.state.format.edge.len() as u8;
@@ -162,31 +161,26 @@ impl Store<'_> {
             per_axis(|a| chunk[a].saturating_add((cells.min[a] + cells.size[a] == edge).into())),
         );
         // The edit is done by now, so it must not be refused for its marks, which are small.
-        self.patience = Patience::Waits;
+        self.may_stall = true;
         for chunk in touched {
-            if !self.state.handed.contains(chunk) {
+            if !self.state.handed_out.contains(chunk) {
                 continue;
             }
-            let sizes = &Sizes::new(chunk, Layout::list(self.state.format, 0, 0));
+            let empty = &Header::empty(chunk, self.state.format);
             let at = match self.deltas().find(chunk).map(|delta| delta.at) {
                 Some(at) => at,
-                None if self.has_room(sizes.len() + INDEX_SHARE + promised) => {
-                    let draft = self.draft(chunk, sizes)?;
-                    self.publish(draft, chunk)?;
-                    draft
+                // Marks may use the reserve, since they give way when an edit needs it.
+                None if self.admit_growth(0, empty.delta_len() + promised).is_ok() => {
+                    let draft = &self.draft(chunk, empty)?;
+                    self.publish(draft)?
                 }
                 None => {
-                    self.state.handed.forget(chunk);
+                    self.state.handed_out.forget(chunk);
                     continue;
                 }
             };
             self.change_marks(at, Mark::Remesh.flag(), 0)?;
         }
         Ok(())
-    }
-
-    /// Marks may use the reserve, since they give way when an edit needs it.
-    fn has_room(&mut self, len: usize) -> bool {
-        self.admit_growth(0, len - INDEX_SHARE).is_ok()
     }
 }

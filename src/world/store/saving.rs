@@ -5,24 +5,12 @@ use crate::error::Broken;
 use crate::grid::{Pos, Region};
 
 impl Store<'_> {
-    /// Drops a committed delta.
-    pub(super) fn drop_to_journal(&mut self, at: usize, chunk: Pos) -> Result<(), Broken> {
-        self.state.link.absent = self.state.link.absent.union(Region::at(chunk));
-        self.remove(at)
-    }
-
     /// Drops every committed chunk outside a box, even in the window.
     pub(crate) fn drop_committed(&mut self, keep: &Region) -> Result<(), Broken> {
         self.change_each(&mut |store, at| {
             let delta = store.delta_at(at)?;
-            let chunk = delta.chunk();
-            if delta.is_unsaved() || keep.contains(chunk) {
-                return Ok(());
-            }
-            if delta.has(Mark::Remesh) {
-                store.forget_mesh(chunk);
-            }
-            store.drop_to_journal(at, chunk)
+            let stays = delta.is_unsaved() || keep.contains(delta.chunk());
+            if stays { Ok(()) } else { store.evict(at) }
         })?;
         self.state.upkeep.begin_again();
         Ok(())
@@ -35,8 +23,8 @@ impl Store<'_> {
     }
 
     pub(crate) fn mark_written(&mut self, chunk: Pos) -> Result<(), Broken> {
-        match self.deltas().find(chunk).filter(|delta| delta.has(Mark::Due)).map(|delta| delta.at) {
-            Some(at) => self.change_marks(at, Mark::Written.flag(), Mark::Due.flag()),
+        match self.deltas().find(chunk).filter(|delta| delta.has(Mark::Due)) {
+            Some(delta) => self.change_marks(delta.at, Mark::Written.flag(), Mark::Due.flag()),
             None => Ok(()),
         }
     }

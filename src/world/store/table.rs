@@ -3,18 +3,17 @@
 //! The buckets are links of four bytes, which grow down from the buffer's end. The table gains or
 //! loses one bucket at a time, which moves the deltas of one chain, so it never stalls to rehash.
 
-use super::delta::{self, FLAGS, LIST_HEADER_LEN, NEXT};
-use super::marks::GROUPS;
-use super::{Delta, Deltas, Store};
+use super::delta::{self, NEXT};
+use super::{Delta, Deltas, Store, TABLE_SHARE};
 use crate::bits::bytes;
 use crate::error::{Broken, Invariant};
 use crate::grid::Pos;
 
 pub(super) const LINK_LEN: usize = 4;
 /// The link that ends a chain. No buffer reaches that far.
-const END_OF_CHAIN: usize = u32::MAX as usize;
+pub(super) const END_OF_CHAIN: usize = u32::MAX as usize;
 
-pub(super) struct Index {
+pub(super) struct Table {
     /// The bytes of the buffer that the world uses.
     pub(super) end: usize,
     pub(super) buckets: usize,
@@ -22,7 +21,7 @@ pub(super) struct Index {
     mask: usize,
 }
 
-impl Index {
+impl Table {
     pub(super) const NONE: Self = Self { end: 0, buckets: 0, mask: 0 };
 
     #[inline]
@@ -35,7 +34,7 @@ impl Index {
 
     /// Where a bucket's link lies.
     #[inline]
-    const fn link_at(&self, bucket: usize) -> usize {
+    pub(super) const fn link_at(&self, bucket: usize) -> usize {
         self.end.wrapping_sub(LINK_LEN * (bucket + 1))
     }
 
@@ -53,13 +52,13 @@ impl<'a> Deltas<'a> {
     }
 
     pub(super) fn chain(self, bucket: usize) -> impl Iterator<Item = Delta<'a>> + use<'a> {
-        let first = self.follow(self.state.index.link_at(bucket));
+        let first = self.follow(self.state.table.link_at(bucket));
         core::iter::successors(first, move |delta| self.at(delta.next()))
     }
 
     /// Every delta, in no order.
     pub(crate) fn all(self) -> impl Iterator<Item = Delta<'a>> + use<'a> {
-        (0..self.state.index.buckets).flat_map(move |bucket| self.chain(bucket))
+        (0..self.state.table.buckets).flat_map(move |bucket| self.chain(bucket))
     }
 
     pub(crate) fn find(&self, chunk: Pos) -> Option<Delta<'a>> {
@@ -68,9 +67,10 @@ impl<'a> Deltas<'a> {
 
     /// [`Self::find`] for `World::get`, where a call would show.
     #[inline(always)]
-    pub(in crate::world) fn find_in_line(&self, chunk: Pos) -> Option<Delta<'a>> {
-        let (key, index) = (delta::key_of(chunk), &self.state.index);
-        let mut delta = self.follow(index.link_at(index.bucket_of(key)))?;
+    pub(crate) fn find_in_line(&self, chunk: Pos) -> Option<Delta<'a>> {
+        let key = delta::key_of(chunk);
+        let table = &self.state.table;
+        let mut delta = self.follow(table.link_at(table.bucket_of(key)))?;
         while !delta.has_key(key) || !delta.is_for(chunk) {
             delta = self.at(delta.next())?;
         }
@@ -79,7 +79,7 @@ impl<'a> Deltas<'a> {
 
     /// Where the link lies that leads to the delta with this key and offset. A draft has none.
     fn link_to(&self, key: u32, at: usize) -> Option<usize> {
-        let mut link = self.state.index.link_at(self.state.index.bucket_of(key));
+        let mut link = self.state.table.link_at(self.state.table.bucket_of(key));
         while bytes::u32_at(self.bytes_from(link), 0) as usize != at {
             link = self.follow(link)?.at + NEXT;
         }
@@ -88,24 +88,22 @@ impl<'a> Deltas<'a> {
 }
 
 impl Store<'_> {
-    #[inline(never)] // Its eight copies would take 300 bytes of flash.
     fn set_link(&mut self, link: usize, to: usize) -> Result<(), Broken> {
         *self.bytes_from(link).first_chunk_mut::<LINK_LEN>().must()? = (to as u32).to_le_bytes();
         Ok(())
     }
 
-    #[inline(never)] // Its many copies would take flash.
     fn get_link(&self, link: usize) -> usize {
         bytes::u32_at(self.buffer.bytes(), link) as usize
     }
 
     /// Hands `change` the offset of every delta. It may remove that delta, and must move none.
-    pub(in crate::world) fn change_each(
+    pub(crate) fn change_each(
         &mut self,
         change: &mut dyn FnMut(&mut Self, usize) -> Result<(), Broken>,
     ) -> Result<(), Broken> {
-        for bucket in 0..self.state.index.buckets {
-            let mut at = self.get_link(self.state.index.link_at(bucket));
+        for bucket in 0..self.state.table.buckets {
+            let mut at = self.get_link(self.state.table.link_at(bucket));
             while at != END_OF_CHAIN {
                 let next = self.get_link(at + NEXT);
                 change(self, at)?;
@@ -115,45 +113,24 @@ impl Store<'_> {
         Ok(())
     }
 
-    /// Clears a flag in the deltas of some [groups](super::marks) of buckets. Gives how many had it, and
-    /// whether any of those is empty. A commit does this within a frame, so it makes no call for a delta.
-    pub(super) fn clear_flag(&mut self, flag: u8, groups: u32) -> Result<(usize, bool), Broken> {
-        let (index, buffer) = (&self.state.index, self.buffer.bytes_mut());
-        let (mut count, mut has_empty) = (0, false);
-        for bucket in (0..index.buckets).filter(|bucket| groups >> (bucket % GROUPS) & 1 == 1) {
-            let mut at = bytes::u32_in_line(buffer, index.link_at(bucket)) as usize;
-            while at != END_OF_CHAIN {
-                let header =
-                    bytes::tail_mut(buffer, at).first_chunk_mut::<LIST_HEADER_LEN>().must()?;
-                if header[FLAGS] & flag != 0 {
-                    header[FLAGS] &= !flag;
-                    count += 1;
-                    has_empty |= delta::is_empty(header);
-                }
-                at = bytes::u32_in_line(header, NEXT) as usize;
-            }
-        }
-        Ok((count, has_empty))
-    }
-
     /// Leaves one empty bucket, at the end of a buffer of this length.
-    pub(super) fn clear_index(&mut self, end: usize) -> Result<(), Broken> {
-        self.state.index = Index { end, buckets: 1, mask: 0 };
-        self.set_link(self.state.index.link_at(0), END_OF_CHAIN)
+    pub(super) fn clear_table(&mut self, end: usize) -> Result<(), Broken> {
+        self.state.table = Table { end, buckets: 1, mask: 0 };
+        self.set_link(self.state.table.link_at(0), END_OF_CHAIN)
     }
 
     /// Moves the buckets to the end of a buffer that grows or shrinks.
-    pub(super) fn move_index(&mut self, end: usize) -> Result<(), Broken> {
-        let (from, len) = (self.state.index.start(), LINK_LEN * self.state.index.buckets);
+    pub(super) fn move_table(&mut self, end: usize) -> Result<(), Broken> {
+        let (from, len) = (self.state.table.start(), LINK_LEN * self.state.table.buckets);
         bytes::shift(self.buffer.bytes_mut(), from, end - len, len)?;
-        self.state.index.end = end;
+        self.state.table.end = end;
         Ok(())
     }
 
     /// Puts a delta at the front of its chain.
     pub(super) fn link(&mut self, at: usize) -> Result<(), Broken> {
-        let index = &self.state.index;
-        let link = index.link_at(index.bucket_of(self.delta_at(at)?.key()));
+        let table = &self.state.table;
+        let link = table.link_at(table.bucket_of(self.delta_at(at)?.key()));
         self.set_link(at + NEXT, self.get_link(link))?;
         self.set_link(link, at)
     }
@@ -172,32 +149,55 @@ impl Store<'_> {
         bytes::shift(self.buffer.bytes_mut(), from, to, len)
     }
 
-    /// Adds a bucket in the four bytes below the others, which must be free.
-    pub(super) fn add_bucket(&mut self) -> Result<(), Broken> {
-        let index = &mut self.state.index;
-        let new = index.buckets;
-        index.buckets += 1;
-        if new > index.mask {
-            index.mask = 2 * index.mask + 1;
+    /// Brings the number of buckets towards what suits the buffer once `len` more bytes are taken. There
+    /// is always one for four deltas. More make chains shorter, so they get a part of what is free.
+    pub(super) fn balance_table(&mut self, len: usize) -> Result<(), Broken> {
+        let deltas = self.state.heap.deltas + 1;
+        let spare = self.state.unused().saturating_sub(len + TABLE_SHARE);
+        let wanted = (deltas / 4 + spare / (4 * LINK_LEN)).min(2 * deltas) + 1;
+        // When deltas go, the table follows slowly. Only the bytes that it must give up cannot wait.
+        let most = deltas / 4 + spare / (2 * LINK_LEN) + 1;
+        while self.state.table.buckets > most {
+            self.remove_bucket()?;
         }
-        let (link, source) = (index.link_at(new), new & index.mask >> 1);
-        self.set_link(link, END_OF_CHAIN)?;
+        for _ in 0..3 {
+            let table = &self.state.table;
+            let has_room = table.start() - self.state.heap.top >= LINK_LEN + len;
+            if table.buckets > wanted + 1 {
+                self.remove_bucket()?;
+            } else if table.buckets < wanted && has_room {
+                self.add_bucket()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a bucket in the four bytes below the others, which must be free.
+    fn add_bucket(&mut self) -> Result<(), Broken> {
+        let table = &mut self.state.table;
+        let new = table.buckets;
+        table.buckets += 1;
+        if new > table.mask {
+            table.mask = 2 * table.mask + 1;
+        }
+        let source = new & table.mask >> 1;
+        self.set_link(self.state.table.link_at(new), END_OF_CHAIN)?;
         self.rehash(source)
     }
 
-    pub(super) fn remove_bucket(&mut self) -> Result<(), Broken> {
-        let index = &mut self.state.index;
-        index.buckets -= 1;
-        let last = index.buckets;
-        if last == (index.mask >> 1) + 1 {
-            index.mask >>= 1;
+    fn remove_bucket(&mut self) -> Result<(), Broken> {
+        let table = &mut self.state.table;
+        table.buckets -= 1;
+        let last = table.buckets;
+        if last == (table.mask >> 1) + 1 {
+            table.mask >>= 1;
         }
         self.rehash(last)
     }
 
     /// Puts each delta of a bucket's chain in the bucket that it now belongs to.
     fn rehash(&mut self, bucket: usize) -> Result<(), Broken> {
-        let link = self.state.index.link_at(bucket);
+        let link = self.state.table.link_at(bucket);
         let mut at = self.get_link(link);
         self.set_link(link, END_OF_CHAIN)?;
         while at != END_OF_CHAIN {

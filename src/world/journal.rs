@@ -13,7 +13,7 @@ use core::num::NonZeroU32;
 use crate::error::Error;
 use crate::grid::{Pos, Region};
 
-pub(crate) struct Link {
+pub(crate) struct JournalState {
     /// The journal that this world was last loaded from or saved to.
     pub(crate) token: Option<NonZeroU32>,
     /// Whether a reset or a whole load has replaced the contents since then.
@@ -30,7 +30,7 @@ pub(crate) struct Link {
     pub(crate) expected: Region,
 }
 
-impl Link {
+impl JournalState {
     pub(super) const NONE: Self = Self {
         token: None,
         was_reset: false,
