@@ -118,7 +118,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         let hides_records = self.records_of(row.chunk()).in_base().next().is_some();
         let ((store, base), source) =
             (&mut self.store_and_base(), &FileChunk { cells, origin: region.min });
-        let edit = &Bulk { cells: Some(source), may_store_same: true, ..Bulk::new(*base, *region) };
+        let edit = &Bulk { cells: Some(source), may_store_same: true, ..Bulk::new(*base, region) };
         let mut loading = store.load_whole(row.chunk(), edit)?;
         let mut read = if hides_records {
             store.list_all_records(&mut loading).map_err(Into::into)

@@ -51,7 +51,6 @@ impl History {
     }
 
     /// Counts an edit of these cells.
-    #[inline(never)] // Its boxes would lie under the whole edit on the stack.
     pub(super) fn note(&mut self, cells: &Region) {
         self.count();
         self.latest = self.latest.wrapping_add(1);

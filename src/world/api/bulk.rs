@@ -47,11 +47,8 @@ impl Stamp {
 
     #[inline(never)] // Its frame would lie under the whole edit on the stack.
     fn mapping(&self, piece: &impl Cells) -> Result<Mapping, Error> {
-        let from = self.part.unwrap_or_else(|| piece.piece());
-        if !piece.bounds().encloses(from) {
-            return Err(Error::OutOfBounds);
-        }
-        Mapping::new(from, self.to, self.transform)
+        let from = &self.part.unwrap_or_else(|| piece.piece());
+        Mapping::new(&piece.bounds(), from, self.to, self.transform)
     }
 }
 
@@ -66,7 +63,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     pub fn fill_box(&mut self, region: Region, value: A::Voxel) -> Result<(), Error> {
         let (mut store, base) = self.store_and_base();
         let fill = &Fill(value.to_stored());
-        store.apply(&Bulk { cells: Some(fill), may_store_same: true, ..Bulk::new(base, region) })
+        store.apply(&Bulk { cells: Some(fill), may_store_same: true, ..Bulk::new(base, &region) })
     }
 
     /// Copies a box so that its lowest corner lands on `to`. The two may overlap. The records in
@@ -75,7 +72,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// # Errors
     /// [`Error::OutOfBounds`] if either box leaves the window, or [`Error::Full`].
     pub fn copy_within(&mut self, from: Region, to: Pos) -> Result<(), Error> {
-        let mapping = &Stamp::at(to).part(from).mapping(self)?;
+        let mapping = &Mapping::new(&self.bounds(), &from, to, Transform::IDENTITY)?;
         let (mut store, base) = self.store_and_base();
         // Like `memmove`, it starts at the end that the box moves towards.
         let backwards = per_axis(|a| to[a] > from.min[a]);
@@ -92,7 +89,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        let mapping = &Stamp::at(to).part(from).mapping(source)?;
+        let mapping = &Mapping::new(&source.bounds(), &from, to, Transform::IDENTITY)?;
         let part = &WorldPart { other: Some(&source.deltas()), base: source.any_base(), mapping };
         let (mut store, base) = self.store_and_base();
         copy(&mut store, base, part, [false; 3])
@@ -109,11 +106,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         from: Region,
         to: Pos,
     ) -> Result<(), Error> {
-        let mapping = &Stamp::at(to).part(from).mapping(source)?;
+        let mapping = &Mapping::new(&source.bounds(), &from, to, Transform::IDENTITY)?;
         let piece = &Piece::new(source, mapping);
         let (mut store, base) = self.store_and_base();
-        let edit = &Bulk { cells: Some(piece), ..Bulk::new(base, mapping.target) };
-        store.apply(edit).map_err(|error| piece.failure.get().unwrap_or(error))
+        let edit = &Bulk { cells: Some(piece), ..Bulk::new(base, &mapping.target) };
+        store.apply(edit)
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
@@ -215,7 +212,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             return Err(Error::OutOfBounds);
         }
         let from = Region::sized([0; 3], [EDGE as u32; 3]);
-        let mapping = &Mapping::new(from, to, Transform::IDENTITY)?;
+        let mapping = &Mapping::new(&from, &from, to, Transform::IDENTITY)?;
         self.place(&Piece::new(cells, mapping), &|visit| {
             records.clone().for_each(|record| visit(&record))
         })
@@ -272,9 +269,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             brings: &|_, to, visit| records(&mut |record| mapping.land_in(record, to, visit)),
             stores_same: false,
         };
-        let edit =
-            &Bulk { cells: Some(piece), records: Some(records), ..Bulk::new(base, mapping.target) };
-        store.apply(edit).map_err(|error| piece.failure.get().unwrap_or(error))
+        let edit = &Bulk {
+            cells: Some(piece),
+            records: Some(records),
+            ..Bulk::new(base, &mapping.target)
+        };
+        store.apply(edit)
     }
 }
 
@@ -295,7 +295,7 @@ fn copy(
         cells: Some(part),
         records: Some(records),
         backwards,
-        ..Bulk::new(base, *target)
+        ..Bulk::new(base, target)
     })
 }
 

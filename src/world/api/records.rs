@@ -112,12 +112,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         value: A::Voxel,
         records: impl IntoIterator<Item = (u16, &'r [u8]), IntoIter: Clone>,
     ) -> Result<(), Error> {
-        let old = self.records_of(self.chunk_of(pos)?).iter().filter(|old| old.pos == pos);
+        let chunk = self.chunk_of(pos)?;
         let records = records.into_iter().map(|(kind, payload)| Record { pos, kind, payload });
         if records.clone().any(|record| record.payload.len() > u16::MAX.into()) {
             return Err(Argument::Payload.into());
         }
-        if old.eq(records.clone()) {
+        if self.records_of(chunk).are_on_cell(pos, &mut records.clone()) {
             return self.set(pos, value);
         }
         let fill = &Fill(value.to_stored());
@@ -156,7 +156,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             brings: &|_, _, _| {},
             stores_same: false,
         };
-        store.apply(&Bulk { records: Some(records), ..Bulk::new(base, region) })
+        store.apply(&Bulk { records: Some(records), ..Bulk::new(base, &region) })
     }
 
     fn remove_matching(&mut self, pos: Pos, kind: Option<u16>) -> Result<usize, Error> {
@@ -182,7 +182,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         let replaces = &|at, own| at == pos && kind.is_none_or(|kind| kind == own);
         let records =
             &RecordEdit { base, replaces, brings: &|_, old, visit| new(old, visit), stores_same };
-        store.apply(&Bulk { cells, records: Some(records), ..Bulk::new(base, Region::at(pos)) })
+        store.apply(&Bulk { cells, records: Some(records), ..Bulk::new(base, &Region::at(pos)) })
     }
 
     fn chunk_of(&self, pos: Pos) -> Result<Pos, Error> {

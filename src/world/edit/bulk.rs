@@ -11,7 +11,7 @@ use crate::world::store::{Deltas, Draft, Store, TABLE_SHARE};
 
 pub(crate) struct Bulk<'a> {
     pub(crate) base: &'a dyn AnyBase,
-    pub(crate) region: Region,
+    pub(crate) region: &'a Region,
     pub(crate) cells: Option<&'a dyn CellSource>,
     /// Whether cells that equal the base's may be stored too, where that makes a delta smaller.
     pub(crate) may_store_same: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Bulk<'a> {
 
 impl<'a> Bulk<'a> {
     /// An edit that changes nothing yet.
-    pub(crate) const fn new(base: &'a dyn AnyBase, region: Region) -> Self {
+    pub(crate) const fn new(base: &'a dyn AnyBase, region: &'a Region) -> Self {
         Self {
             base,
             region,
@@ -35,13 +35,28 @@ impl<'a> Bulk<'a> {
 
     #[inline(never)] // Its boxes would lie under the sources on the stack.
     pub(super) fn overlay(&self, world: &Deltas<'_>, chunk: Pos) -> Option<Overlay<'a>> {
-        Some(Overlay::new(self.cells?, self.base, &world.state.cells_of(chunk), &self.region))
+        Some(Overlay::new(self.cells?, self.base, &world.state.cells_of(chunk), self.region))
+    }
+
+    /// Goes on from a chunk to the next in the order of the edit, or from `None` to the first.
+    #[inline(never)] // Its frame would lie under the whole edit on the stack.
+    fn advance<'c>(&self, chunks: &Region, chunk: &'c mut Option<Pos>) -> Option<&'c Pos> {
+        let Region { min, max } = chunks;
+        let mirrored = |pos: Pos| {
+            per_axis(|a| if self.backwards[a] { max[a] - (pos[a] - min[a]) } else { pos[a] })
+        };
+        let next = match *chunk {
+            Some(chunk) => chunks.after(mirrored(chunk))?,
+            None => chunks.positions().next()?,
+        };
+        Some(chunk.insert(mirrored(next)))
     }
 
     /// The length of a chunk's new records, unless they stay as they are.
     #[inline(never)] // Its frame would lie under the cells' sources on the stack.
-    fn measure_records(&self, world: &Deltas<'_>, chunk: Pos) -> Result<Option<usize>, Refusal> {
+    fn measure_records(&self, store: &Store<'_>, &chunk: &Pos) -> Result<Option<usize>, Refusal> {
         let Some(records) = self.records else { return Ok(None) };
+        let world = &store.deltas();
         let mut len = 0usize;
         // What is left of the old list, for as long as the new one matches it.
         let mut unmatched = Some(world.records_of(chunk).list);
@@ -66,16 +81,10 @@ struct Totals {
 
 impl Store<'_> {
     pub(crate) fn apply(&mut self, edit: &Bulk<'_>) -> Result<(), Error> {
-        let chunks = &self.chunks_to_edit(&edit.region)?;
-        if chunks.is_empty() {
-            return Ok(());
-        }
-        let mut promised = 0;
-        // One chunk is measured when it is written, and changes nothing if that fails.
-        if chunks.min != chunks.max {
-            promised = self.with_room(|store| store.admit_all(edit, chunks))?;
-        }
-        Ok(self.write_all(edit, chunks, promised)?)
+        let chunks = &self.chunks_to_edit(edit.region)?;
+        let written = self.write_all(edit, chunks);
+        written
+            .map_err(|refusal| edit.cells.and_then(CellSource::failure).unwrap_or(refusal.into()))
     }
 
     #[inline(never)] // Its boxes would lie under the whole edit on the stack.
@@ -87,15 +96,30 @@ impl Store<'_> {
         self.state.journal.check_whole(chunks.min).map(|()| chunks)
     }
 
+    fn write_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<(), Refusal> {
+        let mut promised = 0;
+        // One chunk is measured when it is written, and changes nothing if that fails.
+        if chunks.min != chunks.max {
+            promised = self.with_room(|store| store.admit_all(edit, chunks))?;
+        }
+        let edits = self.state.history.edits;
+        let mut current = None;
+        while let Some(chunk) = edit.advance(chunks, &mut current) {
+            self.write_chunk(edit, chunk, promised, edits)?;
+        }
+        Ok(())
+    }
+
     /// Checks that the edit of every chunk fits, and gives the bytes that must stay free for it.
     #[inline(never)] // Its frame would lie under the writing on the stack.
     fn admit_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<usize, Refusal> {
         let mut totals = Totals::default();
-        let mut next = Some(chunks.min);
+        let mut current = None;
         // An edit that no buffer of this size holds is refused without measuring the rest.
-        while let Some(chunk) = next.filter(|_| totals.growth <= self.most_room()) {
-            next = chunks.after(chunk);
-            let records_len = edit.measure_records(&self.deltas(), chunk)?;
+        while totals.growth <= self.most_room()
+            && let Some(chunk) = edit.advance(chunks, &mut current)
+        {
+            let records_len = edit.measure_records(self, chunk)?;
             self.edit_cells(edit, chunk, records_len, Some(&mut totals))?;
         }
         if totals.longest != 0 {
@@ -104,33 +128,26 @@ impl Store<'_> {
         Ok(totals.growth + (totals.longest + TABLE_SHARE).max(self.state.reserve()))
     }
 
+    /// `edits` is the history's count before the first chunk.
     #[inline(never)] // Its frame would lie under the measuring on the stack.
-    fn write_all(
+    fn write_chunk(
         &mut self,
         edit: &Bulk<'_>,
-        chunks: &Region,
+        chunk: &Pos,
         promised: usize,
+        edits: u32,
     ) -> Result<(), Refusal> {
-        let edits = self.state.history.edits;
-        let mut next = Some(chunks.min);
-        while let Some(step) = next {
-            next = chunks.after(step);
-            let from_far_end = |a| chunks.max[a] - (step[a] - chunks.min[a]);
-            let chunk = per_axis(|a| if edit.backwards[a] { from_far_end(a) } else { step[a] });
-            let records_len = edit.measure_records(&self.deltas(), chunk)?;
-            let drafted =
-                self.with_room(|store| store.edit_cells(edit, chunk, records_len, None))?;
-            let Some((draft, cells)) = drafted else { continue };
-            let at = self.finish(draft, records_len.and(edit.records).unwrap_or(&Unchanged))?;
-            self.commit(at, chunk, cells, promised)?;
-            // All chunks together count as one edit.
-            match edit.cells {
-                _ if self.state.history.edits != edits => {}
-                Some(_) => self.state.history.note(&edit.region),
-                None => self.state.history.count(),
-            }
+        let records_len = edit.measure_records(self, chunk)?;
+        let drafted = self.with_room(|store| store.edit_cells(edit, chunk, records_len, None))?;
+        let Some((draft, cells)) = drafted else { return Ok(()) };
+        let at = self.finish(draft, records_len.and(edit.records).unwrap_or(&Unchanged))?;
+        // All chunks together count as one edit.
+        match edit.cells {
+            _ if self.state.history.edits != edits => {}
+            Some(_) => self.state.history.note(edit.region),
+            None => self.state.history.count(),
         }
-        Ok(())
+        self.commit(at, *chunk, cells, promised)
     }
 
     /// Gives a draft of a chunk with the box of the cells that change, unless the chunk stays as it is.
@@ -139,7 +156,7 @@ impl Store<'_> {
     fn edit_cells(
         &mut self,
         edit: &Bulk<'_>,
-        chunk: Pos,
+        &chunk: &Pos,
         records_len: Option<usize>,
         totals: Option<&mut Totals>,
     ) -> Result<Option<(Draft, Crop)>, Refusal> {

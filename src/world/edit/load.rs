@@ -86,6 +86,7 @@ impl Store<'_> {
         added: usize,
         lists_all: bool,
     ) -> Result<&mut [u8], Refusal> {
+        let chunk = self.delta_at(draft.at)?.chunk();
         let mut header = self.delta_at(draft.at)?.header();
         let old_len = header.delta_len();
         header.records_len += added;
@@ -99,19 +100,20 @@ impl Store<'_> {
         })?;
         draft.at = self.resize(draft.at, old_len, new_len)?;
         let bytes = self.bytes_from(draft.at);
-        header.write(bytes, draft.chunk)?;
+        header.write(bytes, chunk)?;
         Ok(bytes.get_mut(new_len - added..new_len).must()?)
     }
 
     /// Makes the chunk what was loaded. It counts as an edit if it `is_unsaved`.
     pub(crate) fn end_load(&mut self, draft: Draft, is_unsaved: bool) -> Result<(), Refusal> {
         let at = self.publish(&draft)?;
+        let chunk = self.delta_at(at)?.chunk();
         let due = if is_unsaved { Mark::Due.flag() } else { 0 };
         self.change_marks(at, due, Mark::Due.flag() | Mark::Written.flag())?;
         if !is_unsaved {
             self.drop_if_needless(at)?;
         }
-        self.note_load(draft.chunk)
+        self.note_load(chunk)
     }
 
     /// Drops a chunk as if it had never been loaded.

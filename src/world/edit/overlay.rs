@@ -4,6 +4,7 @@ use core::cell::Cell;
 
 use super::rewrite::{NewCells, Plan};
 use crate::bits::{self, bytes};
+use crate::error::Error;
 use crate::grid::{self, Crop, MAX_EDGE, Pos, Region};
 use crate::palette::Row;
 use crate::world::base::AnyBase;
@@ -17,9 +18,9 @@ pub(crate) trait CellSource {
     /// to be written.
     fn read_row(&self, world: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32;
 
-    /// Whether a row could not be read.
-    fn has_failed(&self) -> bool {
-        false
+    /// Why a row could not be read, if one could not.
+    fn failure(&self) -> Option<Error> {
+        None
     }
 }
 
@@ -46,6 +47,7 @@ impl<'a> Overlay<'a> {
     }
 
     /// Plans what it makes of a chunk's cells, and says whether any changes.
+    #[inline(always)] // A frame of its own would add 150 bytes under the sources on the stack.
     pub(super) fn plan<'p>(
         &'p self,
         world: &Deltas<'_>,
@@ -64,11 +66,13 @@ impl<'a> Overlay<'a> {
         // It stores either all its cells or those that differ from the base, whichever is smaller.
         let mut measure = |stores_same| {
             self.stores_same.set(stores_same);
-            plan.replace_cells(world, self).map(|()| plan.header.layout)
+            plan.replace_cells(world, self)?;
+            // A box of one value is as small as a delta gets.
+            let layout = &plan.header.layout;
+            Ok::<_, Refusal>(if layout.stream_len() == 0 { 0 } else { delta::len_with(layout) })
         };
-        let all = measure(true)?;
-        // A box of one value is as small as a delta gets, so the base need not be read.
-        if all.stream_len() != 0 && delta::len_with(&measure(false)?) > delta::len_with(&all) {
+        let len_of_all = measure(true)?;
+        if len_of_all != 0 && measure(false)? > len_of_all {
             measure(true)?;
         }
         Ok(true)
@@ -88,7 +92,7 @@ impl<'a> Overlay<'a> {
             let written = self.source.read_row(world, self.start_of(line), new);
             written & self.differences(line, new, Some(old)) != 0
         });
-        if self.source.has_failed() { Err(Refusal::BadSource) } else { Ok(changes) }
+        if self.has_failed() { Err(Refusal::BadSource) } else { Ok(changes) }
     }
 
     /// A bit for each of a row's new cells that differs from the base with `old` over it.
@@ -125,6 +129,6 @@ impl NewCells for Overlay<'_> {
     }
 
     fn has_failed(&self) -> bool {
-        self.source.has_failed()
+        self.source.failure().is_some()
     }
 }

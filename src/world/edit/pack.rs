@@ -8,6 +8,7 @@ use crate::world::patch::{Form, Layout, Patch};
 use crate::world::refusal::Refusal;
 
 /// Copies a list as it is, or a box to a layout that holds all its cells and entries.
+#[inline(never)] // Its frame would lie under the sources on the stack.
 pub(super) fn copy(old: &Patch<'_>, new: &Layout, patch: &mut [u8]) -> Result<(), Broken> {
     if new.form == Form::List {
         return bytes::put(patch, 0, old.bytes.get(..patch.len()).must()?);

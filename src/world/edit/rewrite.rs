@@ -170,9 +170,11 @@ impl Store<'_> {
         draft: Draft,
         records: &dyn NewRecords,
     ) -> Result<usize, Refusal> {
-        let (list, world) = &mut self.split(&draft, self.delta_at(draft.at)?.header().records())?;
+        let (chunk, part) =
+            self.delta_at(draft.at).map(|new| (new.chunk(), new.header().records()))?;
+        let (list, world) = &mut self.split(&draft, part)?;
         let mut len = 0;
-        records.write(world, draft.chunk, &mut |piece| {
+        records.write(world, chunk, &mut |piece| {
             if let Some(room) = bytes::tail_mut(list, len).get_mut(..piece.len()) {
                 bytes::copy(room, 0, piece);
             }

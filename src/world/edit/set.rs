@@ -106,6 +106,7 @@ impl Store<'_> {
     }
 
     /// Gives the offset of the delta, unless the cell has the value already.
+    #[inline(never)] // Its frame would lie under the search for room on the stack.
     fn write_cell(&mut self, write: &CellWrite) -> Result<Option<usize>, Refusal> {
         let delta = self.deltas().find(write.chunk);
         let patch = &delta.map_or(Patch::empty(self.state.format), |delta| delta.patch());
@@ -125,7 +126,6 @@ impl Store<'_> {
     }
 
     /// Copies the chunk's box to a `wider` layout, or else rewrites the chunk with the cell.
-    #[inline(never)] // Most writes need no plan, which takes 160 bytes of stack.
     fn write_beside(
         &mut self,
         write: &CellWrite,

@@ -41,8 +41,13 @@ pub(crate) struct Mapping {
 }
 
 impl Mapping {
-    /// The lowest corner of the turned box lands on `to`.
-    pub(crate) fn new(from: Region, to: Pos, transform: Transform) -> Result<Self, Error> {
+    /// The lowest corner of the turned box lands on `to`. The box must lie within the source's `bounds`.
+    pub(crate) fn new(
+        bounds: &Region,
+        from: &Region,
+        to: Pos,
+        transform: Transform,
+    ) -> Result<Self, Error> {
         let turns = transform.quarter_turns();
         let reversed = [
             transform.flips_x() != (turns >= 2),
@@ -52,7 +57,11 @@ impl Mapping {
         let size = swapped(transform, from.size());
         let target = Region::sized(to, size);
         let mapping = Self { from: from.min, target, transform, reversed };
-        if target.size() == size { Ok(mapping) } else { Err(Error::OutOfBounds) }
+        if bounds.encloses(*from) && target.size() == size {
+            Ok(mapping)
+        } else {
+            Err(Error::OutOfBounds)
+        }
     }
 
     /// Where a cell of the source lands. One outside its box lands outside the target.
@@ -97,7 +106,6 @@ impl Mapping {
     }
 
     /// Hands `visit` one of the source's records as it will be, if it lands in this chunk.
-    #[inline(never)] // Its frame would lie under the source's records on the stack.
     pub(crate) fn land_in(&self, record: &Record<'_>, chunk: &ChunkRecords<'_>, visit: Visit<'_>) {
         if let Some(record) = &self.land(record).filter(|record| chunk.contains(record.pos)) {
             visit(record);
@@ -161,7 +169,7 @@ pub(crate) struct Piece<'a, V> {
     /// What the game makes of a value once it is turned. Without it, no value is.
     pub(crate) turn: Option<&'a dyn Fn(V, Transform) -> V>,
     /// The error of the cells, which the store knows only as a bad source.
-    pub(crate) failure: Cell<Option<Error>>,
+    failure: Cell<Option<Error>>,
 }
 
 impl<'a, V: Voxel> Piece<'a, V> {
@@ -200,7 +208,7 @@ impl<V: Voxel> CellSource for Piece<'_, V> {
         self.convert(cells, row)
     }
 
-    fn has_failed(&self) -> bool {
-        self.failure.get().is_some()
+    fn failure(&self) -> Option<Error> {
+        self.failure.get()
     }
 }

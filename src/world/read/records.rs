@@ -47,7 +47,6 @@ impl<'a> OwnRecord<'a> {
         head
     }
 
-    #[inline(never)] // Its frame would lie under the visits of the new records on the stack.
     pub(crate) fn write(&self, out: &mut dyn FnMut(&[u8])) {
         out(&Self::head(self.cell, self.kind, self.payload.map(|payload| payload.len() as u16)));
         out(self.payload.unwrap_or_default());
@@ -136,6 +135,13 @@ impl<'a> ChunkRecords<'a> {
             Some(cursor) => self.next_under(pos, kind, cursor),
             None => own.find_map(|own| self.payload_of(&own)),
         })
+    }
+
+    /// Whether a cell has just these records, in this order.
+    #[inline(never)] // Its listing would lie under the edit that follows on the stack.
+    pub(crate) fn are_on_cell(&self, pos: Pos, new: &mut dyn Iterator<Item = Record<'_>>) -> bool {
+        let mut on_cell = self.iter().filter(|old| old.pos == pos);
+        on_cell.all(|old| new.next() == Some(old)) && new.next().is_none()
     }
 
     /// Where the first payload under a key lies in the delta's list, if it is there.

@@ -148,6 +148,7 @@ impl Store<'_> {
     }
 
     /// The offset of a delta that has a mark. Calls go round the deltas, so none waits for ever.
+    #[inline(never)] // Its frame would lie under the tidying on the stack.
     pub(crate) fn next_marked(&mut self, mark: Mark) -> Result<Option<usize>, Broken> {
         let mut search = self.state.marks.0[mark as usize];
         if search.count == 0 {

@@ -129,7 +129,6 @@ impl<'a> Deltas<'a> {
 
 /// A delta that no chain leads to yet. It must end in [`Store::publish`] or [`Store::abandon`].
 pub(crate) struct Draft {
-    pub(super) chunk: Pos,
     pub(super) at: usize,
     /// Whether its cells are known to be in their smallest layout.
     pub(super) is_tidy: bool,
@@ -199,19 +198,20 @@ impl<'a> Store<'a> {
         let bytes = self.bytes_from(at);
         bytes.get_mut(..header.patch().end).must()?.fill(0);
         header.write(bytes, chunk)?;
-        Ok(Draft { chunk, at, is_tidy: true })
+        Ok(Draft { at, is_tidy: true })
     }
 
     /// Makes a draft the delta of its chunk, and gives its offset. Every new delta passes through here,
     /// so this is where it takes over what must outlive a rewrite: the marks.
     pub(super) fn publish(&mut self, draft: &Draft) -> Result<usize, Broken> {
+        let chunk = self.delta_at(draft.at)?.chunk();
         let mut marks = if draft.is_tidy { 0 } else { Mark::Untidy.flag() };
-        match self.deltas().find(draft.chunk) {
+        match self.deltas().find(chunk) {
             Some(old) => {
                 marks |= old.flags() & Mark::ALL & !Mark::Untidy.flag();
                 self.remove(old.at)?;
             }
-            None => self.state.changed = self.state.changed.union(self.state.cells_of(draft.chunk)),
+            None => self.state.changed = self.state.changed.union(self.state.cells_of(chunk)),
         }
         self.link(draft.at)?;
         self.change_marks(draft.at, marks, 0)?;

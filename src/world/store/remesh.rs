@@ -145,7 +145,6 @@ impl Store<'_> {
 
     /// Marks a chunk in which a box of cells has changed, and the chunks that the box touches. New deltas
     /// leave `promised` bytes free.
-    #[inline(never)] // Its boxes would lie under the whole edit on the stack.
     pub(crate) fn mark_for_remesh(
         &mut self,
         chunk: Pos,

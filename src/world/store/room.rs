@@ -133,7 +133,6 @@ impl Store<'_> {
     }
 
     /// Drops a delta that is empty or that a journal has, and notes in boxes what it stood for.
-    #[inline(never)] // Its boxes would lie under every sweep on the stack.
     pub(super) fn evict(&mut self, at: usize) -> Result<(), Broken> {
         let delta = self.delta_at(at)?;
         let chunk = delta.chunk();
