@@ -23,9 +23,9 @@ pub(crate) struct JournalState {
     /// Whether committed chunks may leave RAM when room is short.
     pub(crate) may_drop: bool,
     /// Whether chunks of the window itself are missing, so that no edit may be made.
-    pub(crate) has_holes: bool,
+    pub(crate) is_incomplete: bool,
     /// A box around the chunks that may be only in the journal.
-    pub(crate) absent: Region,
+    pub(crate) evicted: Region,
     /// Chunks that are about to enter the window, and so must stay in RAM.
     pub(crate) expected: Region,
 }
@@ -36,8 +36,8 @@ impl JournalState {
         was_reset: false,
         is_from_save: false,
         may_drop: false,
-        has_holes: false,
-        absent: Region::EMPTY,
+        is_incomplete: false,
+        evicted: Region::EMPTY,
         expected: Region::EMPTY,
     };
 
@@ -61,13 +61,13 @@ impl JournalState {
 
     /// Refuses a call that needs all of these chunks.
     pub(crate) fn check_present(&self, chunks: &Region) -> Result<(), Error> {
-        let absent = self.absent.intersection(*chunks);
-        if absent.is_empty() { Ok(()) } else { Err(Error::Evicted { chunk: absent.min }) }
+        let evicted = self.evicted.intersection(*chunks);
+        if evicted.is_empty() { Ok(()) } else { Err(Error::Evicted { chunk: evicted.min }) }
     }
 
     /// Refuses an edit while the window is not whole.
     #[inline]
     pub(crate) const fn check_whole(&self, chunk: Pos) -> Result<(), Error> {
-        if self.has_holes { Err(Error::Evicted { chunk }) } else { Ok(()) }
+        if self.is_incomplete { Err(Error::Evicted { chunk }) } else { Ok(()) }
     }
 }

@@ -61,9 +61,10 @@ impl Window {
     /// within half a chunk.
     pub(super) fn following(&self, edge: Edge, pos: Pos) -> Pos {
         let (chunk, local) = edge.split(pos);
-        let (len, size) = (edge.len() as i32, self.chunks.size());
+        let len = edge.len() as i32;
         per_axis(|a| {
-            let (size, ahead) = (size[a] as i32, chunk[a].saturating_sub(self.chunks.min[a]));
+            let size = self.chunks.size()[a] as i32;
+            let ahead = chunk[a].saturating_sub(self.chunks.min[a]);
             // In quarters of a cell.
             let off_middle = || 4 * (ahead * len + local[a]) + 2 - 2 * size * len;
             if (0..size).contains(&ahead) && off_middle().abs() <= 3 * len {

@@ -12,7 +12,7 @@ use crate::grid::{Crop, Pos};
 use crate::save::chunks::Chunks;
 use crate::stored::Stored;
 use crate::voxel::PackedVoxel;
-use crate::world::{Format, Gathered, Layout, Draft, Store};
+use crate::world::{Draft, Format, Gathered, Layout, Store};
 
 /// What a delta is read from.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -86,7 +86,7 @@ impl Job<'_, '_> {
     /// Follows the world from now on. The chunks in `absent` may be only in the log.
     fn open(&mut self, absent: Region) {
         self.engine.token = self.engine.stamp(&mut self.world);
-        self.world.link().absent = absent;
+        self.world.link().evicted = absent;
         self.world.link().is_from_save = true;
     }
 }

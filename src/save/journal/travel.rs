@@ -41,7 +41,7 @@ impl Job<'_, '_> {
         while let Some(cursor) = &mut trip.cursor {
             match self.fetch(cursor) {
                 Ok(()) => self.end_slab(trip)?,
-                Err(stop) if self.port.state.is_full(stop) && !self.world.link().has_holes => {
+                Err(stop) if self.port.state.is_full(stop) && !self.world.link().is_incomplete => {
                     self.drop_old_window()?;
                 }
                 Err(stop) => return Err(stop),
@@ -56,11 +56,11 @@ impl Job<'_, '_> {
         let is_followed = self.follows() && !self.world.link().was_reset;
         // A game that moves through the journal has no need of chunks outside its window.
         self.world.link().may_drop |= is_followed && !self.engine.is_replacing;
-        if trip.min == self.world.window().min && !self.world.link().has_holes {
+        if trip.min == self.world.window().min && !self.world.link().is_incomplete {
             return self.arrive(trip.min);
         }
         let window = self.port.pass_on(self.world.window_at(trip.min))?.chunks;
-        let wanted = window.intersection(self.world.link().absent);
+        let wanted = window.intersection(self.world.link().evicted);
         if wanted.is_empty() {
             return self.arrive(trip.min);
         } else if !is_followed {
@@ -68,7 +68,7 @@ impl Job<'_, '_> {
         }
         self.engine.log.check_unchanged(self.port)?;
         self.world.link().expected = window;
-        if !self.world.link().has_holes {
+        if !self.world.link().is_incomplete {
             trip.rest = window;
             return self.end_slab(trip);
         }
@@ -79,7 +79,7 @@ impl Job<'_, '_> {
     }
 
     fn drop_old_window(&mut self) -> Result<(), Stop> {
-        self.world.link().has_holes = true;
+        self.world.link().is_incomplete = true;
         let window = self.world.link().expected;
         Ok(self.world.store.drop_committed(&window)?)
     }
@@ -88,7 +88,7 @@ impl Job<'_, '_> {
     #[inline(never)] // As for `begin_trip`.
     fn end_slab(&mut self, trip: &mut Trip) -> Result<(), Stop> {
         let slab = take_slab(&mut trip.rest, self.world.window());
-        trip.cursor = slab.map(|slab| Cursor::new(slab.intersection(self.world.link().absent)));
+        trip.cursor = slab.map(|slab| Cursor::new(slab.intersection(self.world.link().evicted)));
         if slab.is_some() {
             return Ok(());
         } else if !trip.is_way_back {
@@ -102,7 +102,7 @@ impl Job<'_, '_> {
             let window = self.port.pass_on(self.world.window_at(min))?;
             self.world.store.move_window(&window);
         }
-        self.world.link().has_holes = false;
+        self.world.link().is_incomplete = false;
         self.world.link().expected = Region::EMPTY;
         Ok(())
     }

@@ -109,8 +109,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         let mapping = &Mapping::new(&source.bounds(), &from, to, Transform::IDENTITY)?;
         let piece = &Piece::new(source, mapping);
         let (mut store, base) = self.store_and_base();
-        let edit = &Bulk { cells: Some(piece), ..Bulk::new(base, &mapping.target) };
-        store.apply(edit)
+        store.apply(&Bulk { cells: Some(piece), ..Bulk::new(base, &mapping.target) })
     }
 
     /// Puts a piece down: any cells, such as a [`Level`](crate::level::Level) in ROM, with the records
@@ -235,8 +234,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             Error::TooManyValues { .. } => Error::TooManyValues { chunk: Some(chunk) },
             other => other,
         })?;
-        let records = self.records_of(chunk);
-        copy_records(records, &mut out.parts().1).inspect_err(|_| out.reset())
+        copy_records(self.records_of(chunk), &mut out.parts().1).inspect_err(|_| out.reset())
     }
 
     /// Puts a piece down with the records that `records` hands out.
@@ -269,12 +267,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             brings: &|_, to, visit| records(&mut |record| mapping.land_in(record, to, visit)),
             stores_same: false,
         };
-        let edit = &Bulk {
-            cells: Some(piece),
-            records: Some(records),
-            ..Bulk::new(base, &mapping.target)
-        };
-        store.apply(edit)
+        let edit = Bulk::new(base, &mapping.target);
+        store.apply(&Bulk { cells: Some(piece), records: Some(records), ..edit })
     }
 }
 
@@ -291,12 +285,8 @@ fn copy(
         brings: &|world, to, visit| part.visit_records(world, to, visit),
         stores_same: false,
     };
-    store.apply(&Bulk {
-        cells: Some(part),
-        records: Some(records),
-        backwards,
-        ..Bulk::new(base, target)
-    })
+    let edit = Bulk::new(base, target);
+    store.apply(&Bulk { cells: Some(part), records: Some(records), backwards, ..edit })
 }
 
 fn copy_records(records: ChunkRecords<'_>, out: &mut RecordStore<'_>) -> Result<(), Error> {

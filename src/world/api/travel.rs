@@ -15,7 +15,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     /// chunk that only a journal has. The window has then not moved.
     pub fn travel(&mut self, min: Pos) -> Result<(), Error> {
         let new = &self.state.window.moved_to(Edge::of::<EDGE>(), min)?;
-        if !self.window().encloses(self.state.journal.absent.intersection(new.chunks)) {
+        if !self.window().encloses(self.state.journal.evicted.intersection(new.chunks)) {
             self.state.journal.check_present(&new.chunks)?;
         }
         self.store().move_window(new);

@@ -84,15 +84,19 @@ impl RecordEdit<'_> {
 /// from inside one, which would take too much stack.
 fn is_as_in_base(old: &Record<'_>, new: New<'_>, records: &ChunkRecords<'_>) -> bool {
     let mut cursor = 0;
-    (0usize..).find_map(|nth| {
+    let mut nth = 0;
+    loop {
         let in_base = records.next_under(old.pos, old.kind, &mut cursor);
         let mut is_same = in_base.is_none();
-        let mut numbers = 0..;
+        let mut numbers = 0usize..;
         new(&mut |record| {
             if record.pos == old.pos && record.kind == old.kind && numbers.next() == Some(nth) {
                 is_same = in_base == Some(record.payload);
             }
         });
-        (!is_same || in_base.is_none()).then_some(is_same)
-    }) == Some(true)
+        if !is_same || in_base.is_none() {
+            return is_same;
+        }
+        nth += 1;
+    }
 }

@@ -88,7 +88,8 @@ impl Store<'_> {
     /// Gives a delta some marks and takes others, both as flags.
     pub(crate) fn change_marks(&mut self, at: usize, add: u8, take: u8) -> Result<(), Broken> {
         let delta = self.delta_at(at)?;
-        let (old, new) = (delta.flags(), delta.flags() & !take | add);
+        let old = delta.flags();
+        let new = old & !take | add;
         if new == old {
             return Ok(());
         }

@@ -136,14 +136,14 @@ impl Store<'_> {
     pub(super) fn evict(&mut self, at: usize) -> Result<(), Broken> {
         let delta = self.delta_at(at)?;
         let chunk = delta.chunk();
-        let (is_empty, is_unsaved, is_marked) =
-            (delta.is_empty(), delta.is_unsaved(), delta.has(Mark::Remesh));
-        if is_marked {
+        let is_empty = delta.is_empty();
+        let is_unsaved = delta.is_unsaved();
+        if delta.has(Mark::Remesh) {
             self.state.handed_out.forget(chunk);
         }
         if is_unsaved || !is_empty {
             let state = &mut *self.state;
-            let around = if is_empty { &mut state.unsaved } else { &mut state.journal.absent };
+            let around = if is_empty { &mut state.unsaved } else { &mut state.journal.evicted };
             *around = around.union(Region::at(chunk));
         }
         self.remove(at)

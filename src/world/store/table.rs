@@ -121,8 +121,8 @@ impl Store<'_> {
 
     /// Moves the buckets to the end of a buffer that grows or shrinks.
     pub(super) fn move_table(&mut self, end: usize) -> Result<(), Broken> {
-        let (from, len) = (self.state.table.start(), LINK_LEN * self.state.table.buckets);
-        bytes::shift(self.buffer.bytes_mut(), from, end - len, len)?;
+        let len = LINK_LEN * self.state.table.buckets;
+        bytes::shift(self.buffer.bytes_mut(), self.state.table.start(), end - len, len)?;
         self.state.table.end = end;
         Ok(())
     }
