@@ -76,6 +76,9 @@ mod voxel;
 pub mod world;
 
 pub use buffer::{Buffer, Fixed, OwnedBuffer};
+// The tests compare what light and views see with it.
+#[doc(hidden)]
+pub use cells::read_extent;
 pub use cells::{Cells, Flat};
 pub use embedded_io;
 pub use error::{Argument, Error, Field, FormatError, StreamError};

@@ -57,7 +57,7 @@ impl<'a, V: Voxel> Flat<'a, V> {
         }
     }
 
-    #[inline(always)]
+    #[inline(always)] // A constant width must reach the copy.
     fn copy_rows(&self, region: Region, width: usize, mut out: &mut [V]) {
         let [_, height, depth] = region.size();
         let mut layer = self.index(grid::sub(region.min, self.bounds.min));

@@ -1,174 +1,166 @@
 //! Which cells of a box pass a test, as a word for each row along x.
 //!
-//! A source that has palettes tests each entry once, and skips a chunk in which none passes. Every
-//! value in the box is put to the test at least once, so a test can also note what occurs there.
+//! Each entry of a small palette is tested once, and a chunk in which all answer as air does is
+//! skipped. Every value in the box is put to the test at least once, so a test can also note what
+//! occurs there.
 
-mod sieve;
-mod span;
-
-use core::fmt;
-
-pub(crate) use self::sieve::{SMALL, Sieve};
-pub(crate) use self::span::Span;
-use super::{Cells, Parts, below_air, entry};
+use super::choice::{Choice, ROW_BITS};
+use super::lines::Part;
+use super::sink::ReadBox;
+use super::table::SMALL_PALETTE;
+use super::{Cells, Sink, StoredBox, TABLE_WIDTH, entry};
 use crate::bits::bytes::{self, part_mut};
-use crate::error::Invariant;
-use crate::grid::{self, Crop, Pos, Region};
+use crate::error::{Error, Invariant};
+use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
-/// Bit `x` of row `y + z × height` is the cell at `[x, y, z]` from the box's lowest corner.
-#[allow(unreachable_pub, reason = "a public trait names it")]
-pub struct Mask<'a, V> {
-    pub(crate) test: &'a dyn Fn(V) -> bool,
-    min: &'a Pos,
+/// Bit `x` of row `y + z × height` is the cell at `[x, y, z]` from the box's lowest corner. A cell's
+/// place is the number of its bit among those of all rows.
+pub(crate) struct Mask<'a, V> {
+    test: &'a dyn Fn(V) -> bool,
+    air_passes: bool,
+    corner: &'a Pos,
     height: usize,
-    pub(crate) rows: &'a mut [u32],
-}
-
-/// Clears the rows of a box, and returns its height.
-#[inline(never)]
-fn clear(region: &Region, rows: &mut [u32]) -> usize {
-    let [width, height, depth] = region.size();
-    debug_assert!(width <= u32::BITS);
-    part_mut(rows, 0, height as usize * depth as usize).fill(0);
-    height as usize
-}
-
-/// The cells of a box that a source has, if any. As a call, it keeps its work out of the frames
-/// that lie under the source's.
-#[inline(never)]
-pub(crate) fn inside(source: &(impl Cells + ?Sized), region: &Region) -> Option<Region> {
-    Some(region.intersection(source.extent())).filter(|part| !part.is_empty())
+    /// The cells that are tested. The bits of all others are clear.
+    part: &'a Region,
+    rows: &'a mut [u32],
 }
 
 impl<'a, V: Voxel> Mask<'a, V> {
     /// Tests a box that is at most 32 cells wide. Cells outside the extent do not pass.
-    #[inline(always)]
     pub(crate) fn read(
         source: &(impl Cells<Voxel = V> + ?Sized),
-        region: &'a Region,
-        test: &'a dyn Fn(V) -> bool,
-        rows: &'a mut [u32],
+        region: &Region,
+        test: &dyn Fn(V) -> bool,
+        rows: &mut [u32],
     ) {
-        Self::read_part(source, region, inside(source, region).as_ref(), test, rows);
+        let part = region.intersection(source.extent());
+        Mask::read_part(source, region, Some(&part).filter(|part| !part.is_empty()), test, rows);
     }
 
     /// [`Self::read`] with only the cells of `part`, which lies inside the box and the extent.
-    #[inline(always)]
     pub(crate) fn read_part(
         source: &(impl Cells<Voxel = V> + ?Sized),
         region: &'a Region,
-        part: Option<&Region>,
+        part: Option<&'a Region>,
         test: &'a dyn Fn(V) -> bool,
         rows: &'a mut [u32],
     ) {
-        let height = clear(region, rows);
-        if let Some(part) = part {
-            source.test_part(part, &mut Self { test, min: &region.min, height, rows });
-        }
-    }
-
-    /// Where those cells of a piece lie that its chunk stores.
-    #[inline(always)]
-    pub(crate) fn span(&self, stored: &Crop, piece: &Parts) -> Option<Span> {
-        Span::of(stored, piece, self.min, self.height)
-    }
-
-    /// A bit for each entry of a small palette whose answer is not `usual`.
-    #[inline(never)]
-    pub(crate) fn unusual(&self, palette: &[u8], entries: usize, usual: bool) -> u32 {
-        let passes = |slot| (self.test)(entry(palette, slot));
-        (0..entries).rfold(0, |bits, slot| bits << 1 | u32::from(passes(slot) != usual))
-    }
-
-    /// Gives one cell its answer.
-    #[inline]
-    pub(crate) fn put(&mut self, pos: Pos, passes: bool) {
-        let [x, y, z] = grid::sub(pos, *self.min);
-        if let Ok(row) = self.rows.get_mut(y as usize + z as usize * self.height).must() {
-            *row = *row & !(1 << x) | u32::from(passes) << x;
-        }
-    }
-
-    /// Replaces the bits of `part`. `bits` gets each row's first position counted from `origin`, and
-    /// the row's old bits; it answers with that cell in bit 0. Bits past the part's width are ignored.
-    #[inline(always)]
-    pub(crate) fn update_rows(
-        &mut self,
-        part: &Region,
-        origin: Pos,
-        mut bits: impl FnMut(Pos, u32) -> u32,
-    ) {
-        if part.is_empty() {
-            return;
-        }
-        let [shift, y, z] = grid::sub(part.min, *self.min);
-        let field = u32::MAX >> (32 - part.width()) << shift;
-        let (first, last) = (grid::sub(part.min, origin), grid::sub(part.max, origin));
-        let mut at = y as usize + z as usize * self.height;
-        for z in first[2]..last[2] + 1 {
-            let rows = part_mut(self.rows, at, (last[1] - first[1] + 1) as usize);
-            for (row, y) in rows.iter_mut().zip(first[1]..) {
-                *row = *row & !field | bits([first[0], y, z], *row >> shift) << shift & field;
-            }
-            at += self.height;
-        }
-    }
-
-    /// Gives all of `part` the answer for one value.
-    #[inline(never)]
-    pub(crate) fn fill(&mut self, part: &Region, passes: bool) {
-        self.update_rows(part, part.min, |_, _| if passes { u32::MAX } else { 0 });
-    }
-
-    /// Tests `part` through a source's `read_box`, but for the air that the source knows of.
-    ///
-    /// The boxes are as tall as they can be, since terrain is mostly worked out by columns.
-    pub(crate) fn test_boxes(&mut self, part: &Region, source: &(impl Cells<Voxel = V> + ?Sized)) {
-        const MOST_CELLS: usize = 128;
-        const MOST_HEIGHT: u32 = 32;
-        let skips_air = !(self.test)(V::AIR);
-        let wanted = |region| if skips_air { below_air(source, region) } else { region };
-        let part = wanted(*part);
-        let height = part.size()[1].clamp(1, MOST_HEIGHT);
-        let width = MOST_CELLS as u32 / height.next_power_of_two();
-        let mut cells = [V::AIR; MOST_CELLS];
-
-        for z in part.min[2]..=part.max[2] {
-            for y in (part.min[1]..=part.max[1]).step_by(MOST_HEIGHT as usize) {
-                for x in (part.min[0]..=part.max[0]).step_by(width.max(1) as usize) {
-                    let piece = Region::sized([x, y, z], [width, height, 1]).intersection(part);
-                    let piece = wanted(piece);
-                    if !piece.is_empty() && source.read_extent(piece, &mut cells).is_ok() {
-                        self.test_layer(&piece, &cells);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Tests the cells of a box that is one cell deep.
-    fn test_layer(&mut self, layer: &Region, cells: &[V]) {
-        let test = self.test;
-        self.update_rows(layer, layer.min, |[_, y, _], _| {
-            let row = bytes::part(cells, y as usize * layer.width(), layer.width());
-            row.iter().rfold(0, |bits, &value| bits << 1 | u32::from(test(value)))
+        let [width, height, depth] = region.size().map(|len| len as usize);
+        debug_assert!(width <= ROW_BITS);
+        part_mut(rows, 0, height * depth).fill(0);
+        let Some(part) = part else { return };
+        let air_passes = test(V::AIR);
+        // A mask gives no error: what a faulty source refuses counts as air.
+        let _ = source.read_into(&mut Self {
+            test,
+            air_passes,
+            corner: &region.min,
+            height,
+            part,
+            rows,
         });
     }
 
-    /// Tests `part` a cell at a time.
-    #[inline(never)]
-    pub(crate) fn test_cells(&mut self, part: &Region, get: &dyn Fn(Pos) -> Option<V>) {
-        let test = self.test;
-        self.update_rows(part, part.min, |[_, y, z], _| {
-            let passes = |x| get(grid::add(part.min, [x, y, z])).is_some_and(test);
-            (0..part.width() as i32).rfold(0, |bits, x| bits << 1 | u32::from(passes(x)))
+    fn place_of(&self, pos: Pos) -> usize {
+        let [x, y, z] = grid::sub(pos, *self.corner);
+        x as usize + (y as usize + z as usize * self.height) * ROW_BITS
+    }
+
+    /// Gives `len` cells along x the answers in `bits`, which has no others.
+    fn write(&mut self, place: usize, len: usize, bits: u32) {
+        let shift = place % ROW_BITS;
+        if let Ok(row) = self.rows.get_mut(place / ROW_BITS).must() {
+            *row = *row & !(u32::MAX >> (ROW_BITS - len) << shift) | bits << shift;
+        }
+    }
+
+    /// For a large palette, whose entries are tested as they are met.
+    fn put_singly(&mut self, stored: &mut StoredBox<'_>, part: &Part) {
+        let StoredBox { palette, has_gaps, .. } = *stored;
+        stored.walk(part, &mut |lines| {
+            lines.for_each_cell(|place, index| {
+                if index != 0 || !has_gaps {
+                    self.write(place, 1, (self.test)(entry(palette, index)).into());
+                }
+            });
         });
     }
 }
 
-impl<V> fmt::Debug for Mask<'_, V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mask").finish_non_exhaustive()
+impl<V: Voxel> Sink<V> for Mask<'_, V> {
+    fn region(&self) -> &Region {
+        self.part
+    }
+
+    fn clear(&mut self) {
+        if self.air_passes {
+            let Region { min, max } = *self.part;
+            let len = self.part.width();
+            for start in Region::new(min, [min[0], max[1], max[2]]) {
+                self.write(self.place_of(start), len, u32::MAX >> (ROW_BITS - len));
+            }
+        }
+    }
+
+    /// It asks for boxes that are as tall as they can be, since terrain is mostly worked out by columns.
+    fn read_from(
+        &mut self,
+        read_box: ReadBox<'_, V>,
+        trim: &dyn Fn(Region) -> Region,
+    ) -> Result<(), Error> {
+        const MOST_CELLS: u32 = 128;
+        const MOST_HEIGHT: u32 = 32;
+        self.clear();
+        let part = trim(*self.part);
+        let height = part.size()[1].clamp(1, MOST_HEIGHT);
+        let width = MOST_CELLS >> height.next_power_of_two().trailing_zeros();
+        let mut cells = [V::AIR; MOST_CELLS as usize];
+        for z in part.min[2]..=part.max[2] {
+            for y in (part.min[1]..=part.max[1]).step_by(MOST_HEIGHT as usize) {
+                for x in (part.min[0]..=part.max[0]).step_by(width.max(1) as usize) {
+                    let piece =
+                        trim(Region::sized([x, y, z], [width, height, 1]).intersection(part));
+                    if piece.is_empty() || read_box(piece, &mut cells).is_err() {
+                        continue;
+                    }
+                    let (first, len) = (self.place_of(piece.min), piece.width());
+                    for row in 0..piece.size()[1] as usize {
+                        let values = bytes::part(&cells, row * len, len).iter();
+                        let bits = values
+                            .rfold(0, |bits, &value| bits << 1 | u32::from((self.test)(value)));
+                        self.write(first + row * ROW_BITS, len, bits);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, pos: Pos, value: V) {
+        self.write(self.place_of(pos), 1, (self.test)(value).into());
+    }
+
+    fn put_box(&mut self, stored: &mut StoredBox<'_>) {
+        let steps = [1, ROW_BITS, self.height * ROW_BITS];
+        let Some(part) = &Part::of(stored, self.part, self.corner, steps) else { return };
+        let count = stored.palette.len() / V::BYTES;
+        if !(1..=SMALL_PALETTE).contains(&count) || u32::from(stored.width) > TABLE_WIDTH {
+            return self.put_singly(stored, part);
+        }
+        let all = u32::MAX >> (SMALL_PALETTE - count);
+        let passes = |index| u32::from((self.test)(entry(stored.palette, index)));
+        let passing = (0..count).rfold(0, |bits, index| bits << 1 | passes(index));
+        // Once all cells of the box have one answer, those of the entries that differ are flipped.
+        let differing = if stored.is_over_air {
+            if self.air_passes { all & !passing } else { passing }
+        } else {
+            let without_gaps = all & !u32::from(stored.has_gaps);
+            Choice { chosen: without_gaps, all }.clear(stored, part, self.rows);
+            passing & without_gaps
+        };
+        if differing != 0 {
+            Choice { chosen: differing, all }.flip(stored, part, self.rows);
+        }
     }
 }

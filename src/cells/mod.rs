@@ -1,21 +1,24 @@
 //! The trait for reading cells, which queries and conversions are written against.
 
+mod choice;
 mod flat;
 pub(crate) mod geometry;
 mod last_chunk;
 mod lines;
-pub(crate) mod mask;
+mod mask;
 mod material;
-mod parts;
+mod sink;
+mod table;
 mod target;
 
 pub use flat::Flat;
 pub(crate) use last_chunk::LastChunk;
-pub(crate) use lines::{Part, Places, Sheets, TABLE_WIDTH, Table, entry};
+pub(crate) use lines::Lines;
 pub(crate) use mask::Mask;
 pub(crate) use material::are_joined;
 pub use material::{ByValue, Class, Materials};
-pub(crate) use parts::Parts;
+pub(crate) use sink::{Indices, Sink, StoredBox};
+pub(crate) use table::{TABLE_WIDTH, Table, entry};
 pub(crate) use target::Target;
 
 use crate::error::Error;
@@ -100,14 +103,15 @@ pub trait Cells {
         0
     }
 
-    /// [`Self::read_box`] over the whole extent.
+    /// [`Self::read_box`] over the whole extent, into values or a mask. A source that has palettes
+    /// hands over its stored boxes instead.
     #[doc(hidden)]
-    fn read_extent(&self, region: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
-        self.read_box(region, out)
+    fn read_into(&self, out: &mut dyn Sink<Self::Voxel>) -> Result<(), Error> {
+        read_by_boxes(self, out)
     }
 
-    /// [`Self::read_box`] for one line of cells. An edit asks for it from deep in the stack, so a source
-    /// whose boxes take much of that reads the cells singly.
+    /// [`Self::read_box`] for one line of cells. An edit asks for it from deep in the stack, where
+    /// there is no room to gather indices, so a source that has palettes reads the cells singly.
     #[doc(hidden)]
     fn read_line(&self, line: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
         self.read_box(line, out)
@@ -133,13 +137,6 @@ pub trait Cells {
     fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
         let _ = last_chunk;
         self.air_around(pos)
-    }
-
-    /// Sets the mask's bit for each cell of `part` that passes its test. `part` lies inside both the
-    /// mask and the extent, and its bits are clear.
-    #[doc(hidden)]
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, Self::Voxel>) {
-        mask.test_boxes(part, self);
     }
 }
 
@@ -171,8 +168,8 @@ impl<C: Cells + ?Sized> Cells for &C {
         C::changes_since(self, edits, changed)
     }
 
-    fn read_extent(&self, region: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
-        C::read_extent(self, region, out)
+    fn read_into(&self, out: &mut dyn Sink<C::Voxel>) -> Result<(), Error> {
+        C::read_into(self, out)
     }
 
     fn read_line(&self, line: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
@@ -192,10 +189,6 @@ impl<C: Cells + ?Sized> Cells for &C {
     fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
         C::air_nearby(self, pos, last_chunk)
     }
-
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {
-        C::test_part(self, part, mask);
-    }
 }
 
 /// The part of a box that lies below the air which a source knows of at its top.
@@ -210,6 +203,27 @@ pub(crate) fn below_air<C: Cells + ?Sized>(source: &C, region: Region) -> Region
     }
 }
 
+/// [`Cells::read_into`] for a source that has only [`Cells::read_box`].
+pub(crate) fn read_by_boxes<C: Cells + ?Sized>(
+    source: &C,
+    out: &mut dyn Sink<C::Voxel>,
+) -> Result<(), Error> {
+    let trim = |region: Region| below_air(source, region.intersection(source.extent()));
+    out.read_from(&|region, cells| source.read_box(region, cells), &trim)
+}
+
+/// [`Cells::read_box`] over the whole extent.
+///
+/// # Errors
+/// As [`Cells::read_box`].
+pub fn read_extent<C: Cells + ?Sized>(
+    source: &C,
+    region: Region,
+    out: &mut [C::Voxel],
+) -> Result<(), Error> {
+    source.read_into(&mut Target::over(region, out)?)
+}
+
 /// [`Cells::read_line`] a cell at a time.
 pub(crate) fn read_singly<C: Cells>(
     source: &C,
@@ -217,9 +231,12 @@ pub(crate) fn read_singly<C: Cells>(
     out: &mut [C::Voxel],
 ) -> Result<(), Error> {
     let mut last_chunk = LastChunk::NONE;
-    for (cell, pos) in out.iter_mut().zip(line) {
+    let mut pos = line.min;
+    for cell in out {
         let value = source.bounds().contains(pos).then(|| source.get_nearby(pos, &mut last_chunk));
         *cell = value.flatten().unwrap_or(C::Voxel::AIR);
+        let Some(next) = line.after(pos) else { break };
+        pos = next;
     }
     Ok(())
 }

@@ -1,23 +1,23 @@
 //! The caller's slice in `read_box`, addressed by position.
 
-use super::{Part, Places, Sheets};
-use crate::bits::bytes::{fill, part_mut};
+use super::lines::Part;
+use super::sink::ReadBox;
+use super::{Sink, StoredBox, TABLE_WIDTH, Table, entry};
+use crate::bits::bytes::{fill, part_mut, tail_mut};
 use crate::error::{Error, Invariant};
-use crate::grid::{self, Axis, Crop, Pos, Region};
+use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
 #[derive(Debug)]
-#[allow(unreachable_pub, reason = "a public trait names it")]
-pub struct Target<'a, V> {
+pub(crate) struct Target<'a, V> {
     pub(crate) region: Region,
     width: usize,
     height: usize,
-    cells: &'a mut [V],
+    pub(crate) cells: &'a mut [V],
 }
 
 impl<'a, V: Voxel> Target<'a, V> {
     /// The part of `out` that `region` fills.
-    #[inline(never)]
     pub(crate) fn check(region: Region, out: &mut [V]) -> Result<&mut [V], Error> {
         let [x, y, z] = region.size();
         // Small cores multiply 64-bit numbers by a routine, which no box of up to 1,024³ needs.
@@ -26,40 +26,23 @@ impl<'a, V: Voxel> Target<'a, V> {
         out.get_mut(..needed).ok_or(Error::SliceTooShort { needed })
     }
 
-    /// Starts with all air, so that a container writes only what it stores.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    pub(crate) fn new(region: Region, out: &'a mut [V]) -> Result<Self, Error> {
-        Ok(Self::exact(region, Self::check(region, out)?))
-    }
-
-    /// [`Self::new`] for a slice that is known to have the box's size.
-    #[inline(never)]
-    pub(crate) fn exact(region: Region, cells: &'a mut [V]) -> Self {
-        fill(cells, V::AIR);
-        Self::over(region, cells)
-    }
-
-    /// A target that keeps what the slice holds. The slice has the box's size.
-    pub(crate) fn over(region: Region, cells: &'a mut [V]) -> Self {
+    /// A target that keeps what the slice holds.
+    pub(crate) fn over(region: Region, out: &'a mut [V]) -> Result<Self, Error> {
+        let cells = Self::check(region, out)?;
         let [width, height, _] = region.size();
-        Self { region, width: width as usize, height: height as usize, cells }
+        Ok(Self { region, width: width as usize, height: height as usize, cells })
     }
 
-    /// Starts `sheets` on the cells of a stored box that lie in `wanted`, which lies in the target.
-    /// Says false if there are none.
-    #[inline(never)]
-    pub(crate) fn start(
-        &self,
-        sheets: &mut Sheets,
-        (stored, origin): (&Crop, &Pos),
-        wanted: &Region,
-        (axis, width): (Axis, u32),
-    ) -> bool {
-        let places =
-            Places { corner: self.region.min, row: self.width, layer: self.width * self.height };
-        Part::of(stored, origin, wanted, &places)
-            .inspect(|part| sheets.start(part, stored, axis, width))
-            .is_some()
+    /// Starts with all air, so that a container writes only what it stores.
+    pub(crate) fn new(region: Region, out: &'a mut [V]) -> Result<Self, Error> {
+        let mut target = Self::over(region, out)?;
+        target.clear();
+        Ok(target)
+    }
+
+    fn place_of(&self, pos: Pos) -> usize {
+        let [x, y, z] = grid::sub(pos, self.region.min);
+        x as usize + (y as usize + z as usize * self.height) * self.width
     }
 
     /// Writes every cell of a box that is empty or lies in the target.
@@ -85,19 +68,21 @@ impl<'a, V: Voxel> Target<'a, V> {
         }
     }
 
-    /// Writes one cell, which must lie in the target.
-    #[inline]
-    pub(crate) fn put(&mut self, pos: Pos, value: V) {
-        let [x, y, z] = grid::sub(pos, self.region.min);
-        let at = x as usize + (y as usize + z as usize * self.height) * self.width;
-        if let Ok(cell) = self.cells.get_mut(at).must() {
-            *cell = value;
+    /// Makes air of the cells that lie outside `kept`.
+    #[inline(never)] // Its boxes would lie under every read of a world on the stack.
+    pub(crate) fn clear_outside(&mut self, kept: &Region) {
+        let kept = kept.intersection(self.region);
+        if kept.is_empty() {
+            return self.clear();
         }
-    }
-
-    #[inline(always)]
-    pub(crate) const fn cells_mut(&mut self) -> &mut [V] {
-        self.cells
+        // What lies between the kept rows in the slice is cleared.
+        let mut done = 0;
+        for start in Region::new(kept.min, [kept.min[0], kept.max[1], kept.max[2]]) {
+            let at = self.place_of(start);
+            fill(part_mut(self.cells, done, at - done), V::AIR);
+            done = at + kept.width();
+        }
+        fill(tail_mut(self.cells, done), V::AIR);
     }
 
     /// Hands `write` each row of the target that lies in `stored`, with the row's first position
@@ -113,8 +98,7 @@ impl<'a, V: Voxel> Target<'a, V> {
         if shared.is_empty() {
             return;
         }
-        let [x, y, z] = grid::sub(shared.min, self.region.min);
-        let mut layer_at = x as usize + (y as usize + z as usize * self.height) * self.width;
+        let mut layer_at = self.place_of(shared.min);
         let (first, last) = (grid::sub(shared.min, origin), grid::sub(shared.max, origin));
         let len = shared.width();
         for z in first[2]..last[2] + 1 {
@@ -125,5 +109,50 @@ impl<'a, V: Voxel> Target<'a, V> {
             }
             layer_at += self.width * self.height;
         }
+    }
+}
+
+impl<V: Voxel> Sink<V> for Target<'_, V> {
+    fn region(&self) -> &Region {
+        &self.region
+    }
+
+    fn clear(&mut self) {
+        fill(self.cells, V::AIR);
+    }
+
+    fn read_from(
+        &mut self,
+        read_box: ReadBox<'_, V>,
+        _: &dyn Fn(Region) -> Region,
+    ) -> Result<(), Error> {
+        if self.cells.is_empty() { Ok(()) } else { read_box(self.region, self.cells) }
+    }
+
+    fn put(&mut self, pos: Pos, value: V) {
+        if let Ok(cell) = self.cells.get_mut(self.place_of(pos)).must() {
+            *cell = value;
+        }
+    }
+
+    /// An index past the palette's end is air.
+    fn put_box(&mut self, stored: &mut StoredBox<'_>) {
+        let steps = [1, self.width, self.width * self.height];
+        let Some(part) = &Part::of(stored, &self.region, &self.region.min, steps) else { return };
+        // Over air, writing the gaps is quicker than skipping them.
+        let skips_gaps = stored.has_gaps && !stored.is_over_air;
+        let palette = stored.palette;
+        let mut table = Table::AIR;
+        let is_small = u32::from(stored.width) <= TABLE_WIDTH;
+        let table = if is_small && !skips_gaps { table.of(palette) } else { None };
+        stored.walk(part, &mut |lines| match table {
+            Some(table) if lines.to_next_line == 1 => table.write_across(lines, self.cells),
+            Some(table) => table.write_along(lines, self.cells),
+            None => lines.for_each_cell(|at, index| {
+                if let Some(cell) = self.cells.get_mut(at).filter(|_| index != 0 || !skips_gaps) {
+                    *cell = entry(palette, index);
+                }
+            }),
+        });
     }
 }

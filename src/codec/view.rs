@@ -102,6 +102,10 @@ impl<const EDGE: usize> Cells for ChunkView<'_, EDGE> {
         Self::get(self, pos)
     }
 
+    fn read_line(&self, line: Region, out: &mut [Block]) -> Result<(), Error> {
+        crate::cells::read_singly(self, line, out)
+    }
+
     fn read_box(&self, region: Region, out: &mut [Block]) -> Result<(), Error> {
         self.cells.write_to([0; 3], &mut Target::new(region, out)?);
         Ok(())

@@ -89,15 +89,6 @@ impl Window {
         Some((index as usize, [x as i32, y as i32, z as i32]))
     }
 
-    /// [`Self::locate`] for the window's own edge, which is in flash once.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    pub(crate) fn locate_into(&self, pos: &Pos, local: &mut Pos) -> Option<usize> {
-        let index;
-        (index, *local) = self.locate(self.edge, *pos)?;
-        Some(index)
-    }
-
     #[inline(always)]
     const fn index(&self, [x, y, z]: [u32; 3]) -> usize {
         (x + (y + z * self.size[1]) * self.size[0]) as usize

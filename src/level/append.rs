@@ -18,7 +18,8 @@ pub(super) fn append(list: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Full> {
 }
 
 pub(super) fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, Full> {
-    let (mut items, mut list) = (items.into_iter().fuse(), Vec::new());
+    let mut items = items.into_iter().fuse();
+    let mut list = Vec::new();
     let known = items.size_hint().0;
     list.try_reserve_exact(known).map_err(|_| Full(known.saturating_mul(size_of::<T>())))?;
     // These fit what was reserved, so they need no check each.
@@ -33,12 +34,15 @@ pub(super) fn append_stream(
     width: u32,
     fields: impl IntoIterator<Item = usize>,
 ) -> Result<(), Full> {
-    let (mut word, mut filled) = (0u64, 0);
+    let mut word = 0u64;
+    let mut filled = 0;
     for field in fields {
-        (word, filled) = (word | (field as u64) << filled, filled + width);
+        word |= (field as u64) << filled;
+        filled += width;
         while filled >= 8 {
             push(out, word as u8)?;
-            (word, filled) = (word >> 8, filled - 8);
+            word >>= 8;
+            filled -= 8;
         }
     }
     if filled == 0 { Ok(()) } else { push(out, word as u8) }

@@ -12,11 +12,13 @@
 
 use super::ranked::{self, Ranked};
 use crate::bits::{self, bytes, packed_len, width_for};
+use crate::cells::LastChunk;
 use crate::grid::{Axis, Crop, Pos, per_axis};
 
 pub(super) const HEAD_LEN: usize = 6;
-const ROW_COUNT_LEN: usize = 2;
+pub(super) const ROW_COUNT_LEN: usize = 2;
 
+/// The layout of a blob's indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
     Plain,
@@ -34,37 +36,32 @@ impl Form {
         Self::Rows(Axis::Z),
         Self::Exceptions,
     ];
+
+    /// An unknown code, which a check refuses, reads as the last layout.
+    #[inline]
+    const fn of(code: u8) -> Self {
+        if (code as usize) < Self::ALL.len() { Self::ALL[code as usize] } else { Self::Exceptions }
+    }
 }
 
 /// A blob's head, and the count of rows that follows it in one layout.
-#[derive(Clone, Copy)]
 pub(super) struct Head {
-    /// The box, and two bits of the layout.
-    low: u32,
-    /// The third, the entries less one, and the rows.
-    high: u32,
+    pub(super) crop_bits: u32,
+    pub(super) form_code: u8,
+    pub(super) entries: usize,
+    pub(super) rows: usize,
 }
 
 impl Head {
-    #[inline(always)]
+    #[inline(always)] // It is a step of every get, and then needs no memory.
     pub(super) fn at(blobs: &[u8], at: usize) -> Self {
-        Self { low: bytes::u32_at(blobs, at), high: bytes::u32_at(blobs, at + 4) }
-    }
-
-    pub(super) const fn crop_bits(self) -> u32 {
-        self.low & bits::mask(30)
-    }
-
-    pub(super) const fn form_code(self) -> u8 {
-        (self.low >> 30 | (self.high & 1) << 2) as u8
-    }
-
-    pub(super) const fn entries(self) -> usize {
-        (self.high as u16 >> 1) as usize + 1
-    }
-
-    pub(super) const fn rows(self) -> usize {
-        (self.high >> 16) as usize
+        let (low, high) = (bytes::u32_at(blobs, at), bytes::u32_at(blobs, at + 4));
+        Self {
+            crop_bits: low & bits::mask(30),
+            form_code: (low >> 30 | (high & 1) << 2) as u8,
+            entries: usize::from(high as u16 >> 1) + 1,
+            rows: (high >> 16) as usize,
+        }
     }
 }
 
@@ -83,7 +80,7 @@ pub(super) struct Blob {
 }
 
 /// Which line along `axis` a cell of a box lies on.
-#[cfg(feature = "alloc")]
+#[inline]
 pub(super) fn line_of(size: [u8; 3], axis: Axis, cell: [usize; 3]) -> usize {
     match axis {
         Axis::X => cell[1] + cell[2] * usize::from(size[1]),
@@ -93,7 +90,7 @@ pub(super) fn line_of(size: [u8; 3], axis: Axis, cell: [usize; 3]) -> usize {
 }
 
 /// The number of lines along `axis`.
-#[inline(always)]
+#[inline]
 pub(super) fn line_count(size: [u8; 3], axis: Axis) -> usize {
     let [x, y, z] = per_axis(|a| usize::from(size[a]));
     match axis {
@@ -104,152 +101,79 @@ pub(super) fn line_count(size: [u8; 3], axis: Axis) -> usize {
 }
 
 impl Blob {
-    /// What a chunk of air has.
-    pub(super) const NONE: Self = Self {
-        crop: Crop::EMPTY,
-        form_code: 0,
-        width: 0,
-        number_width: 0,
-        palette_at: 0,
-        body_at: 0,
-        indices_at: 0,
-    };
-
     /// `at` must lie in `blobs`.
     #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))] // See `Directory::blob`.
     pub(super) fn parse(blobs: &[u8], at: usize, cell_bytes: usize) -> Self {
-        let head = Head::at(blobs, at);
-        let mut blob =
-            Self { crop: Crop::from_bits(head.low), form_code: head.form_code(), ..Self::NONE };
-        let (mut head_len, mut body_len, mut indexed) = (HEAD_LEN, 0, head.entries());
-        match blob.form() {
-            Form::Plain => {}
+        let Head { crop_bits, form_code, entries, rows } = Head::at(blobs, at);
+        let crop = Crop::from_bits(crop_bits);
+        let mut palette_at = at + HEAD_LEN;
+        let mut number_width = 0;
+        let mut indexed = entries;
+        let body_len = match Form::of(form_code) {
+            Form::Plain => 0,
             Form::Rows(axis) => {
-                blob.number_width = width_for(head.rows()) as u8;
-                head_len += ROW_COUNT_LEN;
-                body_len = packed_len(line_count(blob.crop.size, axis), blob.number_width.into());
+                palette_at += ROW_COUNT_LEN;
+                number_width = width_for(rows) as u8;
+                packed_len(line_count(crop.size, axis), number_width.into())
             }
             Form::Exceptions => {
-                (body_len, indexed) = (ranked::stored_len(blob.crop.volume()), indexed - 1)
+                // No exception is entry 0.
+                indexed -= 1;
+                ranked::stored_len(crop.volume())
             }
-        }
-        blob.width = width_for(indexed) as u8;
-        blob.palette_at = at + head_len;
-        blob.body_at = blob.palette_at + head.entries() * cell_bytes;
-        blob.indices_at = blob.body_at + body_len;
-        blob
+        };
+        let body_at = palette_at + entries * cell_bytes;
+        let indices_at = body_at + body_len;
+        let width = width_for(indexed) as u8;
+        Self { crop, form_code, width, number_width, palette_at, body_at, indices_at }
     }
 
-    /// An unknown code, which a check refuses, reads as the last layout.
-    #[inline(always)]
+    #[inline]
     pub(super) const fn form(&self) -> Form {
-        match self.form_code {
-            0 => Form::Plain,
-            1 => Form::Rows(Axis::X),
-            2 => Form::Rows(Axis::Y),
-            3 => Form::Rows(Axis::Z),
-            _ => Form::Exceptions,
+        Form::of(self.form_code)
+    }
+
+    /// The note from which [`Self::from_note`] gives it back, for the chunk at `origin`.
+    #[inline(always)] // As a call, it would put a copy on the stack.
+    pub(super) const fn noted_at(&self, origin: Pos) -> LastChunk {
+        LastChunk {
+            origin: Some(origin),
+            crop: self.crop,
+            codes: [self.form_code, self.width, self.number_width],
+            offsets: [self.palette_at, self.body_at, self.indices_at],
         }
     }
 
-    #[inline(always)]
-    pub(super) fn to_words(self) -> [u32; 5] {
-        let Self { crop: Crop { min: [x, y, z], size: [width, height, depth] }, .. } = self;
-        [
-            u32::from_le_bytes([x, y, z, width]),
-            u32::from_le_bytes([
-                height,
-                depth,
-                self.form_code | self.number_width << 3,
-                self.width,
-            ]),
-            self.palette_at as u32,
-            self.body_at as u32,
-            self.indices_at as u32,
-        ]
+    pub(super) const fn from_note(note: &LastChunk) -> Self {
+        let [form_code, width, number_width] = note.codes;
+        let [palette_at, body_at, indices_at] = note.offsets;
+        Self { crop: note.crop, form_code, width, number_width, palette_at, body_at, indices_at }
     }
 
-    #[inline(always)]
-    pub(super) fn from_words(&[first, second, palette_at, body_at, indices_at]: &[u32; 5]) -> Self {
-        let ([x, y, z, size_x], [size_y, size_z, codes, width]) =
-            (first.to_le_bytes(), second.to_le_bytes());
-        Self {
-            crop: Crop { min: [x, y, z], size: [size_x, size_y, size_z] },
-            form_code: codes & 7,
-            width,
-            number_width: codes >> 3,
-            palette_at: palette_at as usize,
-            body_at: body_at as usize,
-            indices_at: indices_at as usize,
-        }
-    }
-
-    #[inline(always)]
+    #[inline]
     pub(super) fn palette<'a>(&self, blobs: &'a [u8]) -> &'a [u8] {
         blobs.get(self.palette_at..self.body_at).unwrap_or_default()
     }
 
-    /// One cell's entry; `None` outside the box. On small cores its steps are calls, one after another,
-    /// since a world reads its base from the deepest point of its stack.
-    #[inline(always)]
-    pub(super) fn slot(&self, blobs: &[u8], local: &Pos) -> Option<usize> {
-        let cell = self.cell(local)?;
-        let (field, least) = match self.form() {
-            Form::Plain => (cell, 0),
+    /// The index of one cell's entry; `None` outside the box.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    pub(super) fn index(&self, blobs: &[u8], local: &Pos) -> Option<usize> {
+        let cell = self.crop.index(*local)?;
+        let body = bytes::tail(blobs, self.body_at);
+        let stored = |at| bits::get(bytes::tail(blobs, self.indices_at), at, self.width.into());
+        Some(match self.form() {
+            Form::Plain => stored(cell),
             Form::Rows(axis) => {
-                let numbers = bytes::tail(blobs, self.body_at);
-                let row = bits::get(numbers, self.line(local), self.number_width.into());
-                (row * usize::from(self.crop.size[axis]) + self.inside(local, axis), 0)
+                let inside = per_axis(|a| (local[a] - i32::from(self.crop.min[a])) as usize);
+                let line = line_of(self.crop.size, axis, inside);
+                let row = bits::get(body, line, self.number_width.into());
+                stored(row * usize::from(self.crop.size[axis]) + inside[axis])
             }
-            Form::Exceptions => match self.exception(blobs, cell) {
-                Some(rank) => (rank, 1),
-                None => return Some(0),
-            },
-        };
-        Some(least + bits::get(bytes::tail(blobs, self.indices_at), field, self.width.into()))
-    }
-
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn cell(&self, local: &Pos) -> Option<usize> {
-        self.crop.index(*local)
-    }
-
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn line(&self, local: &Pos) -> usize {
-        let [u, v] = self.axis().others();
-        self.inside(local, u) + self.inside(local, v) * usize::from(self.crop.size[u])
-    }
-
-    /// How far a cell of the box lies from its side.
-    #[inline(always)]
-    fn inside(&self, local: &Pos, axis: Axis) -> usize {
-        (local[axis] - i32::from(self.crop.min[axis])) as usize
-    }
-
-    /// How many exceptions lie before a cell, if it is one.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn exception(&self, blobs: &[u8], cell: usize) -> Option<usize> {
-        let bitmap = Ranked::new(bytes::tail(blobs, self.body_at), self.crop.volume());
-        bitmap.contains(cell).then(|| bitmap.rank(cell))
-    }
-
-    /// The bits that tell its entries apart.
-    #[inline(always)]
-    pub(super) fn slot_width(&self, cell_bytes: usize) -> u32 {
-        // A cell takes two bytes or four, so this divides.
-        width_for((self.body_at - self.palette_at) >> (cell_bytes / 2))
-    }
-
-    /// The axis along which its lines are cheapest to gather.
-    #[inline(always)]
-    pub(super) const fn axis(&self) -> Axis {
-        match self.form() {
-            Form::Rows(axis) => axis,
-            _ => Axis::X,
-        }
+            Form::Exceptions => {
+                let bitmap = Ranked::new(body, self.crop.volume());
+                if bitmap.contains(cell) { 1 + stored(bitmap.rank(cell)) } else { 0 }
+            }
+        })
     }
 }

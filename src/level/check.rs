@@ -1,27 +1,38 @@
-//! Checking the directory and every blob, so that each cell reads as it was written.
+//! Checking the sections, the directory and every blob, so that each cell reads as it was written.
 
 use super::blob::{Blob, Form, Head, line_count};
-use super::directory::Directory;
 use super::ranked::{self, Ranked};
-use super::sections::Section;
+use super::read::Chunks;
+use super::records;
+use super::sections::{self, Section, Sections};
 use crate::bits::{self, bytes, packed_len, width_for};
-use crate::error::{Field, FormatError};
-use crate::grid::{Edge, Window};
+use crate::error::{Error, Field, FormatError};
 
-/// What a check needs to know of the cell type.
-pub(super) struct CellType {
-    pub(super) bytes: usize,
-    pub(super) is_stored: fn(u32) -> bool,
+/// Checks every known section of a file whose chunks have been laid out. `is_stored` says whether a
+/// number is a value of the cell type.
+pub(super) fn level(
+    body: &[u8],
+    chunks: &Chunks<'_>,
+    is_stored: fn(u32) -> bool,
+) -> Result<(), Error> {
+    let sections = Sections::find(body)?;
+    sections.colours()?;
+    sections.vwr_header()?;
+    directory(&sections, chunks, is_stored)?;
+    if let Some(section) = sections.get(sections::RECORDS) {
+        records::check(&section, &chunks.window)?;
+    }
+    Ok(())
 }
 
-/// `directory` was laid out from these two sections.
-#[inline(never)]
-pub(super) fn cells(
-    directory: &Directory<'_>,
-    [section, cells]: &[Section<'_>; 2],
-    window: &Window,
-    cell: &CellType,
+fn directory(
+    sections: &Sections<'_>,
+    level: &Chunks<'_>,
+    is_stored: fn(u32) -> bool,
 ) -> Result<(), FormatError> {
+    let section = &sections.required(sections::DIRECTORY)?;
+    let cells = &sections.required(sections::CELLS)?;
+    let Chunks { window, directory, .. } = level;
     let mut at = 4 + ranked::stored_len(window.len());
     if section.bytes.len() < at {
         return Err(section.wrong_size());
@@ -44,43 +55,41 @@ pub(super) fn cells(
     for number in 0..blobs {
         let offset = directory.offset(number);
         if offset != end {
-            return Err(section.error(
-                Field::Directory,
-                offset,
-                at + number * offset_width as usize / 8,
-            ));
+            let offset_at = at + number * offset_width as usize / 8;
+            return Err(section.error(Field::Directory, offset, offset_at));
         }
-        end = blob(cells, end, window.edge, cell)?;
+        end = blob(cells, end, level, is_stored)?;
     }
     if end == cells.bytes.len() { Ok(()) } else { Err(cells.wrong_size()) }
 }
 
 /// Checks the blob at `at` in its section, and returns where it ends.
-#[inline(never)]
 fn blob(
     section: &Section<'_>,
     at: usize,
-    edge: Edge,
-    cell: &CellType,
+    level: &Chunks<'_>,
+    is_stored: fn(u32) -> bool,
 ) -> Result<usize, FormatError> {
-    let (head, blob) = (Head::at(section.bytes, at), Blob::parse(section.bytes, at, cell.bytes));
-    let bad_layout = || section.error(Field::Layout, head.form_code().into(), at + 3);
-    let (count, cells) = (head.entries(), blob.crop.volume());
-    if usize::from(head.form_code()) >= Form::ALL.len() || blob.body_at > section.bytes.len() {
+    let cell_bytes = usize::from(level.cell_bytes);
+    let head = Head::at(section.bytes, at);
+    let blob = Blob::parse(section.bytes, at, cell_bytes);
+    let bad_layout = || section.error(Field::Layout, head.form_code.into(), at + 3);
+    let (count, cells) = (head.entries, blob.crop.volume());
+    if usize::from(head.form_code) >= Form::ALL.len() || blob.body_at > section.bytes.len() {
         return Err(bad_layout());
-    } else if !blob.crop.fits(edge) {
-        return Err(section.error(Field::Crop, head.crop_bits() as usize, at));
+    } else if !blob.crop.fits(level.window.edge) {
+        return Err(section.error(Field::Crop, head.crop_bits as usize, at));
     } else if count > cells {
         return Err(section.error(Field::PaletteCount, count, at + 4));
     }
-    for entry_at in (0..count).map(|slot| blob.palette_at + slot * cell.bytes) {
+    for entry_at in (0..count).map(|index| blob.palette_at + index * cell_bytes) {
         let stored =
-            bits::wide_field_at(bytes::tail(section.bytes, entry_at), 0, 8 * cell.bytes as u32);
-        if !(cell.is_stored)(stored) {
+            bits::wide_field_at(bytes::tail(section.bytes, entry_at), 0, 8 * cell_bytes as u32);
+        if !is_stored(stored) {
             return Err(section.error(Field::Value, stored as usize, entry_at));
         }
     }
-    let (body, rows) = (bytes::tail(section.bytes, blob.body_at), head.rows());
+    let (body, rows) = (bytes::tail(section.bytes, blob.body_at), head.rows);
     let (indices_at, indices, limit) = match blob.form() {
         Form::Plain => (blob.body_at, cells, count),
         Form::Rows(axis) if (1..=line_count(blob.crop.size, axis)).contains(&rows) => {
@@ -100,7 +109,6 @@ fn blob(
 }
 
 /// Checks `fields` numbers below `limit`, as narrow as that allows, and returns where they end.
-#[inline(never)]
 fn stream(
     section: &Section<'_>,
     at: usize,

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::iter::repeat_n;
 
 use super::append::{append, append_ranked, append_stream, collect, push};
-use super::blob::{Form, HEAD_LEN, line_count, line_of};
+use super::blob::{Form, HEAD_LEN, ROW_COUNT_LEN, line_count, line_of};
 use super::distinct::Distinct;
 use super::ranked;
 use crate::bits::{packed_len, width_for};
@@ -15,7 +15,7 @@ use crate::error::{Error, Full, Invariant};
 use crate::grid::{Axis, Crop, Edge, Region, per_axis};
 use crate::voxel::Voxel;
 
-/// The cells of a chunk that are not air, with their indices.
+/// The cells of a chunk that are not air, with their numbers in the chunk.
 pub(crate) fn solids_of<V: Voxel>(cells: &[V]) -> impl Iterator<Item = (u16, V)> {
     /// A test of this many cells at once compiles to a few vector instructions.
     const BLOCK: usize = 64;
@@ -26,19 +26,19 @@ pub(crate) fn solids_of<V: Voxel>(cells: &[V]) -> impl Iterator<Item = (u16, V)>
         .filter(|&(_, value)| value != V::AIR)
 }
 
-/// The cells of a chunk's solid box, as slots of its palette.
+/// The cells of a chunk's solid box, as indices into its palette.
 struct Indexed<V> {
     crop: Crop,
     /// The commonest value comes first, as the exceptions layout needs.
     palette: Vec<V>,
-    /// The place in the box and the slot of each cell whose slot is not 0, in the order of cells.
+    /// The place in the box and the index of each cell whose index is not 0, in the order of cells.
     exceptions: Vec<([u8; 3], u16)>,
 }
 
-/// The lines of a box along one axis.
-struct Lines {
+/// The lines of a box along one axis, of which equal ones share a row.
+struct SharedRows {
     len: usize,
-    /// The exceptions, line by line: the place along the line, and the slot.
+    /// The exceptions, line by line: the place along the line, and the index.
     exceptions: Vec<(u8, u16)>,
     /// Where each line starts among them, and where the last one ends.
     starts: Vec<usize>,
@@ -69,20 +69,20 @@ pub(super) fn append_blob<V: Voxel>(
     }
     if let Some(lines) = &lines {
         append_stream(out, width_for(lines.rows.firsts.len()), lines.row_numbers()?)?;
-        append_stream(out, width, lines.row_slots()?.into_iter().map(usize::from))?;
+        append_stream(out, width, lines.row_indices()?.into_iter().map(usize::from))?;
     } else if form == Form::Exceptions {
-        append_ranked(out, &collect(chunk.slots()?.iter().map(|&slot| slot != 0))?)?;
-        let slots = chunk.exceptions.iter().map(|&(_, slot)| usize::from(slot) - 1);
-        append_stream(out, width_for(count - 1), slots)?;
+        append_ranked(out, &collect(chunk.indices()?.iter().map(|&index| index != 0))?)?;
+        let indices = chunk.exceptions.iter().map(|&(_, index)| usize::from(index) - 1);
+        append_stream(out, width_for(count - 1), indices)?;
     } else if count > 1 {
-        append_stream(out, width, chunk.slots()?.into_iter().map(usize::from))?;
+        append_stream(out, width, chunk.indices()?.into_iter().map(usize::from))?;
     }
     Ok(())
 }
 
 impl<V: Voxel> Indexed<V> {
     fn of(edge: Edge, cells: &[V], solids: &[(u16, V)]) -> Result<Self, Error> {
-        let position = |index: u16| edge.position(index.into());
+        let position = |cell: u16| edge.position(cell.into());
         let solid_box = solids
             .iter()
             .fold(Region::EMPTY, |all, solid| all.union(Region::at(position(solid.0))));
@@ -92,13 +92,13 @@ impl<V: Voxel> Indexed<V> {
         let mut exceptions = Vec::new();
         let mut add = |pos: [i32; 3], value: &V| -> Result<(), Error> {
             if *value != commonest {
-                let slot = others.binary_search(value).ok().must()? as u16 + 1;
-                push(&mut exceptions, (per_axis(|a| (pos[a] - solid_box.min[a]) as u8), slot))?;
+                let index = others.binary_search(value).ok().must()? as u16 + 1;
+                push(&mut exceptions, (per_axis(|a| (pos[a] - solid_box.min[a]) as u8), index))?;
             }
             Ok(())
         };
         if commonest == V::AIR {
-            solids.iter().try_for_each(|(index, value)| add(position(*index), value))?;
+            solids.iter().try_for_each(|(cell, value)| add(position(*cell), value))?;
         } else {
             solid_box.positions().try_for_each(|pos| add(pos, &cells[edge.index(pos).must()?]))?;
         }
@@ -119,7 +119,7 @@ impl<V: Voxel> Indexed<V> {
         Ok(collect([commonest].into_iter().chain(others))?)
     }
 
-    fn smallest_layout(&self) -> Result<(Form, Option<Lines>), Full> {
+    fn smallest_layout(&self) -> Result<(Form, Option<SharedRows>), Full> {
         let (count, volume) = (self.palette.len(), self.crop.volume());
         if count == 1 {
             return Ok((Form::Plain, None));
@@ -131,9 +131,9 @@ impl<V: Voxel> Indexed<V> {
             best = (len, Form::Exceptions, None);
         }
         for axis in Axis::ALL {
-            let lines = Lines::of(self.crop.size, axis, &self.exceptions)?;
+            let lines = SharedRows::of(self.crop.size, axis, &self.exceptions)?;
             let rows = lines.rows.firsts.len();
-            let len = 2
+            let len = ROW_COUNT_LEN
                 + packed_len(line_count(self.crop.size, axis), width_for(rows))
                 + packed_len(rows * lines.len, width_for(count));
             if len < best.0 {
@@ -143,25 +143,26 @@ impl<V: Voxel> Indexed<V> {
         Ok((best.1, best.2))
     }
 
-    /// The slot of every cell of the box.
-    fn slots(&self) -> Result<Vec<u16>, Full> {
-        let (size, mut slots) = (self.crop.size, collect(repeat_n(0, self.crop.volume()))?);
-        for &(place, slot) in &self.exceptions {
+    /// The index of every cell of the box.
+    fn indices(&self) -> Result<Vec<u16>, Full> {
+        let mut indices = collect(repeat_n(0, self.crop.volume()))?;
+        for &(place, index) in &self.exceptions {
             let cell = place.map(usize::from);
-            slots[line_of(size, Axis::X, cell) * self.crop.width() + cell[0]] = slot;
+            indices[line_of(self.crop.size, Axis::X, cell) * self.crop.width() + cell[0]] = index;
         }
-        Ok(slots)
+        Ok(indices)
     }
 }
 
-impl Lines {
+impl SharedRows {
     fn of(size: [u8; 3], axis: Axis, cells: &[([u8; 3], u16)]) -> Result<Self, Full> {
         let line_at = |place: [u8; 3]| line_of(size, axis, place.map(usize::from));
         // A counting sort: each entry becomes its line's end, and is counted down to its start.
         let mut starts = collect(repeat_n(0, line_count(size, axis) + 1))?;
         cells.iter().for_each(|&(place, _)| starts[line_at(place)] += 1);
         let first_blank = starts[..starts.len() - 1].iter().position(|&count| count == 0);
-        let (mut listed, mut end) = (Vec::new(), 0);
+        let mut listed = Vec::new();
+        let mut end = 0;
         for (line, entry) in starts.iter_mut().enumerate() {
             if *entry != 0 || Some(line) == first_blank {
                 push(&mut listed, line)?;
@@ -170,10 +171,10 @@ impl Lines {
             *entry = end;
         }
         let mut exceptions = collect(repeat_n((0, 0), cells.len()))?;
-        for &(place, slot) in cells.iter().rev() {
+        for &(place, index) in cells.iter().rev() {
             let start = &mut starts[line_at(place)];
             *start -= 1;
-            exceptions[*start] = (place[axis], slot);
+            exceptions[*start] = (place[axis], index);
         }
         let contents = |item: usize| &exceptions[starts[listed[item]]..starts[listed[item] + 1]];
         let rows = Distinct::of(listed.len(), contents)?;
@@ -195,14 +196,14 @@ impl Lines {
         Ok(numbers)
     }
 
-    /// The slot of every cell of every row.
-    fn row_slots(&self) -> Result<Vec<u16>, Full> {
-        let mut slots = collect(repeat_n(0, self.rows.firsts.len() * self.len))?;
-        for (row, &first) in slots.chunks_mut(self.len).zip(&self.rows.firsts) {
-            for &(along, slot) in self.exceptions_of(self.listed[first]) {
-                row[usize::from(along)] = slot;
+    /// The index of every cell of every row.
+    fn row_indices(&self) -> Result<Vec<u16>, Full> {
+        let mut indices = collect(repeat_n(0, self.rows.firsts.len() * self.len))?;
+        for (row, &first) in indices.chunks_mut(self.len).zip(&self.rows.firsts) {
+            for &(along, index) in self.exceptions_of(self.listed[first]) {
+                row[usize::from(along)] = index;
             }
         }
-        Ok(slots)
+        Ok(indices)
     }
 }

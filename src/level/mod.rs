@@ -8,7 +8,6 @@
 //! that every cell reads in constant time with no RAM, and the level can be the base of a
 //! [`World`]. `docs/pvx.md` gives the bytes.
 
-mod annotations;
 #[cfg(feature = "alloc")]
 mod append;
 mod blob;
@@ -19,8 +18,11 @@ mod distinct;
 #[cfg(feature = "alloc")]
 mod encode;
 mod gather;
+#[cfg(feature = "alloc")]
+mod identity;
 mod inspect;
-mod mask;
+mod markers;
+mod materials;
 mod ranked;
 mod read;
 mod records;
@@ -36,16 +38,15 @@ use core::marker::PhantomData;
 #[cfg(feature = "alloc")]
 pub use write::{Extras, write};
 
-pub use self::annotations::*;
-use self::check::CellType;
 use self::directory::Directory;
 #[cfg(feature = "art")]
 pub(crate) use self::encode::solids_of;
 pub use self::inspect::{LevelInfo, inspect};
+pub use self::markers::Marker;
+pub use self::materials::Material;
 use self::read::Chunks;
 use self::records::RecordTable;
 use self::sections::Sections;
-use crate::bits::bytes::tail;
 use crate::codec::stream::{Input, Progress};
 use crate::codec::{Cursor, Preamble, VwrHeader};
 use crate::error::{Error, Field, FormatError};
@@ -105,9 +106,8 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     /// [`Error::Format`], also for a file of another cell type or edge.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let (preamble, body) = Preamble::open(bytes, MAGIC, LEAST_LEN)?;
-        let mut level = Self::EMPTY;
-        level.lay_out(&preamble, body)?;
-        check(body, &level.chunks, &CellType { bytes: V::BYTES, is_stored: V::is_stored })?;
+        let level = Self::lay_out(&preamble, body)?;
+        check::level(body, &level.chunks, V::is_stored)?;
         Ok(level)
     }
 
@@ -119,16 +119,21 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     /// [`Error::Format`] for a file that is no level, is cut short, or has another cell type or edge.
     pub fn open_trusted(bytes: &'a [u8]) -> Result<Self, Error> {
         let (preamble, body) = read_header(bytes)?;
-        let mut level = Self::EMPTY;
-        level.lay_out(&preamble, body)?;
-        Ok(level)
+        Ok(Self::lay_out(&preamble, body)?)
     }
 
-    #[inline(never)]
-    fn lay_out(&mut self, preamble: &Preamble, body: &'a [u8]) -> Result<(), FormatError> {
+    /// Finds where everything lies in a file without its checksum.
+    fn lay_out(preamble: &Preamble, body: &'a [u8]) -> Result<Self, FormatError> {
         preamble.check::<V>(Edge::of::<EDGE>())?;
-        self.identity = preamble.identity;
-        lay_out(body, &mut self.chunks, &mut self.sections, &mut self.records)
+        let sections = Sections::unchecked(body);
+        let records = RecordTable::parse(sections.bytes(sections::RECORDS));
+        Ok(Self {
+            chunks: Chunks::lay_out(body, Edge::of::<EDGE>(), V::BYTES as u8)?,
+            records: records.unwrap_or(RecordTable::EMPTY),
+            sections,
+            identity: preamble.identity,
+            cell: PhantomData,
+        })
     }
 
     /// The chunks that it covers.
@@ -144,20 +149,22 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
     /// The box around its solid cells and records, without the air that fills up its chunks. This is
     /// what a stamp puts down. It takes a look at each chunk, and is empty for a level of air.
     pub fn piece(&self) -> Region {
-        let solids = self.chunks.solid_box();
+        let solids = self.chunks.all_solids();
         self.records().fold(solids, |all, record| all.union(Region::at(record.pos)))
     }
 
     /// All records, chunk by chunk.
     pub fn records(&self) -> impl Iterator<Item = Record<'a>> + Clone {
         // `flat_map` would take three times the stack.
-        let (mut rest, mut number) = (Records::new(&[], Edge::of::<EDGE>(), [0; 3]), 0);
+        let mut rest = Records::new(&[], Edge::of::<EDGE>(), [0; 3]);
+        let mut number = 0;
         core::iter::from_fn(move || {
             loop {
                 if let record @ Some(_) = rest.next() {
                     return record;
                 }
-                (rest, number) = (self.records.nth(number, &self.chunks.window)?, number + 1);
+                rest = self.records.nth(number, &self.chunks.window)?;
+                number += 1;
             }
         })
     }
@@ -184,51 +191,13 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
 }
 
 /// The header of a file, and the file up to its checksum.
-#[inline(never)]
 fn read_header(file: &[u8]) -> Result<(Preamble, &[u8]), Error> {
     let read = |input: &mut Input<'_>| Preamble::read(input, MAGIC, LEAST_LEN);
     let preamble = Input::run(&mut Cursor::new(file), Progress::START, read)?;
-    match file
-        .get(..preamble.len as usize)
-        .and_then(<[u8]>::split_last_chunk::<{ Preamble::CRC_LEN }>)
-    {
-        Some((body, _)) => Ok((preamble, body)),
-        None => {
-            Err(FormatError::new(Field::Truncated, file.len() as u64, file.len() as u64).into())
-        }
-    }
-}
-
-/// Finds where everything lies in a file without its checksum.
-#[inline(never)]
-fn lay_out<'a>(
-    body: &'a [u8],
-    chunks: &mut Chunks<'a>,
-    sections: &mut Sections<'a>,
-    records: &mut RecordTable<'a>,
-) -> Result<(), FormatError> {
-    chunks.window = Preamble::parse_window(tail(body, Preamble::LEN), chunks.window.edge)?;
-    *sections = Sections::unchecked(body);
-    chunks.directory = Directory::lay_out(
-        sections.bytes(sections::DIRECTORY),
-        sections.bytes(sections::CELLS),
-        chunks.window.len(),
-    );
-    *records = RecordTable::lay_out(sections.bytes(sections::RECORDS));
-    Ok(())
-}
-
-/// Checks the contents of every known section.
-#[inline(never)]
-fn check(body: &[u8], chunks: &Chunks<'_>, cell: &CellType) -> Result<(), Error> {
-    let sections = Sections::find(body)?;
-    sections.colours()?;
-    sections.vwr_header()?;
-    let both = [sections.required(sections::DIRECTORY)?, sections.required(sections::CELLS)?];
-    check::cells(&chunks.directory, &both, &chunks.window, cell)?;
-    Ok(sections
-        .get(sections::RECORDS)
-        .map_or(Ok(()), |section| records::check(&section, &chunks.window))?)
+    let cut_short = FormatError::new(Field::Truncated, file.len() as u64, file.len() as u64);
+    let whole = file.get(..preamble.len as usize).ok_or(cut_short)?;
+    let (body, _) = whole.split_last_chunk::<{ Preamble::CRC_LEN }>().ok_or(cut_short)?;
+    Ok((preamble, body))
 }
 
 impl<V: Voxel, const EDGE: usize> fmt::Debug for Level<'_, V, EDGE> {

@@ -33,24 +33,23 @@ impl<'a> Ranked<'a> {
         Self { bytes, bits }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn contains(&self, bit: usize) -> bool {
         bytes::u8_at(self.bytes, bit / 8) >> (bit % 8) & 1 == 1
     }
 
     /// The set bits before this one.
     #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(super) fn rank(&self, bit: usize) -> usize {
         let (block, inside) = (bit / BLOCK, bit % BLOCK);
         let before = self.count_before(block);
         if usize::BITS == 64 {
+            // Both words of the block are counted with no branch. The first counts whole if the bit
+            // lies in the second.
             let word = |half: usize| bytes::load::<8>(self.bytes, block * (BLOCK / 8) + 8 * half);
             let whole = word(0) & 0u64.wrapping_sub(inside as u64 / 64);
-            return before
-                + (whole.count_ones()
-                    + (word(inside / 64) & ((1 << (inside % 64)) - 1)).count_ones())
-                    as usize;
+            let partial = word(inside / 64) & ((1 << (inside % 64)) - 1);
+            return before + (whole.count_ones() + partial.count_ones()) as usize;
         }
         let Some([whole @ .., last]) = self.bytes.get(block * (BLOCK / 8)..bit / 8 + 1) else {
             return before;
@@ -64,8 +63,9 @@ impl<'a> Ranked<'a> {
         self.rank(bit) + usize::from(self.contains(bit))
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn count_before(&self, block: usize) -> usize {
+        // A PC is quicker without the branch.
         if usize::BITS < 64 && block == 0 {
             return 0;
         }
@@ -76,7 +76,6 @@ impl<'a> Ranked<'a> {
     }
 
     /// The number of set bits, or else the first running count that is wrong.
-    #[inline(never)]
     pub(super) fn total(&self) -> Result<usize, usize> {
         let mut total = 0;
         for block in 0..self.bits.div_ceil(BLOCK) {

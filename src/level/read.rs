@@ -1,17 +1,20 @@
 //! A level's cells: one, or a box. A chunk's blob is found once a call.
 
 use super::Level;
-use super::blob::Blob;
+use super::blob::{Blob, Form};
 use super::directory::Directory;
 use super::gather::Gatherer;
-use crate::cells::{self, Cells, LastChunk, Mask, Parts, Sheets, Target};
-use crate::error::Error;
+use super::sections::{self, Sections};
+use crate::bits::{bytes, width_for};
+use crate::cells::{self, Cells, Indices, LastChunk, Lines, Sink, StoredBox, Target};
+use crate::codec::Preamble;
+use crate::error::{Error, FormatError};
 use crate::grid::{self, Axis, Edge, Pos, Region, Window};
 use crate::metadata::{Record, Records};
 use crate::voxel::Voxel;
 use crate::world::Base;
 
-/// The chunks of a level, with the width of a cell as a value.
+/// The chunks of a level. The width of a cell is a value, so that finding one is in flash once.
 #[derive(Clone, Copy)]
 pub(super) struct Chunks<'a> {
     pub(super) window: Window,
@@ -19,91 +22,93 @@ pub(super) struct Chunks<'a> {
     pub(super) cell_bytes: u8,
 }
 
-/// One chunk of a level. Air has a blob with an empty box.
-struct Chunk {
-    origin: Pos,
-    blob: Blob,
-}
-
-impl Chunks<'_> {
-    /// Writes a cell's place in its chunk, and that chunk's blob if it has one. Says false outside
-    /// the level. Writing in place spares the callers' stack a copy.
-    #[inline(always)]
-    fn find(&self, pos: &Pos, local: &mut Pos, blob: &mut Blob) -> bool {
-        let Some(index) = self.window.locate_into(pos, local) else { return false };
-        if let Some(at) = self.directory.find(index) {
-            *blob = Blob::parse(self.directory.blobs, at, self.cell_bytes.into());
-        }
-        true
+impl<'a> Chunks<'a> {
+    /// Finds the window and the directory of a file without its checksum.
+    #[inline(never)] // Each cell type would carry a copy.
+    pub(super) fn lay_out(body: &'a [u8], edge: Edge, cell_bytes: u8) -> Result<Self, FormatError> {
+        let window = Preamble::parse_window(bytes::tail(body, Preamble::LEN), edge)?;
+        let sections = Sections::unchecked(body);
+        let blobs = sections.bytes(sections::CELLS);
+        let directory =
+            Directory::lay_out(sections.bytes(sections::DIRECTORY), blobs, window.len());
+        Ok(Self { window, directory, cell_bytes })
     }
 
-    /// The chunk that holds a cell.
-    #[inline(never)]
-    fn at(&self, pos: &Pos) -> Option<Chunk> {
-        let (mut local, mut blob) = ([0; 3], Blob::NONE);
-        self.find(pos, &mut local, &mut blob)
-            .then(|| Chunk { origin: grid::sub(*pos, local), blob })
+    /// Notes the chunk that holds a cell, and returns its lowest corner; `None` outside the level.
+    #[inline(never)] // Every way to read would carry a copy.
+    fn find(&self, pos: &Pos, note: &mut LastChunk) -> Option<Pos> {
+        let (index, local) = self.window.locate(self.window.edge, *pos)?;
+        let origin = grid::sub(*pos, local);
+        *note = match &self.directory.blob(index, self.cell_bytes.into()) {
+            Some(blob) => blob.noted_at(origin),
+            None => LastChunk { origin: Some(origin), ..LastChunk::NONE },
+        };
+        note.origin
     }
 
-    /// Notes the chunk that holds a cell: its origin, and then its blob.
-    #[inline(never)]
-    fn hold(&self, pos: &Pos, last_chunk: &mut LastChunk) -> Option<()> {
-        let (mut local, mut blob) = ([0; 3], Blob::NONE);
-        self.find(pos, &mut local, &mut blob).then_some(())?;
-        let ([x, y, z], [a, b, c, d, e]) = (grid::sub(*pos, local), blob.to_words());
-        // The mark keeps an empty note from passing for the chunk at the origin.
-        last_chunk.0 = [x as u32, y as u32, z as u32, a, b | HELD_MARK, c, d, e];
-        Some(())
-    }
-
-    #[inline(never)]
-    fn air_around(&self, pos: &Pos) -> Option<Region> {
-        self.air_in(&self.at(pos)?, pos)
+    /// The box around a blob's solid cells, in the chunk at `origin`.
+    fn solid_box(&self, blob: &Blob, origin: Pos) -> Region {
+        // A trusted level's box was never checked, and may reach out of its chunk.
+        blob.crop.region().intersection(self.window.edge.cells_at([0; 3])).shifted(origin)
     }
 
     /// The box around the solid cells of all chunks.
-    pub(super) fn solid_box(&self) -> Region {
-        let whole_chunk = self.window.edge.cells_at([0; 3]);
+    pub(super) fn all_solids(&self) -> Region {
         let solids_of = |index| {
             let blob = self.directory.blob(index, self.cell_bytes.into())?;
-            // A trusted level's box was never checked, and may reach out of its chunk.
-            let solids = blob.crop.region().intersection(whole_chunk);
-            let origin = self.window.place_at(index)?.cells.min;
-            (!solids.is_empty()).then(|| solids.shifted(origin))
+            Some(self.solid_box(&blob, self.window.place_at(index)?.cells.min))
         };
         (0..self.window.len()).filter_map(solids_of).fold(Region::EMPTY, |all, one| all.union(one))
     }
 
-    /// The largest slab of a cell's chunk that holds it and lies outside the stored box.
-    #[inline(always)]
-    fn air_in(&self, &Chunk { origin, ref blob }: &Chunk, pos: &Pos) -> Option<Region> {
-        let (cells, edge) = (self.window.edge.cells_at(origin), self.window.edge.len() as i32);
-        let (mut air, mut thickest) = (None, 0);
+    /// The thickest slab of a cell's chunk that holds it and lies outside the stored box.
+    #[inline(never)] // Each cell type would carry a copy.
+    fn air_in(&self, chunk: &LastChunk, pos: &Pos) -> Option<Region> {
+        let origin = chunk.origin?;
+        let edge = self.window.edge.len() as i32;
+        let mut air = None;
+        let mut thickest = 0;
         for a in [Axis::Y, Axis::X, Axis::Z] {
-            let (local, low) = (pos[a] - origin[a], i32::from(blob.crop.min[a]));
-            let high = low + i32::from(blob.crop.size[a]);
+            let local = pos[a] - origin[a];
+            let low = i32::from(chunk.crop.min[a]);
+            let high = low + i32::from(chunk.crop.size[a]);
             let (first, end) = if local < low { (0, low.min(edge)) } else { (high, edge) };
             if local >= first && end - first > thickest {
-                let slab = air.insert(cells);
-                (slab.min[a], slab.max[a], thickest) =
-                    (origin[a] + first, origin[a] + (end - 1), end - first);
+                let slab = air.insert(self.window.edge.cells_at(origin));
+                slab.min[a] = origin[a] + first;
+                slab.max[a] = origin[a] + (end - 1);
+                thickest = end - first;
             }
         }
         air
     }
-}
 
-/// A bit that the widths in [`Blob::to_words`] never reach.
-const HELD_MARK: u32 = 1 << 31;
-
-#[inline(always)]
-fn held_blob(&LastChunk([_, _, _, a, b, c, d, e]): &LastChunk) -> Blob {
-    Blob::from_words(&[a, b & !HELD_MARK, c, d, e])
-}
-
-#[inline(always)]
-fn held_local(last_chunk: &LastChunk, pos: &Pos) -> Pos {
-    grid::per_axis(|a| pos[a].wrapping_sub(last_chunk.0[a as usize] as i32))
+    /// Hands `visit` the stored box of each chunk that has cells in `region`.
+    fn visit_boxes(&self, region: Region, visit: &mut dyn FnMut(&mut StoredBox<'_>)) {
+        let edge = self.window.edge;
+        let blobs = self.directory.blobs;
+        for chunk in edge.chunks_covering(&region.intersection(self.window.cells())) {
+            let Some(index) = self.window.index_of(chunk) else { continue };
+            let Some(blob) = &self.directory.blob(index, self.cell_bytes.into()) else { continue };
+            // A cell takes two bytes or four, so this divides.
+            let entries = (blob.body_at - blob.palette_at) >> (self.cell_bytes / 2);
+            let mut gatherer = Gatherer::new(blobs, blob);
+            let gather = &mut |lines: &mut Lines| gatherer.gather(lines);
+            visit(&mut StoredBox {
+                chunk: &edge.cells_at(edge.origin(chunk)),
+                crop: blob.crop,
+                palette: blob.palette(blobs),
+                width: width_for(entries) as u8,
+                has_gaps: false,
+                is_over_air: true,
+                indices: match blob.form() {
+                    Form::Plain => Indices::Plain(bytes::tail(blobs, blob.indices_at)),
+                    Form::Rows(axis) => Indices::Gathered(axis, gather),
+                    Form::Exceptions => Indices::Gathered(Axis::X, gather),
+                },
+            });
+        }
+    }
 }
 
 impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
@@ -111,36 +116,24 @@ impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
     #[inline]
     pub fn get(&self, pos: Pos) -> Option<V> {
         let (index, local) = self.chunks.window.locate(Edge::of::<EDGE>(), pos)?;
-        Some(
-            self.chunks
-                .directory
-                .blob(index, V::BYTES)
-                .map_or(V::AIR, |blob| self.cell(&blob, &local)),
-        )
-    }
-
-    /// Notes the chunk that holds a cell, which is looked for only if `last_chunk` has another.
-    #[inline(always)]
-    fn hold(&self, pos: &Pos, last_chunk: &mut LastChunk) -> Option<()> {
-        let is_held = Edge::of::<EDGE>().index(held_local(last_chunk, pos)).is_some();
-        if is_held && last_chunk.0[4] & HELD_MARK != 0 {
-            Some(())
-        } else {
-            self.chunks.hold(pos, last_chunk)
-        }
+        let blob = self.chunks.directory.blob(index, V::BYTES);
+        Some(blob.map_or(V::AIR, |blob| self.cell(&blob, &local)))
     }
 
     #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn held_cell(&self, last_chunk: &LastChunk, pos: &Pos) -> V {
-        self.cell(&held_blob(last_chunk), &held_local(last_chunk, pos))
-    }
-
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))] // Three ways to read share it.
     fn cell(&self, blob: &Blob, local: &Pos) -> V {
         let blobs = self.chunks.directory.blobs;
-        blob.slot(blobs, local).map_or(V::AIR, |slot| cells::entry(blob.palette(blobs), slot))
+        blob.index(blobs, local).map_or(V::AIR, |index| cells::entry(blob.palette(blobs), index))
+    }
+
+    /// A cell's place in its chunk, which is looked for only if `last_chunk` is another.
+    #[inline(always)] // Its frame would add to the deepest stack, that of a stamp.
+    fn locate(&self, pos: &Pos, last_chunk: &mut LastChunk) -> Option<Pos> {
+        match last_chunk.origin.map(|origin| grid::sub(*pos, origin)) {
+            Some(local) if Edge::of::<EDGE>().index(local).is_some() => Some(local),
+            _ => Some(grid::sub(*pos, self.chunks.find(pos, last_chunk)?)),
+        }
     }
 }
 
@@ -151,46 +144,42 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
         Self::bounds(self)
     }
 
-    fn piece(&self) -> Region {
-        Self::piece(self)
-    }
-
     #[inline]
     fn get(&self, pos: Pos) -> Option<V> {
         Self::get(self, pos)
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        // The target is used where it lies, since a move would take its room twice on the stack.
-        let mut target = Target::new(region, out);
-        let (target, mut part) = (target.as_mut().map_err(|error| *error)?, Parts::START);
-        while part.advance(&self.chunks.window, &target.region) {
-            self.write_part(&part.cells, target);
-        }
-        Ok(())
+        self.read_into(&mut Target::over(region, out)?)
+    }
+
+    fn air_around(&self, pos: Pos) -> Option<Region> {
+        self.air_nearby(pos, &mut { LastChunk::NONE })
     }
 
     fn read_line(&self, line: Region, out: &mut [V]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
     }
 
-    fn air_around(&self, pos: Pos) -> Option<Region> {
-        self.chunks.air_around(&pos)
+    fn read_into(&self, out: &mut dyn Sink<V>) -> Result<(), Error> {
+        out.clear();
+        self.chunks.visit_boxes(*out.region(), &mut |stored| out.put_box(stored));
+        Ok(())
     }
 
     #[inline]
     fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<V> {
-        self.hold(&pos, last_chunk).map(|()| self.held_cell(last_chunk, &pos))
+        let local = self.locate(&pos, last_chunk)?;
+        Some(self.cell(&Blob::from_note(last_chunk), &local))
     }
 
     fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
-        self.hold(&pos, last_chunk)?;
-        let origin = grid::per_axis(|a| last_chunk.0[a as usize] as i32);
-        self.chunks.air_in(&Chunk { origin, blob: held_blob(last_chunk) }, &pos)
+        self.locate(&pos, last_chunk)?;
+        self.chunks.air_in(last_chunk, &pos)
     }
 
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
-        self.chunks.test_part(part, mask);
+    fn piece(&self) -> Region {
+        Self::piece(self)
     }
 }
 
@@ -208,46 +197,26 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Level<'_, V, EDGE> {
 
     /// A cell at a time, since a world calls it from the deepest point of its stack.
     fn read_row(&self, start: Pos, row: &mut [V]) {
-        let (mut local, mut blob) = ([0; 3], Blob::NONE);
-        self.chunks.find(&start, &mut local, &mut blob);
-        for cell in row {
-            *cell = if local[0] < EDGE as i32 { self.cell(&blob, &local) } else { V::AIR };
-            local[0] = local[0].saturating_add(1);
+        row.fill(V::AIR);
+        if let Some((index, mut local)) = self.chunks.window.locate(Edge::of::<EDGE>(), start)
+            && let Some(blob) = &self.chunks.directory.blob(index, V::BYTES)
+        {
+            for cell in row.iter_mut().take(EDGE - local[0] as usize) {
+                *cell = self.cell(blob, &local);
+                local[0] += 1;
+            }
         }
     }
 
     fn passing_box(&self, cells: &Region, test: &dyn Fn(V) -> bool) -> Region {
-        let Some(Chunk { origin, blob }) = self.chunks.at(&cells.min) else { return Region::EMPTY };
+        let mut chunk = LastChunk::NONE;
+        let Some(origin) = self.chunks.find(&cells.min, &mut chunk) else { return Region::EMPTY };
+        let blob = Blob::from_note(&chunk);
         let palette = blob.palette(self.chunks.directory.blobs);
-        let mut values = (0..palette.len() / V::BYTES).map(|slot| cells::entry(palette, slot));
+        let mut values = (0..palette.len() / V::BYTES).map(|index| cells::entry(palette, index));
         if !values.any(|value| value != V::AIR && test(value)) {
             return Region::EMPTY;
         }
-        blob.crop
-            .region()
-            .intersection(Edge::of::<EDGE>().cells_at([0; 3]))
-            .shifted(origin)
-            .intersection(*cells)
-    }
-}
-
-impl<V: Voxel, const EDGE: usize> Level<'_, V, EDGE> {
-    /// Writes cells of one chunk to a target that is air there.
-    #[inline(never)]
-    fn write_part(&self, cells: &Region, target: &mut Target<'_, V>) {
-        let (mut sheets, blobs) = (Sheets::NONE, self.chunks.directory.blobs);
-        if let Some(Chunk { origin, blob }) = &self.chunks.at(&cells.min)
-            && target.start(
-                &mut sheets,
-                (&blob.crop, origin),
-                cells,
-                (blob.axis(), blob.slot_width(V::BYTES)),
-            )
-        {
-            let mut gatherer = Gatherer::new(blobs, blob);
-            sheets.write(blob.palette(blobs), false, target.cells_mut(), &mut |sheet| {
-                gatherer.gather(sheet)
-            });
-        }
+        self.chunks.solid_box(&blob, origin).intersection(*cells)
     }
 }

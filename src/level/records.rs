@@ -20,12 +20,8 @@ pub(super) struct RecordTable<'a> {
 impl<'a> RecordTable<'a> {
     pub(super) const EMPTY: Self = Self { rows: &[], lists: &[] };
 
-    /// Finds the table's parts in constant time. One that is cut short has no records.
-    pub(super) fn lay_out(section: &'a [u8]) -> Self {
-        Self::parse(section).unwrap_or(Self::EMPTY)
-    }
-
-    fn parse(section: &'a [u8]) -> Option<Self> {
+    /// Finds the table's parts in constant time, unless it is cut short.
+    pub(super) fn parse(section: &'a [u8]) -> Option<Self> {
         let rows: &[[u8; 8]] =
             section.get(4..)?.as_chunks().0.get(..u32_at(section, 0) as usize)?;
         Some(Self { rows, lists: tail(section, 4 + size_of_val(rows)) })
@@ -36,7 +32,6 @@ impl<'a> RecordTable<'a> {
         self.lists.get(end(number.wrapping_sub(1))..end(number)).unwrap_or_default()
     }
 
-    #[inline(never)]
     pub(super) fn of_chunk(&self, index: usize) -> &'a [u8] {
         self.rows
             .binary_search_by_key(&index, |row| u32_at(row, 0) as usize)
@@ -44,23 +39,19 @@ impl<'a> RecordTable<'a> {
     }
 
     /// The records of one of the chunks that have any.
-    #[inline(never)]
     pub(super) fn nth(&self, number: usize, window: &Window) -> Option<Records<'a>> {
         let place = window.place_at(u32_at(self.rows.get(number)?, 0) as usize);
-        Some(Records::new(
-            self.list(number),
-            window.edge,
-            place.map_or([0; 3], |place| place.cells.min),
-        ))
+        let origin = place.map_or([0; 3], |place| place.cells.min);
+        Some(Records::new(self.list(number), window.edge, origin))
     }
 }
 
-#[inline(never)]
 pub(super) fn check(section: &Section<'_>, window: &Window) -> Result<(), FormatError> {
     let RecordTable { rows, lists } =
         RecordTable::parse(section.bytes).ok_or_else(|| section.wrong_size())?;
     let lists_at = section.at + 4 + size_of_val(rows);
-    let (mut least_index, mut start) = (0, 0);
+    let mut least_index = 0;
+    let mut start = 0;
     for (number, row) in rows.iter().enumerate() {
         let (index, end) = (u32_at(row, 0) as usize, u32_at(row, 4) as usize);
         if !(least_index..window.len()).contains(&index) {
@@ -70,7 +61,8 @@ pub(super) fn check(section: &Section<'_>, window: &Window) -> Result<(), Format
             .get(start..end)
             .ok_or_else(|| section.error(Field::Directory, end, 8 + 8 * number))?;
         metadata::validate(list, window.edge, lists_at + start)?;
-        (least_index, start) = (index + 1, end);
+        least_index = index + 1;
+        start = end;
     }
     if start == lists.len() { Ok(()) } else { Err(section.wrong_size()) }
 }

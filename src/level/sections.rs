@@ -1,7 +1,6 @@
 //! The tagged sections of a level. Unknown tags are skipped.
 
-use super::HEADER_LEN;
-use super::annotations::check_annotation;
+use super::{HEADER_LEN, markers, materials};
 use crate::bits::bytes::{tail, u32_at};
 use crate::codec::stream::{Input, Progress};
 use crate::codec::{Cursor, VwrHeader};
@@ -52,20 +51,22 @@ impl<'a> Sections<'a> {
         Self(body)
     }
 
-    #[inline(never)]
     pub(super) fn find(body: &'a [u8]) -> Result<Self, FormatError> {
-        let (sections, mut end, mut seen) = (Self(body), HEADER_LEN, 0u32);
+        let sections = Self(body);
+        let mut end = HEADER_LEN;
+        let mut seen = 0u32;
         for (tag, section) in sections.iter() {
             let bit = KNOWN.iter().position(|&known| known == tag).map_or(0, |place| 1 << place);
             if seen & bit != 0 {
-                return Err(FormatError::new(
-                    Field::Section,
-                    u32::from_le_bytes(tag).into(),
-                    end as u64,
-                ));
+                return Err(wrong_tag(tag, end));
             }
-            check_annotation(tag, &section)?;
-            (seen, end) = (seen | bit, section.at + section.bytes.len());
+            match tag {
+                MARKERS => markers::check(&section)?,
+                MATERIALS => materials::check(&section)?,
+                _ => {}
+            }
+            seen |= bit;
+            end = section.at + section.bytes.len();
         }
         if end != body.len() {
             return Err(FormatError::new(Field::Section, u32_at(body, end + 4).into(), end as u64));
@@ -74,7 +75,8 @@ impl<'a> Sections<'a> {
     }
 
     fn iter(&self) -> impl Iterator<Item = (Tag, Section<'a>)> + use<'a> {
-        let (body, mut at) = (self.0, HEADER_LEN);
+        let body = self.0;
+        let mut at = HEADER_LEN;
         core::iter::from_fn(move || {
             let (head, rest) = tail(body, at).split_first_chunk::<HEAD_LEN>()?;
             let section =
@@ -84,7 +86,6 @@ impl<'a> Sections<'a> {
         })
     }
 
-    #[inline(never)]
     pub(super) fn get(&self, wanted: Tag) -> Option<Section<'a>> {
         self.iter().find(|(tag, _)| *tag == wanted).map(|(_, section)| section)
     }
@@ -95,11 +96,7 @@ impl<'a> Sections<'a> {
     }
 
     pub(super) fn required(&self, tag: Tag) -> Result<Section<'a>, FormatError> {
-        self.get(tag).ok_or(FormatError::new(
-            Field::Section,
-            u32::from_le_bytes(tag).into(),
-            self.0.len() as u64,
-        ))
+        self.get(tag).ok_or(wrong_tag(tag, self.0.len()))
     }
 
     pub(super) fn colours(&self) -> Result<Option<&'a [[u8; 4]]>, FormatError> {
@@ -110,7 +107,6 @@ impl<'a> Sections<'a> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn vwr_header(&self) -> Result<Option<VwrHeader>, Error> {
         let Some(Section { bytes, at }) = self.get(VWR_HEADER) else { return Ok(None) };
         Ok(Some(Input::run(&mut Cursor::new(bytes), Progress::at(at as u64), VwrHeader::read)?.0))
@@ -121,4 +117,9 @@ impl<'a> Sections<'a> {
             .filter(|(tag, _)| !KNOWN.contains(tag))
             .map(|(tag, section)| (tag, section.bytes))
     }
+}
+
+/// The error for a section that is missing, or is there twice.
+fn wrong_tag(tag: Tag, at: usize) -> FormatError {
+    FormatError::new(Field::Section, u32::from_le_bytes(tag).into(), at as u64)
 }

@@ -1,15 +1,14 @@
 //! Writing a world as a level.
 
-mod identity;
-
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use self::identity::Identity;
-use super::annotations::{Marker, Material, marker_section, material_section};
 use super::append::{append, append_ranked, append_stream, collect, push};
 use super::distinct::Distinct;
 use super::encode::{append_blob, solids_of};
+use super::identity::Identity;
+use super::markers::{Marker, marker_section};
+use super::materials::{Material, material_section};
 use super::{HEADER_LEN, MAGIC, sections};
 use crate::bits::width_for;
 use crate::buffer::Buffer;
@@ -87,8 +86,8 @@ fn write_file<V: Voxel>(
     let vwr_header = extras.vwr_header.map(VwrHeader::to_bytes).transpose()?;
     let (directory, cells) = contents.share_blobs()?;
     let records = contents.record_section()?;
-    let (markers, materials) =
-        (marker_section(extras.markers)?, material_section(extras.materials)?);
+    let markers = marker_section(extras.markers)?;
+    let materials = material_section(extras.materials)?;
     let sections = [
         (sections::DIRECTORY, Some(directory.as_slice())),
         (sections::CELLS, Some(cells.as_slice())),

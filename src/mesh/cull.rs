@@ -2,6 +2,7 @@
 
 use core::ops::ControlFlow;
 
+use super::masks::set_bits;
 use super::{Materials, Mesher, Quad};
 use crate::bits::lowest_bit;
 use crate::cells::are_joined;
@@ -11,16 +12,13 @@ use crate::voxel::Voxel;
 impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     /// Writes the visible faces of one direction to the masks, as rows along x. Returns a bit for
     /// each z that may have any.
-    #[inline]
     pub(super) fn cull(&mut self, face: Face) -> u32 {
         let filled = self.masks.cull(face);
         if self.masks.see_through != 0 {
             let (cells, materials) = (self.cells.as_flattened().as_flattened(), &self.materials);
             self.masks.drop_joined(face, &|own, next| {
-                cells
-                    .get(own)
-                    .zip(cells.get(next))
-                    .is_some_and(|(&a, &b)| are_joined(materials, a, b))
+                let pair = cells.get(own).zip(cells.get(next));
+                pair.is_some_and(|(&a, &b)| are_joined(materials, a, b))
             });
         }
         filled
@@ -31,57 +29,36 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         let mut count = 0;
         for face in Face::ALL {
             self.cull(face);
-            count += self
-                .masks
-                .faces
-                .as_flattened()
-                .iter()
-                .map(|row| row.count_ones() as usize)
-                .sum::<usize>();
+            let rows = self.masks.faces.as_flattened();
+            count += rows.iter().map(|row| row.count_ones() as usize).sum::<usize>();
         }
         count
     }
 
     /// Hands `emit` each visible face as a 1×1 quad, until it breaks.
     pub fn faces<B>(&mut self, mut emit: impl FnMut(Quad<V>) -> ControlFlow<B>) -> ControlFlow<B> {
+        // Each loop's end is a wrong guess for the processor, so a word takes as many rows as fit.
+        let row_bits = if EDGE <= 16 { 16 } else { 32 };
+        let per_word = usize::BITS as usize / row_bits;
         for face in Face::ALL {
-            let filled = self.cull(face);
-            // Each loop's end is a wrong guess for the processor, so a word takes as many rows as fit.
-            let (row_bits, per_word) = if EDGE <= 16 {
-                (16, usize::BITS as usize / 16)
-            } else {
-                (32, usize::BITS as usize / 32)
-            };
-            for (z, (layer, cells)) in self
-                .masks
-                .faces
-                .iter()
-                .zip(&self.cells)
-                .enumerate()
-                .filter(|(z, _)| filled >> z & 1 == 1)
-            {
+            for z in set_bits(self.cull(face)) {
+                let Some((rows, cells)) = self.masks.faces.get(z).zip(self.cells.get(z)) else {
+                    break;
+                };
                 for first in (0..EDGE.div_ceil(per_word)).map(|word| word * per_word) {
-                    let row = |step: usize| {
-                        layer
-                            .get(first + step)
-                            .map_or(0, |&row| (row as usize) << (step * row_bits))
-                    };
-                    let mut word = (0..per_word).fold(0, |word, step| word | row(step));
+                    let row = |step| rows.get(first + step).map_or(0, |&row: &u32| row as usize);
+                    let mut word =
+                        (0..per_word).fold(0, |word, step| word | row(step) << (step * row_bits));
                     while word != 0 {
-                        let bit = if usize::BITS == 64 {
-                            word.trailing_zeros() as usize
-                        } else {
-                            lowest_bit(word as u32)
+                        let bit = match usize::BITS {
+                            64 => word.trailing_zeros() as usize,
+                            _ => lowest_bit(word as u32),
                         };
                         let (x, y) = (bit % row_bits, first + bit / row_bits);
                         let value =
                             cells.as_flattened().get(x + y * EDGE).copied().unwrap_or(V::AIR);
-                        emit(Quad {
-                            cell: [x as u8, y as u8, z as u8],
-                            size: [1, 1],
-                            face,
-                            value,
-                        })?;
+                        let cell = [x as u8, y as u8, z as u8];
+                        emit(Quad { cell, size: [1, 1], face, value })?;
                         word &= word - 1;
                     }
                 }

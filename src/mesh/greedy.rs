@@ -29,7 +29,6 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
 
     /// As [`Self::quads`], but faces merge only if `key` gives the same for them, such as their
     /// light. It gets the cell in the cube's own coordinates, and may be asked more than once.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn quads_by_key<K: PartialEq, B>(
         &mut self,
         key: impl Fn([u8; 3], Face) -> K,
@@ -51,7 +50,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
+    #[inline(always)] // A constant axis must reach the kernel.
     fn merge<K: PartialEq, B>(
         &mut self,
         axis: Axis,
@@ -68,9 +67,8 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         };
         let (cells, faces) = (self.cells.as_flattened().as_flattened(), &mut self.masks.faces);
         for z in set_bits(filled) {
-            for line in
-                set_bits(faces.get(z).map_or(0, |rows| gather(rows, |&row| row != 0) as u32))
-            {
+            let lines = faces.get(z).map_or(0, |rows| gather(rows, |&row| row != 0) as u32);
+            for line in set_bits(lines) {
                 let (layer, v) = if axis == Axis::Z { (z, line) } else { (line, z) };
                 let rows = tail_mut(faces.as_flattened_mut(), z * EDGE + line);
                 Layer { face, axis, layer, cells: tail(cells, layer * layer_step), u_step, v_step }

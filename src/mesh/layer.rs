@@ -3,11 +3,19 @@
 use core::ops::ControlFlow;
 
 use super::Quad;
-use super::mesher::place;
 use crate::bits::bytes::{tail, tail_mut};
 use crate::bits::lowest_bit;
 use crate::grid::{Axis, Face, per_axis};
 use crate::voxel::Voxel;
+
+/// The cell at `u` and `v` in a layer square to `axis`.
+pub(super) const fn place(axis: Axis, layer: usize, u: usize, v: usize) -> [usize; 3] {
+    match axis {
+        Axis::X => [layer, u, v],
+        Axis::Y => [u, layer, v],
+        Axis::Z => [u, v, layer],
+    }
+}
 
 /// The cells whose faces lie in one plane. `u` and `v` run along the two other axes.
 pub(super) struct Layer<'a, V> {
@@ -21,6 +29,7 @@ pub(super) struct Layer<'a, V> {
     pub(super) v_step: usize,
 }
 
+// These are the kernel of greedy meshing. In line, the steps and the key fold into its loops.
 impl<V: Voxel> Layer<'_, V> {
     #[inline(always)]
     pub(super) fn cell(&self, u: usize, v: usize) -> [u8; 3] {
@@ -53,11 +62,15 @@ impl<V: Voxel> Layer<'_, V> {
                 from_corner.get(du * self.u_step + dv * self.v_step) == Some(&value)
                     && key(self.cell(u + du, v + dv), self.face) == own_key
             };
-            let (mut run, mut width, mut height) = (row & row.wrapping_neg(), 1, 1);
+            // The run starts as the row's lowest bit, and takes in the next while that is alike.
+            let mut run = row & row.wrapping_neg();
+            let mut width = 1;
             while row & !run & run << 1 != 0 && alike(width, 0) {
-                (run, width) = (run | run << 1, width + 1);
+                run |= run << 1;
+                width += 1;
             }
             row &= !run;
+            let mut height = 1;
             let mut later = tail_mut(rows, row_step);
             while v + height < EDGE
                 && let Some(next) = later.first_mut()
@@ -65,7 +78,8 @@ impl<V: Voxel> Layer<'_, V> {
                 && (0..width).all(|du| alike(du, height))
             {
                 *next &= !run;
-                (later, height) = (tail_mut(later, row_step), height + 1);
+                later = tail_mut(later, row_step);
+                height += 1;
             }
             let size = [width as u8, height as u8];
             emit(Quad { cell: self.cell(u, v), size, face: self.face, value }, own_key)?;

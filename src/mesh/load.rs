@@ -1,20 +1,21 @@
 //! Reading a cube and its neighbouring layers into bitmasks.
 
+use super::layer::place;
 use super::masks::{Masks, set_bits};
-use super::mesher::{place, value_at};
 use super::{Class, Materials, Mesher};
 use crate::bits::gather;
 use crate::cells::{Cells, are_joined};
 use crate::error::Error;
-use crate::grid::{Face, Pos, Region, per_axis};
+use crate::grid::{Face, Pos, Region};
 use crate::voxel::Voxel;
 
 /// The cubes in a row, and the opaque ones.
-#[inline(always)]
+#[inline(always)] // A row has too few cells to pay for a call.
 pub(super) fn classify_row<V: Voxel, const EDGE: usize>(
     row: &[V; EDGE],
     classify: &impl Fn(V) -> Class,
 ) -> (u32, u32) {
+    // Small cores make one pass, and vectors one for each answer.
     if usize::BITS < 64 {
         return row.iter().rfold((0, 0), |(cubes, opaque), &value| {
             let class = classify(value);
@@ -28,40 +29,14 @@ pub(super) fn classify_row<V: Voxel, const EDGE: usize>(
     (cubes as u32, gather(row, |&value| classify(value) == Class::Opaque) as u32)
 }
 
-// What follows is out of line, so that its temporaries are gone from the stack while cells are read.
-
-#[inline(never)]
-fn cube_at<const EDGE: usize>(origin: &Pos) -> Option<Region> {
-    let [x, y, z] = per_axis(|a| origin[a].checked_add(EDGE as i32 - 1));
-    Some(Region::new(*origin, [x?, y?, z?]))
-}
-
 /// The cells that touch one side of a cube, unless they lie beyond `i32`.
-#[inline(never)]
 fn layer_beyond(cube: &Region, face: Face) -> Option<Region> {
-    let (mut layer, axis) = (*cube, face.axis());
-    let beyond = if face.is_positive() {
-        cube.max[axis].checked_add(1)
-    } else {
-        cube.min[axis].checked_sub(1)
-    }?;
-    (layer.min[axis], layer.max[axis]) = (beyond, beyond);
+    let axis = face.axis();
+    let (side, step) = if face.is_positive() { (cube.max, 1) } else { (cube.min, -1) };
+    let mut layer = *cube;
+    layer.min[axis] = side[axis].checked_add(step)?;
+    layer.max[axis] = layer.min[axis];
     Some(layer)
-}
-
-#[inline(never)]
-fn is_air(source: &impl Cells, cube: &Region) -> bool {
-    source.air_around(cube.min).is_some_and(|air| air.encloses(*cube))
-}
-
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn read<C: Cells>(
-    source: &C,
-    region: &Region,
-    out: &mut [C::Voxel],
-) -> Result<(), Error> {
-    source.read_box(*region, out)
 }
 
 impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
@@ -92,17 +67,19 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         origin: Pos,
         classify: impl Fn(V) -> Class,
     ) -> Result<(), Error> {
-        let cube = &cube_at::<EDGE>(&origin).ok_or(Error::OutOfBounds)?;
-        if !classify(V::AIR).is_cube() && is_air(source, cube) {
+        let cube =
+            Region::new([0; 3], [EDGE as i32 - 1; 3]).moved_to(origin).ok_or(Error::OutOfBounds)?;
+        let is_air = || source.air_around(origin).is_some_and(|air| air.encloses(cube));
+        if !classify(V::AIR).is_cube() && is_air() {
             self.masks.cubes.as_flattened_mut().fill(0);
             return Ok(());
         }
-        read(source, cube, self.cells.as_flattened_mut().as_flattened_mut())?;
+        source.read_box(cube, self.cells.as_flattened_mut().as_flattened_mut())?;
         self.classify(&classify);
         for face in Face::ALL {
             if self.masks.touches(face) {
-                match &layer_beyond(cube, face) {
-                    Some(layer) => read(source, layer, self.border.as_flattened_mut())?,
+                match layer_beyond(&cube, face) {
+                    Some(layer) => source.read_box(layer, self.border.as_flattened_mut())?,
                     None => self.border.as_flattened_mut().fill(V::AIR),
                 }
                 self.hide_side(face, &classify);
@@ -111,15 +88,11 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(never)] // Its loop needs all registers.
     fn classify(&mut self, classify: &impl Fn(V) -> Class) {
         let mut see_through = 0;
-        let masks = self
-            .masks
-            .cubes
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(self.masks.opaque.as_flattened_mut());
+        let Masks { cubes, opaque, .. } = &mut self.masks;
+        let masks = cubes.as_flattened_mut().iter_mut().zip(opaque.as_flattened_mut());
         for ((cubes, opaque), row) in masks.zip(self.cells.as_flattened()) {
             (*cubes, *opaque) = classify_row(row, classify);
             see_through |= *cubes & !*opaque;
@@ -127,17 +100,21 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         self.masks.see_through = see_through;
     }
 
-    #[inline(never)]
+    /// Notes which faces on one side the border hides.
+    #[inline(never)] // Its locals would lie under every read on the stack.
     fn hide_side(&mut self, face: Face, classify: &impl Fn(V) -> Class) {
+        let cells = self.cells.as_flattened().as_flattened();
         for (v, row) in self.border.iter().enumerate() {
             let (cubes, mut hidden) = classify_row(row, classify);
+            // A see-through cell hides only a see-through cell of its own material.
             for u in set_bits(cubes & !hidden) {
-                let inside = place(face.axis(), Masks::<EDGE>::side(face), u, v);
-                let is_joined =
-                    |&outside| are_joined(&self.materials, value_at(&self.cells, inside), outside);
-                hidden |= u32::from(
-                    self.masks.is_see_through(inside) && row.get(u).is_some_and(is_joined),
-                ) << u;
+                let inside @ [x, y, z] = place(face.axis(), Masks::<EDGE>::side(face), u, v);
+                if let Some((&own, &outside)) = cells.get(x + (y + z * EDGE) * EDGE).zip(row.get(u))
+                    && self.masks.is_see_through(inside)
+                    && are_joined(&self.materials, own, outside)
+                {
+                    hidden |= 1 << u;
+                }
             }
             self.masks.hidden[face][v] = hidden;
         }

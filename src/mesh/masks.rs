@@ -18,7 +18,7 @@ pub(super) struct Masks<const EDGE: usize> {
 }
 
 /// The place of each set bit, lowest first.
-#[inline(always)]
+#[inline(always)] // It is the head of the hottest loops.
 pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let place = (bits != 0).then(|| lowest_bit(bits))?;
@@ -27,13 +27,12 @@ pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-#[inline(always)]
 fn row_at<const EDGE: usize>(rows: &Rows<EDGE>, y: usize, z: usize) -> u32 {
     rows.get(z).and_then(|layer| layer.get(y)).copied().unwrap_or(0)
 }
 
 /// Writes each row's cubes that are not covered, and returns all those rows joined.
-#[inline(always)]
+#[inline(always)] // Each direction gets a loop of its own, which a PC runs in vectors.
 fn uncover<const EDGE: usize>(
     faces: &mut [u32; EDGE],
     cubes: &[u32; EDGE],
@@ -56,6 +55,7 @@ impl<const EDGE: usize> Masks<EDGE> {
         see_through: 0,
     };
 
+    /// The coordinate of the cells on one side.
     pub(super) const fn side(face: Face) -> usize {
         if face.is_positive() { EDGE - 1 } else { 0 }
     }
@@ -65,10 +65,10 @@ impl<const EDGE: usize> Masks<EDGE> {
     }
 
     /// Whether any cube lies on this side, so that the cells beyond it matter.
-    #[inline(never)]
     pub(super) fn touches(&self, face: Face) -> bool {
         let side = Self::side(face);
         match face.axis() {
+            // Vectors join all rows sooner than a search finds one.
             Axis::X if usize::BITS == 64 => {
                 self.cubes.as_flattened().iter().fold(0, |all, row| all | row) >> side & 1 == 1
             }
@@ -80,9 +80,10 @@ impl<const EDGE: usize> Masks<EDGE> {
 
     /// Writes the faces of one direction that no opaque cell hides, as rows along x. Returns a bit
     /// for each z that has any.
-    #[inline(never)]
+    #[inline(never)] // In line, it takes the registers from the loops of merging.
     pub(super) fn cull(&mut self, face: Face) -> u32 {
-        let (opaque, hidden, mut filled) = (&self.opaque, &self.hidden[face], 0);
+        let (opaque, hidden) = (&self.opaque, &self.hidden[face]);
+        let mut filled = 0;
         for (z, (faces, cubes)) in self.faces.iter_mut().zip(&self.cubes).enumerate() {
             let (own, on_side) = (&opaque[z], hidden[z]);
             let any = match face {
@@ -95,9 +96,8 @@ impl<const EDGE: usize> Masks<EDGE> {
                 }),
                 Face::PosY => uncover(faces, cubes, |y| own.get(y + 1).copied().unwrap_or(on_side)),
                 Face::NegZ | Face::PosZ => {
-                    let next = opaque
-                        .get(if face.is_positive() { z + 1 } else { z.wrapping_sub(1) })
-                        .unwrap_or(hidden);
+                    let next_z = if face.is_positive() { z + 1 } else { z.wrapping_sub(1) };
+                    let next = opaque.get(next_z).unwrap_or(hidden);
                     uncover(faces, cubes, |y| next[y])
                 }
             };
@@ -107,26 +107,26 @@ impl<const EDGE: usize> Masks<EDGE> {
     }
 
     /// Drops the faces between see-through cells inside the cube for which `are_joined` says so.
-    #[inline(never)]
+    #[inline(never)] // In line, it takes the registers from the loops of merging.
     pub(super) fn drop_joined(&mut self, face: Face, are_joined: &dyn Fn(usize, usize) -> bool) {
-        let (axis, stride) = (face.axis(), [1, EDGE, EDGE * EDGE][face.axis()]);
-        let (cubes, opaque) = (self.cubes.as_flattened(), self.opaque.as_flattened());
+        let stride = [1, EDGE, EDGE * EDGE][face.axis()];
         for (z, layer) in self.faces.iter_mut().enumerate() {
             for (y, row) in layer.iter_mut().enumerate() {
-                let index = y + z * EDGE;
-                let own = *row & !opaque.get(index).unwrap_or(&0);
-                let next = |step| if face.is_positive() { index + step } else { index - step };
-                let next_cubes = match axis {
-                    _ if own == 0 => continue,
-                    Axis::X => cubes
-                        .get(index)
-                        .map(|row| if face.is_positive() { row >> 1 } else { row << 1 }),
-                    _ if [0, y, z][axis] == Self::side(face) => continue,
-                    Axis::Y => cubes.get(next(1)).copied(),
-                    Axis::Z => cubes.get(next(EDGE)).copied(),
+                let own = *row & !row_at(&self.opaque, y, z);
+                if own == 0 {
+                    continue;
+                }
+                // Past the cube's side there is no row, and the border has already had its say.
+                let next_cubes = match face {
+                    Face::NegX => row_at(&self.cubes, y, z) << 1,
+                    Face::PosX => row_at(&self.cubes, y, z) >> 1,
+                    Face::NegY => row_at(&self.cubes, y.wrapping_sub(1), z),
+                    Face::PosY => row_at(&self.cubes, y + 1, z),
+                    Face::NegZ => row_at(&self.cubes, y, z.wrapping_sub(1)),
+                    Face::PosZ => row_at(&self.cubes, y, z + 1),
                 };
-                for x in set_bits(own & next_cubes.unwrap_or(0)) {
-                    let cell = x + index * EDGE;
+                for x in set_bits(own & next_cubes) {
+                    let cell = x + (y + z * EDGE) * EDGE;
                     let next = if face.is_positive() { cell + stride } else { cell - stride };
                     *row &= !(u32::from(are_joined(cell, next)) << x);
                 }
@@ -135,7 +135,7 @@ impl<const EDGE: usize> Masks<EDGE> {
     }
 
     /// Faces that look along x cannot merge along it, so each layer's bits are transposed.
-    #[inline(never)]
+    #[inline(never)] // In line, it takes the registers from the loops of merging.
     pub(super) fn turn_faces_along_y(&mut self, filled: u32) {
         for z in set_bits(filled) {
             let Some(layer) = self.faces.get_mut(z) else { break };

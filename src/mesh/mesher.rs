@@ -1,10 +1,10 @@
-//! The mesher's memory, and finding a cell in it.
+//! The mesher's memory.
 
 use core::fmt;
 
 use super::masks::Masks;
 use super::{ByValue, Materials};
-use crate::grid::{Axis, Edge};
+use crate::grid::Edge;
 use crate::voxel::Voxel;
 
 /// The scratch space for meshing cubes of `EDGE`³ cells. One serves every chunk in turn; its size
@@ -33,6 +33,7 @@ use crate::voxel::Voxel;
 pub struct Mesher<V, const EDGE: usize, M = ByValue> {
     pub(super) masks: Masks<EDGE>,
     pub(super) cells: [[[V; EDGE]; EDGE]; EDGE],
+    /// The cells beyond one side, while they are loaded.
     pub(super) border: [[V; EDGE]; EDGE],
     pub(super) materials: M,
 }
@@ -74,24 +75,6 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     pub const fn materials_mut(&mut self) -> &mut M {
         &mut self.materials
     }
-}
-
-/// The cell at `u` and `v` in a layer square to `axis`.
-#[inline(always)]
-pub(super) const fn place(axis: Axis, layer: usize, u: usize, v: usize) -> [usize; 3] {
-    match axis {
-        Axis::X => [layer, u, v],
-        Axis::Y => [u, layer, v],
-        Axis::Z => [u, v, layer],
-    }
-}
-
-#[inline(always)]
-pub(super) fn value_at<V: Voxel, const EDGE: usize>(
-    cells: &[[[V; EDGE]; EDGE]; EDGE],
-    [x, y, z]: [usize; 3],
-) -> V {
-    cells.as_flattened().as_flattened().get(x + (y + z * EDGE) * EDGE).copied().unwrap_or(V::AIR)
 }
 
 impl<V: Voxel, const EDGE: usize> Default for Mesher<V, EDGE> {

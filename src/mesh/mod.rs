@@ -14,7 +14,7 @@ mod mesher;
 mod plane;
 mod quad;
 mod remesh;
-mod slabs;
+mod slab;
 
 pub use mesher::Mesher;
 pub use plane::Plane;

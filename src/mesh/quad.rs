@@ -1,6 +1,7 @@
 //! A rectangle of faces.
 
-use crate::grid::{Axis, Face};
+use crate::cells::geometry::corner_steps;
+use crate::grid::Face;
 
 /// One face, or a rectangle of equal ones, in the coordinates of the meshed cube.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,7 +11,7 @@ use crate::grid::{Axis, Face};
 pub struct Quad<V> {
     /// The lowest cell that it covers.
     pub cell: [u8; 3],
-    /// The cells that it covers along the two [`Axis::others`] of its face's axis.
+    /// The cells that it covers along the two [`Axis::others`](crate::Axis::others) of its face's axis.
     pub size: [u8; 2],
     /// The way it looks.
     pub face: Face,
@@ -24,19 +25,14 @@ impl<V> Quad<V> {
 
     /// The four corners, counter-clockwise as seen from outside, in right-handed coordinates.
     pub fn corners(&self) -> [[u8; 3]; 4] {
-        let (axis, [u, v]) = (self.face.axis(), self.face.axis().others());
-        let step = |mut corner: [u8; 3], along: Axis, by: u8| {
-            corner[along] = corner[along].saturating_add(by);
+        let axis = self.face.axis();
+        let [u, v] = axis.others();
+        corner_steps(self.face).map(|[along_u, along_v]| {
+            let mut corner = self.cell;
+            corner[axis] = corner[axis].saturating_add(self.face.is_positive().into());
+            corner[u] = corner[u].saturating_add(along_u * self.size[0]);
+            corner[v] = corner[v].saturating_add(along_v * self.size[1]);
             corner
-        };
-        let first = step(self.cell, axis, self.face.is_positive().into());
-        let (along_u, along_v) = (step(first, u, self.size[0]), step(first, v, self.size[1]));
-        let last = step(along_u, v, self.size[1]);
-        // u × v is +X or +Z, but X × Z is −Y.
-        if self.face.is_positive() == (axis != Axis::Y) {
-            [first, along_u, last, along_v]
-        } else {
-            [first, along_v, last, along_u]
-        }
+        })
     }
 }

@@ -3,11 +3,13 @@
 //! A face lies between two layers of cells and depends on nothing else. So three layers of one
 //! chunk's width are read at a time, which give the four planes on both sides of the middle one.
 
+use core::array::from_fn;
 use core::ops::ControlFlow;
 
-use super::load::{classify_row, read};
-use super::masks::{Masks, set_bits};
-use super::slabs::{LAYERS, Slabs};
+use super::layer::Layer;
+use super::load::classify_row;
+use super::masks::set_bits;
+use super::slab::{LAYERS, Slab};
 use super::{Class, Materials, Mesher, Plane};
 use crate::bits::bytes::tail;
 use crate::cells::{Cells, are_joined};
@@ -54,8 +56,6 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         mut visit: impl FnMut(Plane<'_, V, EDGE>) -> ControlFlow<B>,
     ) -> Result<ControlFlow<B>, Error> {
         self.masks.cubes.as_flattened_mut().fill(0);
-        let mut slab = Slabs::<EDGE>::NONE;
-        start(&mut slab, source, &edited);
         // A cube of edge 1 or 2 is too thin to hold a slab.
         let mut spare = [V::AIR; LAYERS * 2 * 2];
         let cells = if EDGE < LAYERS {
@@ -63,121 +63,83 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         } else {
             self.cells.as_flattened_mut().as_flattened_mut()
         };
-        let mut work = Work { masks: &mut self.masks, materials: &self.materials };
-        while slab.advance() {
-            read(source, &slab.cells, cells)?;
-            work.classify(&slab, cells, &classify);
-            if let stop @ ControlFlow::Break(_) = work.visit(&slab, cells, &mut visit) {
-                return Ok(stop);
+        // A slab's rows of bits borrow the room of the six sides.
+        let layers = self.masks.hidden.as_chunks_mut().0;
+        let faces = &mut self.masks.faces[0];
+        let outcome = Slab::<EDGE>::for_each(edited, source.bounds(), |slab| {
+            if let Err(error) = source.read_box(slab.cells(), cells) {
+                return ControlFlow::Break(Err(error));
             }
-        }
-        Ok(ControlFlow::Continue(()))
-    }
-}
-
-#[inline(never)]
-fn start<const EDGE: usize>(slabs: &mut Slabs<EDGE>, source: &impl Cells, edited: &Region) {
-    slabs.start(edited, &source.bounds());
-}
-
-/// The room that a slab's rows of bits borrow.
-struct Work<'a, M, const EDGE: usize> {
-    /// The six sides' rows hold each layer's cubes, and then its opaque cells.
-    masks: &'a mut Masks<EDGE>,
-    materials: &'a M,
-}
-
-impl<M, const EDGE: usize> Work<'_, M, EDGE> {
-    #[inline(never)]
-    fn classify<V: Voxel>(
-        &mut self,
-        slab: &Slabs<EDGE>,
-        cells: &[V],
-        classify: &impl Fn(V) -> Class,
-    ) {
-        for (number, [cubes, opaque]) in self.masks.hidden.as_chunks_mut().0.iter_mut().enumerate()
-        {
-            let layer = slab.layer(cells, number, Face::NegX, 0);
-            for (v, (cubes, opaque)) in cubes.iter_mut().zip(opaque).enumerate() {
-                let line = layer.cells_from(0, v);
-                (*cubes, *opaque) = match line.first_chunk::<EDGE>() {
-                    Some(row) if layer.u_step == 1 => classify_row(row, classify),
-                    _ => classify_apart::<V, EDGE>(line, layer.u_step, classify),
-                };
+            for (number, bits) in layers.iter_mut().enumerate() {
+                classify_layer(&slab.layer(cells, number, Face::NegX, 0), &classify, bits);
             }
-        }
-    }
-
-    /// Hands out the planes on both sides of a slab's middle layer.
-    #[inline(never)]
-    fn visit<V: Voxel, B>(
-        &mut self,
-        slab: &Slabs<EDGE>,
-        cells: &[V],
-        visit: &mut impl FnMut(Plane<'_, V, EDGE>) -> ControlFlow<B>,
-    ) -> ControlFlow<B>
-    where
-        M: Materials<V>,
-    {
-        const SIDES: [(u8, u8); 4] = [(0, 1), (1, 0), (1, 2), (2, 1)];
-        let (masks, Some(rows)) =
-            (self.masks.hidden.as_chunks::<2>().0, self.masks.faces.first_mut())
-        else {
-            return ControlFlow::Continue(());
-        };
-        for &(own, next) in tail(&SIDES, 2 * usize::from(slab.is_half_done)) {
-            let (face, own, next) =
-                (Face::new(slab.axis, next > own), usize::from(own), usize::from(next));
-            let (Some((chunk, coordinate)), Some(own_masks), Some(next_masks)) =
-                (slab.locate(own), masks.get(own), masks.get(next))
-            else {
-                continue;
-            };
-            let layer = slab.layer(cells, own, face, coordinate);
-            if uncover(rows, own_masks, next_masks) {
+            // The four planes, each as the layer that has the faces and the one that they look into.
+            const PLANES: [(usize, usize); 4] = [(0, 1), (1, 0), (1, 2), (2, 1)];
+            for &(own, next) in tail(&PLANES, if slab.is_half_done { 2 } else { 0 }) {
+                let Some((chunk, coordinate)) = slab.locate(own) else { continue };
+                let Some(bits) = layers.get(own).zip(layers.get(next)) else { continue };
+                let face = Face::new(slab.axis, next > own);
+                let layer = slab.layer(cells, own, face, coordinate);
                 let next_cells = slab.layer(cells, next, face, 0).cells;
-                for (v, row) in rows.iter_mut().enumerate() {
-                    for u in set_bits(*row & !own_masks[1][v] & next_masks[0][v]) {
-                        let at = u * layer.u_step + v * layer.v_step;
-                        let pair = layer.cells.get(at).zip(next_cells.get(at));
-                        *row &= !(u32::from(
-                            pair.is_some_and(|(&a, &b)| are_joined(self.materials, a, b)),
-                        ) << u);
-                    }
-                }
+                uncover(faces, bits, &|u, v| {
+                    let at = u * layer.u_step + v * layer.v_step;
+                    let pair = layer.cells.get(at).zip(next_cells.get(at));
+                    pair.is_some_and(|(&a, &b)| are_joined(&self.materials, a, b))
+                });
+                visit(Plane { chunk, layer, rows: faces }).map_break(Ok)?;
             }
-            visit(Plane { chunk, layer, rows })?;
-        }
-        ControlFlow::Continue(())
+            ControlFlow::Continue(())
+        });
+        outcome
+            .break_value()
+            .map_or(Ok(ControlFlow::Continue(())), |stop| stop.map(ControlFlow::Break))
     }
 }
 
-/// Writes the faces of one layer that no opaque cell of the next hides, and says whether any of them
-/// looks into a cube, which is then see-through.
-#[inline(never)]
+/// A layer's cubes and its opaque cells, as rows of bits along `u`.
+type LayerBits<const EDGE: usize> = [[u32; EDGE]; 2];
+
+/// A layer that does not exist is classed as air.
+#[inline(never)] // Its loop needs all registers.
+fn classify_layer<V: Voxel, const EDGE: usize>(
+    layer: &Layer<'_, V>,
+    classify: &impl Fn(V) -> Class,
+    [cubes, opaque]: &mut LayerBits<EDGE>,
+) {
+    for v in 0..EDGE {
+        let line = layer.cells_from(0, v);
+        let across_x = line.get(..(EDGE - 1) * LAYERS + 1).filter(|_| layer.u_step == LAYERS);
+        // The two usual steps are constants, which spares each cell a check of its bounds.
+        (cubes[v], opaque[v]) = match (line.first_chunk::<EDGE>(), across_x) {
+            (Some(row), _) if layer.u_step == 1 => classify_row(row, classify),
+            (_, Some(line)) => classify_row::<V, EDGE>(&from_fn(|u| line[u * LAYERS]), classify),
+            _ => {
+                let cell = |u: usize| line.get(u * layer.u_step).copied().unwrap_or(V::AIR);
+                classify_row::<V, EDGE>(&from_fn(cell), classify)
+            }
+        };
+    }
+}
+
+/// Writes the faces of one layer that the next does not hide. It asks `are_joined` wherever a
+/// see-through cell looks into another.
+#[inline(never)] // Its loop needs all registers.
 fn uncover<const EDGE: usize>(
-    rows: &mut [u32; EDGE],
-    [cubes, _]: &[[u32; EDGE]; 2],
-    [next_cubes, next_opaque]: &[[u32; EDGE]; 2],
-) -> bool {
+    faces: &mut [u32; EDGE],
+    ([cubes, opaque], [next_cubes, next_opaque]): (&LayerBits<EDGE>, &LayerBits<EDGE>),
+    are_joined: &dyn Fn(usize, usize) -> bool,
+) {
     let mut into_cubes = 0;
     for v in 0..EDGE {
-        rows[v] = cubes[v] & !next_opaque[v];
-        into_cubes |= rows[v] & next_cubes[v];
+        faces[v] = cubes[v] & !next_opaque[v];
+        into_cubes |= faces[v] & next_cubes[v];
     }
-    into_cubes != 0
-}
-
-/// [`classify_row`] for every `step`th cell. A row that does not exist is classed as air.
-#[inline(always)]
-fn classify_apart<V: Voxel, const EDGE: usize>(
-    line: &[V],
-    step: usize,
-    classify: &impl Fn(V) -> Class,
-) -> (u32, u32) {
-    let row = match line.get(..(EDGE - 1) * LAYERS + 1) {
-        Some(line) if step == LAYERS => core::array::from_fn(|u| line[u * LAYERS]),
-        _ => core::array::from_fn(|u| line.get(u * step).copied().unwrap_or(V::AIR)),
-    };
-    classify_row::<V, EDGE>(&row, classify)
+    if into_cubes == 0 {
+        return;
+    }
+    for v in 0..EDGE {
+        for u in set_bits(faces[v] & !opaque[v] & next_cubes[v]) {
+            faces[v] &= !(u32::from(are_joined(u, v)) << u);
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::Neighbourhood;
-use crate::cells::{Cells, LastChunk, Mask};
+use crate::cells::{Cells, LastChunk, Sink};
 use crate::error::Error;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -71,8 +71,8 @@ impl<C: Cells> Cells for Cached<'_, C> {
         self.cells.changes_since(edits, changed)
     }
 
-    fn read_extent(&self, region: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
-        self.cells.read_extent(region, out)
+    fn read_into(&self, out: &mut dyn Sink<C::Voxel>) -> Result<(), Error> {
+        self.cells.read_into(out)
     }
 
     fn piece(&self) -> Region {
@@ -89,10 +89,6 @@ impl<C: Cells> Cells for Cached<'_, C> {
             return None;
         }
         self.cells.air_nearby(pos, last_chunk)
-    }
-
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, C::Voxel>) {
-        self.cells.test_part(part, mask);
     }
 }
 

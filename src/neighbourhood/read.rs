@@ -4,7 +4,7 @@ use super::planes::{LOW_KIND_PLANES, Levels, light_mut, write_cells, write_numbe
 use super::ring::Offset;
 use super::{HEIGHT, Neighbourhood, READ_COST};
 use crate::bits::bytes::part;
-use crate::cells::{Cells, LastChunk, ROOF_SEARCH, below_air};
+use crate::cells::{Cells, LastChunk, ROOF_SEARCH, below_air, read_extent};
 use crate::error::Invariant;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -123,7 +123,7 @@ fn read_column<'v, C: Cells>(
     values: &'v mut Values<C::Voxel>,
 ) -> &'v [C::Voxel] {
     // The values have room for the box, so only a faulty source can refuse.
-    if cells.read_extent(column, values).is_err() {
+    if read_extent(cells, column, values).is_err() {
         values.fill(C::Voxel::AIR);
     }
     part(values, 0, column.size()[1] as usize)

@@ -336,6 +336,10 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> Cells for PaletteChunk<V
         Ok(())
     }
 
+    fn read_line(&self, line: Region, out: &mut [V]) -> Result<(), Error> {
+        cells::read_singly(self, line, out)
+    }
+
     fn air_around(&self, pos: Pos) -> Option<Region> {
         let all_air = self.shape.width == 0 && self.shape.uniform == V::AIR;
         Some(self.bounds()).filter(|bounds| all_air && bounds.contains(pos))

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use crate::bits::{self, bytes};
-use crate::cells::{self, Sheets, TABLE_WIDTH, Table, Target};
-use crate::grid::{Axis, Crop, Pos};
+use crate::cells::{self, Indices, Sink, StoredBox, TABLE_WIDTH, Table, Target};
+use crate::grid::{Crop, Edge, MAX_EDGE, Pos};
 use crate::voxel::Voxel;
 
 /// The size of a whole chunk's indices, which VCH1 pads to 64-bit words.
@@ -127,21 +127,17 @@ impl<V: Voxel> Packed<'_, V> {
         }
     }
 
-    /// Writes what is stored to `target`, for a chunk whose lowest corner is `origin`.
-    #[inline(always)]
+    /// Writes what is stored to a target of air, for a chunk whose lowest corner is `origin`.
     pub(crate) fn write_to(&self, origin: Pos, target: &mut Target<'_, V>) {
-        self.write_over(&origin, false, target);
-    }
-
-    /// [`Self::write_to`], where with `has_gaps` entry 0 leaves a cell as it is.
-    #[inline(never)]
-    pub(crate) fn write_over(&self, origin: &Pos, has_gaps: bool, target: &mut Target<'_, V>) {
-        let mut sheets = Sheets::NONE;
-        if target.start(&mut sheets, (&self.crop, origin), &target.region, (Axis::X, self.width)) {
-            let gather =
-                &mut |sheet: &mut Sheets| sheet.gather_plain(self.indices, self.crop.width());
-            sheets.write(self.palette.0, has_gaps, target.cells_mut(), gather);
-        }
+        target.put_box(&mut StoredBox {
+            chunk: &Edge::of::<MAX_EDGE>().cells_at(origin),
+            crop: self.crop,
+            palette: self.palette.0,
+            width: self.width as u8,
+            has_gaps: false,
+            is_over_air: true,
+            indices: Indices::Plain(self.indices),
+        });
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ use pocketvox::{
 use crate::opaque::{self, Opaque};
 
 pub fn world<A: Base<EDGE>, B: Buffer, const EDGE: usize>() {
-    methods!(World<A, B, EDGE>: new, with_window, over, reset, reset_over, base, window, bounds, get, set, read_box, air_around, extent, read_extent, piece, changes_since);
+    methods!(World<A, B, EDGE>: new, with_window, over, reset, reset_over, base, window, bounds, get, set, read_box, air_around, extent, read_into, piece, changes_since);
     methods!(World<A, B, EDGE>: fill_box, copy_within, record, set_record, record_mut, remove_record, remove_records);
     methods!(World<A, B, EDGE>: take_remesh, remesh_len, has_unsaved, mark_saved, is_changed, edits);
     methods!(World<A, B, EDGE>: used_bytes, free_bytes, reserved_bytes, chunk_bytes, worst_set_bytes, compact, reserve_bytes, revert_chunk);

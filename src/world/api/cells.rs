@@ -1,8 +1,7 @@
 //! Reading and writing single cells, boxes of them, and those that pass a test.
 
-use crate::bits::bytes;
 use crate::buffer::Buffer;
-use crate::cells::{self, Cells, LastChunk, Mask, Target};
+use crate::cells::{self, Cells, LastChunk, Sink, Target};
 use crate::error::Error;
 use crate::grid::{self, Edge, Pos, Region};
 use crate::stored::Stored;
@@ -124,7 +123,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
                 let in_base = |chunk: &Region| self.base().passing_box(chunk, &test);
                 let piece = search.next_piece(&self.deltas(), &passes, &in_base)?;
                 untested = 0..piece.width() * piece.size()[1] as usize;
-                if self.read_extent(piece, &mut cells).is_err() {
+                if cells::read_extent(self, piece, &mut cells).is_err() {
                     cells.fill(A::Voxel::AIR);
                 }
             }
@@ -162,27 +161,6 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
             if extent.is_empty() { Region::ALL } else { extent.side_of(pos).or_else(in_base)? };
         Some(air.intersection(absent))
     }
-
-    /// Makes the cells of a box that lie outside the window air.
-    fn blank_outside(&self, target: &mut Target<'_, A::Voxel>) {
-        let (region, window) = (target.region, self.bounds());
-        if window.intersection(region).is_empty() {
-            return target.cells_mut().fill(A::Voxel::AIR);
-        }
-        for axis in grid::Axis::ALL {
-            let (mut below, mut above) = (region, region);
-            below.max[axis] = window.min[axis].wrapping_sub(1);
-            above.min[axis] = window.max[axis].wrapping_add(1);
-            for (side, exists) in [
-                (below, region.min[axis] < window.min[axis]),
-                (above, region.max[axis] > window.max[axis]),
-            ] {
-                if exists {
-                    target.write_rows(side, side.min, |_, row| bytes::fill(row, A::Voxel::AIR));
-                }
-            }
-        }
-    }
 }
 
 impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
@@ -198,9 +176,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
     }
 
     fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
-        self.read_extent(region, out)?;
+        let target = &mut Target::over(region, out)?;
+        self.read_into(target)?;
         if !self.bounds().encloses(region) {
-            self.blank_outside(&mut Target::over(region, Target::check(region, out)?));
+            target.clear_outside(&self.bounds());
         }
         Ok(())
     }
@@ -219,21 +198,14 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         self.edits()
     }
 
-    fn read_extent(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
-        let out = Target::check(region, out)?;
-        if !out.is_empty() {
-            self.base().read_box(region, out)?;
-            read::lay_over(
-                &self.deltas(),
-                &mut Target::over(region, out),
-                self.base().is_nothing(),
-            );
-        }
-        Ok(())
-    }
-
     fn read_line(&self, line: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
+    }
+
+    fn read_into(&self, out: &mut dyn Sink<A::Voxel>) -> Result<(), Error> {
+        self.base().read_into(out)?;
+        read::lay_over(&self.deltas(), out, self.base().is_nothing());
+        Ok(())
     }
 
     fn piece(&self) -> Region {
@@ -258,18 +230,5 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
 
     fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
         self.air_over(pos, || self.base().air_nearby(pos, last_chunk))
-    }
-
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, A::Voxel>) {
-        let (air, in_base) =
-            ((mask.test)(A::Voxel::AIR), &self.base().extent().intersection(*part));
-        if air && in_base != part {
-            mask.fill(part, true);
-            mask.fill(in_base, false);
-        }
-        if !in_base.is_empty() {
-            self.base().test_part(in_base, mask);
-        }
-        read::test_changes(&self.deltas(), part, mask, in_base.is_empty().then_some(air));
     }
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::Base;
-use crate::cells::{Cells, Mask, Target};
+use crate::cells::{Cells, Sink, Target};
 use crate::error::Error;
 use crate::grid::{Pos, Region};
 use crate::voxel::Voxel;
@@ -49,10 +49,9 @@ impl<V: Voxel> Cells for Air<V> {
         Some(Region::ALL)
     }
 
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
-        if (mask.test)(V::AIR) {
-            mask.fill(part, true);
-        }
+    fn read_into(&self, out: &mut dyn Sink<V>) -> Result<(), Error> {
+        out.clear();
+        Ok(())
     }
 }
 
@@ -65,7 +64,6 @@ impl<V: Voxel, const EDGE: usize> Base<EDGE> for Air<V> {
         row.fill(V::AIR);
     }
 
-    #[inline(always)]
     fn is_nothing(&self) -> bool {
         true
     }

@@ -2,7 +2,7 @@
 
 use super::Base;
 use crate::bits::bytes;
-use crate::grid::{MAX_EDGE, Pos};
+use crate::grid::Pos;
 use crate::metadata::Record;
 use crate::stored::Stored;
 use crate::voxel::Voxel;
@@ -22,7 +22,7 @@ impl<A: Base<EDGE>, const EDGE: usize> AnyBase for Erased<A, EDGE> {
     }
 
     fn read_row(&self, start: Pos, row: &mut [u32]) {
-        let mut cells = [A::Voxel::AIR; MAX_EDGE];
+        let mut cells = [A::Voxel::AIR; EDGE];
         self.0.read_row(start, bytes::part_mut(&mut cells, 0, row.len()));
         for (stored, cell) in row.iter_mut().zip(&cells) {
             *stored = cell.to_stored();

@@ -4,29 +4,14 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::Base;
-use crate::cells::{Cells, Mask, Target};
+use crate::cells::{Cells, Target};
 use crate::error::Error;
 use crate::grid::{self, Pos, Region};
 use crate::voxel::Voxel;
 
-/// The highest cell that a generator is asked for.
-#[derive(Clone, Copy)]
-struct Top(i32);
-
-impl Top {
-    const NONE: Self = Self(i32::MAX);
-
-    const fn under_sky_at(height: i32) -> Self {
-        Self(height.saturating_sub(1))
-    }
-
-    const fn ground(self) -> Region {
-        Region::new([i32::MIN; 3], [i32::MAX, self.0, i32::MAX])
-    }
-
-    fn sky_around(self, [_, y, _]: Pos) -> Option<Region> {
-        (y > self.0).then(|| Region::new([i32::MIN, self.0 + 1, i32::MIN], [i32::MAX; 3]))
-    }
+/// All cells up to a height.
+const fn ground(top: i32) -> Region {
+    Region::new([i32::MIN; 3], [i32::MAX, top, i32::MAX])
 }
 
 /// Endless terrain from a pure function of the position. [`BoxGenerator`] is quicker for terrain
@@ -48,14 +33,15 @@ impl Top {
 #[derive(Clone, Copy)]
 pub struct Generator<F> {
     identity: u32,
-    top: Top,
+    /// The highest cell that the function is asked for.
+    top: i32,
     cell: F,
 }
 
 impl<V: Voxel, F: Fn(Pos) -> V> Generator<F> {
     /// A base with this [identity](Base::identity).
     pub const fn new(identity: u32, cell: F) -> Self {
-        Self { identity, top: Top::NONE, cell }
+        Self { identity, top: i32::MAX, cell }
     }
 
     /// The same terrain with nothing but air from this height up, where the function is never called.
@@ -64,12 +50,12 @@ impl<V: Voxel, F: Fn(Pos) -> V> Generator<F> {
     /// which takes many times as long.
     #[must_use]
     pub const fn with_sky_at(mut self, height: i32) -> Self {
-        self.top = Top::under_sky_at(height);
+        self.top = height.saturating_sub(1);
         self
     }
 
     fn cell_at(&self, pos: Pos) -> V {
-        if pos[1] > self.top.0 { V::AIR } else { (self.cell)(pos) }
+        if pos[1] > self.top { V::AIR } else { (self.cell)(pos) }
     }
 }
 
@@ -86,7 +72,7 @@ impl<V: Voxel, F: Fn(Pos) -> V> Cells for Generator<F> {
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        Target::new(region, out)?.write_rows(self.top.ground(), region.min, |start, row| {
+        Target::new(region, out)?.write_rows(ground(self.top), region.min, |start, row| {
             let [left, y, z] = grid::add(start, region.min);
             for (steps, cell) in row.iter_mut().enumerate() {
                 *cell = (self.cell)([left.wrapping_add(steps as i32), y, z]);
@@ -96,16 +82,11 @@ impl<V: Voxel, F: Fn(Pos) -> V> Cells for Generator<F> {
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
-        self.top.sky_around(pos)
+        ground(self.top).side_of(pos)
     }
 
     fn extent(&self) -> Region {
-        self.top.ground()
-    }
-
-    /// Boxes gain nothing over a function of one cell.
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, V>) {
-        mask.test_cells(part, &|pos| self.get(pos));
+        ground(self.top)
     }
 }
 
@@ -114,10 +95,11 @@ impl<V: Voxel, F: Fn(Pos) -> V, const EDGE: usize> Base<EDGE> for Generator<F> {
         self.identity
     }
 
+    /// It takes less stack than a box, and a world calls it from the deepest point of its own.
     fn read_row(&self, [x, y, z]: Pos, row: &mut [V]) {
-        row.iter_mut()
-            .zip(0..)
-            .for_each(|(cell, step)| *cell = self.cell_at([x.wrapping_add(step), y, z]));
+        for (cell, step) in row.iter_mut().zip(0..) {
+            *cell = self.cell_at([x.wrapping_add(step), y, z]);
+        }
     }
 }
 
@@ -151,7 +133,8 @@ impl<F> fmt::Debug for Generator<F> {
 #[derive(Clone, Copy)]
 pub struct BoxGenerator<V, F = fn(&mut Canvas<'_, '_, V>)> {
     identity: u32,
-    top: Top,
+    /// The highest cell that the function is asked for.
+    top: i32,
     paint: F,
     voxel: PhantomData<V>,
 }
@@ -181,7 +164,6 @@ impl<V: Voxel> Canvas<'_, '_, V> {
     }
 
     /// Writes every cell of a box.
-    #[inline(never)]
     pub fn fill(&mut self, region: Region, value: V) {
         self.target.fill(region.intersection(self.region), value);
     }
@@ -190,7 +172,7 @@ impl<V: Voxel> Canvas<'_, '_, V> {
 impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>)> BoxGenerator<V, F> {
     /// A base with this [identity](Base::identity).
     pub const fn new(identity: u32, paint: F) -> Self {
-        Self { identity, top: Top::NONE, paint, voxel: PhantomData }
+        Self { identity, top: i32::MAX, paint, voxel: PhantomData }
     }
 
     /// The same terrain with nothing but air from this height up, where the function is never called.
@@ -199,16 +181,8 @@ impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>)> BoxGenerator<V, F> {
     /// which takes many times as long.
     #[must_use]
     pub const fn with_sky_at(mut self, height: i32) -> Self {
-        self.top = Top::under_sky_at(height);
+        self.top = height.saturating_sub(1);
         self
-    }
-
-    fn paint_box(&self, whole: Region, cells: &mut [V]) {
-        let target = &mut Target::exact(whole, cells);
-        let region = whole.intersection(self.top.ground());
-        if !region.is_empty() {
-            (self.paint)(&mut Canvas { region, target });
-        }
     }
 }
 
@@ -221,21 +195,25 @@ impl<V: Voxel, F: Fn(&mut Canvas<'_, '_, V>)> Cells for BoxGenerator<V, F> {
 
     fn get(&self, pos: Pos) -> Option<V> {
         let mut cell = [V::AIR];
-        self.paint_box(Region::at(pos), &mut cell);
+        self.read_box(Region::at(pos), &mut cell).ok()?;
         Some(cell[0])
     }
 
     fn read_box(&self, region: Region, out: &mut [V]) -> Result<(), Error> {
-        self.paint_box(region, Target::check(region, out)?);
+        let target = &mut Target::new(region, out)?;
+        let region = region.intersection(ground(self.top));
+        if !region.is_empty() {
+            (self.paint)(&mut Canvas { region, target });
+        }
         Ok(())
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
-        self.top.sky_around(pos)
+        ground(self.top).side_of(pos)
     }
 
     fn extent(&self) -> Region {
-        self.top.ground()
+        ground(self.top)
     }
 }
 

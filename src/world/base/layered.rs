@@ -5,7 +5,7 @@ mod cursor;
 use self::cursor::{Cursor, Source};
 use super::Base;
 use crate::bits::{Crc32, bytes};
-use crate::cells::{Cells, LastChunk, Mask, Target};
+use crate::cells::{self, Cells, LastChunk, Sink, Target};
 use crate::error::{Argument, Error};
 use crate::grid::{self, MAX_EDGE, Pos, Region, per_axis};
 use crate::metadata::Record;
@@ -88,14 +88,14 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Layered<T, U> {
     }
 
     /// Lays the top over a target that holds what is under it.
-    #[inline(never)]
-    fn cover(&self, part: &Region, target: &mut Target<'_, T::Voxel>) {
+    fn cover(&self, target: &mut Target<'_, T::Voxel>) {
+        let corner = target.region.min;
         let mut piece = [T::Voxel::AIR; MAX_EDGE];
-        target.write_rows(part.intersection(self.placed), part.min, |start, row| {
-            let mut pos = grid::add(start, part.min);
+        target.write_rows(self.placed, corner, |start, row| {
+            let mut pos = grid::add(start, corner);
             for row in row.chunks_mut(MAX_EDGE) {
                 let piece = bytes::part_mut(&mut piece, 0, row.len());
-                crate::cells::read_row(&self.top, grid::sub(pos, self.offset), piece);
+                cells::read_row(&self.top, grid::sub(pos, self.offset), piece);
                 for (cell, &mut value) in row.iter_mut().zip(piece) {
                     if value != T::Voxel::AIR || self.carved.contains(pos) {
                         *cell = value;
@@ -120,14 +120,10 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
     }
 
     fn read_box(&self, region: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
-        let target = &mut Target::new(region, out)?;
-        self.under.read_box(region, target.cells_mut())?;
-        self.cover(&region, target);
+        let target = &mut Target::over(region, out)?;
+        self.under.read_box(region, target.cells)?;
+        self.cover(target);
         Ok(())
-    }
-
-    fn read_line(&self, line: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
-        crate::cells::read_singly(self, line, out)
     }
 
     fn air_around(&self, pos: Pos) -> Option<Region> {
@@ -139,6 +135,7 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
     }
 
     fn air_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<Region> {
+        // The air underneath counts as far as the top leaves it alone, or is air itself.
         let air = self.under.air_nearby(pos, last_chunk)?;
         if air.intersection(self.placed).is_empty() {
             return Some(air);
@@ -152,15 +149,22 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
 
     #[inline]
     fn get_nearby(&self, pos: Pos, last_chunk: &mut LastChunk) -> Option<T::Voxel> {
+        // The bounds are one box around both, so a cell in them may lie in neither.
         let between = || self.bounds().contains(pos).then_some(T::Voxel::AIR);
         self.covering(pos).or_else(|| self.under.get_nearby(pos, last_chunk)).or_else(between)
     }
 
-    fn test_part(&self, part: &Region, mask: &mut Mask<'_, T::Voxel>) {
-        if part.intersection(self.placed).is_empty() && self.under.bounds().encloses(*part) {
-            self.under.test_part(part, mask);
+    fn read_line(&self, line: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
+        cells::read_singly(self, line, out)
+    }
+
+    fn read_into(&self, out: &mut dyn Sink<T::Voxel>) -> Result<(), Error> {
+        let region = *out.region();
+        // Away from the top, what lies under it can use its palettes.
+        if region.intersection(self.placed).is_empty() && self.under.bounds().encloses(region) {
+            self.under.read_into(out)
         } else {
-            mask.test_boxes(part, self);
+            cells::read_by_boxes(self, out)
         }
     }
 }
@@ -200,6 +204,7 @@ impl<T: Base<EDGE>, U: Base<EDGE, Voxel = T::Voxel>, const EDGE: usize> Base<EDG
                 continue;
             };
             *cursor = place.pack();
+            // A top chunk's other records land in other chunks.
             let shows = match place.source {
                 Source::Under => self.covering(record.pos).is_none(),
                 Source::Top(_) => landing.contains(record.pos),

@@ -77,7 +77,6 @@ pub trait Base<const EDGE: usize>: Cells {
 
     /// Whether it is [`Air`], which the compiler can then leave out of every read.
     #[doc(hidden)]
-    #[inline(always)]
     fn is_nothing(&self) -> bool {
         false
     }
@@ -108,7 +107,6 @@ impl<const EDGE: usize, B: Base<EDGE> + ?Sized> Base<EDGE> for &B {
         B::passing_box(self, cells, test)
     }
 
-    #[inline(always)]
     fn is_nothing(&self) -> bool {
         B::is_nothing(self)
     }

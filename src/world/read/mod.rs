@@ -1,37 +1,18 @@
 //! Reading a world: its patches laid over its base. None of this asks where the window is.
 
 mod boxes;
-mod mask;
 mod records;
 mod search;
 
 pub(super) use self::boxes::lay_over;
-pub(super) use self::mask::test_changes;
 pub(crate) use self::records::{ChunkRecords, OwnRecord};
 pub(super) use self::search::Search;
 use super::base::AnyBase;
-use super::patch::{Form, Layout, Patch};
+use super::patch::{Form, Layout};
 use super::store::{Deltas, Header, TABLE_SHARE, delta};
-use crate::cells::Parts;
 use crate::grid::{self, Crop, Pos, Region};
 
-impl<'a> Deltas<'a> {
-    /// Hands `visit` each patch that has cells in a chunk of this box, with the box's part in that chunk.
-    fn visit_patches(&self, region: &Region, visit: &mut dyn FnMut(&Patch<'a>, &Parts)) {
-        let edge = self.state.format.edge;
-        for chunk in edge.chunks_covering(&region.intersection(self.state.changed)) {
-            if let Some(patch) =
-                &self.find(chunk).map(|delta| delta.patch()).filter(|patch| patch.layout.cells != 0)
-            {
-                let cells = self.state.cells_of(chunk);
-                visit(
-                    patch,
-                    &Parts { cells: cells.intersection(*region), origin: cells.min, index: 0 },
-                );
-            }
-        }
-    }
-
+impl Deltas<'_> {
     /// A cell's stored value, wherever it lies.
     pub(super) fn own_cell(&self, pos: Pos) -> Option<u32> {
         if !self.state.changed.contains(pos) {
@@ -102,24 +83,6 @@ impl<'a> Deltas<'a> {
             base.read_row(start, part);
             self.patch_of(chunk).read_row([y as u8, z as u8], x as usize, 0, part);
             start[0] = start[0].wrapping_add(len as i32);
-        }
-    }
-}
-
-/// Hands `visit` the cells of a list that lie in a part of its chunk, with their stored values.
-#[inline(never)] // Each cell type would carry a copy.
-fn visit_list(list: &Patch<'_>, part: &Parts, visit: &mut dyn FnMut(Pos, u32)) {
-    let wanted = Crop::of(part.cells.shifted(grid::sub([0; 3], part.origin)));
-    let number = |corner| list.edge.index(grid::sub(corner, part.origin)).unwrap_or(0);
-    let last = number(part.cells.max);
-    for item in list.search(number(part.cells.min)).0..list.layout.cells.into() {
-        let (cell, entry) = list.item(item);
-        if cell > last {
-            break;
-        }
-        let local = list.edge.position(cell);
-        if wanted.index(local).is_some() {
-            visit(grid::add(part.origin, local), list.value(entry));
         }
     }
 }

@@ -150,7 +150,7 @@ where
 /// A cell as light, views and rays see it, which may lie beyond a world's window.
 pub fn seen_at<C: Cells>(source: &C, pos: Pos) -> C::Voxel {
     let mut cell = [Voxel::AIR];
-    source.read_extent(Region::at(pos), &mut cell).unwrap();
+    pocketvox::read_extent(source, Region::at(pos), &mut cell).unwrap();
     cell[0]
 }
 

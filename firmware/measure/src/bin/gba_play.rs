@@ -87,7 +87,7 @@ fn measure(Sample { name, pvx, .. }: Sample, buffer: &mut [u8]) -> Result<(), Er
             .remesh_planes(world, Region::at(pos), Class::air_or_opaque, |plane| plane.quads(draw));
         assert!(planes.is_ok());
     });
-    plain("Edit and remesh by planes, median", percentile(samples, 50));
+    at_most("Edit and remesh by planes, median", percentile(samples, 50), 165_000);
     at_most("Edit and remesh by planes, worst of 200", percentile(samples, 100), FRAME);
     Ok(())
 }

@@ -113,7 +113,7 @@ fn run<const EDGE: usize>(mut dice: Dice<'_>) {
                     .map(|pos| if bounds.contains(pos) { expected(pos) } else { Block::AIR });
                 assert!(read_box(&world, region).into_iter().eq(inside));
                 let mut beyond = [Block::AIR; 125];
-                world.read_extent(region, &mut beyond).unwrap();
+                pocketvox::read_extent(&world, region, &mut beyond).unwrap();
                 assert!(region.positions().zip(beyond).all(|(pos, value)| value == expected(pos)));
             }
         }

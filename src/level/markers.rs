@@ -1,4 +1,4 @@
-//! Named cells, stored one after another:
+//! Named cells, which are no part of a level's identity. They are stored one after another:
 //!
 //! ```text
 //! | x, y, z i32 | name's length u16 | name in UTF-8 |
@@ -7,12 +7,12 @@
 #[cfg(feature = "alloc")]
 use alloc::{string::String, vec::Vec};
 
+use super::Level;
+use super::sections::{self, Section};
 use crate::bits::bytes::{u16_at, u32_at};
 use crate::cells::Cells;
 use crate::error::FormatError;
 use crate::grid::{Pos, per_axis};
-use crate::level::Level;
-use crate::level::sections::{self, Section};
 use crate::voxel::Voxel;
 use crate::world::Layered;
 
@@ -63,7 +63,6 @@ impl<'a, V: Voxel, const EDGE: usize> Level<'a, V, EDGE> {
 }
 
 /// Leaves `list` as it is if it does not start with a sound marker.
-#[inline(never)]
 fn take_marker<'a>(list: &mut &'a [u8]) -> Option<Marker<&'a str>> {
     let (head, rest) = list.split_first_chunk::<HEAD_LEN>()?;
     let (name, rest) = rest.split_at_checked(u16_at(head, NAME_LEN_AT).into())?;
@@ -79,10 +78,8 @@ pub(super) fn check(section: &Section<'_>) -> Result<(), FormatError> {
 }
 
 #[cfg(feature = "alloc")]
-pub(in crate::level) fn marker_section(
-    markers: &[Marker<String>],
-) -> Result<Vec<u8>, crate::error::Error> {
-    use crate::level::append::append;
+pub(super) fn marker_section(markers: &[Marker<String>]) -> Result<Vec<u8>, crate::error::Error> {
+    use super::append::append;
 
     let mut section = Vec::new();
     for Marker { name, pos } in markers {

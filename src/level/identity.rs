@@ -11,7 +11,8 @@ const POLYNOMIAL: u32 = 0xEDB8_8320;
 const ZEROS: [u8; 64] = [0; 64];
 /// Entry n is what 2ⁿ zero bytes multiply the register by. A chunk has at most 2¹⁷ bytes.
 const ZERO_FACTORS: [u32; 18] = {
-    let (mut factors, mut n) = ([1 << (31 - 8); 18], 1);
+    let mut factors = [1 << (31 - 8); 18];
+    let mut n = 1;
     while n < factors.len() {
         factors[n] = multiply(factors[n - 1], factors[n - 1]);
         n += 1;
@@ -24,7 +25,8 @@ const fn multiply(mut a: u32, mut b: u32) -> u32 {
     let mut product = 0;
     while a != 0 {
         product ^= (a >> 31) * b;
-        (a, b) = (a << 1, (b >> 1) ^ ((b & 1) * POLYNOMIAL));
+        a <<= 1;
+        b = (b >> 1) ^ ((b & 1) * POLYNOMIAL);
     }
     product
 }

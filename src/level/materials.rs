@@ -1,11 +1,12 @@
 //! Which kinds are glass and which glow: two bytes for each kind, from 0 to the last that is either.
+//! They are no part of a level's identity.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
+use super::Level;
+use super::sections::{self, Section};
 use crate::error::FormatError;
-use crate::level::Level;
-use crate::level::sections::{self, Section};
 use crate::voxel::Voxel;
 
 /// How a block kind or id treats light. The default is opaque and dark.
@@ -63,12 +64,8 @@ pub(super) fn check(section: &Section<'_>) -> Result<(), FormatError> {
 }
 
 #[cfg(feature = "alloc")]
-pub(in crate::level) fn material_section(
-    materials: &[Material],
-) -> Result<Vec<u8>, crate::error::Full> {
+pub(super) fn material_section(materials: &[Material]) -> Result<Vec<u8>, crate::error::Full> {
     let last = materials.iter().rposition(|&material| material != Material::default());
     let listed = materials.iter().take(last.map_or(0, |last| last + 1));
-    crate::level::append::collect(
-        listed.flat_map(|material| [material.transparency, material.emission]),
-    )
+    super::append::collect(listed.flat_map(|material| [material.transparency, material.emission]))
 }
