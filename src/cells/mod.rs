@@ -21,8 +21,10 @@ pub(crate) use sink::{Indices, Sink, StoredBox};
 pub(crate) use table::{TABLE_WIDTH, Table, entry};
 pub(crate) use target::Target;
 
+use crate::bits::bytes;
 use crate::error::Error;
-use crate::grid::{Pos, Region};
+use crate::grid::{MAX_EDGE, Pos, Region};
+use crate::stored::Stored;
 use crate::voxel::Voxel;
 
 /// How far up roofs are looked for where the top of the terrain is not known.
@@ -110,11 +112,14 @@ pub trait Cells {
         read_by_boxes(self, out)
     }
 
-    /// [`Self::read_box`] for one line of cells. An edit asks for it from deep in the stack, where
-    /// there is no room to gather indices, so a source that has palettes reads the cells singly.
+    /// The stored values of a line that is no longer than a chunk. An edit asks for it from deep in the
+    /// stack, where there is no room to gather indices, so a source that has palettes reads the cells singly.
     #[doc(hidden)]
-    fn read_line(&self, line: Region, out: &mut [Self::Voxel]) -> Result<(), Error> {
-        self.read_box(line, out)
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
+        let mut cells = [Self::Voxel::AIR; MAX_EDGE];
+        self.read_box(*line, bytes::part_mut(&mut cells, 0, out.len()))?;
+        out.iter_mut().zip(&cells).for_each(|(stored, cell)| *stored = cell.to_stored());
+        Ok(())
     }
 
     /// The box that a stamp takes. Whatever is stored in whole chunks leaves out their padding.
@@ -172,7 +177,7 @@ impl<C: Cells + ?Sized> Cells for &C {
         C::read_into(self, out)
     }
 
-    fn read_line(&self, line: Region, out: &mut [C::Voxel]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         C::read_line(self, line, out)
     }
 
@@ -227,14 +232,14 @@ pub fn read_extent<C: Cells + ?Sized>(
 /// [`Cells::read_line`] a cell at a time.
 pub(crate) fn read_singly<C: Cells>(
     source: &C,
-    line: Region,
-    out: &mut [C::Voxel],
+    line: &Region,
+    out: &mut [u32],
 ) -> Result<(), Error> {
     let mut last_chunk = LastChunk::NONE;
     let mut pos = line.min;
     for cell in out {
         let value = source.bounds().contains(pos).then(|| source.get_nearby(pos, &mut last_chunk));
-        *cell = value.flatten().unwrap_or(C::Voxel::AIR);
+        *cell = value.flatten().map_or(0, Stored::to_stored);
         let Some(next) = line.after(pos) else { break };
         pos = next;
     }

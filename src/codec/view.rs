@@ -102,7 +102,7 @@ impl<const EDGE: usize> Cells for ChunkView<'_, EDGE> {
         Self::get(self, pos)
     }
 
-    fn read_line(&self, line: Region, out: &mut [Block]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         crate::cells::read_singly(self, line, out)
     }
 

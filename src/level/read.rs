@@ -157,7 +157,7 @@ impl<V: Voxel, const EDGE: usize> Cells for Level<'_, V, EDGE> {
         self.air_nearby(pos, &mut { LastChunk::NONE })
     }
 
-    fn read_line(&self, line: Region, out: &mut [V]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
     }
 

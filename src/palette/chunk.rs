@@ -336,7 +336,7 @@ impl<V: Voxel, const EDGE: usize, B: Buffer, R: Buffer> Cells for PaletteChunk<V
         Ok(())
     }
 
-    fn read_line(&self, line: Region, out: &mut [V]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
     }
 

@@ -104,12 +104,8 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         region: Region,
         test: impl Fn(A::Voxel) -> bool,
     ) -> impl Iterator<Item = (Pos, A::Voxel)> {
-        let mut region = region.intersection(self.bounds());
-        if !test(A::Voxel::AIR) {
-            region = region.intersection(self.base().extent().union(self.state.changed));
-        }
-        let mut search = Search::new(&self.deltas(), region);
-        let mut cells = [A::Voxel::AIR; Search::PIECE];
+        let mut search = self.search(region, &test);
+        let mut cells = [A::Voxel::AIR; Search::MOST_CELLS];
         let mut untested = 0..0;
         core::iter::from_fn(move || {
             loop {
@@ -119,15 +115,25 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
                     let number = untested.nth(skipped)?;
                     return Some((search.position(number), *cells.get(number)?));
                 }
-                let passes = |stored| test(A::Voxel::from_stored(stored));
-                let in_base = |chunk: &Region| self.base().passing_box(chunk, &test);
-                let piece = search.next_piece(&self.deltas(), &passes, &in_base)?;
-                untested = 0..piece.width() * piece.size()[1] as usize;
-                if cells::read_extent(self, piece, &mut cells).is_err() {
+                let rows = self.next_rows(&mut search, &test)?;
+                untested = 0..rows.width() * rows.size()[1] as usize;
+                if cells::read_extent(self, rows, &mut cells).is_err() {
                     cells.fill(A::Voxel::AIR);
                 }
             }
         })
+    }
+
+    fn search(&self, mut region: Region, test: &impl Fn(A::Voxel) -> bool) -> Search {
+        if !test(A::Voxel::AIR) {
+            region = region.intersection(self.base().extent().union(self.state.changed));
+        }
+        Search::new(&self.deltas(), region.intersection(self.bounds()))
+    }
+
+    fn next_rows(&self, search: &mut Search, test: &impl Fn(A::Voxel) -> bool) -> Option<Region> {
+        let in_base = |chunk: &Region| self.base().passing_box(chunk, test);
+        search.next_rows(&self.deltas(), &|stored| test(A::Voxel::from_stored(stored)), &in_base)
     }
 
     /// The cells that the world stores for a chunk, with no look at the base: those that differ from
@@ -198,7 +204,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
         self.edits()
     }
 
-    fn read_line(&self, line: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
     }
 
@@ -209,9 +215,19 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
     }
 
     fn piece(&self) -> Region {
-        let positions =
-            self.solids().map(|(pos, _)| pos).chain(self.records().map(|record| record.pos));
-        positions.fold(Region::EMPTY, |piece, pos| piece.union(Region::at(pos)))
+        let mut piece = Region::EMPTY;
+        self.records().for_each(|record| piece = piece.union(Region::at(record.pos)));
+        // A stamp has no stack for the buffer of `solids`. Cells within the box so far need no reading.
+        let is_solid = |value| value != A::Voxel::AIR;
+        let search = &mut self.search(Region::ALL, &is_solid);
+        while let Some(rows) = self.next_rows(search, &is_solid) {
+            for pos in rows {
+                if !piece.contains(pos) && self.get(pos).is_some_and(is_solid) {
+                    piece = piece.union(Region::at(pos));
+                }
+            }
+        }
+        piece
     }
 
     #[inline]

@@ -154,7 +154,7 @@ impl<T: Cells, U: Cells<Voxel = T::Voxel>> Cells for Layered<T, U> {
         self.covering(pos).or_else(|| self.under.get_nearby(pos, last_chunk)).or_else(between)
     }
 
-    fn read_line(&self, line: Region, out: &mut [T::Voxel]) -> Result<(), Error> {
+    fn read_line(&self, line: &Region, out: &mut [u32]) -> Result<(), Error> {
         cells::read_singly(self, line, out)
     }
 

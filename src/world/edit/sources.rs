@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::overlay::CellSource;
 use super::records::Visit;
-use crate::bits::{self, bytes};
+use crate::bits;
 use crate::cells::Cells;
 use crate::error::Error;
 use crate::grid::{self, Axis, MAX_EDGE, Pos, Region, per_axis};
@@ -176,11 +176,14 @@ impl<'a, V: Voxel> Piece<'a, V> {
     pub(crate) const fn new(cells: &'a dyn Cells<Voxel = V>, mapping: &'a Mapping) -> Self {
         Self { cells, mapping, skips_air: false, turn: None, failure: Cell::new(None) }
     }
+}
 
-    /// Makes the source's cells those of the row that they land on.
-    #[inline(never)] // Its frame would lie under the source on the stack.
-    fn convert(&self, cells: &[V], row: &mut [u32]) -> u32 {
-        row.iter_mut().zip(cells).for_each(|(stored, cell)| *stored = cell.to_stored());
+impl<V: Voxel> CellSource for Piece<'_, V> {
+    fn read_row(&self, _: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32 {
+        if let Err(error) = self.cells.read_line(&self.mapping.line_for(start, row.len()), row) {
+            self.failure.set(Some(error));
+            return 0;
+        }
         if self.mapping.reversed[0] {
             row.reverse();
         }
@@ -194,18 +197,6 @@ impl<'a, V: Voxel> Piece<'a, V> {
             }
         }
         written
-    }
-}
-
-impl<V: Voxel> CellSource for Piece<'_, V> {
-    fn read_row(&self, _: &Deltas<'_>, start: Pos, row: &mut [u32]) -> u32 {
-        let mut cells = [V::AIR; MAX_EDGE];
-        let cells = bytes::part_mut(&mut cells, 0, row.len());
-        if let Err(error) = self.cells.read_line(self.mapping.line_for(start, row.len()), cells) {
-            self.failure.set(Some(error));
-            return 0;
-        }
-        self.convert(cells, row)
     }
 
     fn failure(&self) -> Option<Error> {

@@ -1,4 +1,4 @@
-//! Finding the cells that pass a test, a piece of a chunk at a time.
+//! Finding the cells that pass a test, a few rows of a chunk at a time.
 
 use crate::grid::{Pos, Positions, Region};
 use crate::world::store::Deltas;
@@ -9,16 +9,16 @@ pub(crate) struct Search {
     chunks: Positions,
     /// The part of the current chunk in which a cell may pass.
     part: Region,
-    /// Where the next piece of it starts, unless it is done.
+    /// Where its next rows start, unless it is done.
     next: Option<Pos>,
-    /// The start of the row of the current piece that has been reached, and that cell's number in the piece.
+    /// The start of the row that has been reached among the current ones, and that cell's number in them.
     row: Pos,
     row_number: usize,
 }
 
 impl Search {
-    /// The most cells in a piece.
-    pub(crate) const PIECE: usize = 100;
+    /// The most cells in the rows that are given at once.
+    pub(crate) const MOST_CELLS: usize = 100;
 
     pub(crate) fn new(world: &Deltas<'_>, region: Region) -> Self {
         let chunks = world.state.format.edge.chunks_covering(&region).positions();
@@ -27,7 +27,7 @@ impl Search {
 
     /// The next rows in which a cell may pass `test`. Unless air passes, `base` gives a box outside
     /// which none does in a chunk of the base.
-    pub(crate) fn next_piece(
+    pub(crate) fn next_rows(
         &mut self,
         world: &Deltas<'_>,
         test: &dyn Fn(u32) -> bool,
@@ -43,7 +43,9 @@ impl Search {
         let [x, y, z] = self.row;
         let max = self.part.max;
         let mut rows = 1;
-        while (rows + 1) * self.part.width() <= Self::PIECE && (rows as u32) <= max[1].abs_diff(y) {
+        while (rows + 1) * self.part.width() <= Self::MOST_CELLS
+            && (rows as u32) <= max[1].abs_diff(y)
+        {
             rows += 1;
         }
         let top = y + (rows - 1) as i32;
@@ -55,7 +57,7 @@ impl Search {
         Some(Region::new(self.row, [max[0], top, z]))
     }
 
-    /// Where the cell with this number lies in the current piece. The numbers must rise.
+    /// Where the cell with this number lies in the current rows. The numbers must rise.
     #[inline]
     pub(crate) fn position(&mut self, number: usize) -> Pos {
         while number - self.row_number >= self.part.width() {

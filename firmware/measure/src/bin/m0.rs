@@ -223,6 +223,16 @@ fn world_over_level<V: Voxel, const EDGE: usize>(
     stack(name("apply a chunk's changes"), || save::apply_changes(&mut world, &file, scratch));
     world.reset(level.window())?;
     world.fill_box(hall, value(4))?;
+    // So many values are listed in several passes, each of which reads the piece again.
+    let crowded = Region::sized([40, 30, 40], [6, 1, 6]);
+    crowded.positions().zip(1..).try_for_each(|(pos, id)| world.set(pos, value(id)))?;
+    stack(name("stamp among many values"), || {
+        world.stamp(&level, level.records(), Stamp::at([41, 30, 41]).part(hall).skipping_air())
+    });
+    let mut piece = World::<_, _, EDGE>::with_window(level, &mut file[..], Region::at(castle))?;
+    piece.fill_box(hall, value(4))?;
+    let mut site = World::<_, _, EDGE>::over_air(&mut whole[..], Region::at([0; 3]))?;
+    stack(name("stamp a world"), || site.stamp(&piece, [], Stamp::at([0; 3])));
     stack(name("travel away and back"), || {
         world.travel([100; 3]).and_then(|()| world.travel([0; 3]))
     });
