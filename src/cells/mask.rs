@@ -34,32 +34,28 @@ impl<'a, V: Voxel> Mask<'a, V> {
         test: &dyn Fn(V) -> bool,
         rows: &mut [u32],
     ) {
-        let part = region.intersection(source.extent());
-        Mask::read_part(source, region, Some(&part).filter(|part| !part.is_empty()), test, rows);
+        Mask::read_part(source, region, &region.intersection(source.extent()), test, rows);
     }
 
     /// [`Self::read`] with only the cells of `part`, which lies inside the box and the extent.
+    #[inline(always)] // Its frame would lie under the source's, in the deep stack of a view.
     pub(crate) fn read_part(
         source: &(impl Cells<Voxel = V> + ?Sized),
         region: &'a Region,
-        part: Option<&'a Region>,
+        part: &'a Region,
         test: &'a dyn Fn(V) -> bool,
         rows: &'a mut [u32],
     ) {
-        let [width, height, depth] = region.size().map(|len| len as usize);
-        debug_assert!(width <= ROW_BITS);
-        part_mut(rows, 0, height * depth).fill(0);
-        let Some(part) = part else { return };
-        let air_passes = test(V::AIR);
-        // A mask gives no error: what a faulty source refuses counts as air.
-        let _ = source.read_into(&mut Self {
-            test,
-            air_passes,
-            corner: &region.min,
-            height,
-            part,
-            rows,
-        });
+        let [width, height, depth] = region.size();
+        debug_assert!(width <= u32::BITS);
+        let height = height as usize;
+        part_mut(rows, 0, height * depth as usize).fill(0);
+        if !part.is_empty() {
+            let corner = &region.min;
+            let mut mask = Self { test, air_passes: test(V::AIR), corner, height, part, rows };
+            // A mask gives no error: what a faulty source refuses counts as air.
+            let _ = source.read_into(&mut mask);
+        }
     }
 
     fn place_of(&self, pos: Pos) -> usize {
@@ -109,7 +105,8 @@ impl<V: Voxel> Sink<V> for Mask<'_, V> {
         read_box: ReadBox<'_, V>,
         trim: &dyn Fn(Region) -> Region,
     ) -> Result<(), Error> {
-        const MOST_CELLS: u32 = 128;
+        // More cells would not fit the stack of a view.
+        const MOST_CELLS: u32 = 64;
         const MOST_HEIGHT: u32 = 32;
         self.clear();
         let part = trim(*self.part);
@@ -124,7 +121,8 @@ impl<V: Voxel> Sink<V> for Mask<'_, V> {
                     if piece.is_empty() || read_box(piece, &mut cells).is_err() {
                         continue;
                     }
-                    let (first, len) = (self.place_of(piece.min), piece.width());
+                    let first = self.place_of(piece.min);
+                    let len = piece.width();
                     for row in 0..piece.size()[1] as usize {
                         let values = bytes::part(&cells, row * len, len).iter();
                         let bits = values

@@ -89,7 +89,8 @@ fn blob(
             return Err(section.error(Field::Value, stored as usize, entry_at));
         }
     }
-    let (body, rows) = (bytes::tail(section.bytes, blob.body_at), head.rows);
+    let body = bytes::tail(section.bytes, blob.body_at);
+    let rows = head.rows;
     let (indices_at, indices, limit) = match blob.form() {
         Form::Plain => (blob.body_at, cells, count),
         Form::Rows(axis) if (1..=line_count(blob.crop.size, axis)).contains(&rows) => {

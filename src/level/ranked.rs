@@ -69,8 +69,8 @@ impl<'a> Ranked<'a> {
         if usize::BITS < 64 && block == 0 {
             return 0;
         }
-        let (counts, width) =
-            (bytes::tail(self.bytes, self.bits.div_ceil(8)), count_width(self.bits));
+        let counts = bytes::tail(self.bytes, self.bits.div_ceil(8));
+        let width = count_width(self.bits);
         let count = bits::field_at(counts, block.saturating_sub(1) * width as usize, width);
         if block == 0 { 0 } else { count }
     }

@@ -9,7 +9,7 @@ use crate::bits::{bytes, width_for};
 use crate::cells::{self, Cells, Indices, LastChunk, Lines, Sink, StoredBox, Target};
 use crate::codec::Preamble;
 use crate::error::{Error, FormatError};
-use crate::grid::{self, Axis, Edge, Pos, Region, Window};
+use crate::grid::{self, Axis, Edge, Pos, Positions, Region, Window};
 use crate::metadata::{Record, Records};
 use crate::voxel::Voxel;
 use crate::world::Base;
@@ -83,11 +83,18 @@ impl<'a> Chunks<'a> {
         air
     }
 
+    /// The level's chunks that hold any of these cells.
+    #[inline(never)] // Its boxes would lie under the gathering on the stack.
+    fn covering(&self, cells: &Region) -> Positions {
+        self.window.edge.chunks_covering(&cells.intersection(self.window.cells())).positions()
+    }
+
     /// Hands `visit` the stored box of each chunk that has cells in `region`.
+    #[inline(never)] // Each cell type would carry a copy.
     fn visit_boxes(&self, region: Region, visit: &mut dyn FnMut(&mut StoredBox<'_>)) {
         let edge = self.window.edge;
         let blobs = self.directory.blobs;
-        for chunk in edge.chunks_covering(&region.intersection(self.window.cells())) {
+        for chunk in &mut self.covering(&region) {
             let Some(index) = self.window.index_of(chunk) else { continue };
             let Some(blob) = &self.directory.blob(index, self.cell_bytes.into()) else { continue };
             // A cell takes two bytes or four, so this divides.

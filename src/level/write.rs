@@ -174,11 +174,13 @@ impl Contents {
     fn share_blobs(&self) -> Result<(Vec<u8>, Vec<u8>), Full> {
         let blob = |number: usize| &self.blobs[self.blob_ends[number]..self.blob_ends[number + 1]];
         let Distinct { numbers, firsts } = Distinct::of(self.blob_ends.len() - 1, blob)?;
-        let (mut directory, mut cells, mut offsets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cells = Vec::new();
+        let mut offsets = Vec::new();
         for &first in &firsts {
             push(&mut offsets, cells.len())?;
             append(&mut cells, blob(first))?;
         }
+        let mut directory = Vec::new();
         append_stream(&mut directory, 32, [firsts.len()])?;
         append_ranked(&mut directory, &self.stored)?;
         if firsts.len() < numbers.len() {

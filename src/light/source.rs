@@ -55,13 +55,7 @@ impl<'a, C: Cells, F> Source<'a, C, F> {
         rows: &mut [u32],
     ) {
         let part = part.intersection(self.bounds);
-        Mask::read_part(
-            self.cells,
-            region,
-            Some(&part).filter(|part| !part.is_empty()),
-            test,
-            rows,
-        );
+        Mask::read_part(self.cells, region, &part, test, rows);
     }
 }
 

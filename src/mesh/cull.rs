@@ -15,10 +15,10 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
     pub(super) fn cull(&mut self, face: Face) -> u32 {
         let filled = self.masks.cull(face);
         if self.masks.see_through != 0 {
-            let (cells, materials) = (self.cells.as_flattened().as_flattened(), &self.materials);
+            let cells = self.cells.as_flattened().as_flattened();
             self.masks.drop_joined(face, &|own, next| {
                 let pair = cells.get(own).zip(cells.get(next));
-                pair.is_some_and(|(&a, &b)| are_joined(materials, a, b))
+                pair.is_some_and(|(&a, &b)| are_joined(&self.materials, a, b))
             });
         }
         filled

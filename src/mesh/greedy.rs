@@ -65,7 +65,8 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             Axis::Y => (EDGE, EDGE, 1, EDGE * EDGE),
             Axis::Z => (1, EDGE * EDGE, 1, EDGE),
         };
-        let (cells, faces) = (self.cells.as_flattened().as_flattened(), &mut self.masks.faces);
+        let cells = self.cells.as_flattened().as_flattened();
+        let faces = &mut self.masks.faces;
         for z in set_bits(filled) {
             let lines = faces.get(z).map_or(0, |rows| gather(rows, |&row| row != 0) as u32);
             for line in set_bits(lines) {

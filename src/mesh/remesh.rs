@@ -55,6 +55,7 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
         classify: impl Fn(V) -> Class,
         mut visit: impl FnMut(Plane<'_, V, EDGE>) -> ControlFlow<B>,
     ) -> Result<ControlFlow<B>, Error> {
+        // The slabs overwrite whatever was loaded.
         self.masks.cubes.as_flattened_mut().fill(0);
         // A cube of edge 1 or 2 is too thin to hold a slab.
         let mut spare = [V::AIR; LAYERS * 2 * 2];
@@ -90,9 +91,10 @@ impl<V: Voxel, const EDGE: usize, M: Materials<V>> Mesher<V, EDGE, M> {
             }
             ControlFlow::Continue(())
         });
-        outcome
-            .break_value()
-            .map_or(Ok(ControlFlow::Continue(())), |stop| stop.map(ControlFlow::Break))
+        match outcome {
+            ControlFlow::Continue(()) => Ok(ControlFlow::Continue(())),
+            ControlFlow::Break(stop) => stop.map(ControlFlow::Break),
+        }
     }
 }
 
