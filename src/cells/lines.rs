@@ -86,8 +86,8 @@ impl StoredBox<'_> {
         let first = part.from[others[0]] + part.from[others[1]] * skips[1];
         if part.size[others[0]] == 1 && (part.steps[along] == 1 || part.steps[others[1]] == 1) {
             // One batch of many lines costs less than many of one.
-            others.reverse();
-            skips.reverse();
+            others = [others[1], others[0]];
+            skips = [skips[1], skips[0]];
         }
         let [cells, count, layers] = [along, others[0], others[1]].map(|a| part.size[a]);
         let to_next_layer = part.steps[others[1]];
