@@ -8,7 +8,7 @@ use crate::grid::{self, Pos, Region, per_axis};
 use crate::metadata::{Head, Record};
 use crate::palette::{PaletteChunk, RecordStore};
 use crate::stored::Stored;
-use crate::voxel::{Transform, Voxel};
+use crate::voxel::Transform;
 use crate::world::edit::{Bulk, Fill, Mapping, Piece, RecordEdit, Visit, WorldPart};
 use crate::world::{AnyBase, Base, ChunkRecords, Store, World};
 
@@ -177,10 +177,12 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
     ) -> Result<(), Error> {
         let mapping = &stamp.mapping(piece)?;
         let records = &records.into_iter();
+        let records = &|visit: Visit<'_>| records.clone().for_each(|record| visit(&record));
         let piece = &mut Piece::new(piece, mapping);
+        piece.records = records;
         piece.skips_air = stamp.skips_air;
         piece.turn = Some(&turn);
-        self.place(piece, &|visit| records.clone().for_each(|record| visit(&record)))
+        self.place(piece)
     }
 
     /// Replaces a whole chunk. Cells and records are in the chunk's own coordinates.
@@ -212,9 +214,10 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         }
         let from = Region::sized([0; 3], [EDGE as u32; 3]);
         let mapping = &Mapping::new(&from, &from, to, Transform::IDENTITY)?;
-        self.place(&Piece::new(cells, mapping), &|visit| {
-            records.clone().for_each(|record| visit(&record))
-        })
+        let records = &|visit: Visit<'_>| records.clone().for_each(|record| visit(&record));
+        let piece = &mut Piece::new(cells, mapping);
+        piece.records = records;
+        self.place(piece)
     }
 
     /// Copies a whole chunk out, records included. It stays in the world.
@@ -237,37 +240,21 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         copy_records(self.records_of(chunk), &mut out.parts().1).inspect_err(|_| out.reset())
     }
 
-    /// Puts a piece down with the records that `records` hands out.
-    fn place(
-        &mut self,
-        piece: &Piece<'_, A::Voxel>,
-        records: &dyn Fn(Visit<'_>),
-    ) -> Result<(), Error> {
-        let mapping = piece.mapping;
-        let any = |test: &dyn Fn(&Record<'_>) -> bool| {
-            let mut is_found = false;
-            records(&mut |record| is_found |= test(record));
-            is_found
-        };
-        if any(&|record| record.payload.len() > u16::MAX.into() && mapping.land(record).is_some()) {
+    /// Puts a piece down with its records.
+    fn place(&mut self, piece: &Piece<'_, A::Voxel>) -> Result<(), Error> {
+        if piece.lands_any(&|record| record.payload.len() > u16::MAX.into()) {
             return Err(Argument::Payload.into());
         }
-        // Where air is skipped, a record stays unless one lands on its key.
-        let covers = |from, kind| {
-            piece.cells.get(from).is_some_and(|value| value != A::Voxel::AIR)
-                || any(&|new| new.pos == from && new.kind == kind)
-        };
         let (mut store, base) = self.store_and_base();
         let records = &RecordEdit {
             base,
-            replaces: &|pos, kind| {
-                mapping.target.contains(pos)
-                    && (!piece.skips_air || covers(mapping.back(pos), kind))
+            replaces: &|pos, kind| piece.replaces(pos, kind),
+            brings: &move |_, to, visit| {
+                (piece.records)(&mut |record| piece.mapping.land_in(record, to, visit))
             },
-            brings: &|_, to, visit| records(&mut |record| mapping.land_in(record, to, visit)),
             stores_same: false,
         };
-        let edit = Bulk::new(base, &mapping.target);
+        let edit = Bulk::new(base, &piece.mapping.target);
         store.apply(&Bulk { cells: Some(piece), records: Some(records), ..edit })
     }
 }

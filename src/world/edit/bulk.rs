@@ -3,7 +3,7 @@
 use super::overlay::{CellSource, Overlay};
 use super::rewrite::{NewRecords, Plan, Unchanged};
 use crate::error::Error;
-use crate::grid::{Crop, Pos, Region, per_axis};
+use crate::grid::{Crop, Edge, Pos, Region, per_axis};
 use crate::metadata;
 use crate::world::base::AnyBase;
 use crate::world::refusal::Refusal;
@@ -40,8 +40,8 @@ impl<'a> Bulk<'a> {
 
     /// Goes on from a chunk to the next in the order of the edit, or from `None` to the first.
     #[inline(never)] // Its frame would lie under the whole edit on the stack.
-    fn advance<'c>(&self, chunks: &Region, chunk: &'c mut Option<Pos>) -> Option<&'c Pos> {
-        let Region { min, max } = chunks;
+    fn advance<'c>(&self, edge: Edge, chunk: &'c mut Option<Pos>) -> Option<&'c Pos> {
+        let chunks @ Region { min, max } = edge.chunks_covering(self.region);
         let mirrored = |pos: Pos| {
             per_axis(|a| if self.backwards[a] { max[a] - (pos[a] - min[a]) } else { pos[a] })
         };
@@ -81,30 +81,28 @@ struct Totals {
 
 impl Store<'_> {
     pub(crate) fn apply(&mut self, edit: &Bulk<'_>) -> Result<(), Error> {
-        let chunks = &self.chunks_to_edit(edit.region)?;
-        let written = self.write_all(edit, chunks);
-        written
+        let is_one_chunk = self.check(edit.region)?;
+        self.write_all(edit, is_one_chunk)
             .map_err(|refusal| edit.cells.and_then(CellSource::failure).unwrap_or(refusal.into()))
     }
 
+    /// Refuses a box that cannot be edited, and says whether it lies in one chunk.
     #[inline(never)] // Its boxes would lie under the whole edit on the stack.
-    fn chunks_to_edit(&self, region: &Region) -> Result<Region, Error> {
+    fn check(&self, region: &Region) -> Result<bool, Error> {
         if !self.state.window.cells().encloses(*region) {
             return Err(Error::OutOfBounds);
         }
         let chunks = self.state.format.edge.chunks_covering(region);
-        self.state.journal.check_whole(chunks.min).map(|()| chunks)
+        self.state.journal.check_whole(chunks.min).map(|()| chunks.min == chunks.max)
     }
 
-    fn write_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<(), Refusal> {
-        let mut promised = 0;
+    fn write_all(&mut self, edit: &Bulk<'_>, is_one_chunk: bool) -> Result<(), Refusal> {
         // One chunk is measured when it is written, and changes nothing if that fails.
-        if chunks.min != chunks.max {
-            promised = self.with_room(|store| store.admit_all(edit, chunks))?;
-        }
+        let promised =
+            if is_one_chunk { 0 } else { self.with_room(|store| store.admit_all(edit))? };
         let edits = self.state.history.edits;
         let mut current = None;
-        while let Some(chunk) = edit.advance(chunks, &mut current) {
+        while let Some(chunk) = edit.advance(self.state.format.edge, &mut current) {
             self.write_chunk(edit, chunk, promised, edits)?;
         }
         Ok(())
@@ -112,12 +110,12 @@ impl Store<'_> {
 
     /// Checks that the edit of every chunk fits, and gives the bytes that must stay free for it.
     #[inline(never)] // Its frame would lie under the writing on the stack.
-    fn admit_all(&mut self, edit: &Bulk<'_>, chunks: &Region) -> Result<usize, Refusal> {
+    fn admit_all(&mut self, edit: &Bulk<'_>) -> Result<usize, Refusal> {
         let mut totals = Totals::default();
         let mut current = None;
         // An edit that no buffer of this size holds is refused without measuring the rest.
         while totals.growth <= self.most_room()
-            && let Some(chunk) = edit.advance(chunks, &mut current)
+            && let Some(chunk) = edit.advance(self.state.format.edge, &mut current)
         {
             let records_len = edit.measure_records(self, chunk)?;
             self.edit_cells(edit, chunk, records_len, Some(&mut totals))?;

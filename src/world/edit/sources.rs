@@ -78,7 +78,7 @@ impl Mapping {
     }
 
     /// Where a cell of the target comes from.
-    pub(crate) fn back(&self, pos: Pos) -> Pos {
+    fn back(&self, pos: Pos) -> Pos {
         let Region { min, max } = &self.target;
         let offset = per_axis(|a| {
             if self.reversed[a] { max[a].wrapping_sub(pos[a]) } else { pos[a].wrapping_sub(min[a]) }
@@ -100,7 +100,7 @@ impl Mapping {
     }
 
     /// One of the source's records as it will be, unless it lies outside the source's box.
-    pub(crate) fn land<'r>(&self, record: &Record<'r>) -> Option<Record<'r>> {
+    fn land<'r>(&self, record: &Record<'r>) -> Option<Record<'r>> {
         let pos = self.forward(record.pos);
         self.target.contains(pos).then_some(Record { pos, ..*record })
     }
@@ -161,9 +161,11 @@ impl CellSource for WorldPart<'_> {
     }
 }
 
-/// A box of any cells.
+/// A box of any cells, and the records among them.
 pub(crate) struct Piece<'a, V> {
-    pub(crate) cells: &'a dyn Cells<Voxel = V>,
+    cells: &'a dyn Cells<Voxel = V>,
+    /// Hands out all of the source's records.
+    pub(crate) records: &'a dyn Fn(Visit<'_>),
     pub(crate) mapping: &'a Mapping,
     pub(crate) skips_air: bool,
     /// What the game makes of a value once it is turned. Without it, no value is.
@@ -174,7 +176,25 @@ pub(crate) struct Piece<'a, V> {
 
 impl<'a, V: Voxel> Piece<'a, V> {
     pub(crate) const fn new(cells: &'a dyn Cells<Voxel = V>, mapping: &'a Mapping) -> Self {
-        Self { cells, mapping, skips_air: false, turn: None, failure: Cell::new(None) }
+        let failure = Cell::new(None);
+        Self { cells, records: &|_| {}, mapping, skips_air: false, turn: None, failure }
+    }
+
+    /// Whether any of the records that land passes a test, as it will be.
+    pub(crate) fn lands_any(&self, test: &dyn Fn(&Record<'_>) -> bool) -> bool {
+        let mut is_found = false;
+        (self.records)(&mut |record| {
+            is_found |= self.mapping.land(record).is_some_and(|new| test(&new))
+        });
+        is_found
+    }
+
+    /// Whether the world's records under a key go. Where air is skipped, they stay unless one lands on it.
+    pub(crate) fn replaces(&self, pos: Pos, kind: u16) -> bool {
+        self.mapping.target.contains(pos)
+            && (!self.skips_air
+                || self.cells.get(self.mapping.back(pos)).is_some_and(|value| value != V::AIR)
+                || self.lands_any(&|new| new.pos == pos && new.kind == kind))
     }
 }
 
