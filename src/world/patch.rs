@@ -218,9 +218,9 @@ impl<'a> Patch<'a> {
 
     #[inline]
     fn raw_item(&self, number: usize) -> usize {
-        let item = match bytes::tail(self.bytes, self.layout.item_at(number)) {
-            &[low, high, ..] if self.layout.item_len == 2 => [low, high, 0, 0],
-            &[low, middle, high, ..] => [low, middle, high, 0],
+        let item = match *bytes::tail(self.bytes, self.layout.item_at(number)) {
+            [low, high, ..] if self.layout.item_len == 2 => [low, high, 0, 0],
+            [low, middle, high, ..] => [low, middle, high, 0],
             _ => [0; 4],
         };
         u32::from_le_bytes(item) as usize

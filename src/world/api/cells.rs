@@ -109,11 +109,11 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> World<A, B, EDGE> {
         let mut untested = 0..0;
         core::iter::from_fn(move || {
             loop {
-                if let Some(skipped) =
-                    cells.get(untested.clone())?.iter().position(|&cell| test(cell))
-                {
-                    let number = untested.nth(skipped)?;
-                    return Some((search.position(number), *cells.get(number)?));
+                for number in &mut untested {
+                    let value = *cells.get(number)?;
+                    if test(value) {
+                        return Some((search.position(number), value));
+                    }
                 }
                 let rows = self.next_rows(&mut search, &test)?;
                 untested = 0..rows.width() * rows.size()[1] as usize;

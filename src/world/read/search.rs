@@ -11,9 +11,9 @@ pub(crate) struct Search {
     part: Region,
     /// Where its next rows start, unless it is done.
     next: Option<Pos>,
-    /// The start of the row that has been reached among the current ones, and that cell's number in them.
-    row: Pos,
-    row_number: usize,
+    /// The last cell of the row that has been reached among the current ones, and its number in them.
+    row_end: Pos,
+    row_end_number: usize,
 }
 
 impl Search {
@@ -22,7 +22,7 @@ impl Search {
 
     pub(crate) fn new(world: &Deltas<'_>, region: Region) -> Self {
         let chunks = world.state.format.edge.chunks_covering(&region).positions();
-        Self { region, chunks, part: Region::EMPTY, next: None, row: [0; 3], row_number: 0 }
+        Self { region, chunks, part: Region::EMPTY, next: None, row_end: [0; 3], row_end_number: 0 }
     }
 
     /// The next rows in which a cell may pass `test`. Unless air passes, `base` gives a box outside
@@ -38,10 +38,10 @@ impl Search {
                 passing_box(world, self.chunks.next()?, test, base).intersection(self.region);
             self.next = Some(self.part.min).filter(|_| !self.part.is_empty());
         }
-        self.row = self.next?;
-        self.row_number = 0;
-        let [x, y, z] = self.row;
+        let start @ [x, y, z] = self.next?;
         let max = self.part.max;
+        self.row_end = [max[0], y, z];
+        self.row_end_number = self.part.width() - 1;
         let mut rows = 1;
         while (rows + 1) * self.part.width() <= Self::MOST_CELLS
             && (rows as u32) <= max[1].abs_diff(y)
@@ -54,18 +54,18 @@ impl Search {
             (_, true) => Some([x, self.part.min[1], z + 1]),
             _ => None,
         };
-        Some(Region::new(self.row, [max[0], top, z]))
+        Some(Region::new(start, [max[0], top, z]))
     }
 
     /// Where the cell with this number lies in the current rows. The numbers must rise.
     #[inline]
     pub(crate) fn position(&mut self, number: usize) -> Pos {
-        while number - self.row_number >= self.part.width() {
-            self.row_number += self.part.width();
-            self.row[1] += 1;
+        while number > self.row_end_number {
+            self.row_end_number += self.part.width();
+            self.row_end[1] += 1;
         }
-        let [x, y, z] = self.row;
-        [x + (number - self.row_number) as i32, y, z]
+        let [x, y, z] = self.row_end;
+        [x - (self.row_end_number - number) as i32, y, z]
     }
 }
 
@@ -80,7 +80,7 @@ fn passing_box(
         return cells;
     }
     let patch = world.patch_of(chunk);
-    let passes = (0..patch.layout.entries.into()).any(|entry| test(patch.value(entry)));
+    let passes = (0..patch.layout.entries.into()).any(|index| test(patch.value(index)));
     let own = if passes { patch.crop().region().shifted(cells.min) } else { Region::EMPTY };
     own.union(base(&cells))
 }

@@ -88,6 +88,7 @@ impl<'a> Deltas<'a> {
 }
 
 impl Store<'_> {
+    #[inline(never)] // Its eight copies would take flash.
     fn set_link(&mut self, link: usize, to: usize) -> Result<(), Broken> {
         *self.bytes_from(link).first_chunk_mut::<LINK_LEN>().must()? = (to as u32).to_le_bytes();
         Ok(())

@@ -101,15 +101,15 @@ impl<V: Value> Chunk<V> {
         Self { cells: base.cells.clone(), records: self.records.clone() } == *base
     }
 
-    /// The bytes of its delta after compaction, if it has the base's records and has claimed nothing.
+    /// The bytes of its delta after compaction, if it has the base's records and stores nothing that equals the base.
     pub fn cell_bytes(&self, base: &Self, edge: usize) -> usize {
         patch_bytes(&self.cells, &base.cells, edge)
     }
 
-    /// The most that its delta takes after compaction. One that `may_claim` can store what equals the base.
-    pub fn most_bytes(&self, base: &Self, edge: usize, may_claim: bool) -> usize {
+    /// The most that its delta takes after compaction. One that `may_store_same` can store what equals the base.
+    pub fn most_bytes(&self, base: &Self, edge: usize, may_store_same: bool) -> usize {
         let records = 4 + record_bytes(&self.records) + 6 * base.records.len();
-        if may_claim {
+        if may_store_same {
             return box_bytes::<V>(self.cells.len(), distinct(&self.cells) + 1)
                 + records
                 + DELTA_EXTRA;

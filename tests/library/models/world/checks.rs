@@ -38,7 +38,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
             let mut shown = self.base.0[&chunk].cells.clone();
             for (pos, value) in self.world.changed_cells(chunk) {
                 let cell = grid::index::<EDGE>(grid::split::<EDGE>(pos).1).unwrap();
-                assert!(shown[cell] != value || self.may_claim(chunk));
+                assert!(shown[cell] != value || self.may_store_same(chunk));
                 shown[cell] = value;
             }
             assert!(shown == contents.cells);
@@ -96,7 +96,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                 bytes <= most && bytes <= self.world.reserve_bytes(),
                 "{chunk:?} takes {bytes} of {most}"
             );
-            if own != base && own.has_records_of(base) && !self.may_claim(chunk) {
+            if own != base && own.has_records_of(base) && !self.may_store_same(chunk) {
                 assert!([1, DELTA_EXTRA].contains(&(bytes - own.cell_bytes(base, EDGE))));
             }
         }
@@ -106,8 +106,8 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let file = written(|pipe| save::write(&self.world, b"state", pipe, &mut Scratch::new()));
         assert_eq!(Ok(file.len()), save::len(&self.world, 5, &mut Scratch::new()));
         let is_base = self.model == self.base && self.kept.0.is_empty();
-        let has_claims = !self.filled.is_empty() || !self.opened.is_empty();
-        assert!(if has_claims {
+        let stores_same = !self.filled.is_empty() || !self.opened.is_empty();
+        assert!(if stores_same {
             file.len() > budget::empty_save(5) || self.model == self.base
         } else {
             (file.len() == budget::empty_save(5)) == is_base
@@ -161,9 +161,9 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         let found = Model::of_world(&loaded);
         for pos in self.world.bounds().positions() {
             let own = self.model.get(pos).unwrap();
-            let is_claimed = found.get(pos) == Some(own)
+            let is_stored_same = found.get(pos) == Some(own)
                 && self.filled.iter().any(|filled| filled.contains(pos));
-            if is_claimed || self.base.get(pos) != Some(own) {
+            if is_stored_same || self.base.get(pos) != Some(own) {
                 expected.set(pos, own);
             }
         }
@@ -176,11 +176,11 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
                     .cloned()
                     .collect::<Vec<_>>()
             };
-            let is_claimed = |key: (Pos, u16)| {
+            let is_stored_same = |key: (Pos, u16)| {
                 self.opened.contains(&key.0) && under(&found, key) == under(&self.model, key)
             };
             let is_changed =
-                |key| under(&self.model, key) != under(&self.base, key) || is_claimed(key);
+                |key| under(&self.model, key) != under(&self.base, key) || is_stored_same(key);
             expected.records.retain(|record| !is_changed((record.0, record.1)));
             expected.records.extend(
                 self.model.0[chunk]

@@ -228,12 +228,12 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
     fn most_bytes(&self, model: &Model<A::Voxel, EDGE>) -> BTreeMap<Pos, usize> {
         let bytes = |(&chunk, own): (&Pos, &Chunk<_>)| {
             let base = Model::<_, EDGE>::of_base(self.world.base(), Region::at(chunk));
-            (chunk, own.most_bytes(&base.0[&chunk], EDGE, self.may_claim(chunk)))
+            (chunk, own.most_bytes(&base.0[&chunk], EDGE, self.may_store_same(chunk)))
         };
         model.0.iter().map(bytes).collect()
     }
 
-    fn may_claim(&self, chunk: Pos) -> bool {
+    fn may_store_same(&self, chunk: Pos) -> bool {
         let cells = Model::<A::Voxel, EDGE>::cells(chunk);
         self.filled.iter().any(|filled| !filled.intersection(cells).is_empty())
             || self.opened.iter().any(|&pos| cells.contains(pos))

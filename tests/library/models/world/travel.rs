@@ -41,7 +41,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         assert_eq!((self.world.has_unsaved(), self.world.used_bytes()), before);
         let leaving = self.model.0.iter().filter(|(chunk, own)| {
             !self.world.window().contains(**chunk)
-                && (**own != self.base.0[*chunk] || self.may_claim(**chunk))
+                && (**own != self.base.0[*chunk] || self.may_store_same(**chunk))
         });
         let leaving: Vec<_> = leaving.map(|(chunk, own)| (*chunk, own.clone())).collect();
         self.kept.0.extend(leaving);
@@ -69,7 +69,7 @@ impl<A: Base<EDGE, Voxel: Value> + Copy, B: Buffer, const EDGE: usize> Driver<A,
         self.meshed.retain(|chunk, _| window.contains(*chunk));
         let kept: Vec<_> = self.world.kept_chunks().collect();
         assert!(
-            self.kept.0.keys().all(|&chunk| kept.contains(&chunk) || self.may_claim(chunk))
+            self.kept.0.keys().all(|&chunk| kept.contains(&chunk) || self.may_store_same(chunk))
                 && kept.iter().all(|chunk| self.kept.0.contains_key(chunk))
         );
     }
