@@ -78,17 +78,14 @@ impl<const N: usize> OwnedBuffer for Fixed<N> {
 }
 
 impl<const N: usize> sealed::Bytes for Fixed<N> {
-    #[inline(always)]
     fn bytes(&self) -> &[u8] {
         &self.0
     }
 
-    #[inline(always)]
     fn bytes_mut(&mut self) -> &mut [u8] {
         &mut self.0
     }
 
-    #[inline]
     fn ensure(&mut self, len: usize) -> Result<(), Full> {
         if len <= self.0.len() { Ok(()) } else { grow_fixed(&mut self.0, len) }
     }
@@ -109,17 +106,14 @@ fn grow_fixed(bytes: &mut heapless::VecView<u8, u32>, len: usize) -> Result<(), 
 impl Buffer for &mut [u8] {}
 
 impl sealed::Bytes for &mut [u8] {
-    #[inline(always)]
     fn bytes(&self) -> &[u8] {
         self
     }
 
-    #[inline(always)]
     fn bytes_mut(&mut self) -> &mut [u8] {
         self
     }
 
-    #[inline]
     fn ensure(&mut self, len: usize) -> Result<(), Full> {
         if len <= self.len() { Ok(()) } else { Err(Full(len)) }
     }
@@ -132,17 +126,14 @@ impl sealed::Bytes for &mut [u8] {
 impl<const N: usize> Buffer for &mut [u8; N] {}
 
 impl<const N: usize> sealed::Bytes for &mut [u8; N] {
-    #[inline(always)]
     fn bytes(&self) -> &[u8] {
         *self
     }
 
-    #[inline(always)]
     fn bytes_mut(&mut self) -> &mut [u8] {
         *self
     }
 
-    #[inline]
     fn ensure(&mut self, len: usize) -> Result<(), Full> {
         self.as_mut_slice().ensure(len)
     }
@@ -165,12 +156,10 @@ mod growing {
     }
 
     impl sealed::Bytes for Vec<u8> {
-        #[inline(always)]
         fn bytes(&self) -> &[u8] {
             self
         }
 
-        #[inline(always)]
         fn bytes_mut(&mut self) -> &mut [u8] {
             self
         }

@@ -101,7 +101,7 @@ pub(crate) fn number<const N: usize>(field: &[u8; N]) -> u64 {
 }
 
 #[cold]
-#[inline(never)]
+#[inline(never)] // Inlined, the rare case slows the loops around the common one.
 fn load_cut(bytes: &[u8], at: usize, len: usize) -> u64 {
     tail(bytes, at).iter().take(len).rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }
@@ -138,7 +138,7 @@ pub(crate) fn u32_in_line(bytes: &[u8], at: usize) -> u32 {
 
 /// Apart from [`load_cut`], so that small cores need no 64-bit numbers.
 #[cold]
-#[inline(never)]
+#[inline(never)] // Inlined, the rare case slows the loops around the common one.
 fn u32_cut(bytes: &[u8], at: usize) -> u32 {
     fold_bytes(tail(bytes, at))
 }

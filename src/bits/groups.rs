@@ -148,7 +148,7 @@ pub(crate) fn expand<T: Stored + Copy>(
 }
 
 /// Looks up `RUN` fields at once, in a table of which `rows` rows are needed.
-#[inline(never)]
+#[inline(never)] // The tables of all widths would otherwise share one frame.
 fn by_table<const WIDTH: usize, const RUN: usize, const ROWS: usize, T: Copy>(
     groups: &[[u8; WIDTH]],
     rows: usize,

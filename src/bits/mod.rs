@@ -10,6 +10,9 @@
 //!
 //! Bytes past the end of a slice read as zero.
 
+// The small kernels are inlined, for the reason that `grid` gives. Those that have many callers and take
+// many instructions on a small core stay calls there, to spare flash.
+
 pub(crate) mod bytes;
 mod count;
 mod crc;

@@ -62,7 +62,7 @@ pub(crate) fn wide_field_at(stream: &[u8], bit: usize, width: u32) -> u32 {
 }
 
 #[cold]
-#[inline(never)]
+#[inline(never)] // Inlined, the rare case slows the loops around the common one.
 fn in_halves(stream: &[u8], bit: usize, width: u32) -> u32 {
     let half = |bit: usize| u32_at(stream, bit >> 3) >> (bit & 7) & mask(16);
     half(bit) | (half(bit + 16) & mask(width - 16)) << 16

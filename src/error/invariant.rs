@@ -12,7 +12,6 @@ pub(crate) trait Invariant<T> {
 }
 
 impl<T> Invariant<T> for Option<T> {
-    #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
     fn must(self) -> Result<T, Broken> {
         debug_assert!(self.is_some(), "an invariant is broken");
@@ -21,7 +20,6 @@ impl<T> Invariant<T> for Option<T> {
 }
 
 impl Invariant<()> for bool {
-    #[inline(always)]
     #[cfg_attr(debug_assertions, track_caller)]
     fn must(self) -> Result<(), Broken> {
         self.then_some(()).must()

@@ -13,7 +13,6 @@ pub(crate) struct Crop {
 impl Crop {
     pub(crate) const EMPTY: Self = Self { min: [0; 3], size: [0; 3] };
 
-    #[inline]
     pub(crate) const fn whole(edge: Edge) -> Self {
         Self { min: [0; 3], size: [edge.len() as u8; 3] }
     }
@@ -65,14 +64,12 @@ impl Crop {
         per_axis(|a| usize::from(self.min[a] + self.size[a]) <= edge.len()) == [true; 3]
     }
 
-    #[inline]
     pub(crate) fn region(self) -> Region {
         let min = per_axis(|a| i32::from(self.min[a]));
         Region::new(min, per_axis(|a| min[a] + i32::from(self.size[a]) - 1))
     }
 
     /// The first cell of each row along x. The state is a few bytes, which keeps stack frames small.
-    #[inline]
     pub(crate) fn rows(self) -> impl Iterator<Item = Pos> {
         let (mut y, mut z) = (0, 0);
         core::iter::from_fn(move || {
@@ -84,13 +81,11 @@ impl Crop {
     }
 
     /// The y and z of each row along x.
-    #[inline]
     pub(crate) fn lines(self) -> impl Iterator<Item = [u8; 2]> {
         self.rows().map(|[_, y, z]| [y as u8, z as u8])
     }
 
     /// The box of one cell.
-    #[inline]
     pub(crate) fn at(local: Pos) -> Self {
         Self { min: per_axis(|a| local[a] as u8), size: [1; 3] }
     }
@@ -120,12 +115,10 @@ impl Crop {
         u32::MAX >> (32 - self.size[0]) << self.min[0] >> x
     }
 
-    #[inline]
     pub(crate) const fn width(self) -> usize {
         self.size[0] as usize
     }
 
-    #[inline]
     pub(crate) const fn volume(self) -> usize {
         self.size[0] as usize * self.size[1] as usize * self.size[2] as usize
     }

@@ -46,7 +46,6 @@ impl Edge {
         self.len as usize
     }
 
-    #[inline]
     pub(crate) const fn volume(self) -> usize {
         self.len() * self.len() * self.len()
     }
@@ -58,7 +57,6 @@ impl Edge {
     }
 
     /// The lowest corner of a chunk that is known to lie within `i32`.
-    #[inline]
     pub(crate) const fn origin(self, chunk: Pos) -> Pos {
         let len = self.len as i32;
         [chunk[0].wrapping_mul(len), chunk[1].wrapping_mul(len), chunk[2].wrapping_mul(len)]

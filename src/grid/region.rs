@@ -146,7 +146,6 @@ impl Region {
     }
 
     /// The length along x of a box that is not empty and is known to fit in memory.
-    #[inline]
     pub(crate) const fn width(&self) -> usize {
         self.max[0].wrapping_sub(self.min[0]) as usize + 1
     }

@@ -57,7 +57,6 @@ impl Window {
     }
 
     /// The number of chunks.
-    #[inline]
     pub(crate) const fn len(&self) -> usize {
         (self.size[0] * self.size[1] * self.size[2]) as usize
     }

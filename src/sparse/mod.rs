@@ -4,6 +4,8 @@
 //! suits chunks that are mostly empty and change often; `memory-budget.md` shows where a
 //! [`PaletteChunk`](crate::PaletteChunk) takes over.
 
+// A probe is inlined into its caller. Otherwise a set takes a tenth more instructions on a Cortex-M0.
+
 mod chunk;
 mod group;
 mod iter;

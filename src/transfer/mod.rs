@@ -35,7 +35,6 @@ impl<A: Base<EDGE, Voxel = Block>, B: Buffer, const EDGE: usize> World<A, B, EDG
         Output::run(&mut writer, Progress::START, |output| copy.write(output))
     }
 
-    #[inline(never)] // Its census would lie under the writing on the stack.
     fn copy_out<'a>(
         &'a self,
         chunk: Pos,
@@ -256,6 +255,7 @@ struct Copied<'a> {
 }
 
 impl<'a> Copied<'a> {
+    #[inline(never)] // Its census would lie under the reading of the cells on the stack.
     fn new(
         chunk: Pos,
         edge: Edge,

@@ -56,7 +56,7 @@ fn any<const N: usize>(test: impl Fn(usize) -> bool) -> bool {
 }
 
 #[cold]
-#[inline(never)]
+#[inline(never)] // See `find`.
 fn find_further(keys: &[u16], mut slot: usize, key: u16) -> Option<usize> {
     while let Some(group) = keys.get(slot..slot + LANES).and_then(<[u16]>::first_chunk) {
         if let Some(lane) = first_equal(group, key) {
