@@ -31,7 +31,15 @@ pub(super) struct Parts<D, const PAGE: usize, T> {
 impl<D: Device, const PAGE: usize, T: AsMut<[TableRow]>> Parts<D, PAGE, T> {
     pub(super) const fn new(device: D, site: Site, table: T) -> Self {
         let pages = [Page::NEW; 3];
-        Self { device, engine: Engine::NEW, site, layout: None, port: PortState::NEW, pages, table }
+        Self {
+            device,
+            engine: Engine::new(),
+            site,
+            layout: None,
+            port: PortState::new(),
+            pages,
+            table,
+        }
     }
 
     /// Comes once before a job.
@@ -168,7 +176,9 @@ macro_rules! calls {
         ) -> Result<Status, StreamError<$error>> {
             let here = world.window().min;
             let mut load = Load::Beginning;
-            let loaded = self.run(|engine, port| Job::new(engine, port, world, scratch).load(&mut load, resumes));
+            let loaded = self.run(|engine, port| {
+                Job::new(engine, port, world, scratch).load(&mut load, resumes)
+            });
             let Err(stop) = loaded$($await)* else { return Ok(self.parts.engine.log.status()) };
             self.parts.engine.clear(&mut Chunks::of(world, scratch), here)?;
             Err(self.report(stop))

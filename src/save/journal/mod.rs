@@ -57,14 +57,17 @@ struct Engine {
 }
 
 impl Engine {
-    const NEW: Self = Self {
-        log: Log::NEW,
-        token: None,
-        may_replace: false,
-        is_replacing: false,
-        has_told_of_damage: false,
-        pace: Pace::NEW,
-    };
+    /// As a constant, it would hold a second copy of the log's in flash.
+    const fn new() -> Self {
+        Self {
+            log: Log::NEW,
+            token: None,
+            may_replace: false,
+            is_replacing: false,
+            has_told_of_damage: false,
+            pace: Pace::NEW,
+        }
+    }
 
     /// Comes once before each call.
     fn begin_call(&mut self, port: &mut Port<'_>) {

@@ -54,15 +54,18 @@ pub(crate) struct PortState {
 }
 
 impl PortState {
-    pub(crate) const NEW: Self = Self {
-        held: 0..0,
-        exact: 0..0,
-        doubt: None,
-        inspection: Inspection::IDLE,
-        writers: [Writer::IDLE; 2],
-        allowance: None,
-        failure: Error::Inconsistent,
-    };
+    /// As a constant, it would take its whole size of flash.
+    pub(crate) const fn new() -> Self {
+        Self {
+            held: 0..0,
+            exact: 0..0,
+            doubt: None,
+            inspection: Inspection::IDLE,
+            writers: [Writer::IDLE; 2],
+            allowance: None,
+            failure: Error::Inconsistent,
+        }
+    }
 
     pub(crate) fn refuse(&mut self, error: impl Into<Error>) -> Stop {
         self.failure = error.into();

@@ -36,6 +36,7 @@ pub(crate) fn round_down(address: u32, unit: u32) -> u32 {
 }
 
 /// `len` raised to a multiple of `unit`, or to `u32::MAX` if there is none.
+#[inline(never)] // In each of its callers, it would take 900 bytes of flash more.
 pub(crate) fn round_up(len: u32, unit: u32) -> u32 {
     // Nearly every unit is a power of two, which spares the division routine.
     let mask = unit.wrapping_sub(1);
