@@ -205,7 +205,11 @@ impl<V: Voxel> CellSource for Piece<'_, V> {
             return 0;
         }
         if self.mapping.reversed[0] {
-            row.reverse();
+            // At opt-level "z", `reverse` keeps a bounds check that could panic.
+            let mut cells = row.iter_mut();
+            while let (Some(first), Some(last)) = (cells.next(), cells.next_back()) {
+                core::mem::swap(first, last);
+            }
         }
         let written =
             if self.skips_air { bits::differences(row, &[0; MAX_EDGE]) } else { all_of(row) };
