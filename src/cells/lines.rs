@@ -152,6 +152,7 @@ impl Lines {
     }
 
     /// Hands `visit` the place and the index of each cell. It is the slow way, for any palette.
+    #[inline(never)] // Its frame would lie under the quick ways on the stack.
     pub(super) fn for_each_cell(&self, mut visit: impl FnMut(usize, usize)) {
         for (line, &(mut word)) in self.words().iter().enumerate() {
             let mut at = self.at + line * self.to_next_line;

@@ -71,6 +71,9 @@ impl<'a, V: Voxel> Target<'a, V> {
     /// Makes air of the cells that lie outside `kept`.
     #[inline(never)] // Its boxes would lie under every read of a world on the stack.
     pub(crate) fn clear_outside(&mut self, kept: &Region) {
+        if kept.encloses(self.region) {
+            return;
+        }
         let kept = kept.intersection(self.region);
         if kept.is_empty() {
             return self.clear();

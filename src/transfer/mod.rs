@@ -282,6 +282,7 @@ impl<'a> Copied<'a> {
             && self.header.section_len == 0
     }
 
+    #[inline(never)] // Its records would lie under the reading of the cells on the stack.
     fn write(&self, output: &mut Output<'_>) -> Result<(), Halt> {
         self.header.write(output)?;
         self.write_cells(output)?;

@@ -184,9 +184,7 @@ impl<A: Base<EDGE>, B: Buffer, const EDGE: usize> Cells for World<A, B, EDGE> {
     fn read_box(&self, region: Region, out: &mut [A::Voxel]) -> Result<(), Error> {
         let target = &mut Target::over(region, out)?;
         self.read_into(target)?;
-        if !self.bounds().encloses(region) {
-            target.clear_outside(&self.bounds());
-        }
+        target.clear_outside(&self.bounds());
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Reading the stored cells of a box.
 
 use crate::cells::{Indices, Sink, StoredBox};
-use crate::grid::{self, Crop, Pos, Region};
+use crate::grid::{self, Crop, Pos, Positions, Region};
 use crate::voxel::Voxel;
 use crate::world::patch::{Form, Patch};
 use crate::world::store::Deltas;
@@ -32,14 +32,19 @@ pub(in crate::world) fn lay_over<V: Voxel>(
 /// Hands `visit` each patch that has cells in a chunk of this box, with that chunk's cells.
 #[inline(never)] // Each cell type would carry a copy.
 fn visit_patches(world: &Deltas<'_>, region: &Region, visit: &mut dyn FnMut(&Patch<'_>, &Region)) {
-    for chunk in world.state.format.edge.chunks_covering(&region.intersection(world.state.changed))
-    {
+    for chunk in &mut changed_chunks(world, region) {
         if let Some(patch) = &world.find(chunk).map(|delta| delta.patch())
             && patch.layout.cells != 0
         {
             visit(patch, &world.state.cells_of(chunk));
         }
     }
+}
+
+/// The chunks of a box that may have changes.
+#[inline(never)] // Its boxes would lie under the gathering on the stack.
+fn changed_chunks(world: &Deltas<'_>, region: &Region) -> Positions {
+    world.state.format.edge.chunks_covering(&region.intersection(world.state.changed)).positions()
 }
 
 /// Hands `visit` the cells of a chunk's list that lie in `region`, with their stored values.
