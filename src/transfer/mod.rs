@@ -164,7 +164,9 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
         if self.window().size().iter().any(|&chunks| chunks > header.chunks_per_axis.into()) {
             return Err(Error::OutOfBounds.into());
         }
-        let mut writer = VwrWriter::new(writer, header)?;
+        // The writer stays where it was made, since a move would take its stack twice.
+        let mut started = VwrWriter::new(writer, header);
+        let Ok(writer) = &mut started else { return started.map(drop) };
         let min = self.window().min;
         // The table precedes the chunks, so each chunk is read twice.
         for chunk in header.chunks() {
@@ -176,7 +178,7 @@ impl<A: Base<10, Voxel = Block>, B: Buffer> World<A, B, 10> {
                 writer.write_with(copy.header.chunk_len(), |output| copy.write(output))?;
             }
         }
-        Ok(writer.finish()?)
+        Ok(writer.check_complete()?)
     }
 
     /// `None` for a chunk that lies outside the window, or is air with no records.

@@ -147,6 +147,11 @@ impl<W: Write> VwrWriter<W> {
     /// # Errors
     /// [`Error::Invalid`] if they did not, or if some are missing.
     pub fn finish(self) -> Result<(), Error> {
+        self.check_complete()
+    }
+
+    /// [`Self::finish`] with no copy of the writer on the stack.
+    pub(crate) fn check_complete(&self) -> Result<(), Error> {
         self.check_room(0)?;
         if self.written != self.announced {
             return Err(Argument::Announced.into());
