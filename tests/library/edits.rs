@@ -27,6 +27,12 @@ impl Cells for Scratched {
     }
 }
 
+impl Base<4> for Scratched {
+    fn identity(&self) -> u32 {
+        1
+    }
+}
+
 #[test]
 fn a_source_that_cannot_be_read_gives_its_error_and_changes_nothing() {
     let window = Region::sized([0; 3], [2, 1, 1]);
@@ -169,4 +175,54 @@ fn a_source_that_changes_its_answers_is_refused_and_changes_nothing() {
         }
     }
     assert!(refused > 0);
+}
+
+#[test]
+fn a_search_takes_what_the_base_cannot_read_for_air() {
+    let window = Region::at([0; 3]);
+    let world = World::<_, _, 4>::with_window(Scratched, Fixed::<64>::new(), window).unwrap();
+    assert_eq!(world.solids().count(), 0);
+}
+
+#[test]
+fn the_first_set_far_from_the_origin_stays_within_the_stated_bound() {
+    let window = Region::at([1 << 20; 3]);
+    let mut world = World::<_, _, 4>::over_air(Fixed::<256>::new(), window).unwrap();
+    let bound = world.used_bytes() + world.worst_set_bytes();
+    world.set(world.bounds().min, STONE).unwrap();
+    assert!(world.used_bytes() <= bound, "{} > {bound}", world.used_bytes());
+}
+
+#[test]
+fn compacting_gives_back_the_reserve_of_a_chunk_that_is_gone() {
+    let new = || {
+        let window = Region::sized([0; 3], [2, 1, 1]);
+        World::<_, _, 4>::over_air(Fixed::<1024>::new(), window).unwrap()
+    };
+    let (mut world, mut plain) = (new(), new());
+    for (pos, kind) in Region::sized([0; 3], [4; 3]).positions().zip(1..) {
+        world.set(pos, Block::new(kind, 0).unwrap()).unwrap();
+    }
+    for world in [&mut world, &mut plain] {
+        world.set([5, 0, 0], STONE).unwrap();
+        world.revert_chunk([0; 3]).unwrap();
+        world.mark_saved();
+        while world.take_remesh().is_some() {}
+        world.compact();
+    }
+    assert_eq!(world.reserve_bytes(), plain.reserve_bytes());
+}
+
+#[test]
+fn a_mark_with_no_room_is_kept_however_many_chunks_have_been_taken() {
+    let window = Region::sized([0; 3], [3, 3, 3]);
+    for (taken, chunk) in (0..27).flat_map(|taken| window.positions().map(move |at| (taken, at))) {
+        // The buffer holds one changed cell and the reserve, and so few of its neighbours' marks.
+        let mut world = World::<_, _, 4>::over_air(Fixed::<48>::new(), window).unwrap();
+        (0..taken).for_each(|_| _ = world.take_remesh());
+        world.set(chunk.map(|n| 4 * n), STONE).unwrap();
+        let marked: Vec<_> = std::iter::from_fn(|| world.take_remesh()).collect();
+        let touched = Region::new(chunk.map(|n| n - 1), chunk).intersection(window);
+        assert!(touched.positions().all(|at| marked.contains(&at)), "{taken}, {chunk:?}");
+    }
 }

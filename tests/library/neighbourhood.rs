@@ -239,3 +239,113 @@ fn bad_arguments_are_refused_by_name() {
     assert_eq!(budget::neighbourhood(larger) - budget::neighbourhood(LAYOUT), 4 * 11 * 11);
     assert_eq!(budget::neighbourhood(Layout::new(u32::MAX, 3)), usize::MAX);
 }
+
+#[test]
+fn glass_behind_water_shows_unless_they_are_one_material() {
+    let (water, glass) = (Block::of::<1>(), Block::of::<2>());
+    let clear = |value| Kind::new(value, Class::SeeThrough, Optics::CLEAR);
+    let kinds = [Kind::AIR, clear(water), clear(glass)];
+    let walls = Generator::new(0, |[x, y, _]| match (x, y) {
+        (1, 4..8) => water,
+        (2, 4..8) => glass,
+        _ => Block::AIR,
+    });
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &kinds, 0, &mut memory).unwrap();
+    settle(&mut near, &walls.with_sky_at(8), [0; 3]);
+    for (are_one, expected) in [(false, &[4, 5, 6, 7][..]), (true, &[])] {
+        let view = View::new(centre([0, 5, 0]), Frustum::ALL, 9).unwrap();
+        let mut heights = Vec::new();
+        let _ = near.faces(&view.with_materials(|_, _| are_one), |seen, _| {
+            if let ([2, y, 0], Face::NegX) = (seen.pos, seen.face) {
+                heights.push(y);
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        heights.sort();
+        assert_eq!(heights, expected);
+    }
+}
+
+#[test]
+fn a_pillar_of_lamps_lights_its_side_when_its_twin_has_just_left_the_ring() {
+    let lamp = Block::of::<2>();
+    let glowing = Kind::new(lamp, Class::Opaque, Optics::OPAQUE.glowing(4));
+    let kinds = [Kind::AIR, Kind::opaque(ROCK), glowing];
+    // The ring is 11 columns wide, so each pillar enters the place that the last one leaves.
+    let pillars = Generator::new(0, |[x, _, z]| match (x % 11, z) {
+        (0, 0) => lamp,
+        _ => Block::AIR,
+    })
+    .with_sky_at(32);
+    let layout = LAYOUT.with_separate_light();
+    let mut memory = vec![0; layout.words()];
+    let mut near = Neighbourhood::new(layout, &kinds, 0, &mut memory).unwrap();
+    for (player, beside) in [(5, 1), (6, 10)] {
+        settle(&mut near, &pillars, [player, 0, 0]);
+        assert_eq!(near.light([beside, 9, 0]).unwrap().block, 3);
+    }
+}
+
+#[test]
+fn a_changed_column_does_not_wait_for_those_that_are_unread() {
+    let height = Cell::new(4);
+    let rising = |[_, y, _]: Pos| if y < height.get() { ROCK } else { Block::AIR };
+    let ground = Generator::new(0, rising).with_sky_at(9);
+    let mut memory = [0; LAYOUT.words()];
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    near.step(&ground, [0; 3], READ_COST);
+    height.set(6);
+    near.refresh(Region::at([0, 5, 0]));
+    assert!(near.step(&ground, [0; 3], 2 * (READ_COST + 1)).read < 2);
+    let seen = all_around(&near, [0, 8, 0]);
+    assert!(seen.iter().any(|(seen, _)| (seen.pos, seen.face) == ([0, 5, 0], Face::PosY)));
+}
+
+#[test]
+fn the_search_for_a_roof_counts_towards_the_budget() {
+    /// Air with no top, which counts the columns that are read.
+    struct Sky(Cell<u32>);
+
+    impl Cells for Sky {
+        type Voxel = Block;
+
+        fn bounds(&self) -> Region {
+            Region::ALL
+        }
+
+        fn get(&self, [_, y, _]: Pos) -> Option<Block> {
+            self.0.update(|count| count + u32::from(y == 0));
+            Some(Block::AIR)
+        }
+
+        fn air_around(&self, [_, y, _]: Pos) -> Option<Region> {
+            (y >= 32).then_some(Region::new([i32::MIN, 32, i32::MIN], [i32::MAX; 3]))
+        }
+    }
+
+    let (sky, mut memory) = (Sky(Cell::new(0)), [0; LAYOUT.words()]);
+    let mut near = Neighbourhood::new(LAYOUT, &KINDS, 0, &mut memory).unwrap();
+    near.step(&sky, [0; 3], 9 * (READ_COST + 8));
+    assert!((8..=9).contains(&sky.0.get()), "{}", sky.0.get());
+}
+
+#[test]
+fn an_eye_far_above_it_misses_no_face() {
+    let (table, mut random) = (Table::of(6), Random(8));
+    let layout = Layout::new(9, 6);
+    let mut memory = vec![0; layout.words()];
+    let mut near = Neighbourhood::new(layout, &table.kinds, 0, &mut memory).unwrap();
+    let ground = plain(2);
+    settle(&mut near, &ground, [0; 3]);
+    let held = Held::of(&ground, &table, near.bounds());
+    let mut hit = 0;
+    for _ in 0..20 {
+        let [x, _, z] = random.pos(16);
+        let eye = [i64::from(x) * ONE / 16, 240 * ONE, i64::from(z) * ONE / 16];
+        let direction = [x - 8, -400, z - 8];
+        let camera = Camera { eye, direction, degrees: 2, screen: [1, 1], range: 255 };
+        hit += held.check_view(&near, &camera, |_, _| false, 40);
+    }
+    assert!(hit > 200, "{hit}");
+}

@@ -91,3 +91,16 @@ fn a_level_or_a_world_lands_without_the_padding_of_its_chunks() {
         assert_eq!(world.record([4, 1, 1], 1), Some(&b"mat"[..]));
     }
 }
+
+#[test]
+fn on_skipped_air_a_record_replaces_only_the_one_of_its_kind() {
+    let mut world = site::<Block, 512>();
+    world.set_record([1; 3], 1, b"old").unwrap();
+    world.set_record([1; 3], 2, b"other").unwrap();
+    let air = Flat::new(Region::at([0; 3]), &[Block::AIR]).unwrap();
+    let sign = Record { pos: [0; 3], kind: 1, payload: b"new" };
+    world.stamp(&air, [sign], Stamp::at([1; 3]).skipping_air()).unwrap();
+    let mut found: Vec<_> = world.records().map(|record| (record.kind, record.payload)).collect();
+    found.sort();
+    assert_eq!(found, [(1, &b"new"[..]), (2, b"other")]);
+}

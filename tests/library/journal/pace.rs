@@ -90,3 +90,33 @@ fn a_world_that_fits_is_saved_however_many_steps_came_before() {
         assert_eq!(journal.save(&mut world, &[], scratch), Ok(()), "after {frames} frames");
     }
 }
+
+#[test]
+fn most_steps_with_nothing_to_save_read_only_the_state_and_the_seal() {
+    let (mut journal, mut world) = (mistakes::open(mistakes::sram(4096)), mistakes::game());
+    let scratch = &mut Scratch::new();
+    journal.save(&mut world, b"idle", scratch).unwrap();
+    let reads = journal.storage().reads;
+    for _ in 0..600 {
+        assert_eq!(journal.step(&mut world, b"idle", 99, scratch), Ok(Step::Done));
+    }
+    let reads = journal.storage().reads - reads;
+    assert!(reads < 3 * 600, "{reads}");
+}
+
+#[test]
+fn a_journal_writes_as_little_at_a_high_address_as_at_a_low_one() {
+    let [low, high] = [0, 1 << 20].map(|start| {
+        let mut journal = Journal::new(mistakes::sram(start + 4096), start..start + 4096);
+        let mut world = mistakes::game();
+        for x in 0..20 {
+            world.set([x, 0, 0], mistakes::STONE).unwrap();
+            journal.save(&mut world, &[], &mut Scratch::new()).unwrap();
+            for _ in 0..3 {
+                let _ = journal.step(&mut world, &[], 256, &mut Scratch::new()).unwrap();
+            }
+        }
+        journal.storage().bytes_written
+    });
+    assert_eq!(low, high);
+}

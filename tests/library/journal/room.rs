@@ -290,3 +290,17 @@ fn edits_are_refused_while_neither_window_could_be_read() {
     }
     assert!(refusals > 0);
 }
+
+#[test]
+fn a_commit_makes_room_for_an_edit_that_was_just_refused() {
+    let (mut journal, scratch) = (open(sram(8192)), &mut Scratch::new());
+    let mut world =
+        World::<_, _, 4>::over_air(pocketvox::Fixed::<128>::new(), Region::at([0; 3])).unwrap();
+    journal.save(&mut world, &[], scratch).unwrap();
+    let refused = (0..100).find(|&x| {
+        world.travel([x, 0, 0]).unwrap();
+        world.set([4 * x, 0, 0], STONE).is_err()
+    });
+    journal.save(&mut world, &[], scratch).unwrap();
+    assert_eq!(world.set([4 * refused.unwrap(), 0, 0], STONE), Ok(()));
+}

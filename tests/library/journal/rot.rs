@@ -72,6 +72,8 @@ fn one_wrong_byte_costs_at_most_one_chunk_and_the_game_is_told() {
                 journal.save(&mut world, b"on", &mut scratch()).unwrap();
                 let (_, _, still_lost, was_told) = start(journal.into_storage());
                 assert!(still_lost <= 1 && !was_told, "byte {at}");
+            } else {
+                assert_eq!(journal.save(&mut world, b"on", &mut scratch()), Ok(()), "byte {at}");
             }
         }
         assert!(losses > 100);
@@ -321,4 +323,24 @@ fn damage_that_was_told_before_the_last_commit_does_not_let_a_copy_pass_over_mor
     flip(&mut journal, b"sign");
     let copied = journal.copy_to(&mut open(sram(1024)));
     assert!(matches!(copied, Err(CopyError::Source(error)) if is_damage(&error)));
+}
+
+#[test]
+fn a_wiped_header_in_the_sorted_run_hides_no_other_chunk() {
+    // A copy has every chunk in its run, which follows a head of 64 bytes.
+    let mut copy = open(sram(3000));
+    played(sram(1500)).0.copy_to(&mut copy).unwrap();
+    let good = copy.into_storage();
+    let mut losses = 0;
+    for at in 64..64 + 15 * CHUNKS as usize {
+        let (mut journal, mut world) = (open(good.clone()), game());
+        journal.load(&mut world, &mut scratch()).unwrap();
+        journal.storage_mut().bytes[at..at + 3].iter_mut().for_each(|byte| *byte ^= 0x5A);
+        // A load has fetched the first window already, so only a new start meets damage there.
+        let (lost_in_play, _) = survey(&mut journal, &mut world);
+        let (_, _, lost, was_told) = start(journal.into_storage());
+        assert!(lost_in_play <= 2 && lost <= 2 * usize::from(was_told), "byte {at}: {lost} lost");
+        losses += lost;
+    }
+    assert!(losses > 100);
 }

@@ -124,3 +124,12 @@ fn other_slots_wait_until_the_released_save_is_carried_over() {
     assert_eq!(saves, [Err(Error::NotLoaded.into()), Ok(()), Ok(())]);
     assert_eq!([0, 1].map(|slot| state_of(&mut flash, slot)), [Ok(vec![0]), Ok(vec![1])]);
 }
+
+#[test]
+fn released_banks_whose_newer_copy_is_torn_are_recovered() {
+    let (mut flash, _) = released(SRAM, 1, 2);
+    let range = 1..SRAM.capacity;
+    assert_eq!(Journal::new(flash.clone(), range.clone()).scan(), Ok(Status::Good));
+    flash.bytes[1 + 300 + 20] ^= 1;
+    assert_eq!(Journal::new(flash, range).scan(), Ok(Status::Recovered));
+}
