@@ -13,7 +13,7 @@ use crate::stored::Stored;
 /// The low and the high bytes of a palette, 16 entries to a vector.
 ///
 /// A shuffle gives zero for a negative index. So each vector holds its difference from the one
-/// before, and a look-up joins all those at or below its slot.
+/// before, and a look-up joins all those at or below its index.
 struct Planes<const VECTORS: usize>([[m128i; 2]; VECTORS]);
 
 impl<const VECTORS: usize> Planes<VECTORS> {
@@ -33,15 +33,16 @@ impl<const VECTORS: usize> Planes<VECTORS> {
         }))
     }
 
-    /// Writes the values of 16 slots, whose bits above `WIDTH` may hold anything.
+    /// Writes the values of 16 indices, whose bits above `WIDTH` may hold anything.
     #[inline(always)]
-    fn write<const WIDTH: usize, T: Stored>(&self, slots: m128i, cells: &mut [T; 16]) {
-        let mut slots = bitand_m128i(slots, set_splat_i8_m128i(super::mask(WIDTH as u32) as i8));
+    fn write<const WIDTH: usize, T: Stored>(&self, indices: m128i, cells: &mut [T; 16]) {
+        let mut indices =
+            bitand_m128i(indices, set_splat_i8_m128i(super::mask(WIDTH as u32) as i8));
         let (mut low, mut high) = (m128i::default(), m128i::default());
         for [low_bytes, high_bytes] in self.0 {
-            low = bitxor_m128i(low, shuffle(low_bytes, slots));
-            high = bitxor_m128i(high, shuffle(high_bytes, slots));
-            slots = sub_i8_m128i(slots, set_splat_i8_m128i(16));
+            low = bitxor_m128i(low, shuffle(low_bytes, indices));
+            high = bitxor_m128i(high, shuffle(high_bytes, indices));
+            indices = sub_i8_m128i(indices, set_splat_i8_m128i(16));
         }
         let values: [[u16; 8]; 2] =
             [unpack_low_i8_m128i(low, high).into(), unpack_high_i8_m128i(low, high).into()];
@@ -78,7 +79,8 @@ fn by_halving<const WIDTH: usize, T: Stored>(
     let mut done = 0;
     for (rows, &bytes) in out.chunks_exact_mut(8 / WIDTH).zip(stream.as_chunks::<16>().0) {
         let mut rows = rows.iter_mut();
-        let mut write = |slots| _ = rows.next().map(|cells| planes.write::<WIDTH, T>(slots, cells));
+        let mut write =
+            |indices| _ = rows.next().map(|cells| planes.write::<WIDTH, T>(indices, cells));
         for nibbles in halves(bytes.into(), shr_imm_u16_m128i::<4>(bytes.into())) {
             if WIDTH == 4 {
                 write(nibbles);
