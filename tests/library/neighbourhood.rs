@@ -275,7 +275,8 @@ fn a_pillar_of_lamps_lights_its_side_when_its_twin_has_just_left_the_ring() {
     // The ring is 11 columns wide, so each pillar enters the place that the last one leaves.
     let pillars = Generator::new(0, |[x, _, z]| match (x % 11, z) {
         (0, 0) => lamp,
-        _ => Block::AIR,
+        (_, 0) => Block::AIR,
+        _ => ROCK,
     })
     .with_sky_at(32);
     let layout = LAYOUT.with_separate_light();

@@ -298,7 +298,7 @@ fn a_commit_makes_room_for_an_edit_that_was_just_refused() {
         World::<_, _, 4>::over_air(pocketvox::Fixed::<128>::new(), Region::at([0; 3])).unwrap();
     journal.save(&mut world, &[], scratch).unwrap();
     let refused = (0..100).find(|&x| {
-        world.travel([x, 0, 0]).unwrap();
+        journal.travel(&mut world, [x, 0, 0], scratch).unwrap();
         world.set([4 * x, 0, 0], STONE).is_err()
     });
     journal.save(&mut world, &[], scratch).unwrap();
