@@ -185,12 +185,13 @@ fn a_search_takes_what_the_base_cannot_read_for_air() {
 }
 
 #[test]
-fn the_first_set_far_from_the_origin_stays_within_the_stated_bound() {
-    let window = Region::at([1 << 20; 3]);
-    let mut world = World::<_, _, 4>::over_air(Fixed::<256>::new(), window).unwrap();
+fn a_set_at_a_corner_of_eight_far_chunks_reaches_the_stated_bound() {
+    let window = Region::sized([1 << 20; 3], [2; 3]);
+    let mut world = World::<_, _, 4>::over_air(Fixed::<512>::new(), window).unwrap();
+    while world.take_remesh().is_some() {}
     let bound = world.used_bytes() + world.worst_set_bytes();
-    world.set(world.bounds().min, STONE).unwrap();
-    assert!(world.used_bytes() <= bound, "{} > {bound}", world.used_bytes());
+    world.set(world.bounds().min.map(|n| n + 4), STONE).unwrap();
+    assert_eq!(world.used_bytes(), bound);
 }
 
 #[test]
