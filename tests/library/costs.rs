@@ -148,6 +148,17 @@ fn listing_changed_records_reads_the_bases_once_and_their_order_is_no_change() {
 }
 
 #[test]
+fn clearing_the_bases_records_reads_each_a_few_times() {
+    const RECORDS: usize = 300;
+    let base = &Archive { records: RECORDS, reads: 0.into() };
+    let mut buffer = vec![0; 1 << 14];
+    let mut world = World::over(base, &mut buffer[..]).unwrap();
+    world.clear_records(world.bounds()).unwrap();
+    assert!(base.reads.get() < 5 * RECORDS, "{}", base.reads.get());
+    assert_eq!(world.records().count(), 0);
+}
+
+#[test]
 fn a_chunk_of_many_values_is_saved_and_visited_without_the_base() {
     let reads = Cell::new(0);
     let base = Generator::new(1, |pos| {

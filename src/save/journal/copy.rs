@@ -120,7 +120,8 @@ fn copy_value(
             piece => target.log.push_value(to, piece).map_err(Target)?,
         }
     }
-    if !reading.confirm(from).map_err(Source)? {
+    // Bytes that could not be read have not been written, even if they can be read now.
+    if !reading.is_empty() || !reading.confirm(from).map_err(Source)? {
         return Err(Source(from.reject(Field::Frame, 0, reading.end)));
     }
     target.log.end_frame(to).map_err(Target)

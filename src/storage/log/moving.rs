@@ -241,7 +241,9 @@ impl Move {
         port.spend(piece.len() as u32);
         if !piece.is_empty() && !reading.is_empty() {
             return Ok(Piece::Done);
-        } else if !reading.confirm(port)? {
+        }
+        // Bytes that could not be read have not been written, even if they can be read now.
+        if !reading.is_empty() || !reading.confirm(port)? {
             return Ok(Piece::Misread);
         }
         self.end_frame(port).map(|()| Piece::Done)

@@ -58,17 +58,17 @@ impl RecordEdit<'_> {
             let has_key = |record: &Record<'_>| record.pos == old.pos && record.kind == old.kind;
             let mut is_gone = true;
             if count <= MOST_COMPARED {
-                let is_same = !self.stores_same && is_as_in_base(old, new, records);
-                let mut numbers = 0..=u8::MAX;
-                new(&mut |record| {
-                    is_gone &= !has_key(record);
-                    if let Some(number) = numbers.next().filter(|_| is_same && has_key(record)) {
-                        same.insert(number);
-                    }
-                });
+                new(&mut |record| is_gone &= !has_key(record));
             }
             if is_gone {
                 OwnRecord { payload: None, ..records.as_own(old) }.write(out);
+            } else if !self.stores_same && is_as_in_base(old, new, records) {
+                let mut numbers = 0..=u8::MAX;
+                new(&mut |record| {
+                    if let Some(number) = numbers.next().filter(|_| has_key(record)) {
+                        same.insert(number);
+                    }
+                });
             }
         }
         let mut numbers = 0..=u8::MAX;

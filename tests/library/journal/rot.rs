@@ -1,11 +1,13 @@
 //! Wrong bits, at rest and as they are read, and bytes of the game's that look like the journal's.
 
-use pocketvox::save::{CopyError, Journal, Status};
+use std::ops::Range;
+
+use pocketvox::save::{CopyError, Geometry, Journal, Status, Storage};
 use pocketvox::world::Step;
 use pocketvox::{Block, Error, StreamError};
 
 use super::mistakes::{Game, STONE, WOOD, card, game, nor, open, restarted, scratch, sram};
-use crate::models::flash::Flash;
+use crate::models::flash::{Fault, Flash};
 use crate::models::journal::is_damage;
 use crate::models::world_model::Model;
 
@@ -343,4 +345,64 @@ fn a_wiped_header_in_the_sorted_run_hides_no_other_chunk() {
         losses += lost;
     }
     assert!(losses > 100);
+}
+
+/// A memory whose reads with these numbers fail as those of a torn word do.
+struct Flaky(Flash, Range<usize>);
+
+impl Storage for Flaky {
+    type Error = Fault;
+
+    fn geometry(&self) -> Geometry {
+        self.0.geometry
+    }
+
+    fn read(&mut self, address: u32, buffer: &mut [u8]) -> Result<(), Fault> {
+        self.0.read(address, buffer)?;
+        if self.1.contains(&self.0.reads) { Err(Fault::TornWord) } else { Ok(()) }
+    }
+
+    fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), Fault> {
+        self.0.write(address, bytes)
+    }
+
+    fn erase(&mut self, address: u32, len: u32) -> Result<(), Fault> {
+        self.0.erase(address, len)
+    }
+
+    fn sync(&mut self) -> Result<(), Fault> {
+        self.0.sync()
+    }
+
+    fn is_damage(&self, error: &Fault) -> bool {
+        self.0.is_damage(error)
+    }
+}
+
+#[test]
+fn a_word_that_is_unreadable_for_a_moment_cuts_no_moved_or_copied_chunk_short() {
+    let (mut journal, mut world) = (open(nor(4096, 2048)), game());
+    world.set_record([0; 3], 1, &[7; 700]).unwrap();
+    journal.save(&mut world, &[], &mut scratch()).unwrap();
+    let good = journal.into_storage();
+    for (first, count) in (1..40).flat_map(|first| [1, 2, 3].map(|count| (first, count))) {
+        for is_copy in [false, true] {
+            let (mut journal, mut world) = (open(Flaky(good.clone(), 0..0)), game());
+            journal.load(&mut world, &mut scratch()).unwrap();
+            let first = journal.storage().0.reads + first;
+            journal.storage_mut().1 = first..first + count;
+            // The bank is one erase unit, so the first commit after a restart is a move.
+            world.set([5, 0, 0], STONE).unwrap();
+            let mut target = open(sram(4096));
+            let is_done = match is_copy {
+                true => journal.copy_to(&mut target).is_ok(),
+                false => journal.save(&mut world, &[], &mut scratch()).is_ok(),
+            };
+            // Whatever is reported may cost the chunk. Otherwise it must have come through whole.
+            if is_done {
+                let saved = if is_copy { target.storage() } else { &journal.storage().0 };
+                assert_eq!(restarted(saved).record([0; 3], 1), Some(&[7; 700][..]));
+            }
+        }
+    }
 }
