@@ -272,9 +272,9 @@ fn a_pillar_of_lamps_lights_its_side_when_its_twin_has_just_left_the_ring() {
     let lamp = Block::of::<2>();
     let glowing = Kind::new(lamp, Class::Opaque, Optics::OPAQUE.glowing(4));
     let kinds = [Kind::AIR, Kind::opaque(ROCK), glowing];
-    // The ring is 11 columns wide, so each pillar enters the place that the last one leaves.
-    let pillars = Generator::new(0, |[x, _, z]| match (x % 11, z) {
-        (0, 0) => lamp,
+    // The ring is 11 columns wide, so the pillar enters a slot that the wall of lamps leaves.
+    let pillars = Generator::new(0, |[x, _, z]| match (x, z) {
+        (0, _) | (11, 0) => lamp,
         (_, 0) => Block::AIR,
         _ => ROCK,
     })
