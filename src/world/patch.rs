@@ -9,8 +9,6 @@
 //! stands for an absent cell. Its entry is air, so over air the palette can be read as it is. An entry
 //! may be unused.
 
-use core::hint::select_unpredictable;
-
 use crate::bits::{self, bytes};
 use crate::error::Broken;
 use crate::grid::{Crop, Edge, Pos, per_axis};
@@ -242,14 +240,23 @@ impl<'a> Patch<'a> {
     pub(super) fn search_in_line(&self, cell: usize) -> (usize, Option<usize>) {
         // An item starts with its cell, so it is compared whole.
         let least = cell << self.layout.width;
-        let mut first = 0;
-        let mut len = usize::from(self.layout.cells);
-        while len != 0 {
-            let is_below = self.raw_item(first + len / 2) < least;
-            first += select_unpredictable(is_below, len - len / 2, 0);
-            len /= 2;
-        }
-        let index = (first < self.layout.cells.into()).then(|| self.raw_item(first) ^ least);
+        let count = usize::from(self.layout.cells);
+        let (first, item) = if self.layout.item_len == 2 {
+            // Nearly all lists have short items, and a slice of those is searched in half the time.
+            let items = bytes::part(self.stream().as_chunks::<2>().0, 0, count);
+            let first = items.partition_point(|item| (bytes::number(item) as usize) < least);
+            (first, items.get(first).map(|item| bytes::number(item) as usize))
+        } else {
+            let (mut first, mut len) = (0, count);
+            while len != 0 {
+                if self.raw_item(first + len / 2) < least {
+                    first += len - len / 2;
+                }
+                len /= 2;
+            }
+            (first, (first < count).then(|| self.raw_item(first)))
+        };
+        let index = item.map(|item| item ^ least);
         (first, index.filter(|index| index >> self.layout.width == 0))
     }
 

@@ -205,6 +205,7 @@ fn bank(bytes: &mut [u8], offset: usize, mends: bool) -> Option<Option<Bank<'_>>
 
 fn parse_or_mend(memory: &mut [u8], erase_size: u32, mends: bool) -> Option<Option<Saved>> {
     let half = memory.len() / 2 / erase_size as usize * erase_size as usize;
+    let has_stray_head = (1..memory.len()).any(|at| at != half && is_like(&memory[at..], b"JPVX"));
     let (first, second) = memory[..2 * half].split_at_mut(half);
     let banks = [bank(first, 0, mends), bank(second, half, mends)];
     let is_plain = banks.iter().all(Option::is_some);
@@ -221,6 +222,8 @@ fn parse_or_mend(memory: &mut [u8], erase_size: u32, mends: bool) -> Option<Opti
             break;
         }
     }
+    // A range with no commit is searched for a save of another layout.
+    let is_plain = is_plain && (newest.is_some() || !has_stray_head);
     is_plain.then_some(newest.filter(|saved| saved.label != [0; 6]))
 }
 
