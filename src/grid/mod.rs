@@ -15,8 +15,6 @@ pub(crate) use crop::Crop;
 pub(crate) use edge::Edge;
 pub use face::{Axis, Face};
 pub use region::{Positions, Region};
-#[cfg(feature = "alloc")]
-pub(crate) use window::Place;
 pub(crate) use window::Window;
 
 /// The x, y and z of a cell or a chunk.

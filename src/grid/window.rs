@@ -18,18 +18,6 @@ pub(crate) struct Window {
     pub(crate) edge: Edge,
 }
 
-/// One chunk of a window.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(
-    not(feature = "alloc"),
-    expect(dead_code, reason = "only the writer of levels reads all of it")
-)]
-pub(crate) struct Place {
-    pub(crate) index: usize,
-    pub(crate) chunk: Pos,
-    pub(crate) cells: Region,
-}
-
 impl Window {
     pub(crate) const fn empty(edge: Edge) -> Self {
         Self { origin: [0; 3], extent: [0; 3], size: [0; 3], min_chunk: [0; 3], edge }
@@ -50,8 +38,10 @@ impl Window {
             if !is_in_range || extent > MAX_CELLS_PER_AXIS || len > MAX_CHUNKS {
                 return Err(Argument::Window);
             }
-            (window.origin[a], window.extent[a]) = (origin, extent);
-            (window.min_chunk[a], window.size[a]) = (chunks.min[a], size);
+            window.origin[a] = origin;
+            window.extent[a] = extent;
+            window.min_chunk[a] = chunks.min[a];
+            window.size[a] = size;
         }
         Ok(window)
     }
@@ -89,57 +79,24 @@ impl Window {
     }
 
     #[inline(always)]
-    const fn index(&self, [x, y, z]: [u32; 3]) -> usize {
-        (x + (y + z * self.size[1]) * self.size[0]) as usize
-    }
-
-    #[inline(always)]
     pub(crate) fn index_of(&self, chunk: Pos) -> Option<usize> {
-        let offset = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
-        (offset[0] < self.size[0] && offset[1] < self.size[1] && offset[2] < self.size[2])
-            .then(|| self.index(offset))
+        let [x, y, z] = per_axis(|a| chunk[a].wrapping_sub(self.min_chunk[a]) as u32);
+        let [width, height, depth] = self.size;
+        (x < width && y < height && z < depth).then(|| (x + (y + z * height) * width) as usize)
     }
 
-    pub(crate) fn place(&self, chunk: Pos) -> Option<Place> {
-        Some(Place {
-            index: self.index_of(chunk)?,
-            chunk,
-            cells: self.edge.cells_at(self.edge.origin(chunk)),
-        })
-    }
-
-    /// The inverse of a place's index.
-    pub(crate) fn place_at(&self, index: usize) -> Option<Place> {
-        self.place(self.chunk_at(index)?)
-    }
-
+    /// The inverse of [`Self::index_of`]. It divides, so reading and writing a cell must not use it.
     pub(crate) fn chunk_at(&self, index: usize) -> Option<Pos> {
-        let (row, x) =
-            long_division(u32::try_from(index).ok().filter(|_| index < self.len())?, self.size[0]);
-        let (z, y) = long_division(row, self.size[1]);
-        let offset = [x, y, z];
+        let index = u32::try_from(index).ok().filter(|_| index < self.len())?;
+        let [width, height, _] = self.size;
+        let row = index.checked_div(width)?;
+        let z = row.checked_div(height)?;
+        let offset = [index - row * width, row - z * height, z];
         Some(grid::add(self.min_chunk, per_axis(|a| offset[a] as i32)))
     }
 
-    /// The places of these chunks, in the order of their indices.
-    #[cfg(feature = "alloc")]
-    pub(crate) fn places(&self, chunks: Region) -> impl Iterator<Item = Place> + Clone + use<'_> {
-        chunks.positions().filter_map(|chunk| self.place(chunk))
+    /// The lowest cell of the chunk with this index.
+    pub(crate) fn origin_at(&self, index: usize) -> Option<Pos> {
+        Some(self.edge.origin(self.chunk_at(index)?))
     }
-}
-
-/// Quotient and remainder for a divisor above 0 and a dividend below 2²⁴. Writing a cell may lead here,
-/// and must not call a division routine.
-fn long_division(mut rest: u32, divisor: u32) -> (u32, u32) {
-    let (mut shifted, mut bit, mut quotient) = (divisor, 1, 0);
-    while shifted <= rest >> 1 && shifted != 0 {
-        (shifted, bit) = (shifted << 1, bit << 1);
-    }
-    while bit != 0 {
-        if rest >= shifted {
-            (rest, quotient) = (rest - shifted, quotient | bit);
-        }
-        (shifted, bit) = (shifted >> 1, bit >> 1);
-    }
-    (quotient, rest)
 }

@@ -56,7 +56,7 @@ impl<'a> Chunks<'a> {
     pub(super) fn all_solids(&self) -> Region {
         let solids_of = |index| {
             let blob = self.directory.blob(index, self.cell_bytes.into())?;
-            Some(self.solid_box(&blob, self.window.place_at(index)?.cells.min))
+            Some(self.solid_box(&blob, self.window.origin_at(index)?))
         };
         (0..self.window.len()).filter_map(solids_of).fold(Region::EMPTY, |all, one| all.union(one))
     }

@@ -40,9 +40,8 @@ impl<'a> RecordTable<'a> {
 
     /// The records of one of the chunks that have any.
     pub(super) fn nth(&self, number: usize, window: &Window) -> Option<Records<'a>> {
-        let place = window.place_at(u32_at(self.rows.get(number)?, 0) as usize);
-        let origin = place.map_or([0; 3], |place| place.cells.min);
-        Some(Records::new(self.list(number), window.edge, origin))
+        let origin = window.origin_at(u32_at(self.rows.get(number)?, 0) as usize);
+        Some(Records::new(self.list(number), window.edge, origin.unwrap_or_default()))
     }
 }
 

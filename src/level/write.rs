@@ -16,7 +16,7 @@ use crate::cells::Cells;
 use crate::codec::stream::{Output, Progress};
 use crate::codec::{Preamble, VwrHeader};
 use crate::error::{Argument, Error, Full, Invariant};
-use crate::grid::{self, Edge, Place, Region, Window};
+use crate::grid::{self, Edge, Pos, Window};
 use crate::metadata::{Head, Record};
 use crate::voxel::Voxel;
 use crate::world::{Base, World};
@@ -65,15 +65,15 @@ pub fn write<A: Base<EDGE>, B: Buffer, const EDGE: usize>(
     let identity = Identity::new::<A::Voxel>(window.edge, extras.identity);
     let mut contents = Contents::new(window.edge, identity)?;
     let mut cells = collect(core::iter::repeat_n(A::Voxel::AIR, window.edge.volume()))?;
-    for place in window.places(window.chunks()) {
-        let is_air = |air: Region| air.encloses(place.cells);
-        if world.air_around(place.cells.min).is_some_and(is_air) {
+    for (index, chunk) in window.chunks().positions().enumerate() {
+        let region = window.edge.cells_at(window.edge.origin(chunk));
+        if world.air_around(region.min).is_some_and(|air| air.encloses(region)) {
             push(&mut contents.stored, false)?;
         } else {
-            world.read_box(place.cells, &mut cells)?;
-            contents.add_cells(&place, &cells)?;
+            world.read_box(region, &mut cells)?;
+            contents.add_cells(chunk, &cells)?;
         }
-        contents.add_records(&place, &mut world.records_in(place.cells))?;
+        contents.add_records(index, chunk, &mut world.records_in(region))?;
     }
     write_file::<A::Voxel>(&window, &contents, extras)
 }
@@ -140,32 +140,33 @@ impl Contents {
         })
     }
 
-    fn add_cells<V: Voxel>(&mut self, place: &Place, cells: &[V]) -> Result<(), Error> {
+    fn add_cells<V: Voxel>(&mut self, chunk: Pos, cells: &[V]) -> Result<(), Error> {
         let solids = collect(solids_of(cells))?;
         push(&mut self.stored, !solids.is_empty())?;
         if !solids.is_empty() {
             append_blob(&mut self.blobs, self.edge, cells, &solids)?;
             push(&mut self.blob_ends, self.blobs.len())?;
-            self.identity.add_cells(place.chunk, self.edge, &solids);
+            self.identity.add_cells(chunk, self.edge, &solids);
         }
         Ok(())
     }
 
     fn add_records(
         &mut self,
-        place: &Place,
+        index: usize,
+        chunk: Pos,
         records: &mut dyn Iterator<Item = Record<'_>>,
     ) -> Result<(), Error> {
         let before = self.record_lists.len();
         for record in records {
-            let cell = self.edge.index(grid::sub(record.pos, place.cells.min)).must()?;
+            let cell = self.edge.index(grid::sub(record.pos, self.edge.origin(chunk))).must()?;
             let head = Head::new(cell, record.kind, record.payload)?;
             append(&mut self.record_lists, &head.to_bytes())?;
             append(&mut self.record_lists, record.payload)?;
         }
         if self.record_lists.len() > before {
-            append_stream(&mut self.record_rows, 32, [place.index, self.record_lists.len()])?;
-            self.identity.add_records(place.chunk, &self.record_lists[before..]);
+            append_stream(&mut self.record_rows, 32, [index, self.record_lists.len()])?;
+            self.identity.add_records(chunk, &self.record_lists[before..]);
         }
         Ok(())
     }

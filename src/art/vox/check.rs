@@ -48,7 +48,7 @@ pub(super) struct Checked<'a> {
 }
 
 /// Bytes of the file, which know their offset.
-struct Span<'a> {
+struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
 }
@@ -57,8 +57,8 @@ fn fault(at: usize, cause: impl std::fmt::Display) -> Error {
     Error::malformed(format_args!("byte {at}: {cause}"))
 }
 
-impl<'a> Span<'a> {
-    fn take(&mut self, len: u64, what: &str) -> Result<Span<'a>, Error> {
+impl<'a> Reader<'a> {
+    fn take(&mut self, len: u64, what: &str) -> Result<Reader<'a>, Error> {
         let (at, left) = (self.at, self.bytes.len());
         let bytes = usize::try_from(len).ok().and_then(|len| self.bytes.split_off(..len));
         let bytes = bytes.ok_or_else(|| {
@@ -68,7 +68,7 @@ impl<'a> Span<'a> {
             )
         })?;
         self.at += bytes.len();
-        Ok(Span { bytes, at })
+        Ok(Reader { bytes, at })
     }
 
     fn word(&mut self, what: &str) -> Result<u32, Error> {
@@ -76,7 +76,7 @@ impl<'a> Span<'a> {
     }
 
     /// A chunk's tag, contents and children.
-    fn chunk(&mut self) -> Result<(&'a [u8], Span<'a>, Span<'a>), Error> {
+    fn chunk(&mut self) -> Result<(&'a [u8], Reader<'a>, Reader<'a>), Error> {
         let tag = self.take(4, "a chunk's tag")?.bytes;
         let (contents, children) = (self.word("a chunk's size")?, self.word("a chunk's size")?);
         let what = format!("the chunk \"{}\"", tag.escape_ascii());
@@ -85,7 +85,7 @@ impl<'a> Span<'a> {
 }
 
 pub(super) fn check(bytes: &[u8]) -> Result<Checked<'_>, Error> {
-    let mut file = Span { bytes, at: 0 };
+    let mut file = Reader { bytes, at: 0 };
     let header = file.take(8, "the header")?.bytes;
     let (b"MAIN", _, mut chunks) = file.chunk()? else {
         return Err(fault(8, "the first chunk is not MAIN"));
@@ -124,7 +124,7 @@ pub(super) fn check(bytes: &[u8]) -> Result<Checked<'_>, Error> {
 }
 
 impl<'a> Checked<'a> {
-    fn add_chunk(&mut self, tag: &[u8], mut contents: Span<'a>) -> Result<(), Error> {
+    fn add_chunk(&mut self, tag: &[u8], mut contents: Reader<'a>) -> Result<(), Error> {
         let (len, at) = (contents.bytes.len(), contents.at);
         self.count(1, at)?;
         match tag {
@@ -155,7 +155,7 @@ impl<'a> Checked<'a> {
     }
 
     /// Adds a chunk to the file. The result leads from an offset in the input to the same byte there.
-    fn pass_on(&mut self, tag: &[u8], contents: &Span<'_>) -> usize {
+    fn pass_on(&mut self, tag: &[u8], contents: &Reader<'_>) -> usize {
         self.file.extend([tag, &(contents.bytes.len() as u32).to_le_bytes(), &[0; 4]].concat());
         let shift = self.file.len().wrapping_sub(contents.at);
         self.file.extend(contents.bytes);
@@ -173,7 +173,7 @@ impl<'a> Checked<'a> {
         Ok(items)
     }
 
-    fn check_size(&mut self, contents: &mut Span<'_>) -> Result<(), Error> {
+    fn check_size(&mut self, contents: &mut Reader<'_>) -> Result<(), Error> {
         let at = contents.at;
         let size = [contents.word("a size")?, contents.word("a size")?, contents.word("a size")?];
         if size.iter().any(|&len| len > MAX_MODEL_EDGE) {
@@ -187,7 +187,7 @@ impl<'a> Checked<'a> {
         })
     }
 
-    fn add_voxels(&mut self, contents: &mut Span<'a>) -> Result<(), Error> {
+    fn add_voxels(&mut self, contents: &mut Reader<'a>) -> Result<(), Error> {
         let at = contents.at;
         let size = self.size.take().ok_or_else(|| fault(at, "a model has voxels but no size"))?;
         let count = contents.word("the voxel count")?;
@@ -218,7 +218,7 @@ impl<'a> Checked<'a> {
     fn check_node(
         &mut self,
         tag: &[u8],
-        contents: &mut Span<'_>,
+        contents: &mut Reader<'_>,
         shift: usize,
     ) -> Result<(), Error> {
         let (at, id) = (contents.at, contents.word("an id")?);
@@ -249,7 +249,7 @@ impl<'a> Checked<'a> {
     }
 
     /// Says whether any text was not UTF-8. Only names are ever in another encoding.
-    fn check_attributes(&mut self, contents: &mut Span<'_>, shift: usize) -> Result<bool, Error> {
+    fn check_attributes(&mut self, contents: &mut Reader<'_>, shift: usize) -> Result<bool, Error> {
         let mut is_foreign = false;
         for _ in 0..2 * self.count(contents.word("an attribute count")?, contents.at)? {
             let len = contents.word("a text's length")?;
