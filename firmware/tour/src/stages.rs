@@ -178,6 +178,12 @@ fn pass_long_record() -> Result<u32, Error> {
     Ok(digest.0)
 }
 
+/// So small a memory needs only the least table, and the default one would not fit the stack.
+#[inline(never)] // A journal is made in a temporary, which must not stay on the stack while it works.
+fn open_journal(sram: &mut [u8]) -> Journal<Sram<&mut [u8]>, 256, [TableRow; 8]> {
+    Journal::with_table(Sram(sram), 0..1024, 0, 1, [TableRow::EMPTY; 8])
+}
+
 #[inline(never)]
 fn save_and_reload(
     world: &mut Game<'_>,
@@ -185,9 +191,7 @@ fn save_and_reload(
     scratch: &mut Scratch<Block, 10>,
 ) -> Result<u32, Error> {
     let before = Digest::of_cells(world.solids_in(GATE));
-    // So small a memory needs only the least table, and the default one would not fit the stack.
-    let mut journal: Journal<_, 256, _> =
-        Journal::with_table(Sram(&mut sram[..]), 0..1024, 0, 1, [TableRow::EMPTY; 8]);
+    let mut journal = open_journal(sram);
     journal.load(world, scratch)?;
     while journal.step(world, b"state", 64, scratch)? == Step::Pending {}
 
